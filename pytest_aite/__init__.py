@@ -1,0 +1,1 @@
+"""Plain-text browser tests, collected by pytest and run in real Chrome."""

@@ -1,0 +1,55 @@
+"""The runnable cases of a script: one for each test, or for each row of its examples."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from pytest_aite.language.statements import ROW
+from pytest_aite.language.tree import Script, Statement, Test
+
+
+@dataclass(frozen=True, slots=True)
+class Headers:
+    """The headers that apply to a test: the file's, then its own."""
+
+    statements: tuple[Statement, ...]
+
+    @classmethod
+    def of(cls, script: Script, test: Test) -> Headers:
+        has_own_examples = any(header.keyword == "examples" for header in test.headers)
+        inherited = (header for header in script.headers if not (has_own_examples and header.keyword == ROW))
+        return cls((*inherited, *test.headers))
+
+    def get(self, keyword: str) -> Statement | None:
+        return next((header for header in reversed(self.statements) if header.keyword == keyword), None)
+
+    def listed(self, form: str) -> list[str]:
+        """All the values of `tags`, `covers`, `fixture` or `session`."""
+        values = (value for header in self.statements if header.form == form for value in header.values)
+        return list(dict.fromkeys(value.literal() for value in values))
+
+    @property
+    def rows(self) -> list[Statement]:
+        """The examples, beginning with the row of names."""
+        return [header for header in self.statements if header.keyword == ROW]
+
+
+@dataclass(frozen=True, slots=True)
+class Case:
+    name: str
+    test: Test
+    headers: Headers
+    columns: tuple[str, ...] = ()
+    row: Statement | None = None
+
+
+def cases_of(script: Script) -> list[Case]:
+    cases: list[Case] = []
+    for test in script.tests:
+        headers = Headers.of(script, test)
+        if rows := headers.rows:
+            columns = tuple(cell.raw for cell in rows[0].values)
+            cases += (Case(f"{test.name} (row {n})", test, headers, columns, row) for n, row in enumerate(rows[1:], 1))
+        else:
+            cases.append(Case(test.name, test, headers))
+    return cases

@@ -1,0 +1,168 @@
+"""The kinds of value that an argument can be, and how each is read."""
+
+from __future__ import annotations
+
+import json
+import re
+import warnings
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from decimal import Decimal
+from typing import Any
+
+from pytest_aite.language import escaping
+from pytest_aite.language.aria import ROLE_SYNONYMS, ROLES
+from pytest_aite.language.errors import did_you_mean, quote
+from pytest_aite.language.keys import parse_chord, parse_modifiers
+
+VARIABLE_NAME = r"[^\W\d][\w-]*"
+BUILT_IN_VARIABLES = ("env", "secret", "unique")
+_SECONDS = {"ms": 0.001, "s": 1.0, "m": 60.0}
+_METHODS = ("GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS")
+_PYTEST_MARKERS = ("skip", "skipif", "xfail", "parametrize", "usefixtures", "filterwarnings", "timeout")
+
+
+@dataclass(frozen=True, slots=True)
+class Kind:
+    """`read` turns the final text into a Python value, or raises ValueError saying what is wanted."""
+
+    placeholder: str
+    read: Callable[[str], Any] = field(default=str, repr=False)
+    escape: escaping.Escaper = field(default=escaping.plain, repr=False)
+    takes_variables: bool = True
+    keeps_backslashes: bool = False
+
+
+def _match(pattern: str, text: str, wanted: str) -> re.Match[str]:
+    if found := re.fullmatch(pattern, text.strip(), re.IGNORECASE):
+        return found
+    raise ValueError(f"{quote(text)} is not {wanted}")
+
+
+def parse_duration(text: str) -> float:
+    """Seconds."""
+    found = _match(r"([0-9]{1,9}(?:\.[0-9]{1,9})?)(ms|s|m)", text, "a duration such as 700ms, 5s, 1.5s or 2m")
+    return float(found[1]) * _SECONDS[found[2].casefold()]
+
+
+def format_duration(seconds: float) -> str:
+    return f"{seconds * 1000:g}ms" if seconds < 1 else f"{seconds:g}s"
+
+
+def _filled(text: str) -> str:
+    if not text.strip():
+        raise ValueError("it is empty")
+    return text
+
+
+def _needle(text: str) -> str:
+    if not text.replace("\u200b", "").replace("\xad", "").strip():
+        raise ValueError("it is empty, which would match anything")
+    return text
+
+
+def _regex(text: str) -> re.Pattern[str]:
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            return re.compile(_needle(text) if not text else text)
+    except (re.error, RecursionError, OverflowError) as error:
+        raise ValueError(f"{quote(text)} is not a regular expression: {error}") from None
+
+
+def _json(text: str) -> str:
+    try:
+        json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise ValueError(f"it is not JSON: {error}") from None
+    return text
+
+
+def _role(text: str) -> str:
+    role = ROLE_SYNONYMS.get(text.lower(), text.lower())
+    if role not in ROLES:
+        raise ValueError(f"{quote(text)} is no ARIA role: {did_you_mean(text, ROLES) or 'try button, link or textbox'}")
+    return role
+
+
+def _method(text: str) -> str:
+    return _match("|".join(_METHODS), text, f"one of {', '.join(_METHODS)}")[0].upper()
+
+
+def _header(text: str) -> tuple[str, str]:
+    found = _match(r"([-!#$%&'*+.^_`|~a-z0-9]+):([^\r\n\0]*)", text, 'a header such as "Accept: text/csv"')
+    return found[1], found[2].strip()
+
+
+def _viewport(text: str) -> tuple[int, int]:
+    found = _match(r"([1-9][0-9]{0,3})[x×]([1-9][0-9]{0,3})", text, "a size such as 390x844")
+    return int(found[1]), int(found[2])
+
+
+def _name(text: str) -> str:
+    if not re.fullmatch(VARIABLE_NAME, text):
+        raise ValueError(f"{quote(text)} is not a name: use letters, digits, _ and -, and no ${{…}}")
+    return text
+
+
+def _variable(text: str) -> str:
+    if text in BUILT_IN_VARIABLES:
+        raise ValueError(f"{quote(text)} is built in: choose another name")
+    return _name(text)
+
+
+def _tag(text: str) -> str:
+    if text in _PYTEST_MARKERS:
+        raise ValueError(f"{quote(text)} is a marker with a meaning of its own in pytest: choose another tag")
+    return _match(r"[^\W_][\w.-]*", text, "a tag: use letters, digits, _ and -, with spaces between tags")[0]
+
+
+def _whole(pattern: str, wanted: str) -> Callable[[str], int]:
+    return lambda text: int(_match(pattern, text, wanted)[0])
+
+
+def _decimal(text: str) -> Decimal:
+    return Decimal(_match(r"[-+]?[0-9]{1,60}(\.[0-9]{1,60})?", text, "a number such as 12 or -0.5")[0])
+
+
+def _one_of(*words: str) -> Callable[[str], str]:
+    by_letters = {word.replace("-", ""): word for word in words}
+
+    def read(text: str) -> str:
+        if word := by_letters.get(text.lower().replace("-", "")):
+            return word
+        raise ValueError(f"{quote(text)} is not {' or '.join(words)}")
+
+    return read
+
+
+TEXT = Kind('"…"')
+NEEDLE = Kind('"…"', _needle)
+WORD = Kind("X", _filled)
+LITERAL = Kind('"…"', takes_variables=False)
+IDENTIFIER = Kind("ID", _filled, takes_variables=False)
+NAME = Kind("NAME", _name, takes_variables=False)
+VARIABLE = Kind("NAME", _variable, takes_variables=False)
+PROFILE = Kind("PROFILE", _filled, takes_variables=False)
+TAG = Kind("TAG", _tag, takes_variables=False)
+SCRIPT = Kind('"file.aite"', _filled, takes_variables=False)
+FILE = Kind('"file"', _filled)
+URL = Kind("URL", _filled, escaping.url)
+URL_PART = Kind('"…"', _needle, escaping.url)
+REGEX = Kind('"regex"', _regex, escaping.regex, keeps_backslashes=True)
+CSS = Kind('"…"', _filled, escaping.css)
+XPATH = Kind('"…"', _filled, escaping.xpath)
+JSON = Kind('"…"', _json, escaping.json_text)
+HEADER = Kind('"K: V"', _header)
+ROLE = Kind("R", _role)
+METHOD = Kind("METHOD", _method)
+KEY = Kind("KEY", parse_chord)
+MODIFIERS = Kind("KEY", parse_modifiers)
+DURATION = Kind("D", parse_duration)
+VIEWPORT = Kind("WxH", _viewport)
+COUNT = Kind("N", _whole(r"[0-9]{1,15}", "a whole number"))
+INDEX = Kind("N", _whole(r"-?[1-9][0-9]{0,8}", "a position: the first is 1 and the last is -1"))
+STATUS = Kind("N", _whole(r"[1-5][0-9][0-9]", "an HTTP status"))
+NUMBER = Kind("N", _decimal)
+COMPARISON = Kind("is|at-least|at-most", _one_of("is", "at-least", "at-most"), takes_variables=False)
+CHANGED_BY = Kind("changed-by", _one_of("changed-by"), takes_variables=False)

@@ -1,0 +1,82 @@
+"""Parses one line."""
+
+from __future__ import annotations
+
+from pytest_aite.language import kinds
+from pytest_aite.language.arguments import fit, read_value
+from pytest_aite.language.errors import Code, LineError, Span, did_you_mean, quote
+from pytest_aite.language.grammar import Family, Verb, fold
+from pytest_aite.language.lexer import Lexer, Token
+from pytest_aite.language.tree import Argument, Statement
+from pytest_aite.language.verbs import VERBS, find_verb
+
+ROW = "|"
+_HABITS = {
+    "assert": "verify",
+    "expect": "verify",
+    "fill": "type",
+    "open": "goto",
+    "visit": "goto",
+    "navigate": "goto",
+    "dblclick": "doubleClick",
+    "tap": "click",
+}
+
+
+def parse_statement(text: str, line: int, comments_above: tuple[str, ...] = ()) -> Statement | str | None:
+    """A statement, a comment, or None for a blank line. Raises LineError."""
+    lexer = Lexer(text, line)
+    if lexer.at_end():
+        return lexer.comment()
+    arguments: tuple[Argument, ...]
+    if lexer.at_row():
+        start = text.index(ROW)
+        arguments = tuple(read_value(cell, kinds.TEXT) for cell in lexer.cells())
+        end = text.index(ROW, arguments[-1].span.end) + 1 if arguments else start + 1
+        keyword, form = ROW, "row"
+    else:
+        first = lexer.word()
+        verb = find_verb(first.raw)
+        if not verb:
+            raise _unknown(first)
+        tokens = lexer.tokens(lambda word, position: _key_named(verb, word, position))
+        if verb.family is Family.BLOCK:
+            _check_name(verb, first, tokens)
+        matched, arguments = fit(verb, tokens, first.span)
+        keyword, form = verb.name, matched.name
+        start, end = first.span.start, (tokens[-1] if tokens else first).span.end
+    return Statement(keyword, form, arguments, Span(line, start, end), text, comments_above, lexer.comment())
+
+
+def keyword_of(text: str) -> str | None:
+    """What a line that failed to parse was meant to be, so that its fault is not also reported on later lines."""
+    lexer = Lexer(text, 0)
+    if not lexer.at_end() and lexer.at_row():
+        return ROW
+    word = lexer.word().raw.partition('"')[0].rstrip(":")
+    verb = find_verb(word)
+    return verb.name if verb else None
+
+
+def _key_named(verb: Verb, word: str, position: int) -> str | None:
+    known = verb.keys.get(fold(word))
+    return known or (word if position and verb.forms[0].free_pairs else None)
+
+
+def _unknown(token: Token) -> LineError:
+    word = token.raw.partition('"')[0].rstrip(":")
+    habit = _HABITS.get(word.lower())
+    hint = f'did you mean "{habit}"?' if habit else did_you_mean(word, VERBS)
+    if verb := find_verb(word):
+        hint = f'write "{verb.name}" and then a space'
+    fallback = "a line starts with a command such as click, type or verify; a comment starts with #"
+    return LineError(Code.UNKNOWN_COMMAND, f"unknown command {quote(token.raw)}", token.span, hint or fallback)
+
+
+def _check_name(verb: Verb, keyword: Token, tokens: list[Token]) -> None:
+    name = tokens[0] if tokens and not tokens[0].key else None
+    hint = f'say what it is for, as in {verb.name} "Pay for the order"'
+    if not name or not read_value(name, kinds.LITERAL).literal().strip():
+        raise LineError(Code.UNNAMED, f"this {verb.name} has no name", (name or keyword).span, hint)
+    if name.raw.lstrip().startswith("TODO"):
+        raise LineError(Code.UNNAMED, f"this {verb.name} is still named {quote(name.raw)}", name.span, hint)
