@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import difflib
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
 from enum import StrEnum
 
 MAX_PROBLEMS = 200
@@ -61,6 +61,10 @@ class ScriptError(Exception):
         if len(self.problems) > MAX_PROBLEMS:
             report += f"\nStopped after {MAX_PROBLEMS} errors."
         super().__init__(report)
+
+    def moved(self, rename: Callable[[str], str]) -> ScriptError:
+        """The same, with each file under the name that `rename` gives it."""
+        return ScriptError(replace(problem, file=rename(problem.file)) for problem in self.problems)
 
 
 class LineError(Exception):

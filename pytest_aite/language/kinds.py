@@ -62,10 +62,12 @@ def _needle(text: str) -> str:
 
 
 def _regex(text: str) -> re.Pattern[str]:
+    if not text:
+        raise ValueError("it is empty, which would match anything")
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
-            return re.compile(_needle(text) if not text else text)
+            return re.compile(text)
     except (re.error, RecursionError, OverflowError) as error:
         raise ValueError(f"{quote(text)} is not a regular expression: {error}") from None
 

@@ -92,11 +92,16 @@ class Lexer:
                 raise LineError(Code.BAD_TEXT, "text follows the closing quote", self.word().span, hint)
             return token
         self._refuse_curly_quote()
+        # A misspelt key and its string stay one token, so that the key gets the blame.
+        start = self._at
+        if (key := _KEY.match(self._text, start)) and (string := _STRING.match(self._text, key.end())):
+            self._at = _end_of(_BARE, self._text, string.end())
+            return Token(None, self._text[start : self._at], False, self._since(start), self._since(start))
         token = self.word()
         if token.raw.startswith("'"):
             raise LineError(Code.BAD_TEXT, "single quotes make no string", token.span, 'use double quotes: "…"')
         if token.raw.count('"') % 2 and not re.match(r'[\w~-]+:"', token.raw):
-            hint = r'put the whole value in quotes, and write those inside it as \"'
+            hint = r"put the whole value in quotes, and write those inside it as \""
             raise LineError(Code.BAD_TEXT, "a quote has no partner", token.span, hint)
         return token
 

@@ -1,0 +1,270 @@
+// Finds where the pointer can reach an element, and whether the element is at rest.
+
+/**
+ * @typedef {[number, number]} Point
+ *
+ * @typedef {object} Choice
+ * @property {number} id
+ * @property {Search | null} search What must still lead to the element.
+ * @property {string | null} text What it must still say, where there is no search.
+ * @property {boolean} isForKeys It is not going to be pressed.
+ */
+
+const SPREAD = [0.5, 0.25, 0.75, 0.08, 0.92];
+const MOVING_PROPERTIES = /^(transform|translate|scale|rotate|left|right|top|bottom|inset|margin|(max|min)?(width|height)|offsetD|grid|flex)/i;
+
+/**
+ * The chosen element if its search still leads to it alone. A page may reuse a node for another row.
+ * @param {Choice} choice
+ */
+function stillChosen({ id, search, text }) {
+  const element = elementOf(id);
+  if (!element || !search) return element && (text === null || textOf(element) === text) ? element : null;
+  const matches = runSearch(search).at(-1)?.chosen ?? [];
+  return matches.length === 1 && matches[0] === element ? element : null;
+}
+
+/**
+ * What must be uncovered for an element to be used. A field that takes keys may be drawn by its parent alone.
+ * @param {Element} element
+ * @param {Choice} choice
+ */
+function faceOf(element, { isForKeys }) {
+  const isUndrawn = (/** @type {Element} */ other) => {
+    const { width, height } = other.getBoundingClientRect();
+    return styleOf(other).getPropertyValue("clip") !== "auto" || styleOf(other).clipPath.startsWith("inset(50%") || Math.min(width, height) <= 2;
+  };
+  if (!isForKeys || !isUndrawn(element) || surfacesOf(element).length > 1) return element;
+  return closest(element, (above) => !isUndrawn(above)) ?? element;
+}
+
+/** @param {Point} point */
+function elementAt([x, y]) {
+  let hit = document.elementFromPoint(x, y);
+  for (let root = hit && shadowOf(hit); hit && root; root = shadowOf(hit)) {
+    const inner = root.elementFromPoint(x, y);
+    // A hit on slotted text is reported as a hit on the host.
+    if (!inner || inner === hit) return slotAt(hit, [x, y]) ?? hit;
+    hit = inner;
+  }
+  return hit;
+}
+
+/**
+ * @param {Element} host
+ * @param {Point} point
+ */
+function slotAt(host, [x, y]) {
+  const holds = (/** @type {DOMRect} */ rect) => x >= rect.left - 1 && x <= rect.right + 1 && y >= rect.top - 1 && y <= rect.bottom + 1;
+  const text = [...host.childNodes].find((child) => child instanceof Text && rectsOfText(child).some(holds));
+  let slot = text && parentOf(text);
+  // The slot may itself be handed on to a slot further in.
+  while (slot && parentOf(slot) instanceof HTMLSlotElement) slot = parentOf(slot);
+  return slot && text ? parentOf(text) : null;
+}
+
+/**
+ * @param {Element} element
+ * @returns {DOMRect[]}
+ */
+function rectsOf(element) {
+  if (element instanceof HTMLAreaElement) return imagesOfArea(element).map((image) => rectOfArea(element, image));
+  if (isPageRoot(element)) return [new DOMRect(0, 0, innerWidth, innerHeight)];
+  const own = [...element.getClientRects()].filter((rect) => rect.width > 0 && rect.height > 0);
+  if (own.length) return own;
+  return childrenOf(element).flatMap((child) => (child instanceof Element ? rectsOf(child) : rectsOfText(child)));
+}
+
+/**
+ * @param {HTMLAreaElement} area
+ * @param {HTMLImageElement} image
+ */
+function rectOfArea(area, image) {
+  const box = image.getBoundingClientRect();
+  let coords = area.coords.match(/-?[\d.]+/g)?.map(Number) ?? [0, 0, box.width, box.height];
+  if (area.shape.startsWith("circ")) coords = [-1, 1].flatMap((side) => [coords[0] + side * coords[2], coords[1] + side * coords[2]]);
+  const [xs, ys] = [0, 1].map((axis) => coords.filter((_, at) => at % 2 === axis));
+  const [left, top] = [Math.min(...xs), Math.min(...ys)];
+  return new DOMRect(box.left + left, box.top + top, Math.max(...xs) - left, Math.max(...ys) - top);
+}
+
+/**
+ * What may be pressed to press this element: itself, and for a restyled control its labels.
+ * @param {Element} element
+ */
+function surfacesOf(element) {
+  return [element, ...(is(element, RESTYLED) ? labelsOf(element).filter(isVisible) : [])];
+}
+
+/**
+ * How well a hit serves as a press on the element.
+ * @param {Element | null} hit
+ * @param {Element} element
+ * @returns {0 | 1 | 2} Not at all; on another control inside it; on its own surface.
+ */
+function hitQuality(hit, element) {
+  if (!hit) return 0;
+  if (isPageRoot(element) && isPageRoot(hit)) return 2;
+  const surface = surfacesOf(element).find((candidate) => isWithin(hit, candidate));
+  if (!surface) return isStandIn(hit, element) ? 2 : 0;
+  const nested = closest(hit, (above) => above === surface || isControl(above) || isFrame(above));
+  if (nested === surface || nested === element || nested === controlOf(element)) return 2;
+  return surface === element && !(nested && isFrame(nested)) ? 1 : 0;
+}
+
+/**
+ * Whether the hit is the control that these words belong to, or a label that lies over its own field.
+ * @param {Element} hit
+ * @param {Element} element
+ */
+function isStandIn(hit, element) {
+  if (labelsOf(element).some((label) => closest(hit, (above) => above === label || isControl(above)) === label)) return true;
+  if (isControl(element)) return false;
+  const owner = closest(element, (above) => isControl(above) || above instanceof HTMLLabelElement);
+  const hitOwner = closest(hit, (above) => isControl(above) || above instanceof HTMLLabelElement);
+  if (owner instanceof HTMLLabelElement && hitOwner === owner.control) return true;
+  return owner !== null && owner === hitOwner && !/^(listbox|radiogroup|combobox|textbox)$/.test(roleOf(owner));
+}
+
+/**
+ * Points spread over the part of a rectangle that is in view, from the middle outwards.
+ * @param {DOMRect} rect
+ * @param {Element} element
+ * @returns {Point[]}
+ */
+function pointsIn(rect, element) {
+  let [left, top] = [Math.max(rect.left, 0), Math.max(rect.top, 0)];
+  let [right, bottom] = [Math.min(rect.right, innerWidth), Math.min(rect.bottom, innerHeight)];
+  for (let above = containerOf(element); above; above = containerOf(above)) {
+    const style = styleOf(above);
+    if (lendsOverflowToViewport(above) || /^(inline|contents)$/.test(style.display) || style.overflow === "visible") continue;
+    const box = above.getBoundingClientRect();
+    if (style.overflowX !== "visible") [left, right] = [Math.max(left, box.left), Math.min(right, box.right)];
+    if (style.overflowY !== "visible") [top, bottom] = [Math.max(top, box.top), Math.min(bottom, box.bottom)];
+  }
+  if (right <= left || bottom <= top) return [];
+  // Mouse events are hit-tested at whole pixels. The edges find the strip that a cover leaves free.
+  const along = (/** @type {number} */ from, /** @type {number} */ to) => [
+    ...new Set([...SPREAD.map((part) => from + (to - from) * part), Math.min(from + 2, to), Math.max(to - 2, from)].map(Math.floor)),
+  ];
+  return along(top, bottom).flatMap((y) => along(left, right).map((x) => /** @type {Point} */ ([x, y])));
+}
+
+/** @param {Element} element */
+function placeOf(element) {
+  const surface = surfacesOf(element).find((candidate) => rectsOf(candidate).length) ?? element;
+  const { x, y, width, height } = rectsOf(surface)[0] ?? new DOMRect();
+  return [x, y, width, height].map((length) => Math.round(length * 10)).join();
+}
+
+/**
+ * @typedef {object} Aim
+ * @property {Point[]} points Where a press would reach the element, the best first.
+ * @property {Point[]} origins The same points, in the frame of the element.
+ * @property {Point | null} inView A point of the element that is in view, covered or not.
+ * @property {string} cover What lies on top at that point.
+ */
+
+/**
+ * @param {{choice: Choice, wanted: number}} params
+ * @returns {(Aim & {place: string}) | null} Null if the element is no longer the chosen one.
+ */
+function aim({ choice, wanted }) {
+  const chosen = elementOf(choice.id);
+  if (!chosen) return null;
+  const element = faceOf(chosen, choice);
+  const tried = surfacesOf(element).flatMap((surface) => rectsOf(surface).slice(0, 8).flatMap((rect) => pointsIn(rect, surface)));
+  /** @type {Point[][]} */
+  const byQuality = [[], [], []];
+  for (const point of tried) {
+    byQuality[hitQuality(elementAt(point), element)].push(point);
+    if (byQuality[2].length >= wanted) break;
+  }
+  const points = byQuality[2].length ? byQuality[2] : byQuality[1];
+  const inView = tried[0] ?? null;
+  return { points, origins: points, inView, cover: points.length || !inView ? "" : coverAt(inView, element), place: placeOf(element) };
+}
+
+/**
+ * @param {Point} point
+ * @param {Element} element
+ */
+function coverAt(point, element) {
+  const hit = elementAt(point);
+  if (!hit) return "";
+  if (isWithin(element, hit)) {
+    if (isInert(element)) return "it is inert";
+    if (styleOf(element).pointerEvents === "none") return "it has pointer-events: none";
+  }
+  const words = isWithin(element, hit) ? "" : textOf(hit);
+  return `it is covered by ${openingTag(hit)}${words && words.length < MAX_WORDS_LENGTH ? ` "${words}"` : ""}`;
+}
+
+/**
+ * Carries an aim from a child frame's coordinates into this frame's, and drops the points that are covered here.
+ * @param {{id: number, aim: Aim}} params
+ * @returns {(Aim & {place: string}) | null}
+ */
+function aimThroughFrame({ id, aim: inner }) {
+  const frame = /** @type {HTMLElement | null} */ (elementOf(id));
+  if (!frame) return null;
+  const style = styleOf(frame);
+  const box = frame.getBoundingClientRect();
+  const turn = turnOf(frame);
+  const [width, height] = [frame.offsetWidth, frame.offsetHeight];
+  // Whatever scales the frame shows in its box, once the turn's share of that is taken out.
+  const scaleX = box.width / (Math.abs(turn.a) * width + Math.abs(turn.c) * height);
+  const scaleY = box.height / (Math.abs(turn.b) * width + Math.abs(turn.d) * height);
+  const [left, top] = [frame.clientLeft + parseFloat(style.paddingLeft), frame.clientTop + parseFloat(style.paddingTop)];
+  /** @type {(point: Point) => Point} */
+  const outward = ([x, y]) => {
+    const turned = turn.transformPoint({ x: left + x + 0.5 - width / 2, y: top + y + 0.5 - height / 2, w: 0 });
+    return [box.left + box.width / 2 + turned.x * scaleX, box.top + box.height / 2 + turned.y * scaleY];
+  };
+  const isFree = inner.points.map((point) => elementAt(outward(point)) === frame);
+  const [points, origins] = [inner.points.map(outward), inner.origins].map((all) => all.filter((_, at) => isFree[at]));
+  const mapped = inner.inView && outward(inner.inView);
+  const inView = mapped && elementAt(mapped) ? mapped : null;
+  const cover = inner.cover || (points.length || !inView ? "" : coverAt(inView, frame));
+  return { points, origins, inView, cover, place: isAnimated(frame) ? String(performance.now()) : placeOf(frame) };
+}
+
+/**
+ * The transforms on an element and its ancestors, as one matrix.
+ * @param {Element} element
+ */
+function turnOf(element) {
+  let matrix = new DOMMatrix();
+  for (let /** @type {Element?} */ above = element; above; above = parentOf(above)) {
+    const { transform, rotate } = styleOf(above);
+    const rotation = /^-?[\d.]+deg$/.test(rotate) ? parseFloat(rotate) : 0;
+    matrix = new DOMMatrix().rotate(rotation).multiply(new DOMMatrix(transform)).multiply(matrix);
+  }
+  return matrix;
+}
+
+/**
+ * An animation that has just begun has not moved anything yet, so comparing places would miss it.
+ * @param {Element} element
+ */
+function isAnimated(element) {
+  const moves = (/** @type {Animation} */ { effect, playState, timeline }) => {
+    if (playState !== "running" || timeline !== document.timeline || !(effect instanceof KeyframeEffect)) return false;
+    const { localTime, delay, endTime } = effect.getComputedTiming();
+    if (Number(localTime) < Number(delay) - 200 || endTime === Infinity) return false;
+    return effect.getKeyframes().some((keyframe) => Object.keys(keyframe).some((name) => MOVING_PROPERTIES.test(name)));
+  };
+  return closest(element, (above) => above.getAnimations().some(moves)) !== null;
+}
+
+/** @param {{id: number, alignment: ScrollLogicalPosition}} params */
+function scrollToElement({ id, alignment }) {
+  const element = elementOf(id);
+  let surface = element && (surfacesOf(element).find(isVisible) ?? element);
+  if (surface instanceof HTMLAreaElement) surface = imagesOfArea(surface)[0];
+  while (surface && styleOf(surface).display === "contents") {
+    surface = elementsBelow(surface).find((inner) => isVisible(inner) && hasBox(inner)) ?? closest(surface, hasBox);
+  }
+  surface?.scrollIntoView({ block: alignment, inline: alignment, behavior: "instant" });
+  return surface !== null;
+}

@@ -1,0 +1,127 @@
+// The options of native selects and of ARIA listboxes.
+
+/**
+ * The one among `options` with this label. Letter case only decides between two that differ in nothing else.
+ * @template {Element} E
+ * @param {E[]} options
+ * @param {string} label
+ * @param {(option: E) => string[]} labelsOfOption
+ */
+function optionsLabelled(options, label, labelsOfOption) {
+  const exact = options.filter((option) => labelsOfOption(option).includes(tidy(label)));
+  return exact.length ? exact : options.filter((option) => labelsOfOption(option).map(plainName).includes(plainName(label)));
+}
+
+/** @param {{choice: Choice, labels: string[], token: number}} params */
+function selectNative({ choice, labels, token }) {
+  const element = stillChosen(choice);
+  if (!element) return { state: "replaced" };
+  const select = /** @type {HTMLSelectElement} */ (fieldOf(element));
+  const isOffered = (/** @type {Element} */ option) => !closest(option, (above) => above !== select && isWithin(above, select) && styleOf(above).display === "none");
+  const offered = [...select.options].filter(isOffered);
+  if (labels.length > 1 && !select.multiple) return { state: "single" };
+  const wanted = [];
+  for (const label of labels) {
+    const found = optionsLabelled(offered, label, (option) => [optionLabel(option)]);
+    if (found.length !== 1) return { state: found.length ? "ambiguous" : "missing", label, offered: offered.map(optionLabel) };
+    if (is(found[0], ":disabled")) return { state: "disabled", label };
+    wanted.push(found[0]);
+  }
+  noteLanding(token);
+  select.focus({ preventScroll: true });
+  const before = [...select.selectedOptions];
+  // A person who picks what is already chosen causes no event.
+  if (before.length === new Set(wanted).size && wanted.every((option) => option.selected)) return { state: "ready" };
+  for (const option of select.options) option.selected = wanted.includes(option);
+  announceChange(select);
+  return { state: "ready" };
+}
+
+/** The listboxes that were open before a combobox was. @type {WeakSet<Element>} */
+let earlierLists = new WeakSet();
+
+function visibleLists() {
+  return elementsBelow(document).filter((element) => /^(listbox|menu|tree)$/.test(roleOf(element)) && !is(element, "select") && isVisible(element));
+}
+
+/**
+ * The open lists of a combobox: those that it names, else those that opened since it was first asked about.
+ * @param {Element} widget
+ */
+function listsOf(widget) {
+  if (roleOf(widget) === "listbox") return [widget];
+  const parts = [widget, ...elementsBelow(widget), closest(parentOf(widget), (above) => roleOf(above) === "combobox") ?? widget];
+  const named = parts.flatMap((part) => [...referredBy(part, "aria-controls"), ...referredBy(part, "aria-owns")]);
+  const holdsOptions = (/** @type {Element} */ list) => roleOf(list) === "listbox" || elementsBelow(list).some(isOption);
+  const own = [...named, ...parts.filter((part) => roleOf(part) === "listbox")].filter((list) => isVisible(list) && holdsOptions(list));
+  return own.length ? own : visibleLists().filter((list) => !earlierLists.has(list));
+}
+
+/** @param {Element} element */
+function isOption(element) {
+  return /^(option|treeitem|menuitem|menuitemradio|menuitemcheckbox)$/.test(roleOf(element));
+}
+
+/**
+ * @param {{choice: Choice, labels: string[], isFirst: boolean}} params
+ */
+function readChoices({ choice, labels, isFirst }) {
+  const element = elementOf(choice.id) ?? successorOf(choice, "resume");
+  if (!element) return null;
+  const widget = controlOf(element);
+  if (isFirst) earlierLists = new WeakSet(visibleLists());
+  const lists = listsOf(widget);
+  const options = [...new Set(lists.flatMap((list) => elementsBelow(list)))].filter((inner) => isOption(inner) && isVisible(inner));
+  const wanted = labels.map((label) => optionsLabelled(options, label, (option) => [textOf(option), tidy(nameOf(option))]));
+  const expanded = [widget, closest(widget, (above) => roleOf(above) === "combobox")].map((part) => part?.getAttribute("aria-expanded")).find(Boolean) ?? null;
+  const focused = focusedElement();
+  const filter = [fieldOf(widget), focused].find(
+    (field) => field && fieldKind(field) === "text" && !isReadOnly(field) && (isWithin(field, widget) || lists.some((list) => isNear(field, list))),
+  );
+  return {
+    // A list that is fading out is still drawn.
+    is_open: expanded === null ? lists.length > 0 : expanded === "true",
+    is_expanded: expanded === "true",
+    is_multiple: [widget, ...lists].some((list) => list.getAttribute("aria-multiselectable") === "true"),
+    stays_open: lists.includes(widget),
+    lists: lists.map(idOf),
+    filter: filter ? idOf(filter) : null,
+    options: options.map((option) => ({
+      id: idOf(option),
+      label: textOf(option),
+      is_enabled: isEnabled(option),
+      is_chosen: isChosen(option),
+      wanted_as: wanted.flatMap((found, at) => (found.includes(option) ? [at] : [])),
+    })),
+  };
+}
+
+/**
+ * A search box belongs to a list that it names, or that shares its pop-up.
+ * @param {Element} field
+ * @param {Element} list
+ */
+function isNear(field, list) {
+  const popUp = closest(list, (above) => /^(absolute|fixed)$/.test(styleOf(above).position));
+  return referredBy(field, "aria-controls").includes(list) || (popUp !== null && isWithin(field, popUp));
+}
+
+/**
+ * Scrolls a long list that draws only the options in view.
+ * @param {{id: number, toStart: boolean}} params
+ * @returns {Promise<boolean>} Whether it moved.
+ */
+async function scrollList({ id, toStart }) {
+  const hasMoved = afresh(() => {
+    const list = elementOf(id);
+    if (!list) return false;
+    const scrolls = (/** @type {Element} */ box) =>
+      !lendsOverflowToViewport(box) && /auto|scroll|hidden/.test(styleOf(box).overflowY) && box.scrollHeight > box.clientHeight + 1;
+    const scroller = [list, ...elementsBelow(list)].find(scrolls) ?? closest(list, scrolls);
+    const before = scroller?.scrollTop ?? 0;
+    scroller?.scrollTo({ top: toStart ? 0 : before + scroller.clientHeight * 0.9, behavior: "instant" });
+    return scroller !== null && scroller.scrollTop !== before;
+  });
+  await nextTurn();
+  return hasMoved;
+}

@@ -1,0 +1,120 @@
+// Puts elements into words, for failure messages and for `aite snapshot`.
+
+const MAX_WORDS_LENGTH = 2000;
+const MAX_OUTLINE = 3000;
+const SCOPE_ROLES = wordSet(`
+  alertdialog article banner complementary contentinfo dialog form group listitem main menu navigation region row search
+  table tabpanel toolbar`);
+const NOTABLE_ROLES = wordSet("alert alertdialog dialog heading image meter progressbar status tooltip");
+
+/**
+ * @param {Element} element
+ * @param {Rules} rules
+ */
+function describe(element, rules) {
+  const role = roleOf(element);
+  const scope = closest(parentOf(element), (above) => SCOPE_ROLES.has(roleOf(above)));
+  return {
+    tag: element.localName,
+    role: role === "generic" || role === "none" ? "" : role,
+    name: clipped(nameOf(element)),
+    label: clipped(labelTexts(element).findLast((text) => tidy(text)) ?? ""),
+    placeholder: clipped(placeholderOf(element)),
+    text: clipped(textOf(element) || (isVisible(element) ? "" : textIfShown(element))),
+    testid: element.getAttribute(rules.testid) ?? "",
+    html_id: element.getAttribute("id") ?? "",
+    html_class: element.getAttribute("class")?.trim() ?? "",
+    is_control: isControl(element),
+    is_reachable: isReachable(element),
+    scope: scope && {
+      role: roleOf(scope),
+      name: isNamedByContent(scope) ? "" : clipped(nameOf(scope)),
+      words: leadingWords(scope, element),
+    },
+  };
+}
+
+/**
+ * Words past the limit are left out whole: a cut could fall inside a secret, which then could not be recognised.
+ * @param {string} text
+ */
+function clipped(text) {
+  return text.length > MAX_WORDS_LENGTH * 10 ? "" : tidy(text);
+}
+
+/**
+ * The first few texts in a row or an item, which tell it from its neighbours.
+ * @param {Element} scope
+ * @param {Element} element
+ */
+function leadingWords(scope, element) {
+  if (!/^(row|listitem|article)$/.test(roleOf(scope))) return [];
+  const texts = [];
+  for (const holder of [scope, ...elementsBelow(scope)]) {
+    if (texts.length >= 3) break;
+    if (isWithin(holder, element) || !holdsText(holder)) continue;
+    const own = childrenOf(holder).find((child) => child instanceof Text && child.data.trim());
+    texts.push(clipped(transformed(own?.textContent ?? "", holder)));
+  }
+  return texts;
+}
+
+/** @param {Element} element */
+function holdsText(element) {
+  const hasOwn = childrenOf(element).some((child) => child instanceof Text && child.data.trim() !== "");
+  return (hasOwn || element instanceof HTMLInputElement) && textOf(element) !== "";
+}
+
+/**
+ * What a script might want to name in this frame, or in the given scopes.
+ * @param {Search} search Its levels are the scopes.
+ */
+function outline(search) {
+  const isWhole = search.inside[search.levels.length];
+  const scopes = isWhole ? [] : (runSearch(search).at(-1)?.chosen ?? []);
+  const pool = isWhole ? elementsBelow(document) : [...new Set(scopes.flatMap((scope) => [scope, ...elementsBelow(scope)]))];
+  const entries = [];
+  for (const element of pool) {
+    if (entries.length >= MAX_OUTLINE) break;
+    const isNotable = isControl(element) || NOTABLE_ROLES.has(roleOf(element)) || element.hasAttribute(search.rules.testid);
+    const shown = element instanceof HTMLSlotElement ? parentOf(element) : element;
+    if (!shown || (isNotable ? !isUsable(element) : !holdsText(element) || repeatsItsOwner(shown))) continue;
+    entries.push({ id: idOf(shown), ...describe(shown, search.rules) });
+  }
+  return entries;
+}
+
+/** @param {Element} element */
+function repeatsItsOwner(element) {
+  const owner = closest(element, (above) => isControl(above) || roleOf(above) === "heading");
+  return owner !== null && textOf(owner) === textOf(element);
+}
+
+/**
+ * @param {Element} element
+ * @returns {string} Empty if nothing in this frame hides it.
+ */
+function whyHidden(element) {
+  const blame = (/** @type {(above: Element) => boolean} */ isGuilty, /** @type {string} */ what) => {
+    const guilty = closest(element, isGuilty);
+    return guilty && `${guilty === element ? "it" : `its ancestor ${openingTag(guilty)}`} ${what}`;
+  };
+  if (isVisible(element)) {
+    if (isInert(element)) return openModal(document) ? "it is behind a modal dialog" : "it is inert";
+    return blame(saysAriaHidden, "is aria-hidden, which role: skips") ?? "";
+  }
+  return (
+    blame((above) => styleOf(above).display === "none", "has display: none") ??
+    blame((above) => above instanceof HTMLDetailsElement && !above.open && above !== element, "is closed") ??
+    blame((above) => styleOf(above).opacity === "0", "is fully transparent") ??
+    (styleOf(element).visibility === "visible" ? null : "it has visibility: hidden") ??
+    (isRendered(element) ? null : "it is not rendered") ??
+    (isClippedAway(element) ? "an ancestor of no width or height clips it away" : "it has no size")
+  );
+}
+
+/** @param {Element} element */
+function openingTag(element) {
+  const attribute = ["id", "class", "role"].find((name) => element.getAttribute(name)?.trim());
+  return `<${element.localName}${attribute ? ` ${attribute}="${element.getAttribute(attribute)}"` : ""}>`;
+}

@@ -1,0 +1,162 @@
+// Makes a field ready for keys, and sets those that take no keys.
+
+const PICKED_INPUTS = wordSet("date datetime-local month week time color range");
+const TYPED_INPUTS = wordSet("text search email tel url password number");
+
+/** Fields that were given a secret. @type {WeakSet<Element>} */
+const secretFields = new WeakSet();
+
+/**
+ * The field that typing into an element edits.
+ * @param {Element} element
+ */
+function fieldOf(element) {
+  const control = controlOf(element);
+  if (is(control, "input, textarea, select") || isEditable(control)) return control;
+  const inner = elementsBelow(control).filter((other) => (is(other, "input, textarea") || isEditingHost(other)) && isVisible(other));
+  return inner.length === 1 && /^(combobox|textbox|searchbox|spinbutton)$/.test(roleOf(control)) ? inner[0] : control;
+}
+
+/** @param {Element} element */
+function isEditable(element) {
+  return element instanceof HTMLElement && (element.isContentEditable || isEditingHost(element));
+}
+
+/**
+ * @param {Element} element
+ * @returns {"text" | "picked" | "editor" | "custom" | "select" | "file" | "combobox" | "listbox" | "other"}
+ */
+function fieldKind(element) {
+  const field = fieldOf(element);
+  if (field instanceof HTMLSelectElement) return "select";
+  if (field instanceof HTMLInputElement && field.type === "file") return "file";
+  if (field instanceof HTMLInputElement && PICKED_INPUTS.has(field.type)) return "picked";
+  if (field instanceof HTMLTextAreaElement || (field instanceof HTMLInputElement && TYPED_INPUTS.has(field.type))) return "text";
+  if (isEditable(field)) return isEditingHost(field) ? "editor" : "text";
+  const role = roleOf(field);
+  if (role === "combobox" || role === "listbox") return role;
+  return /^(textbox|searchbox|spinbutton)$/.test(role) ? "custom" : "other";
+}
+
+/** @param {Element} field */
+function isReadOnly(field) {
+  return is(field, "input[readonly], textarea[readonly], [aria-readonly=true i]");
+}
+
+/** @param {Element} field */
+function selectContent(field) {
+  if (field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement) field.select();
+  // An editor that draws only part of its text keeps the selection that its own select-all made.
+  else if (!isEditingHost(field) || getSelection()?.isCollapsed) getSelection()?.selectAllChildren(field);
+}
+
+/** @param {Element} field */
+function moveCaretToEnd(field) {
+  if (!(field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement)) {
+    getSelection()?.selectAllChildren(field);
+    getSelection()?.collapseToEnd();
+  } else if (field.selectionStart === null) {
+    // Number and email fields have no selection API.
+    getSelection()?.modify("move", "forward", "documentboundary");
+  } else {
+    field.setSelectionRange(field.value.length, field.value.length);
+  }
+}
+
+/** @param {Element} element */
+function takeFocus(element) {
+  const focusable = closest(element, (above) => is(above, FOCUSABLE) || isEditingHost(above)) ?? element;
+  const receiver = isEditable(element) || !isControl(element) ? focusable : element;
+  const wasAway = !afresh(() => holdsFocus(receiver)) || !document.hasFocus();
+  if (wasAway) /** @type {HTMLElement} */ (receiver).focus?.({ preventScroll: true });
+  // The keys of a page that has no focused element go to its body.
+  if (receiver === document.body && !receiver.hasAttribute("tabindex") && !isEditable(receiver)) {
+    /** @type {HTMLElement | null} */ (document.activeElement)?.blur();
+  }
+  return afresh(() => holdsFocus(receiver)) ? { receiver, wasAway } : null;
+}
+
+/**
+ * Gives an element the focus, and arms the guard for its keys.
+ * @param {{choice: Choice, token: number, count: number, purpose: "press" | "replace" | "resume", isSecret: boolean}} params
+ * @returns {Promise<{state: string, value?: string | null}>}
+ */
+async function focusForKeys({ choice, token, count, purpose, isSecret }) {
+  if (purpose === "resume") await nextTurn();
+  return afresh(() => {
+    const element = (purpose === "resume" && elementOf(choice.id)) || stillChosen(choice) || successorOf(choice, purpose);
+    if (!element) return { state: "replaced" };
+    const field = purpose === "press" ? controlOf(element) : fieldOf(element);
+    const focus = takeFocus(field);
+    if (!focus) return { state: field.isConnected ? "unfocusable" : "replaced" };
+    // Some fields are read-only until they get the focus, to keep autofill away.
+    if (purpose !== "press" && isReadOnly(field)) return { state: "read-only" };
+    if (purpose === "resume" && focus.wasAway) moveCaretToEnd(field);
+    // A page may move the caret some time after the focus, so the selection is made again at the first key.
+    const select = purpose === "replace" ? () => selectContent(field) : null;
+    select?.();
+    const keysGoTo = isEditable(field) ? field : focus.receiver;
+    awaitKeys({ token, element: keysGoTo, left: count, beforeFirst: select, isText: purpose !== "press", isSecret });
+    return { state: "ready", value: valueOf(field) };
+  });
+}
+
+/**
+ * Typing goes on in the field that took the place of one that was rebuilt.
+ * @param {Choice} choice
+ * @param {string} purpose
+ */
+function successorOf({ search }, purpose) {
+  const matches = purpose === "resume" && search ? (runSearch(search).at(-1)?.chosen ?? []) : [];
+  return matches.length === 1 ? matches[0] : null;
+}
+
+function readFocus() {
+  const focused = focusedElement() ?? document.documentElement;
+  return {
+    id: idOf(focused),
+    is_frame: isFrame(focused),
+    is_body: isPageRoot(focused),
+    is_read_only: isReadOnly(focused),
+    kind: fieldKind(focused),
+    value: valueOf(focused),
+  };
+}
+
+/** @param {{token: number, count: number, isText: boolean, isSecret: boolean}} params */
+function awaitKeysAtFocus({ token, count, isText, isSecret }) {
+  awaitKeys({ token, element: null, left: count, beforeFirst: null, isText, isSecret });
+}
+
+/** @param {Choice} choice */
+function readField(choice) {
+  const element = elementOf(choice.id) ?? successorOf(choice, "resume");
+  return element && valueOf(fieldOf(element));
+}
+
+/** @param {Element} field */
+function announceChange(field) {
+  field.dispatchEvent(new Event("input", { bubbles: true, composed: true }));
+  field.dispatchEvent(new Event("change", { bubbles: true }));
+}
+
+/**
+ * Sets a date, time, colour or range, whose keys differ from one locale to the next.
+ * @param {{choice: Choice, text: string, isSecret: boolean, token: number}} params
+ */
+function setPicked({ choice, text, isSecret, token }) {
+  const element = stillChosen(choice);
+  if (!element) return { state: "replaced" };
+  const input = /** @type {HTMLInputElement} */ (fieldOf(element));
+  if (isReadOnly(input)) return { state: "read-only" };
+  const trial = /** @type {HTMLInputElement} */ (input.cloneNode());
+  trial.value = text;
+  const isTaken = /^(color|range)$/.test(input.type) ? trial.value === text.toLowerCase() : trial.value !== "" || !text;
+  if (!isTaken) return { state: "refused", type: input.type };
+  if (isSecret) secretFields.add(input);
+  noteLanding(token);
+  input.focus();
+  input.value = text;
+  announceChange(input);
+  return { state: "ready" };
+}

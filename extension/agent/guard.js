@@ -1,0 +1,181 @@
+// Lets trusted input reach the chosen element and nothing else.
+//
+// Every frame refuses presses and keys until it is armed, so a cover that is itself a frame gets nothing either.
+// These listeners are added before the page's own, and on window, so they run first.
+
+const PRESS_FOLLOWERS = wordSet("mousedown pointerup mouseup click auxclick dblclick contextmenu");
+const MODIFIER_KEYS = wordSet("Shift Control Alt Meta");
+
+/** A person has the controls. */
+let isOpen = false;
+/** @type {{token: number, choice: Choice, left: number, isFirst: boolean} | null} */
+let awaitedPress = null;
+let isRefusingPress = false;
+/** @type {Event | null} */
+let dragStart = null;
+
+/**
+ * @typedef {object} AwaitedKeys
+ * @property {number} token
+ * @property {Element | null} element Null lets them go to whatever has the focus.
+ * @property {number} left
+ * @property {(() => void) | null} beforeFirst
+ * @property {boolean} isText The page must be ready for each key, and only the element may be edited.
+ * @property {boolean} isSecret
+ */
+/** @type {AwaitedKeys | null} */
+let awaitedKeys = null;
+/** The keys whose key-down was let through. @type {AwaitedKeys | null} */
+let heldKey = null;
+let isRefusingKey = false;
+/** @type {string | null} */
+let valueAsTyped = null;
+
+/** @param {Event} event */
+function refuse(event) {
+  event.stopImmediatePropagation();
+  // Cancelling pointerdown would hide the mousedown, whose default action moves the focus.
+  if (event.type !== "pointerdown") event.preventDefault();
+}
+
+/**
+ * Waits a frame, then arms the guard if the element is at rest and under the pointer.
+ * @param {{choice: Choice, place: string, point: Point, presses: number, token: number, needsEnabled: boolean}} params
+ */
+async function settle({ choice, place, point, presses, token, needsEnabled }) {
+  await nextFrame();
+  return afresh(() => {
+    const element = stillChosen(choice);
+    if (!element) return "replaced";
+    const face = faceOf(element, choice);
+    if (placeOf(face) !== place || isAnimated(face)) return "moving";
+    if (!hitQuality(elementAt(point), face) || (needsEnabled && !isEnabled(element))) return "changed";
+    if (presses) awaitedPress = { token, choice, left: presses, isFirst: true };
+    return "ready";
+  });
+}
+
+/**
+ * Said before the page's own listeners run, since they may open a dialog or close the window.
+ * @param {number} token
+ */
+function noteLanding(token) {
+  restartTouches();
+  report("landed", { token });
+}
+
+/** @param {PointerEvent} event */
+function guardPress(event) {
+  const awaited = awaitedPress;
+  isRefusingPress = !afresh(() => {
+    if (!awaited) return false;
+    // The first click of a double click may change what the search asks for.
+    const element = (!awaited.isFirst && elementOf(awaited.choice.id)) || stillChosen(awaited.choice);
+    return element !== null && isEnabled(element) && hitQuality(pressedElement(event), element) > 0;
+  });
+  if (isRefusingPress || !awaited) {
+    awaitedPress = null;
+    refuse(event);
+    return report("refused", { cause: "elsewhere" });
+  }
+  awaited.isFirst = false;
+  dragStart = null;
+  if (--awaited.left === 0) awaitedPress = null;
+  noteLanding(awaited.token);
+}
+
+/**
+ * An event from a closed root names only the host, so the rest of the way is found by position.
+ * @param {PointerEvent} event
+ */
+function pressedElement(event) {
+  const target = /** @type {Element} */ (event.composedPath()[0]);
+  const hit = shadowOf(target) ? elementAt([event.clientX, event.clientY]) : null;
+  return hit && isWithin(hit, target) ? hit : target;
+}
+
+/** @param {Event} event */
+function guardKey(event) {
+  const awaited = awaitedKeys;
+  const cause = afresh(() => {
+    if (!awaited || (awaited.element && !holdsFocus(awaited.element))) return "elsewhere";
+    return awaited.isText && valueAsTyped !== null && valueAsTyped !== rawValueAtFocus() ? "reformatting" : "";
+  });
+  isRefusingKey = Boolean(cause);
+  if (cause || !awaited) {
+    awaitedKeys = null;
+    refuse(event);
+    return report("refused", { cause });
+  }
+  if (awaited.beforeFirst) afresh(awaited.beforeFirst);
+  awaited.beforeFirst = valueAsTyped = null;
+  if (awaited.isSecret) secretFields.add(afresh(focusedElement) ?? document.documentElement);
+  heldKey = awaited;
+  if (--awaited.left === 0) awaitedKeys = null;
+  noteLanding(awaited.token);
+}
+
+/** @param {Element} element */
+function holdsFocus(element) {
+  const focused = focusedElement();
+  if (isWithin(focused, element)) return true;
+  return focused instanceof HTMLElement && focused.isContentEditable && isWithin(element, focused);
+}
+
+function rawValueAtFocus() {
+  const focused = focusedElement();
+  return focused instanceof HTMLInputElement || focused instanceof HTMLTextAreaElement ? focused.value : null;
+}
+
+/** @param {Event} event */
+function guardEdit(event) {
+  // Text that is inserted as one piece comes with no key-down.
+  if (!heldKey) {
+    if (!awaitedKeys && !/** @type {InputEvent} */ (event).inputType.startsWith("insertText")) return;
+    guardKey(event);
+    heldKey = null;
+    return;
+  }
+  const { element, isText } = heldKey;
+  if (isText && element && !afresh(() => holdsFocus(element))) refuse(event);
+}
+
+/** @param {Event} event */
+function guard(event) {
+  if (isOpen || !event.isTrusted) return;
+  const isModifier = event instanceof KeyboardEvent && MODIFIER_KEYS.has(event.key);
+  if (event.type === "pointerdown") guardPress(/** @type {PointerEvent} */ (event));
+  else if (PRESS_FOLLOWERS.has(event.type)) isRefusingPress && refuse(event);
+  else if (event.type === "dragstart") dragStart = event;
+  else if (event.type === "beforeinput") guardEdit(event);
+  else if (event.type === "input") valueAsTyped = heldKey?.isText ? afresh(rawValueAtFocus) : null;
+  else if (event.type === "keydown" && !isModifier) {
+    // Enter on a button makes a trusted click.
+    isRefusingPress = false;
+    guardKey(event);
+  } else if (event.type === "keyup" && !isModifier) {
+    if (isRefusingKey) refuse(event);
+    [heldKey, isRefusingKey] = [null, false];
+  }
+}
+
+/** @param {AwaitedKeys} keys */
+function awaitKeys(keys) {
+  [awaitedKeys, heldKey, valueAsTyped] = [keys, null, null];
+}
+
+/** Whether the last press has turned into an HTML5 drag. */
+function isDragging() {
+  return dragStart !== null && !dragStart.defaultPrevented;
+}
+
+function disarm() {
+  awaitedPress = awaitedKeys = null;
+}
+
+/** Adding a listener twice does nothing, and `document.open()` removes them all. */
+function standGuard() {
+  for (const type of ["pointerdown", ...PRESS_FOLLOWERS, "dragstart", "keydown", "keyup", "beforeinput", "input"]) {
+    addEventListener(type, guard, { capture: true });
+  }
+}

@@ -1,0 +1,96 @@
+// Answers a search in this frame. The runner joins the answers of all frames.
+
+/**
+ * @typedef {object} Search
+ * @property {Level[]} levels The outermost scope first and the target last.
+ * @property {Rules} rules
+ * @property {boolean[]} inside For each level and one more, whether this whole frame lies in the scope that it searches.
+ * @property {Record<number, number | null>} picks For a level whose `index:` spans frames: which match here, if any.
+ * @property {string[]} read The facts wanted of each match.
+ * @property {number} limit The most matches to report.
+ * @property {string} [attribute]
+ */
+
+/**
+ * @param {Search} search
+ * @returns {{all: Element[], chosen: Element[]}[]} Each level's matches, before and after its `index:`.
+ */
+function runSearch({ levels, rules, inside, picks }) {
+  /** @type {Element[]} */
+  let scopes = [];
+  return levels.map((level, depth) => {
+    const isScope = depth < levels.length - 1;
+    let all = matchLevel(level, inside[depth] ? [document] : scopes, rules);
+    if (isScope && level.selectors.some(({ key }) => key === "has")) all = innermost(all);
+    const position = depth in picks ? picks[depth] : level.index && (level.index > 0 ? level.index - 1 : level.index);
+    scopes = level.index === null ? all : position === null ? [] : all.slice(position, position + 1 || undefined);
+    return { all, chosen: scopes };
+  });
+}
+
+/** @type {Record<string, (element: Element, search: Search) => unknown>} */
+const FACTS = {
+  text: textOf,
+  value: valueOf,
+  enabled: isEnabled,
+  checked: checkedState,
+  focused: isFocused,
+  separators: numberSeparators,
+  attribute: (element, search) => element.getAttribute(search.attribute ?? ""),
+  touched: (element) => isTouched(element),
+  multiple: (element) => fieldOf(element).hasAttribute("multiple"),
+  drawn: isVisible,
+  radio: (element) => /^(radio|menuitemradio)$/.test(roleOf(controlOf(element))),
+  kind: (element) => fieldKind(element),
+  description: (element, search) => describe(element, search.rules),
+  obstacle: (element) => whyHidden(element),
+};
+
+/** Stylesheets that failed to load, which would otherwise seem to be on their way. */
+const failedLinks = new WeakSet();
+
+/** @returns {"blank" | "closing" | "unstyled" | "parsing" | "ready"} */
+function pageState() {
+  if (window.closed) return "closing";
+  if (window === window.top && location.href === "about:blank" && !document.body?.hasChildNodes()) return "blank";
+  if (document.readyState === "complete") return "ready";
+  // Until its styles have come a page shows nothing, and all that it means to hide would count as visible.
+  const links = /** @type {NodeListOf<HTMLLinkElement>} */ (document.querySelectorAll("link[rel=stylesheet i][href]"));
+  if ([...links].some((sheet) => !sheet.sheet && !sheet.disabled && !failedLinks.has(sheet))) return "unstyled";
+  const timing = /** @type {PerformanceNavigationTiming | undefined} */ (performance.getEntriesByType("navigation")[0]);
+  // A page that has called document.open() and never closes it has no load to wait for.
+  const isWritten = location.href === "about:blank" || !timing || Boolean(timing.loadEventEnd);
+  return isWritten || timing.domContentLoadedEventEnd > 0 ? "ready" : "parsing";
+}
+
+/** @param {Search} search */
+function look(search) {
+  const found = runSearch(search);
+  const matches = found.at(-1)?.chosen ?? [];
+  const frames = elementsBelow(document).filter((element) => isFrame(element) && (search.rules.takesHidden || isVisible(element)));
+  const order = new Map(frames.length ? elementsBelow(document).map((element, at) => [element, at]) : []);
+  const countBefore = (/** @type {Element[]} */ elements, /** @type {Element} */ frame) =>
+    elements.filter((element) => Number(order.get(element)) <= Number(order.get(frame))).length;
+  return {
+    state: pageState(),
+    url: location.href,
+    title: tidy(document.title),
+    counts: found.map(({ all }) => all.length),
+    kept: found.map(({ chosen }) => chosen.length),
+    matches: matches.slice(0, search.limit).map((element) => ({
+      id: idOf(element),
+      ...Object.fromEntries(search.read.map((fact) => [fact, FACTS[fact](element, search)])),
+    })),
+    frames: frames.map((frame) => ({
+      id: idOf(frame),
+      visible: isVisible(frame),
+      reachable: isReachable(frame),
+      is_lazy: frame.getAttribute("loading") === "lazy",
+      address: frame.getAttribute("src") ?? "",
+      before: found.map(({ all }) => countBefore(all, frame)),
+      is_scope: found.slice(0, -1).some(({ chosen }) => chosen.includes(frame)),
+      kept_before: countBefore(matches, frame),
+      inside: search.inside.map((whole, depth) => whole || found[depth - 1].chosen.some((scope) => isWithin(frame, scope))),
+    })),
+  };
+}

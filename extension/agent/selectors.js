@@ -1,0 +1,136 @@
+// Which elements one level of a target matches.
+
+/**
+ * @typedef {{key: string, value: string}} Selector
+ * @typedef {{selectors: Selector[], index: number | null}} Level
+ *
+ * @typedef {object} Rules How strictly a search reads its selectors.
+ * @property {string} testid The attribute behind `testid:`.
+ * @property {boolean} ignoresCase For `text:` and `text~:`.
+ * @property {boolean} [takesRestyled] Hidden native controls under a styled label count.
+ * @property {boolean} [takesUnreachable] `role:` also counts what assistive technology cannot reach.
+ * @property {boolean} [isOutOfReach] Assistive technology cannot reach this frame.
+ * @property {boolean} [takesHidden] Everything counts. This only ever explains a failure.
+ */
+
+class BadSelector extends Error {}
+
+/** @param {string} text */
+function plainName(text) {
+  const straight = tidy(text).replace(/[‘’‚‛]/g, "'").replace(/[“”„‟]/g, '"');
+  return foldCase(straight.replace(/(?<=[^\s:*])[\s:*]+$/, ""));
+}
+
+/**
+ * @param {Selector} selector
+ * @param {Rules} rules
+ * @returns {(element: Element) => boolean}
+ */
+function testFor({ key, value }, rules) {
+  const compare = (/** @type {(text: string) => string} */ normal) => {
+    const wanted = normal(value);
+    return (/** @type {string} */ text) => (key.includes("~") ? normal(text).includes(wanted) : normal(text) === wanted);
+  };
+  /** @type {(element: Element, fits: (text: string) => boolean) => boolean} */
+  const reads = (element, fits) => fits(textOf(element)) || (Boolean(rules.takesHidden) && !isVisible(element) && fits(textIfShown(element)));
+  switch (key.split(/[~-]/)[0]) {
+    case "role":
+      return (element) => roleOf(element) === value && (rules.takesUnreachable || (!rules.isOutOfReach && isReachable(element)));
+    case "name": {
+      const fits = compare(plainName);
+      return (element) => fits(nameOf(element));
+    }
+    case "label": {
+      const fits = compare(plainName);
+      return (element) => labelTexts(element).some(fits);
+    }
+    case "placeholder": {
+      const fits = compare(plainName);
+      return (element) => fits(placeholderOf(element) || (element.getAttribute("placeholder") ?? ""));
+    }
+    case "text": {
+      const fits = compare(rules.ignoresCase || key.endsWith("i") ? (text) => foldCase(tidy(text)) : tidy);
+      return (element) => reads(element, fits);
+    }
+    case "has": {
+      const words = foldCase(tidy(value));
+      return (element) => reads(element, (text) => hasWords(foldCase(text), words));
+    }
+    case "testid":
+      return (element) => element.getAttribute(rules.testid) === value;
+    case "css":
+      tried(key, value, () => document.createDocumentFragment().querySelector(value));
+      return (element) => is(element, value);
+    default:
+      throw new Error(`no selector is called ${key}`);
+  }
+}
+
+/**
+ * @template T
+ * @param {string} key
+ * @param {string} value
+ * @param {() => T} use
+ */
+function tried(key, value, use) {
+  try {
+    return use();
+  } catch {
+    throw new BadSelector(`Chrome cannot read this ${key === "css" ? "CSS selector" : "XPath as one for elements"}: ${value}`);
+  }
+}
+
+/**
+ * @param {string} xpath
+ * @param {Node[]} contexts
+ * @returns {(element: Element) => boolean}
+ */
+function xpathTest(xpath, contexts) {
+  const found = new Set();
+  for (const context of contexts) {
+    const type = XPathResult.UNORDERED_NODE_SNAPSHOT_TYPE;
+    const nodes = tried("xpath", xpath, () => document.evaluate(xpath, context, null, type));
+    for (let at = 0; at < nodes.snapshotLength; at++) found.add(nodes.snapshotItem(at));
+  }
+  return (element) => found.has(element);
+}
+
+// Cheap tests come first, so that few names and texts have to be worked out.
+const TEST_ORDER = ["testid", "css", "xpath", "role", "placeholder", "label", "text", "has", "name"];
+
+/**
+ * The matches of a level, in order, before its `index:` is applied.
+ * @param {Level} level
+ * @param {Node[]} scopes
+ * @param {Rules} rules
+ */
+function matchLevel({ selectors }, scopes, rules) {
+  const rank = (/** @type {Selector} */ { key }) => TEST_ORDER.findIndex((name) => key.startsWith(name));
+  const tests = selectors
+    .toSorted((one, other) => rank(one) - rank(other))
+    .map((selector) => (selector.key === "xpath" ? xpathTest(selector.value, scopes) : testFor(selector, rules)));
+  const isWordsOnly = selectors.every(({ key }) => key.startsWith("text") || key === "has");
+  // Text that stands directly in a scope is in that scope, though no element below the scope holds it.
+  const own = (/** @type {Node} */ scope) => (isWordsOnly && scope instanceof Element ? [scope] : []);
+  const pool = scopes.length === 1 ? [...own(scopes[0]), ...elementsBelow(scopes[0])] : [...new Set(scopes.flatMap((scope) => [...own(scope), ...elementsBelow(scope)]))];
+
+  const fitting = pool.filter((element) => !(element instanceof HTMLSlotElement) && tests.every((test) => test(element)));
+  const counts = (/** @type {Element} */ element) =>
+    rules.takesHidden || isVisible(element) || (rules.takesRestyled && isRestyledControl(element));
+  // Text that spills out of a box with no height is seen all the same.
+  const shown = fitting.filter((element) => (isWordsOnly && textOf(element) !== "") || counts(element));
+  return isWordsOnly ? innermost(shown) : withoutHosts(shown);
+}
+
+/**
+ * Where a component and the control inside it both match, the control is the one match.
+ * @param {Element[]} matches
+ */
+function withoutHosts(matches) {
+  const hosts = new Set();
+  for (const match of matches) {
+    let root = match.getRootNode();
+    for (; root instanceof ShadowRoot && isControl(match); root = root.host.getRootNode()) hosts.add(root.host);
+  }
+  return matches.filter((match) => !hosts.has(match));
+}

@@ -1,0 +1,187 @@
+// The page as it is drawn: the flat tree, which enters shadow roots and follows slots.
+//
+// A form's fields hide the form's own properties of the same name. So code that meets any element avoids
+// those that a field is likely to be called: id, title, children, hidden, style, matches, contains.
+
+/** Facts that hold while the page cannot change. @type {Set<Map<Node, unknown>>} */
+const memos = new Set();
+
+/**
+ * @template {Node} N
+ * @template V
+ * @param {(node: N) => V} compute
+ * @returns {(node: N) => V}
+ */
+function memo(compute) {
+  /** @type {Map<N, V>} */
+  const known = new Map();
+  memos.add(known);
+  return (node) => {
+    if (!known.has(node)) known.set(node, compute(node));
+    return /** @type {V} */ (known.get(node));
+  };
+}
+
+/**
+ * Runs one reading of the page. Remembered facts last no longer than it.
+ * @template T
+ * @param {() => T} read
+ */
+function afresh(read) {
+  for (const known of memos) known.clear();
+  try {
+    return read();
+  } finally {
+    for (const known of memos) known.clear();
+  }
+}
+
+/** @param {string} list */
+function wordSet(list) {
+  return new Set(list.trim().split(/\s+/));
+}
+
+const MAY_HOST = wordSet("article aside blockquote body div footer h1 h2 h3 h4 h5 h6 header main nav p section span");
+
+const shadowOf = memo((/** @type {Element} */ element) => {
+  const mayHost = element instanceof HTMLElement && (MAY_HOST.has(element.localName) || element.localName.includes("-"));
+  return element.shadowRoot ?? (mayHost ? chrome.dom.openOrClosedShadowRoot(element) : null);
+});
+
+const styleOf = memo((/** @type {Element} */ element) => getComputedStyle(element));
+
+/**
+ * @param {Node} node
+ * @returns {Node[]}
+ */
+function childrenOf(node) {
+  const assigned = node instanceof HTMLSlotElement ? node.assignedNodes() : [];
+  if (assigned.length) return assigned;
+  const parent = (node instanceof Element && shadowOf(node)) || node;
+  const children = [];
+  for (let child = parent.firstChild; child; child = child.nextSibling) children.push(child);
+  return children;
+}
+
+/** `assignedSlot` does not tell of a closed root's slots. */
+const slotsByNode = memo((/** @type {ShadowRoot} */ root) => {
+  /** @type {Map<Node, HTMLSlotElement>} */
+  const slots = new Map();
+  for (const slot of root.querySelectorAll("slot")) for (const node of slot.assignedNodes?.() ?? []) slots.set(node, slot);
+  return slots;
+});
+
+/**
+ * @param {Node} node
+ * @returns {Element | null}
+ */
+function parentOf(node) {
+  const parent = node.parentNode;
+  if (parent instanceof ShadowRoot) return parent.host;
+  if (!(parent instanceof Element)) return null;
+  const root = shadowOf(parent);
+  return (root && slotsByNode(root).get(node)) ?? parent;
+}
+
+/**
+ * The element itself, or its nearest ancestor, that passes.
+ * @param {Element | null} element
+ * @param {(element: Element) => unknown} passes
+ */
+function closest(element, passes) {
+  while (element && !passes(element)) element = parentOf(element);
+  return element;
+}
+
+/**
+ * @param {Element | null} element
+ * @param {Element} ancestor
+ */
+function isWithin(element, ancestor) {
+  return closest(element, (other) => other === ancestor) !== null;
+}
+
+/**
+ * @param {Element} element
+ * @param {string} selector
+ */
+function is(element, selector) {
+  return Element.prototype.matches.call(element, selector);
+}
+
+/** Every drawn element below a node, in order. */
+const elementsBelow = memo((/** @type {Node} */ top) => {
+  const elements = [];
+  const stack = childrenOf(top).reverse();
+  for (let node = stack.pop(); node; node = stack.pop()) {
+    if (!(node instanceof Element)) continue;
+    elements.push(node);
+    const children = childrenOf(node);
+    for (let at = children.length - 1; at >= 0; at--) stack.push(children[at]);
+  }
+  return elements;
+});
+
+/** @returns {(Document | ShadowRoot)[]} */
+function allRoots() {
+  return [document, ...elementsBelow(document).flatMap((element) => shadowOf(element) ?? [])];
+}
+
+/**
+ * Keeps the elements that have none of the others below them.
+ * @param {Element[]} elements
+ */
+function innermost(elements) {
+  const outer = new Set();
+  for (const element of elements) {
+    for (let above = parentOf(element); above && !outer.has(above); above = parentOf(above)) outer.add(above);
+  }
+  return elements.filter((element) => !outer.has(element));
+}
+
+/**
+ * The elements that an attribute such as `aria-labelledby` names.
+ * @param {Element} element
+ * @param {string} attribute
+ */
+function referredBy(element, attribute) {
+  const ids = element.getAttribute(attribute)?.match(/\S+/g) ?? [];
+  const root = /** @type {Document | ShadowRoot} */ (element.getRootNode());
+  return ids.flatMap((id) => root.getElementById?.(id) ?? []);
+}
+
+function focusedElement() {
+  let element = document.activeElement;
+  for (let inner = element; inner; inner = shadowOf(inner)?.activeElement ?? null) element = inner;
+  return element;
+}
+
+/** @param {Element} element */
+function isFrame(element) {
+  if (element instanceof HTMLObjectElement) return element.contentWindow !== null;
+  if (element instanceof HTMLEmbedElement) return element.type.includes("html") || /\.html?($|[?#])/i.test(element.src);
+  return element.localName === "iframe" || element.localName === "frame";
+}
+
+/** @type {WeakMap<Element, number>} */
+const idsByElement = new WeakMap();
+/** @type {Map<number, WeakRef<Element>>} */
+const elementsById = new Map();
+
+/**
+ * The number by which the runner knows an element.
+ * @param {Element} element
+ */
+function idOf(element) {
+  if (!idsByElement.has(element)) {
+    idsByElement.set(element, elementsById.size + 1);
+    elementsById.set(elementsById.size + 1, new WeakRef(element));
+  }
+  return /** @type {number} */ (idsByElement.get(element));
+}
+
+/** @param {number} id */
+function elementOf(id) {
+  const element = elementsById.get(id)?.deref();
+  return element?.isConnected ? element : null;
+}

@@ -1,0 +1,145 @@
+// Tells the runner when the answer to its last search changes, so that it need not poll.
+
+const MUTATIONS = { subtree: true, childList: true, attributes: true, characterData: true };
+const CHANGE_EVENTS = wordSet(`
+  input change focusin focusout toggle scroll resize load error DOMContentLoaded readystatechange transitionend
+  animationend`);
+// A script that sets a field's value, edits a stylesheet or attaches a shadow root causes no event or mutation.
+const UNSEEN_CHANGE_MS = 100;
+// An off-screen frame from another site gets no animation frames.
+const STALLED_FRAME_MS = 50;
+const MAX_TOUCHED = 10_000;
+
+/** @returns {Promise<void>} */
+function nextFrame() {
+  return new Promise((resolve) => {
+    const timer = setTimeout(resolve, STALLED_FRAME_MS * 5);
+    requestAnimationFrame(() => resolve(clearTimeout(timer)));
+  });
+}
+
+/** Lets the page do what it has put off to a frame callback or a timer. */
+async function nextTurn() {
+  await nextFrame();
+  await new Promise((resolve) => setTimeout(resolve));
+}
+
+/**
+ * @typedef {object} Watching
+ * @property {number} token Names this watch in its reports.
+ * @property {"change" | "stir" | "frames"} mode Report the first change of the answer, the first sign of any
+ *   change in the page, or every change of the answer in any frame that is drawn.
+ */
+
+class Watch {
+  /** @type {Watch | null} */
+  static current = null;
+  #isDue = false;
+  #hasEnded = new AbortController();
+  #mutations = new MutationObserver(() => this.#sampleSoon());
+  // Observing anew makes it fire after layout, when all of a frame's callbacks and animations have had their say.
+  #layout = new ResizeObserver(() => this.#sample());
+  #timer = setInterval(() => this.#sampleSoon(), UNSEEN_CHANGE_MS);
+  #stallTimer = 0;
+  #search;
+  #watching;
+  #last;
+
+  /**
+   * @param {Search} search
+   * @param {Watching} watching
+   * @param {unknown} answer
+   */
+  constructor(search, watching, answer) {
+    [this.#search, this.#watching, this.#last] = [search, watching, JSON.stringify(answer)];
+    for (const type of CHANGE_EVENTS) {
+      addEventListener(type, () => this.#sampleSoon(), { capture: true, passive: true, signal: this.#hasEnded.signal });
+    }
+    this.#observeRoots();
+    if (watching.mode === "frames") this.#sampleSoon();
+  }
+
+  end() {
+    this.#hasEnded.abort();
+    this.#mutations.disconnect();
+    this.#layout.disconnect();
+    clearInterval(this.#timer);
+    clearTimeout(this.#stallTimer);
+  }
+
+  #observeRoots() {
+    for (const root of allRoots()) this.#mutations.observe(root, MUTATIONS);
+  }
+
+  // What a script builds and takes down between two frames is never seen, so sampling waits for the frame.
+  #sampleSoon() {
+    if (this.#isDue) return;
+    this.#isDue = true;
+    this.#stallTimer = setTimeout(() => this.#sample(), STALLED_FRAME_MS);
+    requestAnimationFrame(() => {
+      if (this.#hasEnded.signal.aborted) return;
+      if (this.#watching.mode !== "frames" || !document.documentElement) return this.#sample();
+      this.#isDue = true;
+      this.#layout.disconnect();
+      this.#layout.observe(document.documentElement, { box: "device-pixel-content-box" });
+    });
+  }
+
+  #sample() {
+    if (this.#hasEnded.signal.aborted || !this.#isDue) return;
+    this.#isDue = false;
+    clearTimeout(this.#stallTimer);
+    const { token, mode } = this.#watching;
+    afresh(() => {
+      const answer = mode === "stir" ? null : look(this.#search);
+      const serialised = JSON.stringify(answer);
+      if (serialised !== this.#last) {
+        this.#last = serialised;
+        report("seen", mode === "frames" ? { token, answer } : {});
+        if (mode !== "frames") return this.end();
+      }
+      this.#observeRoots();
+      if (mode === "frames") this.#sampleSoon();
+    });
+  }
+}
+
+function endWatch() {
+  Watch.current?.end();
+  Watch.current = null;
+}
+
+/** @param {{search: Search, watching: Watching | null}} params */
+function lookAndWatch({ search, watching }) {
+  const answer = look(search);
+  if (watching) {
+    endWatch();
+    Watch.current = new Watch(search, watching, answer);
+  }
+  return answer;
+}
+
+/** The nodes that changed since the last input. @type {Set<Node>} */
+const touchedNodes = new Set();
+const touchObserver = new MutationObserver((records) => {
+  for (const { type, target, addedNodes } of records) {
+    const nodes = type === "childList" ? addedNodes : [target];
+    for (const node of nodes) if (node !== document.body && node !== document.documentElement) touchedNodes.add(node);
+  }
+  if (touchedNodes.size > MAX_TOUCHED) touchObserver.disconnect();
+});
+
+function restartTouches() {
+  touchedNodes.clear();
+  touchObserver.disconnect();
+  touchObserver.observe(document, MUTATIONS);
+}
+
+/**
+ * Whether the page changed this element in answer to the last input.
+ * @param {Element} element
+ */
+function isTouched(element) {
+  const holdsTouchedText = childrenOf(element).some((child) => child instanceof Text && touchedNodes.has(child));
+  return holdsTouchedText || closest(element, (above) => touchedNodes.has(above)) !== null;
+}

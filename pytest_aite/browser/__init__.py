@@ -1,0 +1,1 @@
+"""Chrome: its process, its debugging pipe, the bridge to the extension, tabs and trusted input."""

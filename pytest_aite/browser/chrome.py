@@ -1,0 +1,140 @@
+"""A running Chrome, with its pipe and its extension connected."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+from pathlib import Path
+
+from mycdp import browser, extensions, runtime, target
+
+from pytest_aite.browser.bridge import Bridge
+from pytest_aite.browser.context import Context
+from pytest_aite.browser.errors import BrowserError, ConnectionLost, LaunchError, ProtocolError
+from pytest_aite.browser.extension import install_extension
+from pytest_aite.browser.pipe import BROWSER, Json, Pipe, Session
+from pytest_aite.browser.process import ChromeProcess
+from pytest_aite.browser.tab import Surroundings
+
+_CLOSE_SECONDS = 10.0
+_NEW_CONTEXT_SECONDS = 60.0
+
+
+class Chrome:
+    def __init__(self, process: ChromeProcess) -> None:
+        self.process = process
+        self.bridge = Bridge()
+        self.pipe = Pipe(self._wake_contexts)
+        self.version = ""
+        self.extension_origin = ""
+        self._contexts: dict[str, Context] = {}
+        self._cleanups = contextlib.AsyncExitStack()
+
+    async def connect(self) -> None:
+        """Raises LaunchError. Call `close` either way."""
+        launch = self.process.launch
+        try:
+            async with asyncio.timeout(launch.bridge.connect_timeout):
+                await self._connect()
+        except (ConnectionLost, ProtocolError, OSError) as error:
+            raise LaunchError(self._why_not_started(error)) from None
+
+    async def _connect(self) -> None:
+        launch = self.process.launch
+        await asyncio.get_running_loop().create_unix_connection(lambda: self.pipe, sock=self.process.pipe)
+        self._cleanups.push_async_callback(self._quit)
+        port = await self.bridge.start(launch.bridge.port)
+        self._cleanups.push_async_callback(self.bridge.close)
+        self.bridge.on_change = self._wake_contexts
+        self.pipe.listeners[BROWSER] = self._receive
+
+        folder = self.process.scratch / "extension"
+        install_extension(folder, launch.hosts, port, self.bridge.token)
+        self.version = (await self.pipe.send(browser.get_version()))["product"].rpartition("/")[2]
+        loaded = await self.pipe.send(extensions.load_unpacked(str(folder), enable_in_incognito=True))
+        self.extension_origin = f"chrome-extension://{loaded['id']}"
+        pages = target.TargetFilter([{"type": "page"}])
+        await self.pipe.send(target.set_auto_attach(True, True, flatten=True, filter_=pages))
+        await self.bridge.greeted.wait()
+
+    def _why_not_started(self, error: Exception) -> str:
+        program = self.process.launch.program
+        if isinstance(error, ProtocolError):
+            return (
+                f"{program} (version {self.version}) cannot load the extension: {error}\n"
+                "It takes a full and current Chrome or Chromium, not the headless shell or a snap."
+            )
+        if isinstance(error, TimeoutError):
+            cause = "its extension did not connect in time" if self.extension_origin else "it did not answer in time"
+        else:
+            cause = "it ended at once" if isinstance(error, ConnectionLost) else str(error)
+        said = self.process.last_words()
+        return f"{program} could not be started: {cause}." + (f" It said:\n{said}" if said else "")
+
+    async def new_context(self, viewport: tuple[int, int], downloads: Path) -> Context:
+        try:
+            async with asyncio.timeout(_NEW_CONTEXT_SECONDS):
+                created = (await self.pipe.send(target.create_browser_context()))["browserContextId"]
+                around = Surroundings(self.bridge, self.extension_origin, viewport)
+                context = self._contexts[created] = Context(
+                    self.pipe, created, around, self.process.launch.hosts, downloads
+                )
+                await context.open_first_tab()
+        except TimeoutError:
+            self.pipe.close()
+            raise ConnectionLost("Chrome does not answer") from None
+        return context
+
+    async def close_context(self, context: Context) -> None:
+        try:
+            await asyncio.wait_for(self.pipe.send(target.dispose_browser_context(context.id)), _CLOSE_SECONDS)
+        except BrowserError:
+            pass
+        except TimeoutError:
+            # A Chrome that hangs is given up, and the next test starts another.
+            self.pipe.close()
+        for tab in context.open_tabs:
+            tab.close()
+        for name in context.around.agent_names:
+            self.bridge.listeners.pop(name, None)
+        self._contexts.pop(context.id, None)
+
+    async def close(self) -> None:
+        await self._cleanups.aclose()
+
+    async def _quit(self) -> None:
+        # Chrome loses cookies when it is signalled.
+        with contextlib.suppress(BrowserError, TimeoutError):
+            await asyncio.wait_for(self.pipe.send(browser.close()), 2)
+        self.pipe.close()
+        await asyncio.sleep(0)
+
+    def _wake_contexts(self) -> None:
+        for context in self._contexts.values():
+            context.around.changes.fire()
+
+    def _receive(self, method: str, event: Json) -> None:
+        match method:
+            case "Target.attachedToTarget":
+                session = Session(self.pipe, event["sessionId"])
+                if context := self._contexts.get(event["targetInfo"].get("browserContextId")):
+                    context.add_tab(session, event["targetInfo"])
+                else:
+                    session.send(runtime.run_if_waiting_for_debugger())
+            case "Target.detachedFromTarget":
+                for context in self._contexts.values():
+                    context.remove_tab(event["sessionId"])
+            case "Browser.downloadWillBegin":
+                self._note_download(event)
+            case "Browser.downloadProgress":
+                for context in self._contexts.values():
+                    context.downloads.progress(event)
+                self._wake_contexts()
+
+    def _note_download(self, event: Json) -> None:
+        contexts = list(self._contexts.values())
+        owners = [one for one in contexts if any(event["frameId"] in tab.frames.by_id for tab in one.tabs)]
+        # The frame that began it may be gone already.
+        for context in (owners or contexts)[-1:]:
+            context.downloads.begin(event)
+            context.around.changes.fire()

@@ -1,0 +1,74 @@
+"""A test's own cookies, storage and tabs."""
+
+from __future__ import annotations
+
+import asyncio
+from pathlib import Path
+
+from mycdp import browser, target
+
+from pytest_aite.browser.downloads import Downloads
+from pytest_aite.browser.errors import ConnectionLost, TabClosed
+from pytest_aite.browser.hosts import Hosts
+from pytest_aite.browser.pipe import Json, Pipe, Session
+from pytest_aite.browser.tab import Surroundings, Tab
+
+
+class Context:
+    def __init__(self, pipe: Pipe, context_id: str, around: Surroundings, hosts: Hosts, downloads: Path) -> None:
+        self.pipe, self.around, self.hosts = pipe, around, hosts
+        self.id = browser.BrowserContextID(context_id)
+        self.downloads = Downloads(downloads)
+        self.tabs: list[Tab] = []
+        """In the order of opening, with the closed ones."""
+        self.visited: list[Tab] = []
+        """The tabs that have been current, the latest last."""
+
+    @property
+    def open_tabs(self) -> list[Tab]:
+        return [tab for tab in self.tabs if not tab.is_closed]
+
+    @property
+    def tab(self) -> Tab:
+        if self.pipe.is_lost:
+            raise ConnectionLost("Chrome has closed")
+        for tab in reversed(self.visited):
+            if not tab.is_closed:
+                return tab
+        raise TabClosed("every tab that this test has used is closed")
+
+    def visit(self, tab: Tab) -> None:
+        self.visited = [*(other for other in self.visited if other is not tab), tab]
+
+    async def open_first_tab(self) -> None:
+        folder = str(self.downloads.folder)
+        behaviour = self.pipe.send(browser.set_download_behavior("allowAndName", self.id, folder, events_enabled=True))
+        await self.pipe.send(target.create_target("about:blank", browser_context_id=self.id))
+        await behaviour
+        while not self.tabs and not self.pipe.is_lost:
+            await asyncio.wait([self.around.changes.next()])
+        if self.tabs:
+            self.visit(self.tabs[0])
+        await self.tab.ready
+
+    async def resize(self, viewport: tuple[int, int]) -> None:
+        self.around.viewport = viewport
+        for tab in self.open_tabs:
+            tab.fit_viewport()
+
+    async def set_guarded(self, is_guarded: bool) -> None:
+        self.around.is_guarded = is_guarded
+        self.tell_agents("setOpen", not is_guarded)
+
+    def add_tab(self, session: Session, info: Json) -> None:
+        self.tabs.append(Tab(session, info, self.around))
+        self.around.changes.fire()
+
+    def remove_tab(self, session: str) -> None:
+        for tab in self.open_tabs:
+            if tab.session.id == session:
+                tab.close()
+                self.around.changes.fire()
+
+    def tell_agents(self, method: str, params: object = None) -> list[asyncio.Future[object]]:
+        return [agent.ask(method, params) for tab in self.open_tabs for agent in tab.frames.agents()]

@@ -1,0 +1,51 @@
+"""What can go wrong between us and a page."""
+
+from __future__ import annotations
+
+
+class BrowserError(Exception):
+    pass
+
+
+class LaunchError(BrowserError):
+    """Chrome cannot be found or started. The message says what to do."""
+
+
+class ConnectionLost(BrowserError):
+    """A request got no answer and never will. It may or may not have been carried out."""
+
+
+class AgentGone(ConnectionLost):
+    """The document that was asked has been left."""
+
+
+class BridgeDown(ConnectionLost):
+    """The extension's socket closed. It connects again by itself."""
+
+
+class TabClosed(ConnectionLost):
+    pass
+
+
+class Crashed(BrowserError):
+    pass
+
+
+class DialogOpen(BrowserError):
+    pass
+
+
+class NoAnswer(BrowserError):
+    """The page was too busy to answer in time."""
+
+
+class ProtocolError(BrowserError):
+    """Chrome refused a command."""
+
+
+class BadSelector(BrowserError):
+    pass
+
+
+class AgentError(BrowserError):
+    """The page agent threw."""

@@ -1,0 +1,37 @@
+"""Makes this run's copy of the extension."""
+
+from __future__ import annotations
+
+import json
+import shutil
+from pathlib import Path
+from typing import Any
+
+from pytest_aite.browser.hosts import Hosts
+
+_PACKAGE = Path(__file__).parent.parent
+SOURCE = _PACKAGE / "extension" if (_PACKAGE / "extension").is_dir() else _PACKAGE.parent / "extension"
+"""In a wheel it lies inside the package, and in a checkout beside it."""
+
+
+def install_extension(folder: Path, hosts: Hosts, port: int, token: str) -> None:
+    manifest = _manifest()
+    manifest["host_permissions"] = hosts.match_patterns()
+    manifest["content_scripts"][0] |= {"matches": hosts.match_patterns(), "js": ["agent.js"]}
+    folder.mkdir(mode=0o700)
+    shutil.copyfile(SOURCE / "worker.js", folder / "worker.js")
+    (folder / "manifest.json").write_text(json.dumps(manifest), encoding="utf-8")
+    (folder / "agent.js").write_text(agent_source(), encoding="utf-8")
+    (folder / "bridge.json").touch(mode=0o600)
+    (folder / "bridge.json").write_text(json.dumps({"port": port, "token": token}), encoding="utf-8")
+
+
+def agent_source() -> str:
+    """The agent's files as one script. Chrome runs it a second time where a new document keeps the old window."""
+    files = _manifest()["content_scripts"][0]["js"]
+    body = "\n".join((SOURCE / name).read_text(encoding="utf-8") for name in files)
+    return f'"use strict";\nif (Object.hasOwn(globalThis, "aite")) aite.listen();\nelse (() => {{\n{body}}})();\n'
+
+
+def _manifest() -> Any:
+    return json.loads((SOURCE / "manifest.json").read_text(encoding="utf-8"))

@@ -1,0 +1,52 @@
+"""Which hosts tests may read."""
+
+from __future__ import annotations
+
+import ipaddress
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from pytest_aite.config import host_pattern
+
+_LOOPBACK = frozenset({"127.0.0.1", "::1", "*.localhost"})
+
+
+def host_of(url: str) -> str | None:
+    """The host of an http or https address."""
+    url = url.removeprefix("blob:")
+    try:
+        is_web = url.lower().startswith(("http://", "https://"))
+        # Chrome reads a backslash as a slash, so the host ends there.
+        host = host_pattern(url.replace("\\", "/")) if is_web else None
+    except ValueError:
+        return None
+    return None if host and "*" in host else host
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost" or host.endswith(".localhost")
+
+
+@dataclass(frozen=True)
+class Hosts:
+    patterns: frozenset[str] = _LOOPBACK
+
+    def including(self, patterns: Iterable[str]) -> Hosts:
+        return Hosts(self.patterns | {pattern for pattern in patterns if not self.allows(pattern)})
+
+    def allows(self, host: str) -> bool:
+        wildcards = (pattern[1:] for pattern in self.patterns if pattern.startswith("*."))
+        return host in self.patterns or any(f".{host}".endswith(suffix) for suffix in wildcards)
+
+    def refuses(self, url: str) -> bool:
+        """Pages with no host of their own, such as about:blank, belong to whoever made them."""
+        host = host_of(url)
+        if host is None:
+            return not url.startswith(("about:", "data:", "blob:")) and url != ""
+        return not self.allows(host)
+
+    def match_patterns(self) -> list[str]:
+        return [f"*://[{host}]/*" if ":" in host else f"*://{host}/*" for host in sorted(self.patterns)]

@@ -1,0 +1,104 @@
+"""Chrome's debugging protocol, over the pipe that it was started with.
+
+Commands are built by mycdp. Replies and events stay plain JSON, so a field or an event that is new stops nothing.
+"""
+
+from __future__ import annotations
+
+import asyncio
+import itertools
+import json
+import logging
+from collections.abc import Callable, Generator
+from dataclasses import dataclass
+from typing import Any
+
+from pytest_aite.browser.errors import ConnectionLost, ProtocolError, TabClosed
+
+Json = dict[str, Any]
+Command = Generator[Json, Json, Any]
+Listener = Callable[[str, Json], None]
+BROWSER = ""
+"""The id of the browser's own session."""
+
+_log = logging.getLogger(__name__)
+
+
+class Pipe(asyncio.Protocol):
+    def __init__(self, on_lost: Callable[[], None]) -> None:
+        self.is_lost = False
+        self.listeners: dict[str, Listener] = {}
+        self._on_lost = on_lost
+        self._ids = itertools.count(1)
+        self._waiting: dict[int, tuple[str, str, asyncio.Future[Json]]] = {}
+        self._received = bytearray()
+
+    def connection_made(self, transport: Any) -> None:
+        self._transport: asyncio.Transport = transport
+
+    def send(self, command: Command, session: str = BROWSER) -> asyncio.Future[Json]:
+        """Commands go out in the order of these calls, whether or not their replies are awaited."""
+        reply: asyncio.Future[Json] = asyncio.get_running_loop().create_future()
+        reply.add_done_callback(lambda done: done.cancelled() or done.exception())
+        request = {**next(command), "id": next(self._ids)}
+        if self.is_lost:
+            reply.set_exception(ConnectionLost("Chrome has closed"))
+            return reply
+        if session:
+            request["sessionId"] = session
+        self._waiting[request["id"]] = (session, request["method"], reply)
+        self._transport.write(json.dumps(request).encode() + b"\0")
+        return reply
+
+    def end_session(self, session: str) -> None:
+        self.listeners.pop(session, None)
+        self._fail(TabClosed("the page has closed"), session)
+
+    def close(self) -> None:
+        self._transport.abort()
+
+    def data_received(self, data: bytes) -> None:
+        self._received += data
+        if b"\0" in data:
+            *messages, self._received = self._received.split(b"\0")
+            for message in messages:
+                try:
+                    self._dispatch(json.loads(message.decode(errors="replace")))
+                except Exception:
+                    _log.exception("a message from Chrome could not be handled")
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        self.is_lost = True
+        self._fail(ConnectionLost("Chrome has closed"))
+        self._on_lost()
+
+    def _dispatch(self, message: Json) -> None:
+        if "id" not in message:
+            if listener := self.listeners.get(message.get("sessionId", BROWSER)):
+                listener(message["method"], message.get("params", {}))
+        elif waiting := self._waiting.pop(message["id"], None):
+            _, method, reply = waiting
+            if reply.done():
+                return
+            if "error" in message:
+                reply.set_exception(ProtocolError(f"{method}: {message['error'].get('message')}"))
+            else:
+                reply.set_result(message.get("result", {}))
+
+    def _fail(self, error: Exception, only_session: str | None = None) -> None:
+        for number, (session, _, reply) in list(self._waiting.items()):
+            if only_session in (None, session):
+                del self._waiting[number]
+                if not reply.done():
+                    reply.set_exception(error)
+
+
+@dataclass(frozen=True)
+class Session:
+    """The protocol's line to one page, cross-site frame or worker."""
+
+    pipe: Pipe
+    id: str
+
+    def send(self, command: Command) -> asyncio.Future[Json]:
+        return self.pipe.send(command, self.id)

@@ -1,0 +1,158 @@
+"""Chrome's process. This module is light, so that Chrome can start while the rest is imported."""
+
+from __future__ import annotations
+
+import contextlib
+import json
+import os
+import socket
+import subprocess
+import sys
+import tempfile
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from pytest_aite.browser.errors import LaunchError
+from pytest_aite.browser.hosts import Hosts
+
+_QUIET = (
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-component-extensions-with-background-pages",
+    "--disable-client-side-phishing-detection",
+    "--disable-default-apps",
+    "--disable-domain-reliability",
+    "--disable-sync",
+    "--disable-breakpad",
+    "--metrics-recording-only",
+    "--no-pings",
+)
+_UNATTENDED = (
+    "--no-first-run",
+    "--no-default-browser-check",
+    "--no-startup-window",
+    "--disable-search-engine-choice-screen",
+    "--disable-hang-monitor",
+    "--disable-prompt-on-repost",
+    "--password-store=basic",
+    "--use-mock-keychain",
+)
+_STEADY = (
+    "--allow-pre-commit-input",
+    "--disable-auto-reload",
+    "--disable-background-timer-throttling",
+    "--disable-backgrounding-occluded-windows",
+    "--disable-renderer-backgrounding",
+    "--disable-ipc-flooding-protection",
+    "--disable-dev-shm-usage",
+    "--disable-smooth-scrolling",
+    "--force-color-profile=srgb",
+)
+_HEADLESS = (
+    "--headless",
+    "--disable-gpu",
+    "--mute-audio",
+    # Headless Linux would otherwise claim a device that cannot hover or point finely.
+    "--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4",
+)
+_DISABLED_FEATURES = (
+    # Hidden pages that each new window would start.
+    "WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,PreloadTopChromeWebUI",
+    # Traffic that no page asked for.
+    "AutofillServerCommunication,DialMediaRouteProvider,MediaRouter,NetworkTimeServiceQuerying,OptimizationHints",
+    "HttpsUpgrades,HttpsFirstModeIncognito,Translate",
+    # These drop input after a navigation, and hold a page's timers back after input.
+    "PaintHolding,DeferRendererTasksAfterInput",
+)
+_OURS_ALONE = ("--user-data-dir", "--remote-debugging-port", "--remote-debugging-pipe", "--disable-extensions")
+# Chrome's password dialogs block input, and are in no picture.
+_PREFERENCES = {
+    "credentials_enable_service": False,
+    "profile": {"password_manager_enabled": False, "password_manager_leak_detection": False},
+    "autofill": {"profile_enabled": False, "credit_card_enabled": False},
+}
+# Chrome makes a socket below its temporary folder, and a socket's path holds about 100 bytes.
+_MAX_TEMP_PATH = 40
+
+
+@dataclass(frozen=True)
+class BridgeSettings:
+    port: int = 0
+    """The loopback port to listen on. 0 takes a free one."""
+    connect_timeout: float = 30.0
+    """Seconds for Chrome to start and its extension to connect."""
+
+
+@dataclass(frozen=True)
+class Launch:
+    program: str
+    arguments: tuple[str, ...] = ()
+    headed: bool = False
+    hosts: Hosts = field(default_factory=Hosts)
+    bridge: BridgeSettings = field(default_factory=BridgeSettings)
+
+
+def command_line(launch: Launch, profile: Path) -> list[str]:
+    disabled = list(_DISABLED_FEATURES)
+    extra = []
+    for argument in launch.arguments:
+        name, _, value = argument.partition("=")
+        if name in _OURS_ALONE:
+            raise LaunchError(f"Chrome's argument {name} cannot be given: pytest-aite depends on its own choice.")
+        # Chrome would keep only the last of two such lists.
+        if name == "--disable-features":
+            disabled.append(value)
+        else:
+            extra.append(argument)
+    return [
+        launch.program,
+        f"--user-data-dir={profile}",
+        "--remote-debugging-pipe",
+        "--enable-unsafe-extension-debugging",
+        f"--disable-features={','.join(disabled)}",
+        *_QUIET,
+        *_UNATTENDED,
+        *_STEADY,
+        *(() if launch.headed else _HEADLESS),
+        # Chrome refuses to run its sandbox as root.
+        *(["--no-sandbox"] if os.geteuid() == 0 else []),
+        *extra,
+    ]
+
+
+class ChromeProcess:
+    """Chrome under a keeper, with a private scratch folder for its profile and the extension."""
+
+    def __init__(self, launch: Launch) -> None:
+        if os.name != "posix":
+            raise LaunchError("pytest-aite runs on Linux and macOS. On Windows, run it in WSL.")
+        command_line(launch, Path())  # Refuse bad arguments before anything is made.
+        self.launch = launch
+        temp = tempfile.gettempdir()
+        self.scratch = Path(tempfile.mkdtemp(prefix="aite-", dir=temp if len(temp) <= _MAX_TEMP_PATH else "/tmp"))
+        profile = self.scratch / "profile"
+        (profile / "Default").mkdir(parents=True)
+        (profile / "Default" / "Preferences").write_text(json.dumps(_PREFERENCES))
+        self.pipe, theirs = socket.socketpair()
+        keeper = [sys.executable, "-I", "-S", str(Path(__file__).with_name("keeper.py"))]
+        with theirs:
+            self._keeper = subprocess.Popen(
+                [*keeper, str(self.scratch), str(theirs.fileno()), *command_line(launch, profile)],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL,
+                pass_fds=[theirs.fileno()],
+                env={**os.environ, "TMPDIR": str(self.scratch), "BREAKPAD_DUMP_LOCATION": str(self.scratch)},
+                start_new_session=True,
+            )
+
+    def last_words(self) -> str:
+        with contextlib.suppress(OSError):
+            return "\n".join((self.scratch / "chrome.log").read_text(errors="replace").strip().splitlines()[-8:])
+        return ""
+
+    def stop(self) -> None:
+        """Returns once Chrome has gone and the scratch folder with it."""
+        self.pipe.close()
+        if self._keeper.returncode is None:
+            self._keeper.communicate(b"q")

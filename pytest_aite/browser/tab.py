@@ -1,0 +1,218 @@
+"""One tab or pop-up, with the sessions of its cross-site frames and workers."""
+
+from __future__ import annotations
+
+import asyncio
+import time
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
+from typing import TypeVar
+
+from mycdp import emulation, input_, network, page, runtime, target
+
+from pytest_aite.browser import mocks
+from pytest_aite.browser.agent import Agent
+from pytest_aite.browser.bridge import Bridge
+from pytest_aite.browser.errors import ConnectionLost, Crashed, DialogOpen, NoAnswer, TabClosed
+from pytest_aite.browser.frames import Frames
+from pytest_aite.browser.loop import Pulse
+from pytest_aite.browser.messages import Event
+from pytest_aite.browser.mouse import Mouse
+from pytest_aite.browser.pipe import Json, Session
+from pytest_aite.browser.traffic import Traffic
+
+T = TypeVar("T")
+_CHILDREN = target.TargetFilter([{"type": "iframe"}, {"type": "worker"}])
+
+
+@dataclass
+class Dialog:
+    tab: Tab
+    kind: str
+    message: str
+    default_reply: str
+
+    def __str__(self) -> str:
+        names = {"beforeunload": "a leave-page prompt", "alert": "an alert"}
+        return names.get(self.kind, f"a {self.kind}") + (f' "{self.message}"' if self.message else "")
+
+
+@dataclass
+class Surroundings:
+    """What the tabs of one context share."""
+
+    bridge: Bridge
+    extension_origin: str
+    viewport: tuple[int, int]
+    is_guarded: bool = True
+    changes: Pulse = field(default_factory=Pulse)
+    """Fires on anything that could end a wait for the page."""
+    traffic: Traffic = field(default_factory=Traffic)
+    dialogs: list[Dialog] = field(default_factory=list)
+    mocks: list[mocks.Mock] = field(default_factory=list)
+    agent_names: list[str] = field(default_factory=list)
+    listeners: list[Callable[[Event], None]] = field(default_factory=list)
+
+    def hear(self, event: Event) -> None:
+        for listener in self.listeners:
+            listener(event)
+        self.changes.fire()
+
+
+class Tab:
+    def __init__(self, session: Session, info: Json, around: Surroundings) -> None:
+        self.id: str = info["targetId"]
+        self.session = session
+        self.frames = Frames(self.id)
+        self.mouse = Mouse(session)
+        self.opened_at = time.monotonic()
+        self.is_closed = False
+        self.is_closing = False
+        self.has_crashed = False
+        self.chooser: tuple[Session, Json] | None = None
+        """The file chooser that the page last opened."""
+        self.page_sessions: dict[str, Session] = {}
+        self._around = around
+        self.ready = self._follow(session, "page")
+
+    @property
+    def url(self) -> str:
+        return self.frames.main.url or "about:blank"
+
+    def raise_if_blocked(self) -> None:
+        if self.session.pipe.is_lost:
+            raise ConnectionLost("Chrome has closed")
+        if self.has_crashed:
+            raise Crashed("the page has crashed")
+        if self.is_closed:
+            raise TabClosed("the tab has closed")
+        # A dialog also stops the other tabs of its process.
+        if self._around.dialogs:
+            dialog = self._around.dialogs[0]
+            raise DialogOpen(f"{dialog} is open" + ("" if dialog.tab is self else f" in the tab at {dialog.tab.url}"))
+
+    async def unless_blocked(
+        self, work: Awaitable[T], seconds: float, or_until: Callable[[], object] = bool
+    ) -> T | None:
+        """The work's result, or None once `or_until` holds. A page behind a dialog would never answer."""
+        task = asyncio.ensure_future(work)
+        deadline = time.monotonic() + seconds
+        try:
+            while not task.done():
+                self.raise_if_blocked()
+                if or_until():
+                    return None
+                if (left := deadline - time.monotonic()) <= 0:
+                    raise NoAnswer("the page does not answer: a script may be keeping it busy")
+                either: list[asyncio.Future[object]] = [task, self._around.changes.next()]  # type: ignore[list-item]
+                await asyncio.wait(either, timeout=left, return_when=asyncio.FIRST_COMPLETED)
+            return task.result()
+        finally:
+            task.cancel()
+
+    def fit_viewport(self) -> None:
+        self.session.send(emulation.set_device_metrics_override(*self._around.viewport, 1, False))
+
+    def close(self) -> None:
+        """Take note that Chrome has closed it."""
+        self.is_closed = True
+        for session in list(self.page_sessions):
+            self._end(session)
+        self._drop_dialog()
+        self._around.traffic.end_tab(self.id)
+
+    def _follow(self, session: Session, kind: str) -> asyncio.Future[Json]:
+        """Chrome holds a new page until the last of these commands, so that nothing it does is missed."""
+        session.pipe.listeners[session.id] = lambda method, event: self._receive(session, method, event)
+        session.send(network.enable(max_total_buffer_size=0, max_resource_buffer_size=0, max_post_data_size=0))
+        if kind != "worker":
+            self.page_sessions[session.id] = session
+            session.send(page.enable())
+            session.send(page.set_intercept_file_chooser_dialog(True))
+            if self._around.mocks:
+                mocks.intercept(session)
+        session.send(runtime.enable())
+        if kind == "page":
+            self.fit_viewport()
+            session.send(emulation.set_focus_emulation_enabled(True))
+            session.send(input_.set_intercept_drags(True))
+        session.send(target.set_auto_attach(True, True, flatten=True, filter_=_CHILDREN))
+        return session.send(runtime.run_if_waiting_for_debugger())
+
+    def _receive(self, session: Session, method: str, event: Json) -> None:
+        self._around.traffic.follow(self.id, method, event)
+        # Only the top session's load events are the tab's.
+        is_ours = session is self.session or not method.endswith("EventFired")
+        has_moved = is_ours and self.frames.follow(method, event)
+        if self._react(session, method, event) or has_moved:
+            self._around.changes.fire()
+
+    def _react(self, session: Session, method: str, event: Json) -> bool:
+        match method:
+            case "Runtime.executionContextCreated" if event["context"]["origin"] == self._around.extension_origin:
+                self._adopt(event["context"]["auxData"]["frameId"], session, event["context"]["uniqueId"])
+            case "Runtime.executionContextDestroyed":
+                self.frames.retire_agents(session.id, event["executionContextUniqueId"])
+            case "Runtime.executionContextsCleared":
+                self.frames.retire_agents(session.id)
+            case "Page.frameNavigated":
+                self._note_arrival(session, event["frame"]["id"])
+            case "Page.javascriptDialogOpening":
+                self._around.dialogs.append(
+                    Dialog(self, event["type"], event["message"], event.get("defaultPrompt", ""))
+                )
+            case "Page.javascriptDialogClosed":
+                self._note_answer(is_accepted=event["result"])
+            case "Page.fileChooserOpened":
+                self.chooser = (session, event)
+            case "Input.dragIntercepted":
+                self.mouse.dragged = event["data"]
+            case "Fetch.requestPaused":
+                mocks.answer(self._around.mocks, session, event)
+            case "Target.attachedToTarget":
+                self._follow(Session(session.pipe, event["sessionId"]), event["targetInfo"]["type"])
+            case "Target.detachedFromTarget":
+                self._end(event["sessionId"])
+            case "Inspector.targetCrashed":
+                self.has_crashed |= session is self.session
+                self.frames.retire_agents(session.id)
+            case "Inspector.targetReloadedAfterCrash" if session is self.session:
+                self.has_crashed = False
+            case _:
+                return False
+        return True
+
+    def _adopt(self, frame_id: str, session: Session, world: str) -> None:
+        frame = self.frames.by_id[frame_id]
+        if frame.agent:
+            frame.agent.retire()
+        frame.agent = Agent(self._around.bridge, session, world, self._around.hear, self._around.is_guarded)
+        self._around.agent_names.append(frame.agent.name)
+
+    def _note_arrival(self, session: Session, frame_id: str) -> None:
+        # An agent that outlives a navigation, in a window that was kept or restored, has lost its port.
+        agent = self.frames.by_id[frame_id].agent
+        if agent and agent.session is session:
+            self._adopt(frame_id, session, agent.world)
+        elif agent:
+            self.frames.retire_agents(agent.session.id, agent.world)
+
+    def _note_answer(self, *, is_accepted: bool) -> None:
+        dialog = self._drop_dialog()
+        if dialog and dialog.kind == "beforeunload":
+            destination = self.frames.main.heading_to
+            if not is_accepted:
+                self.frames.main.stay()
+            elif destination is None:
+                self.frames.main.request(self.url)
+
+    def _drop_dialog(self) -> Dialog | None:
+        dialog = next((dialog for dialog in self._around.dialogs if dialog.tab is self), None)
+        if dialog:
+            self._around.dialogs.remove(dialog)
+        return dialog
+
+    def _end(self, session: str) -> None:
+        self.page_sessions.pop(session, None)
+        self.frames.retire_agents(session)
+        self.session.pipe.end_session(session)

@@ -1,0 +1,136 @@
+"""The optional config: `aite.config.json`, or `[tool.aite]` in pyproject.toml."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+import shlex
+import tomllib
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
+
+from pytest_aite.language.errors import did_you_mean, quote
+from pytest_aite.language.source import encoding_of
+
+CONFIG_FILE = "aite.config.json"
+MAX_CONFIG_BYTES = 1024 * 1024
+
+
+class ConfigError(Exception):
+    """A config or an option that cannot be used. The message names the cause."""
+
+
+class Profile(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    dir: str | None = Field(None, description="The profile's folder.")
+    account: str | None = Field(None, description="Who is signed in there.")
+
+
+class AiteConfig(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, title="pytest-aite config")
+
+    json_schema: str | None = Field(None, alias="$schema", description="For editors. It is not read.")
+    base_url: str | None = Field(None, description="What a relative URL joins.")
+    allow: list[str] | None = Field(
+        None, description="The hosts that tests may read, beside loopback and the base URL's. `*.` covers subdomains."
+    )
+    chrome: str | None = Field(None, description="Chrome's program: a path, or a name on PATH.")
+    chrome_args: list[str] = Field([], description="More arguments for Chrome.")
+    testid_attribute: str = Field("data-testid", pattern=r"^[^\s\"'<>/=]+$", description="What `testid:` reads.")
+    profiles: dict[str, Profile] = Field({}, description="The names that `needs session` and `on:` may use.")
+
+    @field_validator("base_url")
+    @classmethod
+    def _check_base_url(cls, url: str | None) -> str | None:
+        return url and checked_base_url(url)
+
+    @field_validator("allow")
+    @classmethod
+    def _check_hosts(cls, hosts: list[str] | None) -> list[str] | None:
+        return hosts and [host_pattern(host) for host in hosts]
+
+
+def checked_base_url(url: str) -> str:
+    parts = urlsplit(url.strip())
+    if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
+        raise ValueError(f"{quote(url)} is not an address such as http://127.0.0.1:8000")
+    return url.strip()
+
+
+def host_pattern(text: str) -> str:
+    """The host in a name or an address, as Chrome spells it. A port plays no part."""
+    try:
+        host = urlsplit(text.strip() if "://" in text else f"//{text.strip()}").hostname or ""
+        wildcard, name = ("*.", host[2:]) if host.startswith("*.") else ("", host)
+        name = name.encode("idna").decode()
+    except ValueError:
+        name = ""
+    if not re.fullmatch(r"[\w-]+(\.[\w-]+)*\.?|[0-9a-f:.]+", name):
+        raise ValueError(f"{quote(text)} is not a host such as shop.example or *.shop.example")
+    return wildcard + name
+
+
+def chrome_arguments(config: AiteConfig) -> tuple[str, ...]:
+    """Raises ConfigError."""
+    try:
+        return (*config.chrome_args, *shlex.split(os.environ.get("AITE_CHROME_ARGS", "")))
+    except ValueError as error:
+        raise ConfigError(f"AITE_CHROME_ARGS cannot be split as a shell would: {error}") from None
+
+
+def load_config(folder: Path) -> AiteConfig:
+    """Raises ConfigError."""
+    own, shared = folder / CONFIG_FILE, folder / "pyproject.toml"
+    in_toml = _parse(shared).get("tool", {}).get("aite") if shared.is_file() else None
+    if own.exists() and in_toml is not None:
+        raise ConfigError(f"{own} and [tool.aite] in {shared} both hold a config: keep one")
+    place = str(own) if own.exists() else f"{shared} [tool.aite]"
+    try:
+        config = AiteConfig.model_validate(_parse(own) if own.exists() else in_toml or {})
+    except ValidationError as error:
+        raise ConfigError("\n".join(f"{place}: {_explain(dict(fault))}" for fault in error.errors())) from None
+    if config.chrome and "/" in config.chrome:
+        return config.model_copy(update={"chrome": str(folder / Path(config.chrome).expanduser())})
+    return config
+
+
+def _parse(path: Path) -> Any:
+    try:
+        if path.stat().st_size > MAX_CONFIG_BYTES:
+            raise ConfigError(f"{path} is over the limit of 1 MB")
+        data = path.read_bytes()
+        text = re.sub(r"\r\n?", "\n", data.decode(encoding_of(data))).removesuffix("\x1a")
+        if path.suffix == ".toml":
+            return tomllib.loads(text)
+        return json.loads(text.strip() or "{}", object_pairs_hook=_without_repeats)
+    except UnicodeDecodeError as error:
+        raise ConfigError(f"{path}: byte {error.start} is not {error.encoding}: save the file as UTF-8") from None
+    except (OSError, ValueError, RecursionError) as error:
+        raise ConfigError(f"{path} cannot be read: {error}") from None
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    found: dict[str, Any] = {}
+    for key, value in pairs:
+        if key in found:
+            raise ValueError(f"the key {quote(key)} stands twice")
+        found[key] = value
+    return found
+
+
+def _explain(fault: dict[str, Any]) -> str:
+    key = ".".join(map(str, fault["loc"]))
+    if fault["type"] == "extra_forbidden":
+        known = [
+            name for name in (Profile if len(fault["loc"]) > 1 else AiteConfig).model_fields if name != "json_schema"
+        ]
+        hint = did_you_mean(str(fault["loc"][-1]), known) or f"the keys are {', '.join(known)}"
+        return f"unknown key {quote(key)}: {hint}"
+    if not key:
+        return 'it must be one object, such as {"base_url": "http://127.0.0.1:8000"}'
+    return f"{key}: {fault['msg'].removeprefix('Value error, ')}"

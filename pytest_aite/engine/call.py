@@ -1,0 +1,123 @@
+"""One command while it runs, and the one loop in which commands wait."""
+
+from __future__ import annotations
+
+import asyncio
+import time
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from pytest_aite.browser import errors
+from pytest_aite.browser.file_server import FileServers
+from pytest_aite.engine.command import Command, Locator
+from pytest_aite.engine.failure import Failure, NotYet
+from pytest_aite.engine.secrets import Secrets
+from pytest_aite.results import CommandResult, Reason
+
+if TYPE_CHECKING:
+    from pytest_aite.browser.agent import Agent
+    from pytest_aite.browser.context import Context
+    from pytest_aite.browser.tab import Tab
+
+T = TypeVar("T")
+
+ANSWER_SECONDS = 5.0
+"""How long past a deadline a busy page may take over a question that it has already been asked."""
+_REASONS = {
+    errors.Crashed: Reason.CRASHED,
+    errors.DialogOpen: Reason.DIALOG,
+    errors.NoAnswer: Reason.TIMEOUT,
+    errors.BadSelector: Reason.NOT_FOUND,
+    errors.AgentGone: Reason.NAVIGATION,
+    errors.TabClosed: Reason.NAVIGATION,
+    errors.BridgeDown: Reason.CONNECTION_LOST,
+    errors.ConnectionLost: Reason.CONNECTION_LOST,
+}
+
+
+@dataclass
+class Stage:
+    """What one test's commands share."""
+
+    base_url: str | None
+    testid_attribute: str
+    secrets: Secrets
+    files: FileServers
+    checks_certificates: bool = True
+    context: Context | None = None
+    last_action_began_at: float = 0.0
+    last_action_at: float = 0.0
+    texts_before_action: dict[Locator, str | None] = field(default_factory=dict)
+
+
+class Call:
+    def __init__(self, stage: Stage, command: Command, timeout: float, result: CommandResult) -> None:
+        self.stage, self.command, self.timeout, self.result = stage, command, timeout, result
+        self.restart_clock()
+        self.to_remember: list[Locator] = []
+        """Targets whose text a later `wait T text-changes` compares with."""
+        self.output: Any = None
+        """The value for the variable that the command sets."""
+        self.is_skipped = False
+
+    def restart_clock(self) -> None:
+        self.deadline = time.monotonic() + self.timeout
+
+    @property
+    def time_left(self) -> float:
+        return max(0.0, self.deadline - time.monotonic())
+
+    @property
+    def context(self) -> Context:
+        assert self.stage.context, "the player opens a context before any command that needs one"
+        return self.stage.context
+
+    @property
+    def tab(self) -> Tab:
+        return self.context.tab
+
+    def warn(self, warning: str) -> None:
+        if warning not in self.result.warnings:
+            self.result.warnings.append(warning)
+
+    async def answer(self, work: Awaitable[Any], tab: Tab | None = None, or_until: Callable[[], object] = bool) -> Any:
+        return await (tab or self.tab).unless_blocked(work, self.time_left + ANSWER_SECONDS, or_until)
+
+    async def ask(self, agent: Agent, method: str, params: object = None) -> Any:
+        return await self.answer(agent.ask(method, params))
+
+    async def until(self, attempt: Callable[[], Awaitable[T]]) -> T:
+        """Make attempts until one does not raise NotYet. The last begins no earlier than the deadline."""
+        around = self.context.around
+        while True:
+            is_last = not self.time_left
+            page_change, traffic_change = around.changes.next(), around.traffic.changes.next()
+            try:
+                return await attempt()
+            except NotYet as obstacle:
+                waiting = obstacle
+            except (errors.AgentGone, errors.TabClosed, errors.BridgeDown) as error:
+                self.tab.raise_if_blocked()
+                waiting = NotYet(failure_for(error).reason, str(error), retry_in=0.05)
+            if is_last:
+                raise await _explained(waiting)
+            pause = self.time_left if waiting.retry_in is None else min(waiting.retry_in, self.time_left)
+            wakers = [page_change, traffic_change] if waiting.awaits_traffic else [page_change]
+            await asyncio.wait(wakers, timeout=pause, return_when=asyncio.FIRST_COMPLETED)
+
+
+async def _explained(waiting: NotYet) -> Failure:
+    plain = Failure(
+        waiting.reason, waiting.message, waiting.wanted, waiting.found, waiting.candidates, waiting.is_absent
+    )
+    try:
+        return await waiting.explain() if waiting.explain else plain
+    except (NotYet, errors.ConnectionLost, errors.NoAnswer):
+        return plain
+
+
+def failure_for(error: errors.BrowserError) -> Failure:
+    reason = _REASONS.get(type(error), Reason.INTERNAL)
+    hint = ': answer it with "dialog accept" or "dialog dismiss"' if reason is Reason.DIALOG else ""
+    return Failure(reason, f"{error}{hint}")

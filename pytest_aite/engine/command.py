@@ -1,0 +1,78 @@
+"""A statement with its variables filled in."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from pytest_aite.engine.variables import Variables
+from pytest_aite.language import kinds
+from pytest_aite.language.errors import Span
+from pytest_aite.language.printer import string_literal
+from pytest_aite.language.tree import Reference, Statement, Target
+
+_BARE_KEYS = ("role", "index")
+
+Level = tuple[tuple[str, Any], ...]
+
+
+@dataclass(frozen=True)
+class Locator:
+    levels: tuple[Level, ...] = ()
+    """The outermost scope first, and the target's own selectors last."""
+
+    @classmethod
+    def of(cls, target: Target, variables: Variables) -> Locator:
+        levels = reversed(target.levels)
+        return cls(tuple(tuple((pair.key, variables.read(pair.value)) for pair in level) for level in levels))
+
+    def up_to(self, count: int) -> Locator:
+        return Locator(self.levels[:count])
+
+    def __str__(self) -> str:
+        return " in ".join(" ".join(_selector(*selector) for selector in level) for level in reversed(self.levels))
+
+
+def _selector(key: str, value: Any) -> str:
+    is_bare = key in _BARE_KEYS or (key == "testid" and value.replace("-", "_").isidentifier())
+    return f"{key}:{value if is_bare else string_literal(value)}"
+
+
+@dataclass(frozen=True)
+class Command:
+    statement: Statement
+    folder: Path
+    """The folder of the file in which it stands."""
+    values: list[Any]
+    pairs: list[tuple[str, Any]]
+    locators: list[Locator]
+    earlier: str | None
+    """The text of the variable that `from:` names."""
+
+    @classmethod
+    def of(cls, statement: Statement, folder: Path, variables: Variables) -> Command:
+        """Raises Failure."""
+        locators = [Locator.of(target, variables) for target in statement.targets]
+        values = [variables.read(value) for value in statement.values]
+        pairs = [(pair.key, variables.read(pair.value)) for pair in statement.pairs]
+        source = statement.option("from")
+        earlier = variables.text(Reference(source.literal())) if source and source.kind is kinds.VARIABLE else None
+        return cls(statement, folder, values, pairs, locators, earlier)
+
+    @property
+    def locator(self) -> Locator:
+        return self.locators[0]
+
+    def option(self, key: str, default: Any = None) -> Any:
+        return next((value for name, value in self.pairs if name == key), default)
+
+    def options(self, key: str) -> list[Any]:
+        return [value for name, value in self.pairs if name == key]
+
+    def one_of(self, *keys: str) -> tuple[str, Any] | None:
+        return next((pair for pair in self.pairs if pair[0] in keys), None)
+
+
+NO_COMMAND = Command(Statement("", "", (), Span(0, 0, 0), ""), Path(), [], [], [], None)
+"""For a reading of the page that no line asked for."""

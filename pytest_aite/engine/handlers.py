@@ -1,0 +1,71 @@
+"""Which function carries out which command."""
+
+from __future__ import annotations
+
+import traceback
+from collections.abc import Awaitable, Callable
+
+from pytest_aite.browser.errors import BrowserError
+from pytest_aite.engine import checks, choosing, data, keys, navigation, pointer, selecting, vigil, windows
+from pytest_aite.engine.call import Call, failure_for
+from pytest_aite.engine.failure import Failure
+from pytest_aite.results import Reason
+
+
+async def _request(call: Call) -> None:
+    # httpx takes a tenth of a second to import, and most runs never need it.
+    from pytest_aite.engine.requests import request
+
+    await request(call)
+
+
+HANDLERS: dict[str, Callable[[Call], Awaitable[None]]] = {
+    "start": navigation.goto,
+    "goto": navigation.goto,
+    "reload": navigation.reload,
+    "back": navigation.travel,
+    "forward": navigation.travel,
+    "click": pointer.click,
+    "doubleClick": pointer.click,
+    "rightClick": pointer.click,
+    "hover": pointer.hover,
+    "scroll": pointer.scroll,
+    "drag": pointer.drag,
+    "type": keys.type_text,
+    "press": keys.press,
+    "select": selecting.select,
+    "check": choosing.set_checked,
+    "uncheck": choosing.set_checked,
+    "upload": choosing.upload,
+    "dialog": windows.dialog,
+    "switchTab": windows.switch_tab,
+    "closeTab": windows.close_tab,
+    "capture": data.capture,
+    "mock": data.mock,
+    "sleep": data.sleep,
+    "request": _request,
+    "verify": checks.check,
+    "wait": checks.check,
+    "require": checks.check,
+    "verifyNot": vigil.verify_not,
+}
+
+
+async def carry_out(call: Call) -> Failure | None:
+    try:
+        await HANDLERS[call.command.statement.keyword](call)
+    except Failure as failure:
+        return failure
+    except BrowserError as error:
+        return failure_for(error)
+    except Exception:
+        return Failure(Reason.INTERNAL, f"this is a bug in pytest-aite\n{traceback.format_exc()}")
+    finally:
+        _stand_down(call)
+    return None
+
+
+def _stand_down(call: Call) -> None:
+    """No guard stays armed, and no frame goes on watching."""
+    if context := call.stage.context:
+        context.tell_agents("standDown")

@@ -1,0 +1,80 @@
+"""Whether the current page can be read, and so whether anything may be concluded from it."""
+
+from __future__ import annotations
+
+import time
+from enum import Enum, auto
+
+from pytest_aite.browser.agent import Agent
+from pytest_aite.browser.errors import BridgeDown
+from pytest_aite.browser.hosts import host_of
+from pytest_aite.browser.tab import Tab
+from pytest_aite.engine.call import Call
+from pytest_aite.engine.failure import Failure, NotYet
+from pytest_aite.results import Reason
+
+LOAD_GRACE_SECONDS = 1.0
+"""Pages often finish setting up on `load`, but one slow image must not hold up a test."""
+_STATES = {
+    "blank": "the tab is blank: open a page with start or goto",
+    "closing": "the tab is closing",
+    "unstyled": "the page's stylesheets have not loaded",
+    "parsing": "the page has not finished loading",
+}
+
+
+class Need(Enum):
+    GLIMPSE = auto()
+    """Whatever is shown now, even on a page that is being left."""
+    SETTLED = auto()
+    """The page that the last input led to."""
+    SOUND = auto()
+    """That page, unless it is a server's error page, from which everything is absent."""
+
+
+def readable_tab(call: Call, need: Need) -> Tab:
+    """Raises NotYet, Failure or BrowserError."""
+    tab = call.tab
+    tab.raise_if_blocked()
+    frame, document = tab.frames.main, tab.frames.document_of(tab.frames.main)
+    is_unreadable = frame.is_error_page or call.context.hosts.refuses(frame.url)
+    if frame.heading_to is not None and (need is not Need.GLIMPSE or is_unreadable):
+        raise still_leaving(tab)
+    if frame.is_error_page:
+        cause = f"status {document.status}" if document.status else document.error or "it could not be loaded"
+        raise Failure(Reason.NAVIGATION, f"the browser shows its error page for {frame.url}: {cause}")
+    if is_unreadable:
+        raise NotYet(Reason.NOT_ALLOWED, not_allowed(frame.url))
+    status = document.status or 0
+    if need is Need.SOUND and (status == 404 or status >= 500) and not document.is_expected:
+        raise NotYet(Reason.NAVIGATION, f"{frame.url} came with status {status}, so what it lacks proves nothing")
+    grace = (frame.parsed_at or 0) + LOAD_GRACE_SECONDS - time.monotonic()
+    if need is not Need.GLIMPSE and not frame.is_loaded and grace > 0 and call.time_left > call.timeout / 2:
+        raise NotYet(Reason.NAVIGATION, _STATES["parsing"], retry_in=min(grace, call.time_left - call.timeout / 2))
+    return tab
+
+
+def top_agent(call: Call, tab: Tab) -> Agent:
+    agent = tab.frames.main.agent
+    if agent and agent.is_linked:
+        return agent
+    if not call.context.around.bridge.exchange.is_connected:
+        raise BridgeDown("the extension is not connected")
+    is_blank = tab.url == "about:blank"
+    raise NotYet(
+        Reason.NAVIGATION, _STATES["blank"] if is_blank else f"{tab.url} has not become a page that can be read"
+    )
+
+
+def require_ready(state: str) -> None:
+    if state != "ready":
+        raise NotYet(Reason.NAVIGATION, _STATES[state], retry_in=0.05)
+
+
+def still_leaving(tab: Tab) -> NotYet:
+    return NotYet(Reason.NAVIGATION, f"{tab.frames.main.heading_to} has not answered yet", retry_in=0.25)
+
+
+def not_allowed(url: str) -> str:
+    host = host_of(url)
+    return f'the host {host} is not allowed: add it to "allow" in the config' if host else f"{url} cannot be read"

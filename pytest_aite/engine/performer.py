@@ -1,0 +1,215 @@
+"""Carries out one line at a time in a test's browser context, and writes down what happened."""
+
+from __future__ import annotations
+
+import contextlib
+import time
+from collections.abc import Callable, Iterable, Iterator
+from typing import TYPE_CHECKING, Any
+
+from pytest_aite.browser.errors import BrowserError
+from pytest_aite.engine.artifacts import Artifacts
+from pytest_aite.engine.call import Call, Stage, failure_for
+from pytest_aite.engine.command import Command, Locator
+from pytest_aite.engine.failure import Failure
+from pytest_aite.engine.plan import Line
+from pytest_aite.engine.setting import DEFAULT_VIEWPORT, Setting
+from pytest_aite.engine.variables import Variables
+from pytest_aite.language.linker import run_arguments, variable_set_by
+from pytest_aite.results import CommandResult, MockResult, Reason, Status, StepResult, TestResult
+
+if TYPE_CHECKING:
+    from pytest_aite.browser.chrome import Chrome
+
+MIN_LOAD_SECONDS = 10.0
+_MAX_TEXT = 2000
+
+
+class Performer:
+    def __init__(self, setting: Setting, result: TestResult) -> None:
+        shared = setting.shared
+        self.variables = Variables(shared.secrets)
+        self.linker = shared.linker
+        self.timeout = setting.timeout
+        self.stage = Stage(setting.base_url, setting.config.testid_attribute, shared.secrets, shared.pool.files)
+        self._setting, self._result = setting, result
+        self._pool, self._secrets = shared.pool, shared.secrets
+        self._artifacts = Artifacts(setting.run_folder, result.id)
+        self._viewport = DEFAULT_VIEWPORT
+        self._chrome: Chrome | None = None
+        self._run_timeouts: list[float] = []
+        self._kept_depth = 0
+
+    def set_viewport(self, viewport: tuple[int, int]) -> None:
+        self._viewport = viewport
+        if context := self.stage.context:
+            self._pool.run(context.resize(viewport))
+
+    def foresee(self, lines: Iterable[Line]) -> None:
+        """Learn the secrets before a page can show one, and the hosts before Chrome starts."""
+        for line in lines:
+            for value in line.statement.all_values():
+                for reference in value.references():
+                    if reference.name == "secret":
+                        with contextlib.suppress(Failure):
+                            self.variables.get(reference)
+            if line.statement.keyword in ("start", "goto"):
+                with contextlib.suppress(Failure):
+                    self._setting.shared.note_addresses([self.variables.read(line.statement.values[0])])
+
+    def begin_step(self) -> None:
+        if context := self.stage.context:
+            context.around.traffic.of_step, context.downloads.of_step = [], []
+
+    def leave_fragments(self, depth: int = 0) -> None:
+        depth += self._kept_depth
+        del self.variables.arguments[depth:], self._run_timeouts[depth:]
+
+    @contextlib.contextmanager
+    def fragments_kept(self) -> Iterator[None]:
+        """Lines that are performed meanwhile see the arguments of the fragments that are under way."""
+        self._kept_depth = len(self._run_timeouts)
+        try:
+            yield
+        finally:
+            self.leave_fragments()
+            self._kept_depth = 0
+
+    @contextlib.contextmanager
+    def person_in_control(self) -> Iterator[None]:
+        """The guards in the page would refuse a person's clicks and keys."""
+        context = self.stage.context
+        if context:
+            self._pool.run(context.set_guarded(False))
+        try:
+            yield
+        finally:
+            if context:
+                self._pool.run(context.set_guarded(True))
+
+    def snapshot(self) -> list[str]:
+        """The page as targets, or why it cannot be read."""
+        from pytest_aite.engine.snapshot import snapshot
+
+        self.open_browser()
+        lines = self._pool.run(snapshot(self.stage, self.timeout))
+        return [self._shown(line) or "" for line in lines]
+
+    def perform(
+        self, line: Line, result: CommandResult, to_remember: Iterable[Locator] = (), *, is_elsewhere: bool = False
+    ) -> Failure | None:
+        """Raises LaunchError."""
+        self.leave_fragments(len(line.via))
+        try:
+            if is_elsewhere or line.statement.option("on") or line.statement.keyword == "call":
+                unbuilt = "call" if line.statement.keyword == "call" else "on:"
+                raise Failure(Reason.PRE_STATE, f'"{unbuilt}" is not available in this release')
+            self._perform(line, result, list(to_remember))
+        except Failure as failure:
+            self.record_failure(result, failure)
+            return failure
+        finally:
+            result.source = self._secrets.redact(result.source)
+            result.value = self._shown(result.value)
+            result.warnings = [self._shown(warning) or "" for warning in result.warnings]
+        return None
+
+    def _perform(self, line: Line, result: CommandResult, to_remember: list[Locator]) -> None:
+        statement = line.statement
+        command = Command.of(statement, (self._setting.shared.root / line.file).parent, self.variables)
+        timeout = command.option("timeout", self._run_timeouts[-1] if self._run_timeouts else self.timeout)
+        if statement.keyword in ("start", "goto") and command.option("timeout") is None:
+            timeout = max(timeout, MIN_LOAD_SECONDS)
+        output, is_skipped = None, False
+        if statement.keyword == "run":
+            given = {name: self.variables.handed_on(value) for name, value in run_arguments(statement).items()}
+            self.variables.arguments.append(given)
+            self._run_timeouts.append(timeout)
+        elif statement.keyword == "set":
+            output = self.variables.handed_on(statement.values[1])
+        else:
+            call = self._carry_out(line, command, timeout, result, to_remember)
+            output, is_skipped = call.output, call.is_skipped
+        if name := variable_set_by(statement):
+            self.variables.set(name, output)
+        passed = Status.PASSED_AFTER_RETRY if result.retries else Status.PASSED
+        result.status = Status.SKIPPED if is_skipped else passed
+
+    def _carry_out(
+        self, line: Line, command: Command, timeout: float, result: CommandResult, to_remember: list[Locator]
+    ) -> Call:
+        if line.needs_browser:
+            self.open_browser()
+        # Imported only now, so that Chrome has begun to start.
+        from pytest_aite.engine.handlers import carry_out
+
+        call = Call(self.stage, command, timeout, result)
+        call.to_remember = to_remember
+        started = time.monotonic()
+        failure = self._pool.run(carry_out(call))
+        result.duration_ms = round((time.monotonic() - started) * 1000)
+        if failure:
+            raise failure
+        return call
+
+    def open_browser(self) -> None:
+        if self.stage.context:
+            return
+        launch = self._setting.launch_with_hosts()
+        self._chrome = self._pool.chrome(launch)
+        self._result.chrome_version = self._chrome.version
+        self.stage.checks_certificates = "--ignore-certificate-errors" not in launch.arguments
+        try:
+            self.stage.context = self._pool.run(self._chrome.new_context(self._viewport, self._artifacts.downloads))
+        except BrowserError as error:
+            raise failure_for(error) from None
+
+    def record_failure(self, result: CommandResult, failure: Failure) -> None:
+        result.status, result.reason = Status.FAILED, failure.reason
+        result.message, result.wanted, result.found = map(self._shown, (failure.message, failure.wanted, failure.found))
+        result.candidates = [self._shown(candidate) or "" for candidate in failure.candidates]
+        with contextlib.suppress(BrowserError):
+            result.url = self._shown(self.stage.context.tab.url) if self.stage.context else None
+
+    def picture_failure(
+        self,
+        step: StepResult,
+        command: CommandResult,
+        step_number: int,
+        command_number: int,
+        pause: Callable[[StepResult, CommandResult], Any],
+    ) -> None:
+        if context := self.stage.context:
+            from pytest_aite.engine.windows import dismiss_dialogs
+
+            self._pool.run(dismiss_dialogs(context))
+            self.take_picture(step, step_number, command_number)
+            command.picture = step.picture
+        pause(step, command)
+
+    def take_picture(self, step: StepResult, step_number: int, command_number: int) -> None:
+        from pytest_aite.engine.pictures import take_picture
+
+        assert self.stage.context
+        try:
+            png = self._pool.run(take_picture(self.stage.context, self._secrets))
+            step.picture = self._artifacts.save_picture(png, step_number, command_number)
+        except (BrowserError, OSError) as error:
+            step.warnings.append(self._shown(f"no picture: {error}") or "")
+
+    def close(self) -> None:
+        context, self.stage.context = self.stage.context, None
+        if not context or not self._chrome:
+            return
+        result = self._result
+        result.warnings += [self._shown(f"{dialog} was never answered") or "" for dialog in context.around.dialogs]
+        result.mocks += [MockResult(source=mock.source, answered=mock.answered) for mock in context.around.mocks]
+        self._pool.run(self._chrome.close_context(context))
+        result.downloads += self._artifacts.keep_downloads(context.downloads.all.values(), self._secrets)
+
+    def _shown(self, text: str | None) -> str | None:
+        """Fit for any output: without secrets, valid Unicode, and of a bounded length."""
+        if text is None:
+            return None
+        text = self._secrets.redact(text).encode(errors="replace").decode()
+        return text if len(text) <= _MAX_TEXT else f"{text[: _MAX_TEXT - 500]} … {text[-500:]}"

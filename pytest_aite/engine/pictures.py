@@ -1,0 +1,59 @@
+"""Pictures of the current tab, with secrets masked."""
+
+from __future__ import annotations
+
+import asyncio
+import base64
+import time
+
+from mycdp import page
+
+from pytest_aite.browser.context import Context
+from pytest_aite.browser.errors import AgentGone, ProtocolError, TabClosed
+from pytest_aite.browser.tab import Tab
+from pytest_aite.engine.call import ANSWER_SECONDS
+from pytest_aite.engine.secrets import Secrets
+
+_RETRY_SECONDS = 0.05
+
+
+async def take_picture(context: Context, secrets: Secrets) -> bytes:
+    """A PNG. Raises BrowserError."""
+    deadline = time.monotonic() + ANSWER_SECONDS
+    while True:
+        tab = context.tab
+        try:
+            return await _attempt(context, tab, secrets, max(deadline - time.monotonic(), 1))
+        except (AgentGone, ProtocolError, TabClosed):
+            # The page went away under the camera.
+            if time.monotonic() > deadline:
+                raise
+            await asyncio.wait([context.around.changes.next()], timeout=_RETRY_SECONDS)
+
+
+async def _attempt(context: Context, tab: Tab, secrets: Secrets, seconds: float) -> bytes:
+    tab.raise_if_blocked()
+    masked = tab.frames.agents() if secrets.values else []
+    arrivals = tab.frames.main.arrivals
+    try:
+        if secrets.values:
+            _require_masks(context, tab)
+            masks = asyncio.gather(*(agent.ask("mask", {"secrets": sorted(secrets.values)}) for agent in masked))
+            await tab.unless_blocked(masks, seconds)
+        shot = tab.session.send(page.capture_screenshot("png", optimize_for_speed=True))
+        reply = await tab.unless_blocked(shot, seconds, lambda: tab.frames.main.arrivals != arrivals)
+        if reply is None or (secrets.values and tab.frames.agents() != masked):
+            raise AgentGone("the page keeps changing")
+        return base64.b64decode(reply["data"])
+    finally:
+        for agent in masked:
+            agent.ask("unmask")
+
+
+def _require_masks(context: Context, tab: Tab) -> None:
+    for frame in tab.frames.by_id.values():
+        should_have_agent = (
+            frame.url.startswith("http") and not frame.is_error_page and not context.hosts.refuses(frame.url)
+        )
+        if (frame.agent or should_have_agent) and not (frame.agent and frame.agent.is_linked):
+            raise AgentGone("secrets could not be masked")

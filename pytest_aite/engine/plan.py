@@ -1,0 +1,65 @@
+"""A test's steps with their fragments in place."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from pytest_aite.language.grammar import Family
+from pytest_aite.language.linker import Linker
+from pytest_aite.language.tree import Statement, Step
+from pytest_aite.language.verbs import VERBS
+from pytest_aite.results import Place
+
+
+@dataclass(frozen=True, slots=True)
+class Line:
+    statement: Statement
+    file: str
+    via: tuple[Place, ...] = ()
+
+    @property
+    def is_action(self) -> bool:
+        keyword = self.statement.keyword
+        return keyword in ("start", "request") or VERBS[keyword].family in (Family.INPUT, Family.NAVIGATION)
+
+    @property
+    def needs_browser(self) -> bool:
+        return self.statement.keyword not in ("set", "run", "sleep", "call") and self.statement.form != "variable"
+
+
+@dataclass(frozen=True, slots=True)
+class PlannedStep:
+    name: str
+    head: Statement
+    lines: tuple[Line, ...]
+    continues: bool = False
+    """The requests and downloads of the step before count as its own."""
+
+    @property
+    def is_cleanup(self) -> bool:
+        return self.head.keyword == "cleanup"
+
+
+def plan(linker: Linker, file: str, steps: Iterable[Step], start: Statement | None = None) -> list[PlannedStep]:
+    opening = [PlannedStep("Start", start, (Line(start, file),))] if start else []
+    return opening + [PlannedStep(step.name, step.head, tuple(_lines(linker, file, step, ()))) for step in steps]
+
+
+def _lines(linker: Linker, file: str, step: Step, via: tuple[Place, ...]) -> Iterator[Line]:
+    for command in step.commands:
+        yield Line(command, file, via)
+        if command.keyword == "run":
+            fragment = linker.fragment(file, command)
+            for inner in fragment.steps:
+                yield from _lines(linker, fragment.file, inner, (*via, Place(file=file, line=command.line)))
+
+
+def text_waits_after(lines: list[Line], action: int) -> Iterator[Line]:
+    """The `wait T text-changes` lines for which this action is the last one."""
+    for at in range(action + 1, len(lines)):
+        statement = lines[at].statement
+        if lines[at].is_action and not statement.says("optional"):
+            return
+        if statement.form == "text-changes":
+            yield lines[at]

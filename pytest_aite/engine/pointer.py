@@ -1,0 +1,141 @@
+"""`click`, `doubleClick`, `rightClick`, `hover`, `scroll` and `drag`."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Iterator
+
+from pytest_aite.browser.errors import BrowserError, DialogOpen
+from pytest_aite.browser.mouse import Point
+from pytest_aite.engine.call import Call
+from pytest_aite.engine.delivery import after_input, before_action
+from pytest_aite.engine.failure import Failure, NotYet
+from pytest_aite.engine.lookup import missing, only_match
+from pytest_aite.engine.page import Need
+from pytest_aite.engine.reach import Chosen, Reach, choose
+from pytest_aite.engine.search import Query, search
+from pytest_aite.results import Reason
+
+_PRESSES = {"click": ("left", 1), "doubleClick": ("left", 2), "rightClick": ("right", 1)}
+# Libraries begin a drag only after the pointer has moved some pixels, and follow it only by several moves.
+_NUDGES = (3, 8, 14)
+_GLIDE_STEPS = 6
+
+
+@contextlib.contextmanager
+def _keys_held(call: Call, chosen: Chosen) -> Iterator[None]:
+    chosen.tab.mouse.hold(tuple(dict.fromkeys(key for keys in call.command.options("with") for key in keys)))
+    try:
+        yield
+    finally:
+        chosen.tab.mouse.hold(())
+
+
+async def click(call: Call) -> None:
+    reach = Reach(call)
+
+    async def attempt() -> None:
+        chosen = await choose(call, call.command.locator)
+        with _keys_held(call, chosen):
+            await reach.press(chosen, *_PRESSES[call.command.statement.keyword])
+
+    try:
+        await call.until(attempt)
+    except Failure as failure:
+        if not (failure.is_absent and call.command.statement.says("optional")):
+            raise
+        call.is_skipped = True
+
+
+async def hover(call: Call) -> None:
+    reach = Reach(call)
+    has_begun = False
+
+    async def attempt() -> None:
+        nonlocal has_begun
+        # A disabled control still shows the tooltip that says why.
+        chosen = await choose(call, call.command.locator, needs_enabled=False)
+        if not has_begun:
+            await before_action(call)
+            has_begun = True
+        with _keys_held(call, chosen), contextlib.suppress(DialogOpen):
+            await reach.hover(chosen)
+            await after_input(call, chosen.tab, chosen.view.agent)
+
+    await call.until(attempt)
+
+
+async def scroll(call: Call) -> None:
+    async def attempt() -> Chosen:
+        chosen = await choose(call, call.command.locator, needs_enabled=False)
+        await before_action(call)
+        await Reach(call).scroll(chosen, "center")
+        return chosen
+
+    chosen = await call.until(attempt)
+    await after_input(call, chosen.tab, chosen.view.agent)
+
+
+async def drag(call: Call) -> None:
+    source_reach, goal_reach = Reach(call), Reach(call)
+
+    async def take_hold() -> Chosen:
+        source = await choose(call, call.command.locators[0])
+        await _require_goal(call, goal_reach)
+        await source_reach.press(source, releases=False)
+        return source
+
+    async def find_goal() -> Point:
+        goal = await choose(call, call.command.locators[1])
+        return (await goal_reach.point_on(goal, hovers=False))[1]
+
+    source = await call.until(take_hold)
+    mouse = source.tab.mouse
+    try:
+        await _begin_drag(call, source)
+        await _glide(call, source, await call.until(find_goal))
+        await call.ask(source.view.agent, "nextTurn")
+    except (Failure, BrowserError):
+        mouse.release(drops=False)
+        raise
+    with contextlib.suppress(DialogOpen):
+        await call.answer(mouse.release(), source.tab)
+    await after_input(call, source.tab, source.view.agent)
+
+
+async def _require_goal(call: Call, reach: Reach) -> None:
+    """Nothing is picked up that cannot be put down. A drop zone may stay hidden until a drag begins, though."""
+    locator = call.command.locators[1]
+    survey = await search(call, Query(locator, ignores_case=True), Need.SETTLED)
+    if not survey.count():
+        if not (await search(call, Query(locator, ignores_case=True, takes_hidden=True), Need.SETTLED, None)).count():
+            raise missing(call, survey)
+        return
+    match = only_match(call, survey)
+    aim = await reach.aim(Chosen(str(locator), survey.tab, match.view, match.facts))
+    if aim.top["cover"] and not aim.top["points"]:
+        await reach.point_on(Chosen(str(locator), survey.tab, match.view, match.facts), hovers=False)
+
+
+async def _begin_drag(call: Call, source: Chosen) -> None:
+    mouse = source.tab.mouse
+    x, y = mouse.position or (0, 0)
+
+    async def handed_over() -> None:
+        if mouse.dragged is None:
+            raise NotYet(Reason.TIMEOUT, "the page began a drag that the browser did not take up")
+
+    for nudge in _NUDGES:
+        await call.answer(mouse.move((x + nudge, y + nudge / 2)))
+        if await call.ask(source.view.agent, "isDragging"):
+            await call.until(handed_over)
+            break
+    await call.ask(source.view.agent, "nextTurn")
+
+
+async def _glide(call: Call, source: Chosen, goal: Point) -> None:
+    mouse = source.tab.mouse
+    x, y = mouse.position or goal
+    for step in (*range(1, _GLIDE_STEPS + 1), _GLIDE_STEPS):
+        share = step / _GLIDE_STEPS
+        await call.answer(mouse.move((x + (goal[0] - x) * share, y + (goal[1] - y) * share)))

@@ -1,0 +1,64 @@
+"""What a test is played with."""
+
+from __future__ import annotations
+
+import dataclasses
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from pytest_aite.browser.hosts import host_of, is_loopback
+from pytest_aite.browser.pool import Pool
+from pytest_aite.browser.process import Launch
+from pytest_aite.config import AiteConfig
+from pytest_aite.engine.secrets import Secrets
+from pytest_aite.language.linker import Linker
+from pytest_aite.language.source import MAX_SCRIPT_BYTES
+
+DEFAULT_TIMEOUT = 5.0
+DEFAULT_VIEWPORT = (1280, 720)
+
+
+def linker_for(root: Path, config: AiteConfig) -> Linker:
+    def read(file: str) -> bytes:
+        if (root / file).exists() and not (root / file).is_file():
+            raise OSError("it is not a file")
+        with (root / file).open("rb") as opened:
+            return opened.read(MAX_SCRIPT_BYTES + 1)
+
+    return Linker(read, config.profiles)
+
+
+@dataclass
+class Shared:
+    """What all the tests of one process share."""
+
+    root: Path
+    """Scripts are named by their paths from here."""
+    linker: Linker
+    pool: Pool = field(default_factory=Pool)
+    secrets: Secrets = field(default_factory=Secrets)
+    named_hosts: set[str] = field(default_factory=set)
+    """The hosts that `start` and `goto` lines name."""
+
+    def note_addresses(self, urls: Iterable[str]) -> None:
+        self.named_hosts.update(filter(None, (host_of(url.strip()) for url in urls)))
+
+
+@dataclass
+class Setting:
+    shared: Shared
+    config: AiteConfig
+    launch: Callable[[], Launch]
+    """Asked only when a browser is needed. It may raise LaunchError."""
+    run_folder: Path
+    base_url: str | None = None
+    timeout: float = DEFAULT_TIMEOUT
+    pictures_of_all_steps: bool = True
+
+    def launch_with_hosts(self) -> Launch:
+        named = self.shared.named_hosts
+        allowed = named if self.config.allow is None else {*self.config.allow, *filter(is_loopback, named)}
+        base = host_of(self.base_url or "")
+        launch = self.launch()
+        return dataclasses.replace(launch, hosts=launch.hosts.including([*allowed, *([base] if base else [])]))

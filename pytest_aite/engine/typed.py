@@ -1,0 +1,37 @@
+"""Commands that come from a Python test or a prompt, not from a script."""
+
+from __future__ import annotations
+
+import dataclasses
+from collections.abc import Collection, Iterable
+
+from pytest_aite.engine.plan import PlannedStep, plan
+from pytest_aite.language.errors import Code, LineError, Problem, ScriptError
+from pytest_aite.language.linker import Linker
+from pytest_aite.language.source import split_lines
+from pytest_aite.language.statements import ROW, parse_statement
+from pytest_aite.language.tree import Script, Statement, Step
+from pytest_aite.language.verbs import VERBS
+
+
+def step_of(texts: Iterable[str], file: str, line: int, linker: Linker, known: Collection[str]) -> PlannedStep:
+    """All of them count as standing on that line of that file. Raises ScriptError."""
+    commands: list[Statement] = []
+    problems: list[Problem] = []
+    for text in (text.strip() for block in texts for text in split_lines(block)):
+        try:
+            parsed = parse_statement(text, line)
+            if isinstance(parsed, Statement):
+                if parsed.keyword == ROW or not VERBS[parsed.keyword].is_command:
+                    hint = "use goto" if parsed.keyword == "start" else "put it in a script"
+                    raise LineError(Code.BAD_STRUCTURE, f'"{parsed.keyword}" is no command', parsed.span, hint)
+                commands.append(parsed)
+        except LineError as error:
+            problems.append(error.at(file, text))
+    if problems:
+        raise ScriptError(problems)
+    head = parse_statement('step "Commands"', line)
+    assert isinstance(head, Statement)
+    step = Step(head, tuple(commands))
+    linker.check_steps(Script(file, (), (), (step,)), known)
+    return dataclasses.replace(plan(linker, file, [step])[0], continues=True)

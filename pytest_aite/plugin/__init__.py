@@ -1,0 +1,89 @@
+"""The pytest plugin. Until a script or the `aite` fixture is met, it imports nothing more and starts nothing."""
+
+from __future__ import annotations
+
+from collections.abc import Generator
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from pytest_aite.plugin import hooks
+from pytest_aite.plugin.fixtures import aite, aite_base_url, aite_bridge, aite_chrome, aite_config
+from pytest_aite.plugin.options import pytest_addoption, results_folder
+from pytest_aite.plugin.state import RUN, RUN_ID, run_id, run_of
+
+__all__ = ["aite", "aite_base_url", "aite_bridge", "aite_chrome", "aite_config", "pytest_addoption"]
+
+
+def pytest_addhooks(pluginmanager: pytest.PytestPluginManager) -> None:
+    pluginmanager.add_hookspecs(hooks)
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    if config.getoption("aite_pause") and config.getoption("numprocesses", None):
+        raise pytest.UsageError("--aite-pause needs the terminal, which xdist's workers lack: leave out -n")
+    config.stash[RUN_ID] = getattr(config, "workerinput", {}).get("aite_run_id") or run_id()
+    config.pluginmanager.register(_Reports(config), "aite-reports")
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_configure_node(node: Any) -> None:
+    node.workerinput["aite_run_id"] = node.config.stash[RUN_ID]
+
+
+def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
+    if file_path.suffix.lower() != ".aite":
+        return None
+    results = results_folder(parent.config)
+    is_named = parent.session.isinitpath(file_path)
+    # Editors and macOS leave hidden files with the same ending beside a script.
+    if not is_named and (file_path.name.lower().endswith(".draft.aite") or file_path.name.startswith(".")):
+        return None
+    inside = [folder for folder in file_path.parents if folder.is_relative_to(results)]
+    if not is_named and inside and not any(map(parent.session.isinitpath, inside)):
+        # A results folder that holds the whole project must not hide every script.
+        if not parent.config.rootpath.is_relative_to(results):
+            return None
+    from pytest_aite.plugin.collection import ScriptFile
+
+    return ScriptFile.from_parent(parent, path=file_path)
+
+
+@pytest.hookimpl(wrapper=True, tryfirst=True)
+def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, pytest.TestReport, pytest.TestReport]:
+    report = yield
+    if "aite" in getattr(item, "fixturenames", ()):
+        from pytest_aite.plugin.outcome import note_phase
+
+        note_phase(item, report)
+    return report
+
+
+def pytest_unconfigure(config: pytest.Config) -> None:
+    if RUN in config.stash:
+        config.stash[RUN].close()
+
+
+class _Reports:
+    """Hears reports where they are shown. Under xdist that is the controller, which collects nothing itself."""
+
+    def __init__(self, config: pytest.Config) -> None:
+        self._config = config
+
+    def pytest_collectreport(self, report: pytest.CollectReport) -> None:
+        if report.failed and report.nodeid.lower().endswith(".aite"):
+            run_of(self._config).ledger.add_script_error(report.longreprtext)
+
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        has_lost_its_worker = report.when not in ("setup", "call", "teardown") and ".aite::" in report.nodeid
+        if hasattr(report, "aite_result") or has_lost_its_worker:
+            run_of(self._config).ledger.add_report(report)
+
+    def pytest_sessionfinish(self, session: pytest.Session) -> None:
+        if RUN in self._config.stash:
+            self._config.stash[RUN].ledger.finish(session)
+
+    def pytest_terminal_summary(self, terminalreporter: Any) -> None:
+        if RUN in self._config.stash:
+            self._config.stash[RUN].ledger.summarise(terminalreporter)

@@ -1,0 +1,165 @@
+"""What the `aite` fixture gives a test."""
+
+from __future__ import annotations
+
+import inspect
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from pytest_aite.browser.errors import LaunchError
+from pytest_aite.console import prompt
+from pytest_aite.engine.plan import plan
+from pytest_aite.engine.player import Player
+from pytest_aite.engine.setting import Setting
+from pytest_aite.engine.typed import step_of
+from pytest_aite.language.cases import Case, cases_of
+from pytest_aite.language.errors import ScriptError, did_you_mean
+from pytest_aite.language.tree import Script
+from pytest_aite.plugin.failures import CouldNotJudge, ScriptFailed
+from pytest_aite.plugin.outcome import result_of
+from pytest_aite.report.terminal import Paths, headline, render_failure, warnings_of
+from pytest_aite.results import CommandResult, Reason, Status, StepResult, TestResult
+
+_NOT_THE_APPS_FAULT = (Reason.INTERNAL, Reason.CONNECTION_LOST)
+
+
+class Aite:
+    """A failed command raises an AssertionError whose `command` is its result."""
+
+    def __init__(self, request: pytest.FixtureRequest, setting: Setting, paths: Paths) -> None:
+        self._request, self._setting, self._paths = request, setting, paths
+        item = request.node
+        self._player = Player(setting, result_of(item))
+        self._player.on_step = lambda step: item.ihook.pytest_aite_step_finished(item=item, step=step)
+        if request.config.getoption("aite_pause"):
+            self._player.on_failure = self._pause
+
+    @property
+    def variables(self) -> dict[str, Any]:
+        """What `${NAME}` reads, and what `capture`, `set` and `request` have kept."""
+        return self._player.performer.variables.own
+
+    @property
+    def result(self) -> TestResult:
+        return self._player.result
+
+    def do(self, *commands: str, **variables: Any) -> CommandResult:
+        """Run commands, one a line, and return the last one's result. Pass data as variables, not in the text."""
+        __tracebackhide__ = True
+        caller = inspect.currentframe().f_back  # type: ignore[union-attr]
+        assert caller
+        self.variables.update(variables)
+        file, linker = self._from_root(Path(caller.f_code.co_filename)), self._setting.shared.linker
+
+        def play() -> list[StepResult]:
+            step = step_of(commands, file, caller.f_lineno, linker, self.variables)
+            if not step.lines:
+                raise ValueError("aite.do needs a command")
+            return self._player.play([step])
+
+        return self._judged(play)[0].commands[-1]
+
+    def run(self, path: str | os.PathLike[str], test: str | None = None, /, **variables: Any) -> TestResult:
+        """Run a fragment, or a script's tests, or the one named. The path is relative to the test's file.
+
+        The first test goes on in this context, and each further one gets a fresh one. The last page stays open.
+        """
+        __tracebackhide__ = True
+        self.variables.update(variables)
+        file, linker = self._from_root(self._request.path.parent / path), self._setting.shared.linker
+
+        def play_fragment() -> list[StepResult]:
+            script = linker.load(file, self.variables)
+            if script.tests:
+                return []
+            if test or not script.steps:
+                raise ValueError(f"{file} has no {'tests' if test else 'steps'}")
+            linker.check_steps(script, self.variables)
+            return self._player.play(plan(linker, file, script.steps))
+
+        if not self._judged(play_fragment):
+            self._run_tests(linker.load(file, self.variables), test)
+        return self.result
+
+    def play(self, script: Script, case: Case, variables: dict[str, Any]) -> None:
+        """Run one case of a script that has been loaded, and close its page."""
+        __tracebackhide__ = True
+
+        def play() -> list[StepResult]:
+            try:
+                return self._player.play_case(script, case, variables)
+            finally:
+                self.close()
+
+        self._judged(play)
+
+    def close(self) -> None:
+        """Close the context. A further command opens a fresh one."""
+        self._player.finish()
+
+    def _run_tests(self, script: Script, name: str | None) -> None:
+        __tracebackhide__ = True
+        cases = [case for case in cases_of(script) if name in (None, case.name, case.test.name)]
+        if not cases:
+            hint = did_you_mean(name or "", [test.name for test in script.tests]) or "leave the name out to run all"
+            raise ValueError(f'{script.file} has no test "{name}": {hint}')
+        if marked := next(filter(None, (case.headers.get("xfail") for case in cases)), None):
+            raise ValueError(
+                f"{script.file}:{marked.line}: xfail is for collected scripts: mark the Python test instead"
+            )
+        to_run = [case for case in cases if not case.headers.get("skip")]
+        if skip := not to_run and cases[0].headers.get("skip"):
+            pytest.skip(skip.values[0].literal())
+        given = dict(self.variables)
+        for case in to_run:
+            if case is not to_run[0]:
+                self._player.start_afresh()
+            fixtures = {
+                name: self._request.getfixturevalue(name)
+                for name in case.headers.listed("fixture")
+                if name not in given
+            }
+            self._judged(lambda: self._player.play_case(script, case, given | fixtures))  # noqa: B023 - called at once.
+
+    def _judged(self, play: Callable[[], list[StepResult]]) -> list[StepResult]:
+        __tracebackhide__ = True
+        try:
+            steps = play()
+        except (LaunchError, ScriptError) as error:
+            trouble = CouldNotJudge(str(error), str(error).partition("\n")[0])
+        else:
+            failures = [pair for pair in self.result.failures() if any(pair[0] is step for step in steps)]
+            if failures:
+                raise self._failure(failures)
+            if not (self.result.warnings and self._request.config.getoption("aite_strict")):
+                return steps
+            self.result.status = Status.FAILED
+            summary = f"--aite-strict allows no warning: {self.result.warnings[0]}"
+            trouble = CouldNotJudge(
+                "\n".join(["--aite-strict allows no warning:", *warnings_of(self.result, self._paths)]), summary
+            )
+        raise trouble
+
+    def _failure(self, failures: list[tuple[StepResult, CommandResult]]) -> Exception:
+        text = "\n\n".join(render_failure(step, command, self._paths) for step, command in failures)
+        first = failures[0][1]
+        is_judged = all(command.reason not in _NOT_THE_APPS_FAULT for _, command in failures)
+        return (ScriptFailed if is_judged else CouldNotJudge)(text, headline(first), first)
+
+    def _pause(self, step: StepResult, command: CommandResult) -> None:
+        capture = self._request.config.pluginmanager.getplugin("capturemanager")
+        if capture:
+            capture.suspend(in_=True)
+        try:
+            print(f"\n{render_failure(step, command, self._paths)}\n")
+            prompt(self._player, command.file, self._paths)
+        finally:
+            if capture:
+                capture.resume()
+
+    def _from_root(self, path: Path) -> str:
+        return os.path.relpath(path, self._setting.shared.root)

@@ -1,0 +1,162 @@
+"""Scripts as pytest's files, and their tests as its items."""
+
+from __future__ import annotations
+
+import inspect
+import os
+import types
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from pytest_aite.engine.plan import plan
+from pytest_aite.language.cases import Case, cases_of
+from pytest_aite.language.errors import ScriptError, printable
+from pytest_aite.language.tree import Script
+from pytest_aite.plugin.failures import AiteFailure, ScriptFailed
+from pytest_aite.plugin.outcome import BLANK_RESULT
+from pytest_aite.plugin.state import run_of
+from pytest_aite.results import TestResult
+
+
+class ScriptFile(pytest.Module):
+    """A Module, so that fixtures of module scope work."""
+
+    def __init__(self, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.obj = types.ModuleType(self.path.stem)
+        self.obj.__file__ = str(self.path)
+
+    def collect(self) -> Iterator[pytest.Item]:
+        run = run_of(self.config)
+        try:
+            script = run.shared.linker.load(os.path.relpath(self.path, self.config.rootpath))
+        except ScriptError as error:
+            raise self.CollectError(str(error.moved(run.paths.script))) from None
+        except OSError as error:
+            raise self.CollectError(f"{self.path} cannot be read: {error.strerror or error}") from None
+        except pytest.fail.Exception as error:
+            raise self.CollectError(str(error)) from None
+        names: set[str] = set()
+        for case in cases_of(script):
+            self._note_hosts(script, case)
+            name = _item_name(case.name, names)
+            yield ScriptTest.from_parent(
+                self, name=name, callobj=self._function(script, case), script=script, case=case
+            )
+
+    def _note_hosts(self, script: Script, case: Case) -> None:
+        shared = run_of(self.config).shared
+        steps = plan(shared.linker, script.file, case.test.steps, case.headers.get("start"))
+        urls = [
+            line.statement.values[0]
+            for step in steps
+            for line in step.lines
+            if line.statement.keyword in ("start", "goto")
+        ]
+        # A variable further on in the address leaves its host known.
+        known = [(str(url.parts()[0]), bool(url.references())) for url in urls]
+        shared.note_addresses(text for text, is_cut in known if not is_cut or text.count("/") > 2)
+
+    def _function(self, script: Script, case: Case) -> Callable[..., None]:
+        needed = case.headers.listed("fixture")
+
+        def test(**fixtures: Any) -> None:
+            fixtures["aite"].play(script, case, {name: fixtures["request"].getfixturevalue(name) for name in needed})
+
+        names = dict.fromkeys([*filter(_is_parameter, needed), "aite", "request"])
+        parameters = [inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY) for name in names]
+        test.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+        for tag in case.headers.listed("tags"):
+            if not any(
+                line.partition(":")[0].partition("(")[0].strip() == tag for line in self.config.getini("markers")
+            ):
+                self.config.addinivalue_line("markers", f"{tag}: a tag in an .aite script")
+            getattr(pytest.mark, tag)(test)
+        if skip := case.headers.get("skip"):
+            pytest.mark.skip(reason=skip.values[0].literal())(test)
+        if xfail := case.headers.get("xfail"):
+            pytest.mark.xfail(reason=xfail.values[0].literal(), strict=True, raises=ScriptFailed)(test)
+        return test
+
+
+def _is_parameter(name: str) -> bool:
+    try:
+        inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY)
+    except ValueError:
+        return False
+    return True
+
+
+def _item_name(name: str, taken: set[str]) -> str:
+    """pytest reads brackets and `::` in a node id as its own syntax."""
+    plain = printable(name).replace("[", "(").replace("]", ")").strip(": ") or "test"
+    while "::" in plain:
+        plain = plain.replace("::", ":")
+    unique, number = plain, 1
+    while unique in taken:
+        number += 1
+        unique = f"{plain} ({number})"
+    taken.add(unique)
+    return unique
+
+
+class ScriptTest(pytest.Function):
+    def __init__(self, *, script: Script, case: Case, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self._script, self._case = script, case
+        self.stash[BLANK_RESULT] = TestResult(
+            id=self.nodeid,
+            name=case.name,
+            file=script.file,
+            line=case.test.head.line,
+            tags=case.headers.listed("tags"),
+            covers=case.headers.listed("covers"),
+            posts=case.headers.get("posts") is not None,
+        )
+
+    def reportinfo(self) -> tuple[Path, int, str]:
+        return self.path, self._case.test.head.line - 1, self.name
+
+    def setup(self) -> None:
+        try:
+            super().setup()
+        except pytest.FixtureLookupError as error:
+            if error.argname not in self._case.headers.listed("fixture"):
+                raise
+            trouble = self._about_fixture(
+                error.argname, f'there is no fixture "{error.argname}": see pytest --fixtures'
+            )
+        except pytest.fail.Exception as error:
+            if "has no parameter defined" not in str(error):
+                raise
+            name = str(error).partition("Requested fixture '")[2].partition("'")[0]
+            trouble = self._about_fixture(
+                name, f'the fixture "{name}" has params=, which a script cannot take: use examples'
+            )
+        else:
+            return
+        pytest.fail(trouble, pytrace=False)
+
+    def _about_fixture(self, name: str | None, message: str) -> str:
+        needs = (header for header in self._case.headers.statements if name in [value.raw for value in header.values])
+        statement = next(needs, self._case.test.head)
+        place = f"{run_of(self.config).paths.script(self._script.file)}:{statement.line}"
+        return f"{place}: {message}\n  {statement.line} | {printable(statement.source)}"
+
+    def repr_failure(self, excinfo: pytest.ExceptionInfo[BaseException]) -> Any:  # type: ignore[override]
+        failure = excinfo.value
+        if not isinstance(failure, AiteFailure):
+            return super().repr_failure(excinfo)
+        try:
+            pytest.fail(str(failure), pytrace=False)
+        except pytest.fail.Exception:
+            shown: Any = pytest.ExceptionInfo.from_current().getrepr(style="value", chain=False)
+        # This is what the short summary, JUnit and editors show.
+        command = failure.command
+        shown.reprcrash.path = os.path.normpath(self.config.rootpath / command.file) if command else str(self.path)
+        shown.reprcrash.lineno = command.line if command else self._case.test.head.line
+        shown.reprcrash.message = failure.headline
+        return shown

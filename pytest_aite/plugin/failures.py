@@ -1,0 +1,21 @@
+"""How a test fails."""
+
+from __future__ import annotations
+
+from pytest_aite.results import CommandResult
+
+
+class AiteFailure(Exception):
+    """Its text is the whole account, so it needs no traceback."""
+
+    def __init__(self, text: str, headline: str, command: CommandResult | None = None) -> None:
+        super().__init__(text)
+        self.headline, self.command = headline, command
+
+
+class ScriptFailed(AiteFailure, AssertionError):
+    """The page was not as the script says."""
+
+
+class CouldNotJudge(AiteFailure):
+    """Something else is at fault, which `xfail` does not excuse."""

@@ -1,0 +1,56 @@
+"""The fixtures. A conftest may override each of them, at any scope."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+import pytest
+
+from pytest_aite.plugin.state import run_of
+
+if TYPE_CHECKING:
+    from pytest_aite.browser.process import BridgeSettings
+    from pytest_aite.config import AiteConfig
+    from pytest_aite.plugin.api import Aite
+
+
+@pytest.fixture(scope="session")
+def aite_config(pytestconfig: pytest.Config) -> AiteConfig:
+    """The config, from aite.config.json or [tool.aite]."""
+    return run_of(pytestconfig).aite_config
+
+
+@pytest.fixture
+def aite_base_url(request: pytest.FixtureRequest, aite_config: AiteConfig) -> str | None:
+    """What a relative URL joins: --aite-base-url, else pytest-base-url's value, else the config's."""
+    named: str | None = request.config.getoption("aite_base_url")
+    if not named and request.config.pluginmanager.hasplugin("base_url"):
+        named = request.getfixturevalue("base_url")
+    return named or aite_config.base_url
+
+
+@pytest.fixture
+def aite_chrome(pytestconfig: pytest.Config, aite_config: AiteConfig) -> str:
+    """The path of Chrome's program."""
+    from pytest_aite.browser.finding import find_chrome
+
+    return find_chrome(pytestconfig.getoption("aite_chrome"), aite_config.chrome)
+
+
+@pytest.fixture(scope="session")
+def aite_bridge() -> BridgeSettings:
+    """How the bridge to the extension listens: its port, and how long Chrome has to connect."""
+    from pytest_aite.browser.process import BridgeSettings
+
+    return BridgeSettings()
+
+
+@pytest.fixture
+def aite(
+    request: pytest.FixtureRequest, aite_config: AiteConfig, aite_base_url: str | None, aite_bridge: BridgeSettings
+) -> Iterator[Aite]:
+    """A fresh browser context, in which a Python test runs scripts or single commands."""
+    browser = run_of(request.config).open(request, aite_config, aite_base_url, aite_bridge)
+    yield browser
+    browser.close()

@@ -1,0 +1,72 @@
+"""Gathers the tests' results, and writes run.json."""
+
+from __future__ import annotations
+
+import importlib.metadata
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from pytest_aite.report.store import write_run
+from pytest_aite.report.terminal import Paths, warnings_of
+from pytest_aite.results import RunResult, Status, TestResult
+
+_RUN_ID_TIME = "%Y%m%d-%H%M%S"
+
+
+class Ledger:
+    def __init__(self, config: pytest.Config, paths: Paths) -> None:
+        self._config, self._paths = config, paths
+        self._tests: dict[str, TestResult] = {}
+        self._script_errors: dict[str, None] = {}
+        self._written: Path | None = None
+        self._trouble: str | None = None
+
+    def add_script_error(self, text: str) -> None:
+        self._script_errors[text] = None
+
+    def add_report(self, report: pytest.TestReport) -> None:
+        if hasattr(report, "aite_result"):
+            result = TestResult.model_validate_json(report.aite_result)
+        else:
+            file, _, name = report.nodeid.partition("::")
+            result = TestResult(id=report.nodeid, name=name, file=file, line=1, status=Status.FAILED)
+            result.message = report.longreprtext
+        self._tests[result.id] = result
+
+    def finish(self, session: pytest.Session) -> None:
+        config, folder = self._config, self._paths.run_folder
+        is_dry = any(config.getoption(name, False) for name in ("collectonly", "setuponly", "setupplan"))
+        has_news = self._tests or self._script_errors or folder.exists()
+        if hasattr(config, "workerinput") or is_dry or not has_news:
+            return
+        run = RunResult(
+            id=folder.name,
+            started=datetime.strptime(folder.name.rpartition("-")[0], _RUN_ID_TIME).replace(tzinfo=UTC),
+            finished=datetime.now(UTC).replace(microsecond=0),
+            interrupted=session.exitstatus == pytest.ExitCode.INTERRUPTED or bool(session.shouldfail),
+            aite_version=importlib.metadata.version("pytest-aite"),
+            chrome_version=next(filter(None, (test.chrome_version for test in self._tests.values())), None),
+            script_errors=list(self._script_errors),
+            tests=list(self._tests.values()),
+        )
+        try:
+            self._written = write_run(run, folder)
+        except OSError as error:
+            self._trouble = f"the results could not be written: {error}"
+            session.exitstatus = session.exitstatus or pytest.ExitCode.INTERNAL_ERROR
+            return
+        config.hook.pytest_aite_run_finished(config=config, run=run, folder=folder)
+
+    def summarise(self, terminal: Any) -> None:
+        warnings = dict.fromkeys(line for test in self._tests.values() for line in warnings_of(test, self._paths))
+        if warnings:
+            terminal.write_sep("=", "aite warnings", yellow=True)
+        for line in warnings:
+            terminal.write_line(line)
+        if self._trouble:
+            terminal.write_line(f"aite: {self._trouble}", red=True)
+        elif self._written:
+            terminal.write_line(f"aite results: {self._paths.artifact(self._written.name)}")

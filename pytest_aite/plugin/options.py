@@ -1,0 +1,57 @@
+"""The command-line options."""
+
+from __future__ import annotations
+
+import argparse
+import os
+from pathlib import Path
+
+import pytest
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    add = parser.getgroup("aite", "browser tests in .aite scripts").addoption
+    add(
+        "--aite-base-url",
+        metavar="URL",
+        type=_base_url,
+        help="What a relative URL joins. Default: pytest-base-url's value, else the config's.",
+    )
+    add(
+        "--aite-timeout", metavar="D", type=_duration, help="How long commands wait, such as 700ms or 10s. Default: 5s."
+    )
+    add("--aite-results", metavar="DIR", help="Where each run's folder goes. Default: results, in the rootdir.")
+    add(
+        "--aite-shots",
+        choices=("all", "failures"),
+        default="all",
+        help="Take a picture after every step, or only of failures. Default: all.",
+    )
+    add("--aite-strict", action="store_true", help="Fail a test that has a warning.")
+    add("--aite-headed", action="store_true", help="Show the browser's window.")
+    add("--aite-pause", action="store_true", help="Stop at a failure, with a prompt at which to try commands.")
+    add("--aite-chrome", metavar="PATH", help="Chrome's program. Default: AITE_CHROME, the config's, else a search.")
+
+
+def results_folder(config: pytest.Config) -> Path:
+    named = config.getoption("aite_results")
+    folder = config.invocation_params.dir / Path(named).expanduser() if named else config.rootpath / "results"
+    return Path(os.path.normpath(folder))
+
+
+def _duration(text: str) -> float:
+    from pytest_aite.language.kinds import parse_duration
+
+    try:
+        return parse_duration(text)
+    except ValueError as error:
+        raise argparse.ArgumentTypeError(str(error)) from None
+
+
+def _base_url(text: str) -> str:
+    from pytest_aite.config import checked_base_url
+
+    try:
+        return checked_base_url(text)
+    except ValueError as error:
+        raise argparse.ArgumentTypeError(str(error)) from None

@@ -1,0 +1,78 @@
+"""What one pytest process holds for all its browser tests."""
+
+from __future__ import annotations
+
+import functools
+import os
+import sys
+from typing import TYPE_CHECKING
+
+import pytest
+
+from pytest_aite.browser.process import BridgeSettings, Launch
+from pytest_aite.config import AiteConfig, ConfigError, checked_base_url, chrome_arguments, load_config
+from pytest_aite.engine.setting import DEFAULT_TIMEOUT, Setting, Shared, linker_for
+from pytest_aite.plugin.ledger import Ledger
+from pytest_aite.plugin.options import results_folder
+from pytest_aite.report.terminal import Paths
+
+if TYPE_CHECKING:
+    from pytest_aite.plugin.api import Aite
+
+
+class Run:
+    def __init__(self, config: pytest.Config, run_id: str) -> None:
+        self._config = config
+        self.paths = Paths(config.rootpath, results_folder(config) / run_id, config.invocation_params.dir)
+        self.ledger = Ledger(config, self.paths)
+
+    @functools.cached_property
+    def aite_config(self) -> AiteConfig:
+        try:
+            return load_config(self._config.rootpath)
+        except ConfigError as error:
+            message = str(error)
+        pytest.fail(message, pytrace=False)
+
+    @functools.cached_property
+    def shared(self) -> Shared:
+        return Shared(self._config.rootpath, linker_for(self._config.rootpath, self.aite_config))
+
+    def redact(self, text: str) -> str:
+        return self.shared.secrets.redact(text) if "shared" in vars(self) else text
+
+    def open(
+        self, request: pytest.FixtureRequest, config: AiteConfig, base_url: str | None, bridge: BridgeSettings
+    ) -> Aite:
+        from pytest_aite.plugin.api import Aite
+
+        option = self._config.getoption
+        try:
+            # A live server's fixture may be an object that reads as its address.
+            base_url = checked_base_url(str(base_url)) if base_url else None
+            arguments = chrome_arguments(config)
+            self.paths.run_folder.mkdir(parents=True, exist_ok=True)
+        except (ConfigError, ValueError, OSError) as error:
+            cause = {OSError: "the results cannot be written: ", ValueError: "the base URL "}
+            message = next((text for kind, text in cause.items() if isinstance(error, kind)), "") + str(error)
+        else:
+            is_headed = option("aite_headed") or (option("aite_pause") and _has_display())
+            setting = Setting(
+                self.shared,
+                config,
+                lambda: Launch(str(request.getfixturevalue("aite_chrome")), arguments, is_headed, bridge=bridge),
+                self.paths.run_folder,
+                base_url,
+                DEFAULT_TIMEOUT if option("aite_timeout") is None else option("aite_timeout"),
+                pictures_of_all_steps=option("aite_shots") == "all",
+            )
+            return Aite(request, setting, self.paths)
+        pytest.fail(message, pytrace=False)
+
+    def close(self) -> None:
+        if "shared" in vars(self):
+            self.shared.pool.close()
+
+
+def _has_display() -> bool:
+    return sys.platform == "darwin" or bool(os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"))

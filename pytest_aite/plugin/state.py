@@ -1,0 +1,27 @@
+"""Finds the run's state, which is made only when it is first needed."""
+
+from __future__ import annotations
+
+import os
+import time
+from typing import TYPE_CHECKING
+
+import pytest
+
+if TYPE_CHECKING:
+    from pytest_aite.plugin.run import Run
+
+RUN: pytest.StashKey[Run] = pytest.StashKey()
+RUN_ID: pytest.StashKey[str] = pytest.StashKey()
+
+
+def run_id() -> str:
+    return f"{time.strftime('%Y%m%d-%H%M%S', time.gmtime())}-{os.urandom(3).hex()}"
+
+
+def run_of(config: pytest.Config) -> Run:
+    if RUN not in config.stash:
+        from pytest_aite.plugin.run import Run
+
+        config.stash[RUN] = Run(config, config.stash[RUN_ID])
+    return config.stash[RUN]

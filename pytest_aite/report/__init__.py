@@ -1,0 +1,1 @@
+"""Shows and stores results. Everything here reads the result model and nothing else."""

@@ -1,0 +1,26 @@
+"""Writes a run's folder."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+
+from pytest_aite.results import RunResult
+
+
+def write_run(run: RunResult, folder: Path) -> Path:
+    """A reader never sees half a file, or a `latest` that leads nowhere. Raises OSError."""
+    folder.mkdir(parents=True, exist_ok=True)
+    partial = folder / "run.json.partial"
+    partial.write_text(run.model_dump_json(indent=1, exclude_none=True) + "\n", encoding="utf-8")
+    written = partial.replace(folder / "run.json")
+
+    latest = folder.with_name("latest")
+    if latest.is_dir() and not latest.is_symlink():
+        # A CI cache or an archive may have turned the link into a copy of the folder.
+        latest.rename(folder.with_name(f"latest-before-{run.id}"))
+    link = folder.with_name(f".latest-{os.getpid()}")
+    link.unlink(missing_ok=True)
+    link.symlink_to(folder.name, target_is_directory=True)
+    link.replace(latest)
+    return written

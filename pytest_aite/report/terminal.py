@@ -1,0 +1,82 @@
+"""Results as plain text."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from pytest_aite.language.errors import printable
+from pytest_aite.results import CommandResult, Reason, StepResult, TestResult
+
+_MAX_MESSAGE_LINES = 40
+
+
+@dataclass(frozen=True)
+class Paths:
+    """Makes the paths in a result usable from the folder in which the person stands."""
+
+    root: Path
+    run_folder: Path
+    here: Path
+
+    def script(self, file: str) -> str:
+        return self._from_here(self.root / file)
+
+    def artifact(self, path: str) -> str:
+        return self._from_here(self.run_folder / path)
+
+    def _from_here(self, path: Path) -> str:
+        relative = os.path.relpath(path, self.here)
+        return os.path.normpath(path) if relative.startswith("../..") else relative
+
+
+def headline(command: CommandResult) -> str:
+    return printable(f"{command.reason}: {(command.message or '').partition(chr(10))[0]}")
+
+
+def render_failure(step: StepResult, command: CommandResult, paths: Paths) -> str:
+    kind = "cleanup" if step.is_cleanup else "step"
+    lines = [
+        f'{paths.script(command.file)}:{command.line}: failed in {kind} "{step.name}"',
+        f"  {command.line} | {command.source}",
+        *(f"  run from {paths.script(place.file)}:{place.line}" for place in reversed(command.via)),
+    ]
+    return "\n".join([*map(printable, lines), *(f"  {line}" for line in render_reason(command, paths))])
+
+
+def render_reason(command: CommandResult, paths: Paths) -> list[str]:
+    message = f"{command.reason}: {command.message}".splitlines()
+    rows = [
+        ("wanted", _quoted(command.wanted)),
+        ("found", _quoted(command.found) or (command.wanted and command.reason is Reason.MISMATCH and "nothing")),
+        *((label, text) for label, text in zip(_candidate_labels(command), command.candidates, strict=False)),
+        ("page", command.url),
+        ("picture", command.picture and paths.artifact(command.picture)),
+    ]
+    table = [f"{label + ':' * bool(label):<9}{text}" for label, text in rows if text]
+    return [printable(line) for line in (*message[:_MAX_MESSAGE_LINES], *table)]
+
+
+def _candidate_labels(command: CommandResult) -> list[str]:
+    return ["matches" if command.reason is Reason.AMBIGUOUS else "nearest", *[""] * len(command.candidates)]
+
+
+def _quoted(text: str | None) -> str | None:
+    """Characters that cannot be seen are spelt out, since they may be the whole difference."""
+    if text is None:
+        return None
+    shown = "".join(char if char.isprintable() else char.encode("unicode_escape").decode() for char in text)
+    return shown if shown.startswith('"') and shown.endswith('"') and '" "' in shown else f'"{shown}"'
+
+
+def warnings_of(test: TestResult, paths: Paths) -> Iterator[str]:
+    """Each warning, with the line that it is about."""
+    placed: list[tuple[str, int, str]] = []
+    for step in test.steps:
+        placed += [(test.file, step.line, warning) for warning in step.warnings]
+        placed += [(one.file, one.line, warning) for one in step.commands for warning in one.warnings]
+    own = [(test.file, test.line, warning) for warning in test.warnings if all(warning != other[2] for other in placed)]
+    for file, line, warning in dict.fromkeys([*own, *placed]):
+        yield printable(f"{paths.script(file)}:{line}: {warning}")

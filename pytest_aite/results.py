@@ -1,0 +1,139 @@
+"""What a run leaves behind. run.json is a `RunResult`, and every report reads these models alone."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from datetime import datetime
+from enum import StrEnum
+from typing import ClassVar, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+NO_ASSERTION = "no assertion"
+
+
+class Status(StrEnum):
+    PASSED = "passed"
+    PASSED_AFTER_RETRY = "passed-after-retry"
+    REPAIRED = "repaired"
+    FAILED = "failed"
+    SKIPPED = "skipped"
+
+
+class Reason(StrEnum):
+    NOT_FOUND = "not-found"
+    AMBIGUOUS = "ambiguous"
+    NOT_VISIBLE = "not-visible"
+    NOT_ENABLED = "not-enabled"
+    MISMATCH = "mismatch"
+    TIMEOUT = "timeout"
+    NAVIGATION = "navigation"
+    DIALOG = "dialog"
+    NOT_ALLOWED = "not-allowed"
+    DRIFTED = "drifted"
+    UNLOCKED = "unlocked"
+    PRE_STATE = "pre-state"
+    CHECK_FAILED = "check-failed"
+    CONNECTION_LOST = "connection-lost"
+    CRASHED = "crashed"
+    INTERNAL = "internal"
+
+
+class _Model(BaseModel):
+    model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True)
+
+
+class Place(_Model):
+    file: str
+    line: int
+
+
+class CommandResult(_Model):
+    file: str
+    line: int
+    source: str
+    via: list[Place] = []
+    """The `run` lines that led here, the outermost first."""
+    status: Status = Status.SKIPPED
+    retries: int = 0
+    """Attempts that were redone. Waiting is no retry."""
+    duration_ms: int = 0
+    reason: Reason | None = None
+    message: str | None = None
+    wanted: str | None = None
+    found: str | None = None
+    candidates: list[str] = []
+    """For `ambiguous` the matches, and otherwise the nearest things on the page."""
+    value: str | None = None
+    """What was captured, or what a field held after typing."""
+    url: str | None = None
+    """The page on which it failed."""
+    picture: str | None = None
+    """A path from the run's folder."""
+    warnings: list[str] = []
+
+
+class StepResult(_Model):
+    name: str
+    line: int
+    is_cleanup: bool = False
+    status: Status = Status.SKIPPED
+    commands: list[CommandResult] = []
+    """A fragment's commands follow their `run` line."""
+    picture: str | None = None
+    warnings: list[str] = []
+
+
+class MockResult(_Model):
+    source: str
+    answered: int
+
+
+class TestResult(_Model):
+    __test__: ClassVar[bool] = False
+
+    id: str
+    """pytest's node id."""
+    name: str
+    file: str
+    line: int
+    status: Status = Status.SKIPPED
+    message: str | None = None
+    """Why it was skipped, or why it failed where no command did."""
+    expected_failure: str | None = None
+    """The reason given for an `xfail` that did fail. pytest does not count such a test as failed."""
+    tags: list[str] = []
+    covers: list[str] = []
+    posts: bool = False
+    duration_ms: int = 0
+    retries: int = 0
+    chrome_version: str | None = None
+    warnings: list[str] = []
+    """Its own, and those of its steps and commands."""
+    mocks: list[MockResult] = []
+    downloads: list[str] = []
+    """Paths from the run's folder."""
+    steps: list[StepResult] = []
+
+    def failures(self) -> Iterator[tuple[StepResult, CommandResult]]:
+        """For each failed step, the command at fault rather than a `run` line that led to it."""
+        for step in self.steps:
+            if failed := [command for command in step.commands if command.status is Status.FAILED]:
+                yield step, failed[-1]
+
+
+class RunResult(_Model):
+    model_config = ConfigDict(title="pytest-aite run.json")
+
+    version: Literal[1] = Field(1, description="The format's version.")
+    id: str
+    """The name of the run's folder."""
+    started: datetime
+    finished: datetime
+    interrupted: bool = False
+    """The run was stopped, so tests are missing."""
+    aite_version: str
+    chrome_version: str | None = None
+    script_errors: list[str] = []
+    """Files that could not be collected, and whose tests are therefore missing."""
+    tests: list[TestResult] = []
