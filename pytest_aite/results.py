@@ -7,7 +7,7 @@ from datetime import datetime
 from enum import StrEnum
 from typing import ClassVar, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict
 
 NO_ASSERTION = "no assertion"
 
@@ -125,7 +125,8 @@ class TestResult(_Model):
 class RunResult(_Model):
     model_config = ConfigDict(title="pytest-aite run.json")
 
-    version: Literal[1] = Field(1, description="The format's version.")
+    version: Literal[1] = 1
+    """The format's version."""
     id: str
     """The name of the run's folder."""
     started: datetime

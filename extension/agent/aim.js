@@ -11,7 +11,8 @@
  */
 
 const SPREAD = [0.5, 0.25, 0.75, 0.08, 0.92];
-const MOVING_PROPERTIES = /^(transform|translate|scale|rotate|left|right|top|bottom|inset|margin|(max|min)?(width|height)|offsetD|grid|flex)/i;
+const MOVING_PROPERTIES =
+  /^(transform|translate|scale|rotate|left|right|top|bottom|inset|margin|(max|min)?(width|height)|offsetD|grid|flex)/i;
 
 /**
  * The chosen element if its search still leads to it alone. A page may reuse a node for another row.
@@ -32,7 +33,11 @@ function stillChosen({ id, search, text }) {
 function faceOf(element, { isForKeys }) {
   const isUndrawn = (/** @type {Element} */ other) => {
     const { width, height } = other.getBoundingClientRect();
-    return styleOf(other).getPropertyValue("clip") !== "auto" || styleOf(other).clipPath.startsWith("inset(50%") || Math.min(width, height) <= 2;
+    return (
+      styleOf(other).getPropertyValue("clip") !== "auto" ||
+      styleOf(other).clipPath.startsWith("inset(50%") ||
+      Math.min(width, height) <= 2
+    );
   };
   if (!isForKeys || !isUndrawn(element) || surfacesOf(element).length > 1) return element;
   return closest(element, (above) => !isUndrawn(above)) ?? element;
@@ -55,7 +60,8 @@ function elementAt([x, y]) {
  * @param {Point} point
  */
 function slotAt(host, [x, y]) {
-  const holds = (/** @type {DOMRect} */ rect) => x >= rect.left - 1 && x <= rect.right + 1 && y >= rect.top - 1 && y <= rect.bottom + 1;
+  const holds = (/** @type {DOMRect} */ rect) =>
+    x >= rect.left - 1 && x <= rect.right + 1 && y >= rect.top - 1 && y <= rect.bottom + 1;
   const text = [...host.childNodes].find((child) => child instanceof Text && rectsOfText(child).some(holds));
   let slot = text && parentOf(text);
   // The slot may itself be handed on to a slot further in.
@@ -82,7 +88,8 @@ function rectsOf(element) {
 function rectOfArea(area, image) {
   const box = image.getBoundingClientRect();
   let coords = area.coords.match(/-?[\d.]+/g)?.map(Number) ?? [0, 0, box.width, box.height];
-  if (area.shape.startsWith("circ")) coords = [-1, 1].flatMap((side) => [coords[0] + side * coords[2], coords[1] + side * coords[2]]);
+  if (area.shape.startsWith("circ"))
+    coords = [-1, 1].flatMap((side) => [coords[0] + side * coords[2], coords[1] + side * coords[2]]);
   const [xs, ys] = [0, 1].map((axis) => coords.filter((_, at) => at % 2 === axis));
   const [left, top] = [Math.min(...xs), Math.min(...ys)];
   return new DOMRect(box.left + left, box.top + top, Math.max(...xs) - left, Math.max(...ys) - top);
@@ -118,7 +125,8 @@ function hitQuality(hit, element) {
  * @param {Element} element
  */
 function isStandIn(hit, element) {
-  if (labelsOf(element).some((label) => closest(hit, (above) => above === label || isControl(above)) === label)) return true;
+  if (labelsOf(element).some((label) => closest(hit, (above) => above === label || isControl(above)) === label))
+    return true;
   if (isControl(element)) return false;
   const owner = closest(element, (above) => isControl(above) || above instanceof HTMLLabelElement);
   const hitOwner = closest(hit, (above) => isControl(above) || above instanceof HTMLLabelElement);
@@ -137,7 +145,8 @@ function pointsIn(rect, element) {
   let [right, bottom] = [Math.min(rect.right, innerWidth), Math.min(rect.bottom, innerHeight)];
   for (let above = containerOf(element); above; above = containerOf(above)) {
     const style = styleOf(above);
-    if (lendsOverflowToViewport(above) || /^(inline|contents)$/.test(style.display) || style.overflow === "visible") continue;
+    if (lendsOverflowToViewport(above) || /^(inline|contents)$/.test(style.display) || style.overflow === "visible")
+      continue;
     const box = above.getBoundingClientRect();
     if (style.overflowX !== "visible") [left, right] = [Math.max(left, box.left), Math.min(right, box.right)];
     if (style.overflowY !== "visible") [top, bottom] = [Math.max(top, box.top), Math.min(bottom, box.bottom)];
@@ -145,7 +154,11 @@ function pointsIn(rect, element) {
   if (right <= left || bottom <= top) return [];
   // Mouse events are hit-tested at whole pixels. The edges find the strip that a cover leaves free.
   const along = (/** @type {number} */ from, /** @type {number} */ to) => [
-    ...new Set([...SPREAD.map((part) => from + (to - from) * part), Math.min(from + 2, to), Math.max(to - 2, from)].map(Math.floor)),
+    ...new Set(
+      [...SPREAD.map((part) => from + (to - from) * part), Math.min(from + 2, to), Math.max(to - 2, from)].map(
+        Math.floor,
+      ),
+    ),
   ];
   return along(top, bottom).flatMap((y) => along(left, right).map((x) => /** @type {Point} */ ([x, y])));
 }
@@ -173,7 +186,11 @@ function aim({ choice, wanted }) {
   const chosen = elementOf(choice.id);
   if (!chosen) return null;
   const element = faceOf(chosen, choice);
-  const tried = surfacesOf(element).flatMap((surface) => rectsOf(surface).slice(0, 8).flatMap((rect) => pointsIn(rect, surface)));
+  const tried = surfacesOf(element).flatMap((surface) =>
+    rectsOf(surface)
+      .slice(0, 8)
+      .flatMap((rect) => pointsIn(rect, surface)),
+  );
   /** @type {Point[][]} */
   const byQuality = [[], [], []];
   for (const point of tried) {
@@ -182,7 +199,13 @@ function aim({ choice, wanted }) {
   }
   const points = byQuality[2].length ? byQuality[2] : byQuality[1];
   const inView = tried[0] ?? null;
-  return { points, origins: points, inView, cover: points.length || !inView ? "" : coverAt(inView, element), place: placeOf(element) };
+  return {
+    points,
+    origins: points,
+    inView,
+    cover: points.length || !inView ? "" : coverAt(inView, element),
+    place: placeOf(element),
+  };
 }
 
 /**
@@ -215,7 +238,10 @@ function aimThroughFrame({ id, aim: inner }) {
   // Whatever scales the frame shows in its box, once the turn's share of that is taken out.
   const scaleX = box.width / (Math.abs(turn.a) * width + Math.abs(turn.c) * height);
   const scaleY = box.height / (Math.abs(turn.b) * width + Math.abs(turn.d) * height);
-  const [left, top] = [frame.clientLeft + parseFloat(style.paddingLeft), frame.clientTop + parseFloat(style.paddingTop)];
+  const [left, top] = [
+    frame.clientLeft + parseFloat(style.paddingLeft),
+    frame.clientTop + parseFloat(style.paddingTop),
+  ];
   /** @type {(point: Point) => Point} */
   const outward = ([x, y]) => {
     const turned = turn.transformPoint({ x: left + x + 0.5 - width / 2, y: top + y + 0.5 - height / 2, w: 0 });

@@ -9,7 +9,9 @@
  */
 function optionsLabelled(options, label, labelsOfOption) {
   const exact = options.filter((option) => labelsOfOption(option).includes(tidy(label)));
-  return exact.length ? exact : options.filter((option) => labelsOfOption(option).map(plainName).includes(plainName(label)));
+  return exact.length
+    ? exact
+    : options.filter((option) => labelsOfOption(option).map(plainName).includes(plainName(label)));
 }
 
 /** @param {{choice: Choice, labels: string[], token: number}} params */
@@ -17,13 +19,15 @@ function selectNative({ choice, labels, token }) {
   const element = stillChosen(choice);
   if (!element) return { state: "replaced" };
   const select = /** @type {HTMLSelectElement} */ (fieldOf(element));
-  const isOffered = (/** @type {Element} */ option) => !closest(option, (above) => above !== select && isWithin(above, select) && styleOf(above).display === "none");
+  const isOffered = (/** @type {Element} */ option) =>
+    !closest(option, (above) => above !== select && isWithin(above, select) && styleOf(above).display === "none");
   const offered = [...select.options].filter(isOffered);
   if (labels.length > 1 && !select.multiple) return { state: "single" };
   const wanted = [];
   for (const label of labels) {
     const found = optionsLabelled(offered, label, (option) => [optionLabel(option)]);
-    if (found.length !== 1) return { state: found.length ? "ambiguous" : "missing", label, offered: offered.map(optionLabel) };
+    if (found.length !== 1)
+      return { state: found.length ? "ambiguous" : "missing", label, offered: offered.map(optionLabel) };
     if (is(found[0], ":disabled")) return { state: "disabled", label };
     wanted.push(found[0]);
   }
@@ -41,7 +45,9 @@ function selectNative({ choice, labels, token }) {
 let earlierLists = new WeakSet();
 
 function visibleLists() {
-  return elementsBelow(document).filter((element) => /^(listbox|menu|tree)$/.test(roleOf(element)) && !is(element, "select") && isVisible(element));
+  return elementsBelow(document).filter(
+    (element) => /^(listbox|menu|tree)$/.test(roleOf(element)) && !is(element, "select") && isVisible(element),
+  );
 }
 
 /**
@@ -50,16 +56,23 @@ function visibleLists() {
  */
 function listsOf(widget) {
   if (roleOf(widget) === "listbox") return [widget];
-  const parts = [widget, ...elementsBelow(widget), closest(parentOf(widget), (above) => roleOf(above) === "combobox") ?? widget];
+  const parts = [
+    widget,
+    ...elementsBelow(widget),
+    closest(parentOf(widget), (above) => roleOf(above) === "combobox") ?? widget,
+  ];
   const named = parts.flatMap((part) => [...referredBy(part, "aria-controls"), ...referredBy(part, "aria-owns")]);
-  const holdsOptions = (/** @type {Element} */ list) => roleOf(list) === "listbox" || elementsBelow(list).some(isOption);
-  const own = [...named, ...parts.filter((part) => roleOf(part) === "listbox")].filter((list) => isVisible(list) && holdsOptions(list));
+  const holdsOptions = (/** @type {Element} */ list) =>
+    roleOf(list) === "listbox" || elementsBelow(list).some(isOption);
+  const own = [...named, ...parts.filter((part) => roleOf(part) === "listbox")].filter(
+    (list) => isVisible(list) && holdsOptions(list),
+  );
   return own.length ? own : visibleLists().filter((list) => !earlierLists.has(list));
 }
 
 /** @param {Element} element */
 function isOption(element) {
-  return /^(option|treeitem|menuitem|menuitemradio|menuitemcheckbox)$/.test(roleOf(element));
+  return /^(option|treeitem|menuitem|menuitemradio|menuitemcheckbox)$/.test(element.getAttribute("role") ?? "");
 }
 
 /**
@@ -71,12 +84,23 @@ function readChoices({ choice, labels, isFirst }) {
   const widget = controlOf(element);
   if (isFirst) earlierLists = new WeakSet(visibleLists());
   const lists = listsOf(widget);
-  const options = [...new Set(lists.flatMap((list) => elementsBelow(list)))].filter((inner) => isOption(inner) && isVisible(inner));
-  const wanted = labels.map((label) => optionsLabelled(options, label, (option) => [textOf(option), tidy(nameOf(option))]));
-  const expanded = [widget, closest(widget, (above) => roleOf(above) === "combobox")].map((part) => part?.getAttribute("aria-expanded")).find(Boolean) ?? null;
+  const options = [...new Set(lists.flatMap((list) => elementsBelow(list)))].filter(
+    (inner) => isOption(inner) && isVisible(inner),
+  );
+  const wanted = labels.map((label) =>
+    optionsLabelled(options, label, (option) => [textOf(option), tidy(nameOf(option))]),
+  );
+  const expanded =
+    [widget, closest(widget, (above) => roleOf(above) === "combobox")]
+      .map((part) => part?.getAttribute("aria-expanded"))
+      .find(Boolean) ?? null;
   const focused = focusedElement();
   const filter = [fieldOf(widget), focused].find(
-    (field) => field && fieldKind(field) === "text" && !isReadOnly(field) && (isWithin(field, widget) || lists.some((list) => isNear(field, list))),
+    (field) =>
+      field &&
+      fieldKind(field) === "text" &&
+      !isReadOnly(field) &&
+      (isWithin(field, widget) || lists.some((list) => isNear(field, list))),
   );
   return {
     // A list that is fading out is still drawn.
@@ -116,7 +140,9 @@ async function scrollList({ id, toStart }) {
     const list = elementOf(id);
     if (!list) return false;
     const scrolls = (/** @type {Element} */ box) =>
-      !lendsOverflowToViewport(box) && /auto|scroll|hidden/.test(styleOf(box).overflowY) && box.scrollHeight > box.clientHeight + 1;
+      !lendsOverflowToViewport(box) &&
+      /auto|scroll|hidden/.test(styleOf(box).overflowY) &&
+      box.scrollHeight > box.clientHeight + 1;
     const scroller = [list, ...elementsBelow(list)].find(scrolls) ?? closest(list, scrolls);
     const before = scroller?.scrollTop ?? 0;
     scroller?.scrollTo({ top: toStart ? 0 : before + scroller.clientHeight * 0.9, behavior: "instant" });

@@ -72,11 +72,13 @@ function holdsText(element) {
 function outline(search) {
   const isWhole = search.inside[search.levels.length];
   const scopes = isWhole ? [] : (runSearch(search).at(-1)?.chosen ?? []);
-  const pool = isWhole ? elementsBelow(document) : [...new Set(scopes.flatMap((scope) => [scope, ...elementsBelow(scope)]))];
+  const pool = isWhole
+    ? elementsBelow(document)
+    : [...new Set(scopes.flatMap((scope) => [scope, ...elementsBelow(scope)]))];
   const entries = [];
   for (const element of pool) {
     if (entries.length >= MAX_OUTLINE) break;
-    const isNotable = isControl(element) || NOTABLE_ROLES.has(roleOf(element)) || element.hasAttribute(search.rules.testid);
+    const isNotable = isControl(element) || element.hasAttribute(search.rules.testid) || isLandmark(element);
     const shown = element instanceof HTMLSlotElement ? parentOf(element) : element;
     if (!shown || (isNotable ? !isUsable(element) : !holdsText(element) || repeatsItsOwner(shown))) continue;
     entries.push({ id: idOf(shown), ...describe(shown, search.rules) });
@@ -85,8 +87,15 @@ function outline(search) {
 }
 
 /** @param {Element} element */
+function isLandmark(element) {
+  return NOTABLE_ROLES.has(roleOf(element)) && (roleOf(element) !== "image" || nameOf(element) !== "");
+}
+
+/** @param {Element} element */
 function repeatsItsOwner(element) {
-  const owner = closest(element, (above) => isControl(above) || roleOf(above) === "heading");
+  const isOwner = (/** @type {Element} */ above) =>
+    isControl(above) || roleOf(above) === "heading" || (above instanceof HTMLLabelElement && above.control !== null);
+  const owner = closest(element, isOwner);
   return owner !== null && textOf(owner) === textOf(element);
 }
 

@@ -1,7 +1,6 @@
 // Makes a field ready for keys, and sets those that take no keys.
 
 const PICKED_INPUTS = wordSet("date datetime-local month week time color range");
-const TYPED_INPUTS = wordSet("text search email tel url password number");
 
 /** Fields that were given a secret. @type {WeakSet<Element>} */
 const secretFields = new WeakSet();
@@ -13,7 +12,9 @@ const secretFields = new WeakSet();
 function fieldOf(element) {
   const control = controlOf(element);
   if (is(control, "input, textarea, select") || isEditable(control)) return control;
-  const inner = elementsBelow(control).filter((other) => (is(other, "input, textarea") || isEditingHost(other)) && isVisible(other));
+  const inner = elementsBelow(control).filter(
+    (other) => (is(other, "input, textarea") || isEditingHost(other)) && isVisible(other),
+  );
   return inner.length === 1 && /^(combobox|textbox|searchbox|spinbutton)$/.test(roleOf(control)) ? inner[0] : control;
 }
 
@@ -31,7 +32,7 @@ function fieldKind(element) {
   if (field instanceof HTMLSelectElement) return "select";
   if (field instanceof HTMLInputElement && field.type === "file") return "file";
   if (field instanceof HTMLInputElement && PICKED_INPUTS.has(field.type)) return "picked";
-  if (field instanceof HTMLTextAreaElement || (field instanceof HTMLInputElement && TYPED_INPUTS.has(field.type))) return "text";
+  if (isTextField(field)) return "text";
   if (isEditable(field)) return isEditingHost(field) ? "editor" : "text";
   const role = roleOf(field);
   if (role === "combobox" || role === "listbox") return role;
@@ -84,7 +85,8 @@ function takeFocus(element) {
 async function focusForKeys({ choice, token, count, purpose, isSecret }) {
   if (purpose === "resume") await nextTurn();
   return afresh(() => {
-    const element = (purpose === "resume" && elementOf(choice.id)) || stillChosen(choice) || successorOf(choice, purpose);
+    const element =
+      (purpose === "resume" && elementOf(choice.id)) || stillChosen(choice) || successorOf(choice, purpose);
     if (!element) return { state: "replaced" };
     const field = purpose === "press" ? controlOf(element) : fieldOf(element);
     const focus = takeFocus(field);
@@ -97,7 +99,7 @@ async function focusForKeys({ choice, token, count, purpose, isSecret }) {
     select?.();
     const keysGoTo = isEditable(field) ? field : focus.receiver;
     awaitKeys({ token, element: keysGoTo, left: count, beforeFirst: select, isText: purpose !== "press", isSecret });
-    return { state: "ready", value: valueOf(field) };
+    return { state: "ready", value: fieldValue(field) };
   });
 }
 
@@ -119,7 +121,7 @@ function readFocus() {
     is_body: isPageRoot(focused),
     is_read_only: isReadOnly(focused),
     kind: fieldKind(focused),
-    value: valueOf(focused),
+    value: fieldValue(focused),
   };
 }
 
@@ -131,7 +133,7 @@ function awaitKeysAtFocus({ token, count, isText, isSecret }) {
 /** @param {Choice} choice */
 function readField(choice) {
   const element = elementOf(choice.id) ?? successorOf(choice, "resume");
-  return element && valueOf(fieldOf(element));
+  return element && fieldValue(fieldOf(element));
 }
 
 /** @param {Element} field */

@@ -1,6 +1,7 @@
 // The words that CSS puts before and after an element. They count in names, though not in text.
 
-const CONTENT_TOKEN = /(?:url|image-set|[\w-]*gradient)\((?:"(?:[^"\\]|\\.)*"|\([^()]*\)|[^()"])*\)|"(?:[^"\\]|\\.)*"|counters?\([^)]*\)|[\w-]+|\//gs;
+const CONTENT_TOKEN =
+  /(?:url|image-set|[\w-]*gradient)\((?:"(?:[^"\\]|\\.)*"|\([^()]*\)|[^()"])*\)|"(?:[^"\\]|\\.)*"|counters?\([^)]*\)|[\w-]+|\//gs;
 
 /** @param {string} literal */
 function cssString(literal) {
@@ -20,12 +21,13 @@ function generatedText(element, pseudo) {
   /** @type {string[]} */
   const tokens = style.content.match(CONTENT_TOKEN) ?? [];
   const slash = tokens.indexOf("/");
-  if (slash < 0 && !pseudo) return "";
+  if (!pseudo && (slash < 0 || tokens[0].startsWith('"'))) return "";
   const text = tokens
     .slice(slash + 1)
     .map((token) => {
       if (token.startsWith('"')) return cssString(token);
-      if (token.startsWith("counter(") && slash >= 0) return counterValue(element, style, token.slice(8).split(/[,)]/)[0]);
+      if (token.startsWith("counter(") && slash >= 0)
+        return counterValue(element, style, token.slice(8).split(/[,)]/)[0]);
       return { "open-quote": "“", "close-quote": "”" }[token] ?? "";
     })
     .join("");

@@ -131,7 +131,7 @@ function rawValueAtFocus() {
 function guardEdit(event) {
   // Text that is inserted as one piece comes with no key-down.
   if (!heldKey) {
-    if (!awaitedKeys && !/** @type {InputEvent} */ (event).inputType.startsWith("insertText")) return;
+    if (!awaitedKeys && !(/** @type {InputEvent} */ (event).inputType.startsWith("insertText"))) return;
     guardKey(event);
     heldKey = null;
     return;

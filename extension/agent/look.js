@@ -31,7 +31,7 @@ function runSearch({ levels, rules, inside, picks }) {
 /** @type {Record<string, (element: Element, search: Search) => unknown>} */
 const FACTS = {
   text: textOf,
-  value: valueOf,
+  value: fieldValue,
   enabled: isEnabled,
   checked: checkedState,
   focused: isFocused,
@@ -67,7 +67,9 @@ function pageState() {
 function look(search) {
   const found = runSearch(search);
   const matches = found.at(-1)?.chosen ?? [];
-  const frames = elementsBelow(document).filter((element) => isFrame(element) && (search.rules.takesHidden || isVisible(element)));
+  const frames = elementsBelow(document).filter(
+    (element) => isFrame(element) && (search.rules.takesHidden || isVisible(element)),
+  );
   const order = new Map(frames.length ? elementsBelow(document).map((element, at) => [element, at]) : []);
   const countBefore = (/** @type {Element[]} */ elements, /** @type {Element} */ frame) =>
     elements.filter((element) => Number(order.get(element)) <= Number(order.get(frame))).length;
@@ -90,7 +92,9 @@ function look(search) {
       before: found.map(({ all }) => countBefore(all, frame)),
       is_scope: found.slice(0, -1).some(({ chosen }) => chosen.includes(frame)),
       kept_before: countBefore(matches, frame),
-      inside: search.inside.map((whole, depth) => whole || found[depth - 1].chosen.some((scope) => isWithin(frame, scope))),
+      inside: search.inside.map(
+        (whole, depth) => whole || found[depth - 1].chosen.some((scope) => isWithin(frame, scope)),
+      ),
     })),
   };
 }

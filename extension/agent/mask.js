@@ -18,12 +18,17 @@ function mask({ secrets }) {
   const drawn = elementsBelow(document).filter(isRendered);
   const fields = drawn.filter(
     (element) =>
-      secretFields.has(element) || (is(element, "input, textarea") && tells(`${valueOf(element)} ${placeholderOf(element)}`)),
+      secretFields.has(element) ||
+      (is(element, "input, textarea") && tells(`${fieldValue(element)} ${placeholderOf(element)}`)),
   );
   const texts = innermost(drawn.filter((element) => tells(untidyText(element))));
   // A parent of such an element may show the secret a second time, in text of its own.
-  const own = drawn.filter((element) => childrenOf(element).some((child) => child instanceof Text && tells(child.data)));
-  const boxes = [...fields, ...texts, ...own].flatMap((element) => closest(element, (above) => styleOf(above).display !== "contents") ?? []);
+  const own = drawn.filter((element) =>
+    childrenOf(element).some((child) => child instanceof Text && tells(child.data)),
+  );
+  const boxes = [...fields, ...texts, ...own].flatMap(
+    (element) => closest(element, (above) => styleOf(above).display !== "contents") ?? [],
+  );
   masks = [...new Set(boxes)].map((element) => element.animate([MASKED, MASKED], { duration: 60_000, fill: "both" }));
   return masks.length;
 }

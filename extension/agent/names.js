@@ -21,6 +21,7 @@ const KEEPS_CONTENT = wordSet(`
 const NOT_NAMED_BY_TITLE = wordSet(`
   caption code definition deletion emphasis generic insertion mark none paragraph strong subscript suggestion
   superscript term time`);
+const TYPED_INPUTS = wordSet("text search email tel url password number");
 const RANGE_ROLES = wordSet("meter progressbar scrollbar slider spinbutton");
 
 /** @param {string} text */
@@ -69,7 +70,7 @@ function alternative(element, naming) {
   const readsContent = naming.viaLabelledBy || (isPart ? givesContent(element) : isNamedByContent(element));
   const content = readsContent && value === null ? contentText(element, naming) : "";
   if (collapse(content)) return content;
-  const takesTitle = !NOT_NAMED_BY_TITLE.has(role) || is(element, `${FOCUSABLE}, abbr`) || naming.viaLabelledBy;
+  const takesTitle = !NOT_NAMED_BY_TITLE.has(role) || is(element, `${FOCUSABLE}, abbr, ruby`) || naming.viaLabelledBy;
   const title = takesTitle && element.getAttribute("title")?.trim();
   return title || placeholderOf(element) || content;
 }
@@ -81,12 +82,21 @@ function isNamedByContent(element) {
 
 /** @param {Element} element */
 function givesContent(element) {
-  return !KEEPS_CONTENT.has(roleOf(element)) || (!statedRole(element) && is(element, "details, address, svg, svg *, footer"));
+  return (
+    !KEEPS_CONTENT.has(roleOf(element)) || (!statedRole(element) && is(element, "details, address, svg, svg *, footer"))
+  );
+}
+
+/** @param {Element} element */
+function isTextField(element) {
+  return (
+    element instanceof HTMLTextAreaElement || (element instanceof HTMLInputElement && TYPED_INPUTS.has(element.type))
+  );
 }
 
 /** @param {Element} element */
 function placeholderOf(element) {
-  const native = is(element, "input, textarea") ? element.getAttribute("placeholder") : null;
+  const native = isTextField(element) ? element.getAttribute("placeholder") : null;
   return native || element.getAttribute("aria-placeholder") || "";
 }
 
@@ -115,7 +125,9 @@ function labelledByText(element, naming) {
 function embeddedValue(element, naming) {
   const role = roleOf(element);
   if (RANGE_ROLES.has(role)) {
-    const native = is(element, "input, meter, progress[value]") ? String(/** @type {HTMLInputElement} */ (element).value) : "";
+    const native = is(element, "input, meter, progress[value]")
+      ? String(/** @type {HTMLInputElement} */ (element).value)
+      : "";
     return element.getAttribute("aria-valuetext") ?? element.getAttribute("aria-valuenow") ?? native;
   }
   if (element instanceof HTMLSelectElement) return [...element.selectedOptions].map(optionLabel).join(" ");
@@ -135,11 +147,12 @@ function embeddedValue(element, naming) {
  */
 function nativeAlternative(element, naming) {
   const fromPart = (/** @type {Element | null} */ part) => {
-    if (!part || naming.visited.has(part) || (!naming.takesHidden && isHiddenLabel(part))) return "";
+    if (!part || naming.visited.has(part) || (!naming.takesHidden && isHiddenFromNames(part))) return "";
     return collapse(alternative(part, { ...naming, takesHidden: naming.takesHidden || isHiddenFromNames(part) }));
   };
   const labelled = collapse(labelsOf(element).map(fromPart).join(" "));
-  if (labelled) return labelled;
+  // A label that is hidden leaves its field with no name at all.
+  if (labelled || (!naming.takesHidden && labelsOf(element).some(isHiddenFromNames))) return labelled;
   if (element instanceof HTMLInputElement) {
     if (BUTTON_INPUTS.has(element.type)) return buttonCaption(element) || null;
     if (element.type === "image") return element.alt || element.getAttribute("value") || element.title || "Submit";
@@ -151,7 +164,7 @@ function nativeAlternative(element, naming) {
   switch (element.localName) {
     case "img":
     case "area":
-      return element.getAttribute("alt") || generatedText(element, null) || null;
+      return element.getAttribute("alt") ?? (generatedText(element, null) || null);
     case "fieldset":
       return fromPart(element.querySelector(":scope > legend")) || null;
     case "table":
@@ -162,11 +175,6 @@ function nativeAlternative(element, naming) {
     default:
       return generatedText(element, null) || null;
   }
-}
-
-/** @param {Element} label */
-function isHiddenLabel(label) {
-  return !isRendered(label) || styleOf(label).visibility !== "visible";
 }
 
 /** `aria-owns` moves an element to another parent. */
@@ -185,6 +193,7 @@ const ownersByElement = memo((/** @type {Node} */ root) => {
 /**
  * @param {Element} element
  * @param {Naming} naming
+ * @returns {string}
  */
 function contentText(element, naming) {
   if (NEVER_TEXT.has(element.localName) || is(element, "input, textarea, select")) return "";
@@ -192,31 +201,48 @@ function contentText(element, naming) {
   const owned = referredBy(element, "aria-owns").filter((other) => owners.get(other) === element);
   const isShown = isRendered(element);
   const showsText = naming.takesHidden || styleOf(element).visibility === "visible";
-  let text = isShown ? generatedText(element, "::before") : "";
-  for (const child of childrenOf(element)) {
-    if (child instanceof Text) {
-      const isRead = naming.takesHidden || (showsText && !skipsChild(element, child));
-      if (isRead) text += isShown ? transformed(child.data, element, text) : child.data;
-    } else if (child instanceof Element && !owners.has(child)) {
-      text += partText(child, naming);
+  const readsGenerated = isShown && !(naming.takesHidden && naming.viaLabelledBy);
+  let text = readsGenerated ? generatedText(element, "::before") : "";
+  // Chrome parts neighbours with a space, but puts none at the edge of their parent.
+  let gap = "";
+  for (const child of [...childrenOf(element).filter((node) => !owners.has(node)), ...owned]) {
+    let part = "";
+    if (child instanceof Element) part = partText(child, naming);
+    else if (child instanceof Text && (naming.takesHidden || (showsText && !skipsChild(element, child)))) {
+      part = isShown ? transformed(child.data, element, text) : child.data;
     }
+    const ownGap = child instanceof Element && standsApart(child, part, naming) ? " " : "";
+    if (part) text += (text && (gap || ownGap)) + part;
+    gap = ownGap || (part ? "" : gap);
   }
-  return text + (isShown ? generatedText(element, "::after") : "") + owned.map((other) => partText(other, naming)).join("");
+  const after = readsGenerated ? generatedText(element, "::after") : "";
+  return text + (after && gap + after);
 }
 
 /**
  * @param {Element} part
  * @param {Naming} naming
+ * @returns {string}
  */
 function partText(part, naming) {
   if (is(part, "br, wbr")) return " ";
-  if (naming.visited.has(part) || part === naming.root) return " ";
+  if (naming.visited.has(part) || part === naming.root) return "";
   if (!naming.takesHidden && (!isRendered(part) || saysAriaHidden(part) || part.hasAttribute("inert"))) return "";
   const isUnseen = !naming.takesHidden && styleOf(part).visibility !== "visible";
-  const text = isUnseen ? contentText(part, naming) : alternative(part, naming);
-  const flows = styleOf(part).display === "inline" || part instanceof HTMLSlotElement;
-  const isApart = is(part, "img, svg, [aria-label], [aria-labelledby]") || (isControl(part) && roleOf(part) !== "link");
-  return flows && isRendered(part) && !(isApart && text) ? text : ` ${text} `;
+  return isUnseen ? contentText(part, naming) : alternative(part, naming);
+}
+
+/**
+ * @param {Element} part
+ * @param {string} text
+ * @param {Naming} naming
+ */
+function standsApart(part, text, naming) {
+  if (!isRendered(part)) return naming.takesHidden;
+  if (styleOf(part).display !== "inline" && !(part instanceof HTMLSlotElement)) return true;
+  const isNamedFromOutside =
+    is(part, "img, svg, [aria-label], [aria-labelledby]") || text === part.getAttribute("title");
+  return text !== "" && (isNamedFromOutside || (isControl(part) && roleOf(part) !== "link"));
 }
 
 /**
@@ -231,5 +257,9 @@ function labelTexts(element) {
     return [alternative(label, naming), ...(isWithin(element, label) ? [] : [textOf(label)])];
   };
   const parts = [...labels, ...labellers(element).filter((other) => other !== element)];
-  return [element.getAttribute("aria-label") ?? "", labelledByText(element, newNaming(element)), ...parts.flatMap(read)];
+  return [
+    element.getAttribute("aria-label") ?? "",
+    labelledByText(element, newNaming(element)),
+    ...parts.flatMap(read),
+  ];
 }

@@ -1,4 +1,4 @@
-// ARIA roles, as Chrome gives them. One difference is by design: every table has rows and cells.
+// ARIA roles, as Chrome gives them. By design every table has rows and cells, also one that Chrome takes for layout.
 
 const ARIA_ROLES = wordSet(`
   alert alertdialog application article banner blockquote button caption cell checkbox code columnheader combobox
@@ -80,7 +80,13 @@ const WIDGET_ROLES = wordSet(`
 /** @param {Element} element */
 function hasAuthoredName(element) {
   const says = (/** @type {string} */ attribute) => Boolean(element.getAttribute(attribute)?.trim());
-  return says("aria-label") || says("title") || labellers(element).some((other) => untidyTextIfShown(other).trim() || is(other, "[aria-label], [alt], :has([alt], [aria-label])"));
+  return (
+    says("aria-label") ||
+    says("title") ||
+    labellers(element).some(
+      (other) => untidyTextIfShown(other).trim() || is(other, "[aria-label], [alt], :has([alt], [aria-label])"),
+    )
+  );
 }
 
 /**
@@ -92,16 +98,46 @@ function labellers(element) {
   return named.length ? named : (element.ariaLabelledByElements ?? []);
 }
 
-/** The first token of the `role` attribute that Chrome honours, else "". */
-const statedRole = memo((/** @type {Element} */ element) => {
-  for (const token of element.getAttribute("role")?.toLowerCase().match(/[^ \t\n\f\r]+/g) ?? []) {
+/**
+ * The first token of the `role` attribute that Chrome honours, else "".
+ * @type {(element: Element) => string}
+ */
+const statedRole = memo((element) => {
+  for (const token of element
+    .getAttribute("role")
+    ?.toLowerCase()
+    .match(/[^ \t\n\f\r]+/g) ?? []) {
     const role = ROLE_SYNONYMS.get(token) ?? token;
     if (!ARIA_ROLES.has(role) && !(role.startsWith("doc-") && PUBLISHING_ROLES.has(role.slice(4)))) continue;
     if ((role === "region" || role === "form") && !hasAuthoredName(element)) continue;
+    if (!isInItsContext(element, role)) continue;
     return role === "none" && is(element, `${FOCUSABLE}, ${GLOBAL_ARIA}`) ? "" : role;
   }
   return "";
 });
+
+/** @type {Record<string, RegExp>} */
+const CONTEXTS = {
+  listitem: /^(list|group)$/,
+  option: /^(listbox|group|combobox)$/,
+  treeitem: /^(tree|group|treeitem)$/,
+};
+
+/**
+ * @param {Element} element
+ * @param {string} role
+ * @returns {boolean}
+ */
+function isInItsContext(element, role) {
+  if (!Object.hasOwn(CONTEXTS, role)) return true;
+  const root = /** @type {ParentNode} */ (element.getRootNode());
+  const isOwned = (/** @type {Element} */ owned) =>
+    owned.hasAttribute("id") && root.querySelector(`[aria-owns~="${CSS.escape(owned.getAttribute("id") ?? "")}"]`);
+  return (
+    closest(parentOf(element), (above) => CONTEXTS[role].test(roleOf(above))) !== null ||
+    closest(element, isOwned) !== null
+  );
+}
 
 /** @type {(element: Element) => string} */
 const roleOf = memo((element) => statedRole(element) || nativeRole(element));
@@ -120,7 +156,9 @@ function nativeRole(element) {
     case "area":
       return element.hasAttribute("href") || element.hasAttribute("onclick") ? "link" : "generic";
     case "img":
-      return element.getAttribute("alt") === "" && !hasAuthoredName(element) && !is(element, "[tabindex]") ? "none" : "image";
+      return element.getAttribute("alt") === "" && !hasAuthoredName(element) && !is(element, "[tabindex]")
+        ? "none"
+        : "image";
     case "section":
       return hasAuthoredName(element) ? "region" : "generic";
     case "aside":
@@ -141,7 +179,10 @@ function nativeRole(element) {
     case "th":
       return tablePartRole(element);
     default:
-      return TAG_ROLES.get(element.localName) ?? "generic";
+      return (
+        TAG_ROLES.get(element.localName) ??
+        (is(element, ":is(div, span):is([autofocus], [draggable], [popover])") ? "group" : "generic")
+      );
   }
 }
 
@@ -171,13 +212,16 @@ function tablePartRole(part) {
   const isData = (/** @type {Element | null | undefined} */ cell) => cell?.localName === "td" && cell.hasChildNodes();
   const [first, last] = [part.parentElement?.firstElementChild, part.parentElement?.lastElementChild];
   const telling = [part.previousElementSibling, part.nextElementSibling, first, last];
-  return [...telling, first?.nextElementSibling, last?.previousElementSibling].some(isData) ? "rowheader" : "columnheader";
+  return [...telling, first?.nextElementSibling, last?.previousElementSibling].some(isData)
+    ? "rowheader"
+    : "columnheader";
 }
 
 /** @param {SVGElement} element */
 function svgRole(element) {
   if (element.localName === "a" && (element.hasAttribute("href") || element.hasAttribute("xlink:href"))) return "link";
-  if (element.localName === "svg") return element.querySelector("text, a, [role], [tabindex], [aria-label]") ? "graphics-document" : "image";
+  if (element.localName === "svg")
+    return element.querySelector("text, a, [role], [tabindex], [aria-label]") ? "graphics-document" : "image";
   if (!is(element, `${GLOBAL_ARIA}, [tabindex], :has(> title, > desc)`)) return "generic";
   if (element.localName === "image") return "image";
   if (element.localName === "use") return "graphics-object";

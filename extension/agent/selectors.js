@@ -17,7 +17,9 @@ class BadSelector extends Error {}
 
 /** @param {string} text */
 function plainName(text) {
-  const straight = tidy(text).replace(/[‘’‚‛]/g, "'").replace(/[“”„‟]/g, '"');
+  const straight = tidy(text)
+    .replace(/[‘’‚‛]/g, "'")
+    .replace(/[“”„‟]/g, '"');
   return foldCase(straight.replace(/(?<=[^\s:*])[\s:*]+$/, ""));
 }
 
@@ -29,13 +31,16 @@ function plainName(text) {
 function testFor({ key, value }, rules) {
   const compare = (/** @type {(text: string) => string} */ normal) => {
     const wanted = normal(value);
-    return (/** @type {string} */ text) => (key.includes("~") ? normal(text).includes(wanted) : normal(text) === wanted);
+    return (/** @type {string} */ text) =>
+      key.includes("~") ? normal(text).includes(wanted) : normal(text) === wanted;
   };
   /** @type {(element: Element, fits: (text: string) => boolean) => boolean} */
-  const reads = (element, fits) => fits(textOf(element)) || (Boolean(rules.takesHidden) && !isVisible(element) && fits(textIfShown(element)));
+  const reads = (element, fits) =>
+    fits(textOf(element)) || (Boolean(rules.takesHidden) && !isVisible(element) && fits(textIfShown(element)));
   switch (key.split(/[~-]/)[0]) {
     case "role":
-      return (element) => roleOf(element) === value && (rules.takesUnreachable || (!rules.isOutOfReach && isReachable(element)));
+      return (element) =>
+        roleOf(element) === value && (rules.takesUnreachable || (!rules.isOutOfReach && isReachable(element)));
     case "name": {
       const fits = compare(plainName);
       return (element) => fits(nameOf(element));
@@ -76,7 +81,9 @@ function tried(key, value, use) {
   try {
     return use();
   } catch {
-    throw new BadSelector(`Chrome cannot read this ${key === "css" ? "CSS selector" : "XPath as one for elements"}: ${value}`);
+    throw new BadSelector(
+      `Chrome cannot read this ${key === "css" ? "CSS selector" : "XPath as one for elements"}: ${value}`,
+    );
   }
 }
 
@@ -112,14 +119,29 @@ function matchLevel({ selectors }, scopes, rules) {
   const isWordsOnly = selectors.every(({ key }) => key.startsWith("text") || key === "has");
   // Text that stands directly in a scope is in that scope, though no element below the scope holds it.
   const own = (/** @type {Node} */ scope) => (isWordsOnly && scope instanceof Element ? [scope] : []);
-  const pool = scopes.length === 1 ? [...own(scopes[0]), ...elementsBelow(scopes[0])] : [...new Set(scopes.flatMap((scope) => [...own(scope), ...elementsBelow(scope)]))];
+  const pool =
+    scopes.length === 1
+      ? [...own(scopes[0]), ...elementsBelow(scopes[0])]
+      : [...new Set(scopes.flatMap((scope) => [...own(scope), ...elementsBelow(scope)]))];
 
-  const fitting = pool.filter((element) => !(element instanceof HTMLSlotElement) && tests.every((test) => test(element)));
+  const fitting = pool.filter(
+    (element) => !(element instanceof HTMLSlotElement) && tests.every((test) => test(element)),
+  );
   const counts = (/** @type {Element} */ element) =>
     rules.takesHidden || isVisible(element) || (rules.takesRestyled && isRestyledControl(element));
   // Text that spills out of a box with no height is seen all the same.
   const shown = fitting.filter((element) => (isWordsOnly && textOf(element) !== "") || counts(element));
-  return isWordsOnly ? innermost(shown) : withoutHosts(shown);
+  if (isWordsOnly) return innermost(shown);
+  return withoutHosts(selectors.some(({ key }) => key === "css" || key === "xpath") ? shown : withoutDoubles(shown));
+}
+
+/**
+ * A label that is dressed as a button, and the hidden input that it works, are one thing to a person.
+ * @param {Element[]} matches
+ */
+function withoutDoubles(matches) {
+  const worked = new Set(matches.map((match) => (match instanceof HTMLLabelElement ? match.control : null)));
+  return matches.filter((match) => !(match instanceof HTMLInputElement && worked.has(match)));
 }
 
 /**

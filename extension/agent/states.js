@@ -56,17 +56,20 @@ function isFocused(element) {
  * @param {Element} element
  * @returns {string | null} Null for what is no field.
  */
-function valueOf(element) {
+function fieldValue(element) {
   const field = controlOf(element);
   if (field instanceof HTMLSelectElement) return [...field.selectedOptions].map(optionLabel).join(", ");
   if (field instanceof HTMLInputElement && field.files) return [...field.files].map((file) => file.name).join(", ");
-  if (is(field, "input, textarea, output, meter, progress")) return String(/** @type {HTMLInputElement} */ (field).value);
+  if (is(field, "input, textarea, output, meter, progress"))
+    return String(/** @type {HTMLInputElement} */ (field).value);
   const role = roleOf(field);
   if (RANGE_ROLES.has(role)) return field.getAttribute("aria-valuenow") ?? field.getAttribute("aria-valuetext");
   if (role === "listbox") return elementsBelow(field).filter(isChosen).map(textOf).join(", ");
   if (!isEditingHost(field) && !/^(textbox|searchbox|combobox)$/.test(role)) return null;
-  const inner = isEditingHost(field) ? null : elementsBelow(field).find((other) => is(other, "input") && isVisible(other));
-  return (inner && valueOf(inner)) || textOf(field);
+  const inner = isEditingHost(field)
+    ? null
+    : elementsBelow(field).find((other) => is(other, "input") && isVisible(other));
+  return (inner && fieldValue(inner)) || textOf(field);
 }
 
 /** @param {Element} option */

@@ -45,7 +45,9 @@ function transformed(text, parent, before = "", style = styleOf(parent)) {
     case "capitalize": {
       const lead = before.slice(-2);
       return (lead + text)
-        .replace(/(?<![\p{L}\p{N}\p{M}_]['’]?)\p{Ll}/gu, (letter, at) => (at < lead.length ? letter : letter.toUpperCase()))
+        .replace(/(?<![\p{L}\p{N}\p{M}_]['’]?)\p{Ll}/gu, (letter, at) =>
+          at < lead.length ? letter : letter.toUpperCase(),
+        )
         .slice(lead.length);
     }
     default:
@@ -76,7 +78,8 @@ function replacedText(element) {
   if (NEVER_TEXT.has(element.localName) || element instanceof HTMLTextAreaElement) return "";
   if (element instanceof HTMLInputElement) return BUTTON_INPUTS.has(element.type) ? buttonCaption(element) : "";
   if (element instanceof HTMLOptionElement) return optionLabel(element);
-  if (element instanceof HTMLSelectElement && isDropDown(element)) return [...element.selectedOptions].map(optionLabel).join(" ");
+  if (element instanceof HTMLSelectElement && isDropDown(element))
+    return [...element.selectedOptions].map(optionLabel).join(" ");
   return null;
 }
 
@@ -117,7 +120,8 @@ const untidyTextIfShown = memo((element) => {
   if (replaced !== null) return replaced;
   return childrenOf(element)
     .map((child) => {
-      if (child instanceof Element) return breaksText(child) ? ` ${untidyTextIfShown(child)} ` : untidyTextIfShown(child);
+      if (child instanceof Element)
+        return breaksText(child) ? ` ${untidyTextIfShown(child)} ` : untidyTextIfShown(child);
       return child instanceof Text ? transformed(child.data, element) : "";
     })
     .join("");

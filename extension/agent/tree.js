@@ -44,7 +44,8 @@ function wordSet(list) {
 const MAY_HOST = wordSet("article aside blockquote body div footer h1 h2 h3 h4 h5 h6 header main nav p section span");
 
 const shadowOf = memo((/** @type {Element} */ element) => {
-  const mayHost = element instanceof HTMLElement && (MAY_HOST.has(element.localName) || element.localName.includes("-"));
+  const mayHost =
+    element instanceof HTMLElement && (MAY_HOST.has(element.localName) || element.localName.includes("-"));
   return element.shadowRoot ?? (mayHost ? chrome.dom.openOrClosedShadowRoot(element) : null);
 });
 
@@ -67,7 +68,8 @@ function childrenOf(node) {
 const slotsByNode = memo((/** @type {ShadowRoot} */ root) => {
   /** @type {Map<Node, HTMLSlotElement>} */
   const slots = new Map();
-  for (const slot of root.querySelectorAll("slot")) for (const node of slot.assignedNodes?.() ?? []) slots.set(node, slot);
+  for (const slot of root.querySelectorAll("slot"))
+    for (const node of slot.assignedNodes?.() ?? []) slots.set(node, slot);
   return slots;
 });
 
@@ -143,6 +145,7 @@ function innermost(elements) {
  * The elements that an attribute such as `aria-labelledby` names.
  * @param {Element} element
  * @param {string} attribute
+ * @returns {Element[]}
  */
 function referredBy(element, attribute) {
   const ids = element.getAttribute(attribute)?.match(/\S+/g) ?? [];

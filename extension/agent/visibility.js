@@ -142,12 +142,16 @@ function imagesOfArea(area) {
 function labelsOf(element) {
   if (element instanceof HTMLFormElement) return [];
   if (element.localName.includes("-")) return labelsByControl(element.getRootNode()).get(element) ?? [];
-  return [.../** @type {HTMLInputElement} */ (element).labels ?? []];
+  const { labels } = /** @type {HTMLInputElement} */ (element);
+  return labels ? [...labels] : [];
 }
 
 /** A form-associated custom element keeps its labels to itself. */
 const labelsByControl = memo((/** @type {Node} */ root) =>
-  Map.groupBy(/** @type {ParentNode} */ (root).querySelectorAll("label"), (label) => /** @type {Element?} */ (label.control)),
+  Map.groupBy(
+    /** @type {ParentNode} */ (root).querySelectorAll("label"),
+    (label) => /** @type {Element?} */ (label.control),
+  ),
 );
 
 /**
@@ -169,7 +173,9 @@ function isRestyledControl(element) {
  */
 function isBeside(label, control) {
   const hidden = closest(parentOf(control), (above) => !isRendered(above));
-  return hidden === null || isWithin(control, label) || elementsBelow(hidden).every((inner) => inner.localName !== "label");
+  return (
+    hidden === null || isWithin(control, label) || elementsBelow(hidden).every((inner) => inner.localName !== "label")
+  );
 }
 
 const openModal = memo((/** @type {Document} */ page) => {

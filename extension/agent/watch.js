@@ -51,7 +51,9 @@ class Watch {
    * @param {unknown} answer
    */
   constructor(search, watching, answer) {
-    [this.#search, this.#watching, this.#last] = [search, watching, JSON.stringify(answer)];
+    this.#search = search;
+    this.#watching = watching;
+    this.#last = JSON.stringify(answer);
     for (const type of CHANGE_EVENTS) {
       addEventListener(type, () => this.#sampleSoon(), { capture: true, passive: true, signal: this.#hasEnded.signal });
     }

@@ -185,8 +185,9 @@ def _url(call: Call) -> Condition:
     def judge(survey: Survey) -> Verdict:
         found = survey.top.answer["url"]
         full = absolute(call, wanted) if key == "url" else wanted
-        tests = {"url": same_address, "url~": url_holds, "matches": lambda url, regex: fits(key, regex, url)}
-        return Verdict(tests[key](found, full), f"the address does not {relation(key)}", shown(full), found)
+        test = {"url": same_address, "url~": url_holds}.get(key)
+        holds = test(found, full) if test else fits(key, full, found)
+        return Verdict(holds, f"the address does not {relation(key)}", shown(full), found)
 
     return Condition(Query(), of_all=judge)
 

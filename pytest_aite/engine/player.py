@@ -74,8 +74,8 @@ class Player:
     def _sum_up(self) -> None:
         result = self.result
         commands = [command for step in result.steps for command in step.commands]
-        warnings = [warning for part in (result, *result.steps, *commands) for warning in part.warnings]
-        result.warnings = list(dict.fromkeys(warnings))
+        lists = [result.warnings, *(step.warnings for step in result.steps), *(one.warnings for one in commands)]
+        result.warnings = list(dict.fromkeys(warning for warnings in lists for warning in warnings))
         result.retries = sum(command.retries for command in commands)
         has_failed = any(step.status is Status.FAILED for step in result.steps)
         result.status = Status.FAILED if has_failed else Status.PASSED

@@ -35,19 +35,23 @@ def pytest_configure_node(node: Any) -> None:
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
     if file_path.suffix.lower() != ".aite":
         return None
-    results = results_folder(parent.config)
-    is_named = parent.session.isinitpath(file_path)
-    # Editors and macOS leave hidden files with the same ending beside a script.
-    if not is_named and (file_path.name.lower().endswith(".draft.aite") or file_path.name.startswith(".")):
+    if not parent.session.isinitpath(file_path) and _must_be_named(file_path, parent):
         return None
-    inside = [folder for folder in file_path.parents if folder.is_relative_to(results)]
-    if not is_named and inside and not any(map(parent.session.isinitpath, inside)):
-        # A results folder that holds the whole project must not hide every script.
-        if not parent.config.rootpath.is_relative_to(results):
-            return None
     from pytest_aite.plugin.collection import ScriptFile
 
     return ScriptFile.from_parent(parent, path=file_path)
+
+
+def _must_be_named(script: Path, parent: pytest.Collector) -> bool:
+    # Editors and macOS leave hidden files with the same ending beside a script.
+    if script.name.lower().endswith(".draft.aite") or script.name.startswith("."):
+        return True
+    results = results_folder(parent.config)
+    # A results folder that holds the whole project must not hide every script.
+    if parent.config.rootpath.is_relative_to(results):
+        return False
+    inside = [folder for folder in script.parents if folder.is_relative_to(results)]
+    return bool(inside) and not any(map(parent.session.isinitpath, inside))
 
 
 @pytest.hookimpl(wrapper=True, tryfirst=True)

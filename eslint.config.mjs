@@ -1,0 +1,20 @@
+import js from "@eslint/js";
+
+export default [
+  { ignores: ["**/*", "!extension/", "!extension/**", "!fixtures/", "!fixtures/**", "!eslint.config.mjs"] },
+  js.configs.recommended,
+  {
+    files: ["**/*.js"],
+    languageOptions: { sourceType: "script" },
+    rules: {
+      // The agent's files share one scope, which only tsc can see. It finds the undefined names.
+      "no-undef": "off",
+      "no-unused-vars": ["error", { vars: "local", argsIgnorePattern: "^_" }],
+      "no-eval": "error",
+      "no-implied-eval": "error",
+      "no-new-func": "error",
+      "no-var": "error",
+      eqeqeq: "error",
+    },
+  },
+];
