@@ -29,7 +29,7 @@ let awaitedKeys = null;
 let heldKey = null;
 let isRefusingKey = false;
 /** @type {string | null} */
-let valueAsTyped = null;
+let fieldAsTyped = null;
 
 /** @param {Event} event */
 function refuse(event) {
@@ -99,7 +99,7 @@ function guardKey(event) {
   const awaited = awaitedKeys;
   const cause = afresh(() => {
     if (!awaited || (awaited.element && !holdsFocus(awaited.element))) return "elsewhere";
-    return awaited.isText && valueAsTyped !== null && valueAsTyped !== rawValueAtFocus() ? "reformatting" : "";
+    return awaited.isText && fieldAsTyped !== null && fieldAsTyped !== fieldAtFocus() ? "reformatting" : "";
   });
   isRefusingKey = Boolean(cause);
   if (cause || !awaited) {
@@ -108,7 +108,7 @@ function guardKey(event) {
     return report("refused", { cause });
   }
   if (awaited.beforeFirst) afresh(awaited.beforeFirst);
-  awaited.beforeFirst = valueAsTyped = null;
+  awaited.beforeFirst = fieldAsTyped = null;
   if (awaited.isSecret) secretFields.add(afresh(focusedElement) ?? document.documentElement);
   heldKey = awaited;
   if (--awaited.left === 0) awaitedKeys = null;
@@ -122,9 +122,11 @@ function holdsFocus(element) {
   return focused instanceof HTMLElement && focused.isContentEditable && isWithin(element, focused);
 }
 
-function rawValueAtFocus() {
+/** The value and the caret. A page that changes either after a key is given time to finish before the next. */
+function fieldAtFocus() {
   const focused = focusedElement();
-  return focused instanceof HTMLInputElement || focused instanceof HTMLTextAreaElement ? focused.value : null;
+  const isField = focused instanceof HTMLInputElement || focused instanceof HTMLTextAreaElement;
+  return isField ? `${focused.selectionStart} ${focused.value}` : null;
 }
 
 /** @param {Event} event */
@@ -148,7 +150,7 @@ function guard(event) {
   else if (PRESS_FOLLOWERS.has(event.type)) isRefusingPress && refuse(event);
   else if (event.type === "dragstart") dragStart = event;
   else if (event.type === "beforeinput") guardEdit(event);
-  else if (event.type === "input") valueAsTyped = heldKey?.isText ? afresh(rawValueAtFocus) : null;
+  else if (event.type === "input") fieldAsTyped = heldKey?.isText ? afresh(fieldAtFocus) : null;
   else if (event.type === "keydown" && !isModifier) {
     // Enter on a button makes a trusted click.
     isRefusingPress = false;
@@ -161,7 +163,7 @@ function guard(event) {
 
 /** @param {AwaitedKeys} keys */
 function awaitKeys(keys) {
-  [awaitedKeys, heldKey, valueAsTyped] = [keys, null, null];
+  [awaitedKeys, heldKey, fieldAsTyped] = [keys, null, null];
 }
 
 /** Whether the last press has turned into an HTML5 drag. */

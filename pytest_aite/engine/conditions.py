@@ -59,7 +59,8 @@ def _text(call: Call) -> Condition:
 def _visible(call: Call) -> Condition:
     def judge(survey: Survey) -> Verdict:
         found = survey.matches[0]["text"] or "visible" if survey.count() else None
-        return Verdict(survey.count() > 0, f"nothing matches {call.command.locator}", str(call.command.locator), found)
+        wanted = call.command.locator.levels[-1][0][1] if call.command.statement.form == "shown" else "visible"
+        return Verdict(survey.count() > 0, f"nothing matches {call.command.locator}", wanted, found)
 
     return Condition(Query(call.command.locator, ("text",), limit=1), of_all=judge, is_presence=True)
 

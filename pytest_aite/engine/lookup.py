@@ -65,7 +65,7 @@ def missing(call: Call, survey: Survey, *, is_text_check: bool = False) -> NotYe
             message = f"no text{where} {'contains' if '~' in key else 'equals'} what is wanted{unsearched}"
             return Failure(Reason.MISMATCH, message, wanted, texts[0] if texts else None, is_absent=True)
         before_index = sum(view.answer["counts"][depth] for view in survey.top.walk())
-        hint = f": without index: it matches {before_index}" if before_index else f": it is drawn, but {obstacle}"
+        hint = f", since there are only {before_index}" if before_index else f": it is drawn, but {obstacle}"
         message = f"nothing matches {what}{hint if before_index or obstacle else ''}{unsearched}"
         targets = list(dict.fromkeys(target_for(entry) for entry in nearest))[:_MAX_NEAREST]
         return Failure(Reason.NOT_FOUND, message, candidates=targets, is_absent=True)

@@ -48,7 +48,7 @@ async def _watch_out(call: Call, vigil: _RecordVigil | _PageVigil) -> None:
 def _refuse_if_held(verdict: Verdict) -> None:
     if verdict.holds:
         wanted = verdict.wanted and f"not {verdict.wanted}"
-        raise Failure(Reason.MISMATCH, "the condition held, and it must not", wanted, verdict.found)
+        raise Failure(Reason.MISMATCH, "the condition held, if only for a moment", wanted, verdict.found)
 
 
 def _at_once(failure: NotYet, call: Call) -> NotYet:

@@ -60,7 +60,9 @@ async def _read(agent):
     await send(accessibility.enable())
     properties = (await send(runtime.get_properties(array, own_properties=True)))["result"]
     handles = [runtime.RemoteObjectId(one["value"]["objectId"]) for one in properties if one["name"].isdigit()]
-    trees = await asyncio.gather(*(send(accessibility.get_partial_ax_tree(object_id=one, fetch_relatives=False)) for one in handles))
+    trees = await asyncio.gather(
+        *(send(accessibility.get_partial_ax_tree(object_id=one, fetch_relatives=False)) for one in handles)
+    )
     readings = []
     for (role, name, markup, data, classes), tree in zip(ours, trees, strict=True):
         node = tree["nodes"][0]

@@ -5,7 +5,20 @@ import random
 WORDS = ["Save", "order", "Ann", "été", "two words", "5", "Zoë", "a-b"]
 PHRASING = ["span", "b", "em", "strong", "code", "small", "mark", "time", "abbr", "sub"]
 BLOCKS = ["div", "p", "section", "article", "nav", "aside", "header", "footer", "main", "h2", "figure", "blockquote"]
-ROLES = ["button", "link", "tab", "menuitem", "checkbox", "switch", "heading", "img", "group", "region", "none", "bogus"]
+ROLES = [
+    "button",
+    "link",
+    "tab",
+    "menuitem",
+    "checkbox",
+    "switch",
+    "heading",
+    "img",
+    "group",
+    "region",
+    "none",
+    "bogus",
+]
 STYLES = ["display:block", "display:inline-block", "display:none", "visibility:hidden", "text-transform:uppercase"]
 INPUTS = ["text", "search", "email", "number", "checkbox", "radio", "range", "submit", "button", "reset"]
 HEAD = '<!doctype html><meta charset="utf-8"><style>.before::before{content:"pre "} .after::after{content:"!"}</style>'
@@ -68,7 +81,9 @@ class Generator:
 
     def control(self):
         opening, closing = self.random.choice([("button", "button"), ('a href="#"', "a")])
-        return self.field() if self.random.random() < 0.3 else f"<{opening}{self.attributes()}>{self.phrase()}</{closing}>"
+        return (
+            self.field() if self.random.random() < 0.3 else f"<{opening}{self.attributes()}>{self.phrase()}</{closing}>"
+        )
 
     def new_id(self):
         self.ids += 1

@@ -1,0 +1,48 @@
+"""Writes what is derived from the code: the JSON Schemas, and the tables in the language reference."""
+
+from __future__ import annotations
+
+import json
+import re
+from pathlib import Path
+
+from pytest_aite.config import AiteConfig
+from pytest_aite.language.grammar import Family, Form
+from pytest_aite.language.verbs import CONDITIONS, VERBS, WAIT_CONDITIONS
+from pytest_aite.results import RunResult
+
+ROOT = Path(__file__).parent.parent
+_DIALECT = "https://json-schema.org/draft/2020-12/schema"
+_TABLE = re.compile(r"(<!-- table: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
+
+
+def generated() -> dict[Path, str]:
+    schemas = {"run": RunResult.model_json_schema(), "config": AiteConfig.model_json_schema()}
+    files = {
+        ROOT / "reference" / f"{name}.schema.json": json.dumps({"$schema": _DIALECT, **schema}, indent=1) + "\n"
+        for name, schema in schemas.items()
+    }
+    page = ROOT / "docs" / "language.md"
+    files[page] = _TABLE.sub(lambda found: found[1] + _table(found[2]) + found[3], page.read_text(encoding="utf-8"))
+    return files
+
+
+def _table(name: str) -> str:
+    if name == "condition":
+        rows = [_row("", form) for form in CONDITIONS] + [_row("wait", form) for form in WAIT_CONDITIONS]
+    else:
+        verbs = [verb for verb in VERBS.values() if verb.family is Family(name)]
+        is_check = name == Family.CHECK
+        forms = {verb.name: (Form("", verb.summary),) if is_check else verb.forms for verb in verbs}
+        rows = [_row(f"{verb}{' CONDITION' * is_check}", form) for verb in forms for form in forms[verb]]
+    return "\n".join(["| Line | Meaning |", "|---|---|", *rows, ""])
+
+
+def _row(keyword: str, form: Form) -> str:
+    usage = f"{keyword} {form.usage()}".strip().replace("|", r"\|")
+    return f"| `{usage}` | {form.summary} |"
+
+
+if __name__ == "__main__":
+    for path, text in generated().items():
+        path.write_text(text, encoding="utf-8")

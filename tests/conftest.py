@@ -1,0 +1,26 @@
+import pytest
+from hypothesis import HealthCheck, settings
+
+from fixtures.server import serving
+from tests.support.project import Project
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def site():
+    with serving() as url:
+        yield url
+
+
+@pytest.fixture
+def aite_base_url(site):
+    return site
+
+
+@pytest.fixture
+def project(tmp_path, site):
+    return Project(tmp_path / "project", site)

@@ -1,0 +1,68 @@
+"""A user's project in a temporary folder, in which real pytest is run."""
+
+import json
+import os
+import subprocess
+import sys
+import textwrap
+from dataclasses import dataclass
+from pathlib import Path
+
+import jsonschema
+
+ROOT = Path(__file__).parents[2]
+RUN_SCHEMA = ROOT / "reference" / "run.schema.json"
+PYTEST = (sys.executable, "-m", "pytest", "-p", "pytest_aite.plugin")
+
+
+@dataclass
+class Outcome:
+    code: int
+    output: str
+    results: Path
+
+    @property
+    def run(self):
+        run = json.loads((self.results / "latest" / "run.json").read_text(encoding="utf-8"))
+        jsonschema.validate(run, json.loads(RUN_SCHEMA.read_text(encoding="utf-8")))
+        return run
+
+    @property
+    def tests(self):
+        return {test["name"]: test for test in self.run["tests"]}
+
+    @property
+    def statuses(self):
+        return {name: test["status"] for name, test in self.tests.items()}
+
+
+class Project:
+    def __init__(self, folder, site):
+        self.folder, self.site = folder, site
+        # Other plugins are loaded only by the tests that are about them, since each slows the start.
+        self.env = {**os.environ, "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "COLUMNS": "200"}
+        self.env = {name: value for name, value in self.env.items() if name != "CI" and "XDIST" not in name}
+        self.write("pytest.ini", "[pytest]\naddopts = --strict-markers\nfilterwarnings = error\n")
+
+    def write(self, name, content):
+        path = self.folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else textwrap.dedent(content).lstrip("\n").encode())
+        return path
+
+    def pytest(self, *arguments, env=None, typed=None, base_url=True):
+        command = [*PYTEST, *([f"--aite-base-url={self.site}"] if base_url else []), *arguments]
+        return self.execute(command, env, typed)
+
+    def execute(self, command, env=None, typed=None):
+        done = subprocess.run(
+            command,
+            cwd=self.folder,
+            env={**self.env, **(env or {})},
+            input=typed or "",
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            encoding="utf-8",
+            timeout=600,
+        )
+        return Outcome(done.returncode, done.stdout, self.folder / "results")
