@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import html
-import json
 import re
 import unicodedata
 
@@ -11,6 +10,10 @@ HIDDEN = "[secret]"
 # A field may put these between the characters of a card number or a code.
 _SEPARATORS = r"[\s\-./()]{0,2}"
 _MIN_SEPARATED_LENGTH = 6
+_BACKSLASH = r"(?:\\|%(?:25)*5c)"
+# Each round of escaping doubles the backslashes of the round before.
+_ESCAPE = f"{_BACKSLASH}{{1,8}}"
+_LETTERS = {"\b": "b", "\f": "f", "\n": "n", "\r": "r", "\t": "t"}
 
 
 class Secrets:
@@ -40,28 +43,29 @@ class Secrets:
 
 def _pattern(secret: str) -> re.Pattern[str]:
     """Each character may stand plain or encoded, as encoders differ in which they touch."""
-    parts = [_spellings(part) for part in re.findall(r"\s+|.", secret, re.DOTALL)]
+    parts = [_spellings(part) for part in re.findall(r"\s+|\\+|.", secret, re.DOTALL)]
     is_code = len(secret) >= _MIN_SEPARATED_LENGTH and secret.isalnum()
     return re.compile((_SEPARATORS if is_code else "").join(parts), re.IGNORECASE)
 
 
 def _spellings(part: str) -> str:
-    forms = sorted({form for character in part for form in _forms_of(character)}, key=len, reverse=True)
-    if part.isspace():
-        return rf"(?:{'|'.join(forms)}|\s|\+|%2B|%20)+"
-    return f"(?:{'|'.join(forms)})"
+    if part.startswith("\\"):
+        return rf"(?:{_ESCAPE}u005c|{_BACKSLASH})+"
+    forms = "|".join(sorted({form for character in part for form in _forms_of(character)}, key=len, reverse=True))
+    return rf"(?:{forms}|\s|\+|%(?:25)*2[0B])+" if part.isspace() else f"(?:{forms})"
 
 
 def _forms_of(character: str) -> set[str]:
-    data = character.encode(errors="surrogatepass")
     units = character.encode("utf-16-be", errors="surrogatepass").hex()
-    in_json = json.dumps(character)[1:-1]
+    in_url = "".join(f"%(?:25)*{byte:02x}" for byte in character.encode(errors="surrogatepass"))
     plain = {character, character.upper(), html.escape(character), f"&#{ord(character)};"}
-    escaped = {in_json, "".join(f"\\u{units[at : at + 4]}" for at in range(0, len(units), 4))}
-    if not character.isalnum():
-        escaped |= {f"\\{character}", json.dumps(in_json)[1:-1], f"\\{ord(character):06x} "}
-    in_url = "".join(f"%(?:25)*{byte:02x}" for byte in data)
-    json_in_url = "".join(
-        f"%(?:25)*{byte:02x}" if byte < 0x30 or byte == 0x5C else re.escape(chr(byte)) for byte in in_json.encode()
-    )
-    return {in_url, json_in_url, *map(re.escape, plain | escaped)}
+    forms = {
+        *map(re.escape, plain),
+        in_url,
+        "".join(f"{_ESCAPE}u{units[at : at + 4]}" for at in range(0, len(units), 4)),
+    }
+    if character.isalnum():
+        return forms
+    # As JSON, Python, a regex and CSS escape it.
+    escaped = {character, _LETTERS.get(character, character), f"x{ord(character):02x}", f"{ord(character):06x} "}
+    return forms | {_ESCAPE + form for form in (in_url, *map(re.escape, escaped))}

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from mycdp import accessibility, runtime
 
 from pytest_aite.language.aria import ROLE_SYNONYMS, ROLES
+from tests.support.inside import context_of, on_loop
 
 ELEMENTS = """(() => {
   const below = (root) => [...root.querySelectorAll("*")].flatMap((element) => {
@@ -49,7 +50,7 @@ class Reading:
 
 
 def read_page(aite):
-    return aite._setting.shared.pool.run(_read(aite._player.performer.stage.context.tab.frames.main.agent))
+    return on_loop(aite, _read(context_of(aite).tab.frames.main.agent))
 
 
 async def _read(agent):

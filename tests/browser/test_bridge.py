@@ -1,0 +1,95 @@
+"""The bridge over a real socket, with this test in the extension's place."""
+
+import asyncio
+import json
+import socket
+
+import pytest
+import pytest_asyncio
+from websockets.asyncio.client import connect
+from websockets.exceptions import ConnectionClosed, InvalidStatus
+
+from pytest_aite.browser.bridge import MAX_MESSAGE_BYTES, Bridge
+from pytest_aite.browser.errors import ConnectionLost
+from pytest_aite.browser.messages import PROTOCOL
+
+pytestmark = pytest.mark.asyncio
+ORIGIN = "chrome-extension://abc"
+
+
+@pytest_asyncio.fixture
+async def bridge():
+    bridge = Bridge()
+    bridge.url = f"ws://127.0.0.1:{await bridge.start()}/"
+    yield bridge
+    await bridge.close()
+
+
+def hello(bridge, **changes):
+    return json.dumps({"type": "hello", "protocol": PROTOCOL, "token": bridge.token, **changes})
+
+
+async def join(bridge, extension):
+    await extension.send(hello(bridge))
+    assert json.loads(await extension.recv()) == {"type": "welcome", "protocol": PROTOCOL}
+    await extension.send('{"type": "joined", "agent": "a"}')
+    await extension.send('{"type": "ping"}')
+    await (await extension.ping())
+    await asyncio.sleep(0)
+
+
+async def round_trip(bridge, extension):
+    answer = bridge.ask("a", "look")
+    request = json.loads(await extension.recv())
+    await extension.send(json.dumps({"type": "answer", "id": request["id"], "result": 7}))
+    return await answer
+
+
+async def test_it_listens_on_loopback_alone_with_a_token_of_its_own(bridge):
+    assert [(one.family, one.getsockname()[0]) for one in bridge._server.sockets] == [(socket.AF_INET, "127.0.0.1")]
+    assert bridge.token != Bridge().token
+
+
+@pytest.mark.parametrize("origin", ["http://127.0.0.1:8000", "https://chrome-extension.test", "null", None])
+async def test_a_web_page_is_refused_at_the_handshake(bridge, origin):
+    with pytest.raises(InvalidStatus, match="403"):
+        await connect(bridge.url, origin=origin, proxy=None)
+
+
+@pytest.mark.parametrize(
+    "changes", [{"token": "guess"}, {"token": "é"}, {"token": 1}, {"protocol": 99}, {"type": "ping"}]
+)
+async def test_a_bad_hello_is_refused_and_leaves_the_extension_connected(bridge, changes):
+    async with connect(bridge.url, origin=ORIGIN, proxy=None) as extension:
+        await join(bridge, extension)
+        async with connect(bridge.url, origin=ORIGIN, proxy=None) as stranger:
+            await stranger.send(hello(bridge, **changes))
+            with pytest.raises(ConnectionClosed, match="1008"):
+                await stranger.recv()
+        assert await round_trip(bridge, extension) == 7
+
+
+BAD_MESSAGES = {
+    "malformed": "{",
+    "binary": b"\xff",
+    "no object": "[]",
+    "unknown": '{"type": "eval"}',
+    "wrong field": '{"type": "answer", "id": "1"}',
+    "deep": '{"type": "answer", "id": 1, "result": ' + "[" * 100_000,
+    "oversized": json.dumps({"type": "answer", "id": 1, "result": "x" * MAX_MESSAGE_BYTES}),
+}
+
+
+@pytest.mark.parametrize("kind", BAD_MESSAGES)
+async def test_a_bad_message_ends_that_connection_and_no_more(bridge, kind):
+    extension = await connect(bridge.url, origin=ORIGIN, proxy=None)
+    await join(bridge, extension)
+    waiting = bridge.ask("a", "click")
+    await asyncio.gather(extension.send(BAD_MESSAGES[kind]), return_exceptions=True)
+    with pytest.raises(ConnectionLost):
+        await waiting
+    await extension.wait_closed()
+    async with connect(bridge.url, origin=ORIGIN, proxy=None) as extension:
+        await join(bridge, extension)
+        # The first thing that it hears is the new request, so the lost one was not sent again.
+        assert await round_trip(bridge, extension) == 7

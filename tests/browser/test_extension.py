@@ -1,0 +1,105 @@
+import asyncio
+import json
+import re
+
+from mycdp import runtime, target
+
+from pytest_aite.browser.extension import SOURCE, install_extension
+from pytest_aite.browser.hosts import Hosts
+from pytest_aite.browser.pipe import Session
+from tests.support.inside import chrome_of, context_of, on_loop
+
+
+def test_it_asks_for_no_more_than_it_may(tmp_path):
+    install_extension(tmp_path / "copy", Hosts().including(["shop.test"]), 1, "token")
+    manifest = json.loads((tmp_path / "copy" / "manifest.json").read_text())
+    hosts = {"*://127.0.0.1/*", "*://[::1]/*", "*://*.localhost/*", "*://shop.test/*"}
+    assert manifest["manifest_version"] == 3
+    assert set(manifest["permissions"]) <= {"tabs", "scripting", "alarms", "storage"}
+    assert set(manifest["host_permissions"]) == set(manifest["content_scripts"][0]["matches"]) == hosts
+    doors = {"externally_connectable", "web_accessible_resources", "optional_permissions", "content_security_policy"}
+    assert not doors & set(manifest)
+    assert (tmp_path / "copy" / "bridge.json").stat().st_mode & 0o077 == 0
+
+
+def test_it_evaluates_nothing_and_loads_nothing_from_afar():
+    listed = json.loads((SOURCE / "manifest.json").read_text())["content_scripts"][0]["js"]
+    assert sorted(listed) == sorted(f"agent/{path.name}" for path in (SOURCE / "agent").iterdir())
+    for path in SOURCE.rglob("*.js"):
+        assert not re.search(r"\beval\(|\bFunction\(|import\(|importScripts|https?://|innerHTML", path.read_text()), (
+            path
+        )
+
+
+def test_what_a_page_posts_is_not_heard(aite):
+    aite.do('goto "/choices.html"')
+    forged = """(() => {
+      const request = {type: "request", id: 1, method: "setOpen", params: true};
+      for (const message of [request, JSON.stringify(request), {type: "event", name: "landed", data: {}}]) postMessage(message, "*");
+      return [typeof aite, typeof chrome?.runtime];
+    })()"""
+    heard = []
+    context_of(aite).around.listeners.append(heard.append)
+
+    async def post_then_press():
+        tab = context_of(aite).tab
+        reply = await tab.session.send(runtime.evaluate(forged, return_by_value=True))
+        await tab.frames.main.agent.ask("nextTurn")
+        await tab.mouse.move((5, 5))
+        await asyncio.gather(tab.mouse.press(), tab.mouse.release())
+        await tab.frames.main.agent.ask("nextTurn")
+        return reply["result"]["value"]
+
+    assert on_loop(aite, post_then_press()) == ["undefined", "undefined"]
+    assert [event.name for event in heard] == ["refused"]
+
+
+def test_a_page_cannot_reach_the_bridge_or_the_token(aite):
+    aite.do('goto "/about.html"')
+    chrome = chrome_of(aite)
+    port = chrome.bridge._current.local_address[1]
+    attempts = f"""Promise.all([
+      new Promise((settle) => Object.assign(new WebSocket("ws://127.0.0.1:{port}/"), {{onopen: () => settle("open"), onerror: () => settle("refused")}})),
+      fetch("{chrome.extension_origin}/bridge.json").then(() => "read", () => "refused"),
+    ])"""
+
+    async def attempt():
+        return await context_of(aite).tab.session.send(
+            runtime.evaluate(attempts, await_promise=True, return_by_value=True)
+        )
+
+    assert on_loop(aite, attempt())["result"]["value"] == ["refused", "refused"]
+
+
+def test_the_badge_follows_the_connection_and_an_alarm_stands_by(aite):
+    aite.do('goto "/about.html"')
+    chrome = chrome_of(aite)
+
+    async def watch():
+        targets = (await chrome.pipe.send(target.get_targets(target.TargetFilter([{}]))))["targetInfos"]
+        (worker,) = [one["targetId"] for one in targets if one["url"] == f"{chrome.extension_origin}/worker.js"]
+        attached = await chrome.pipe.send(target.attach_to_target(target.TargetID(worker), flatten=True))
+        session = Session(chrome.pipe, attached["sessionId"])
+
+        async def read(expression):
+            reply = await session.send(runtime.evaluate(expression, await_promise=True, return_by_value=True))
+            return reply["result"]["value"]
+
+        async def await_badge(text):
+            while await read("chrome.action.getBadgeText({})") != text:
+                await asyncio.sleep(0.02)
+            return await read("chrome.action.getTitle({})")
+
+        token, chrome.bridge.token = chrome.bridge.token, "not for now"
+        await chrome.bridge._current.close()
+        titles = [await await_badge("off")]
+        chrome.bridge.token = token
+        titles.append(await await_badge("on"))
+        timing = await read("chrome.alarms.getAll().then((alarms) => [alarms.length, PING_MS, LAST_RETRY_MS])")
+        await chrome.pipe.send(target.detach_from_target(target.SessionID(session.id)))
+        return titles, timing
+
+    titles, (alarms, ping_ms, longest_retry_ms) = on_loop(aite, watch())
+    assert titles == ["pytest-aite: disconnected", "pytest-aite: connected"]
+    assert (alarms, ping_ms) == (1, 15_000)
+    assert longest_retry_ms <= 10_000

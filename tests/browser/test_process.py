@@ -1,0 +1,131 @@
+"""Chrome is found, started once, and leaves nothing behind."""
+
+import os
+import signal
+import subprocess
+import time
+from pathlib import Path
+
+import psutil
+import pytest
+
+from pytest_aite.browser.errors import LaunchError
+from pytest_aite.browser.finding import find_chrome
+from pytest_aite.browser.process import Launch, command_line
+from tests.support.project import PYTEST
+
+SCRIPT = 'test "T"\nstart "/about.html"\nstep "S"\nverify title:"About us"\n'
+REPORTER = """
+import pathlib
+
+def pytest_aite_step_finished(item):
+    scratch = item.funcargs["aite"]._player.performer._chrome.process.scratch
+    pathlib.Path("scratch.partial").write_text(str(scratch))
+    pathlib.Path("scratch.partial").rename("scratch")
+"""
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+
+
+def processes_using(scratch):
+    everyone = psutil.process_iter(["cmdline"])
+    return [process for process in everyone if str(scratch) in " ".join(process.info["cmdline"] or [])]
+
+
+@pytest.mark.parametrize("ending", [None, signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGKILL])
+def test_nothing_is_left_after_any_ending(project, ending):
+    project.write("conftest.py", REPORTER)
+    project.write("a.aite", SCRIPT + ('wait text:"Never" timeout:2m' if ending else "sleep 1s"))
+    command = [*PYTEST, f"--aite-base-url={project.site}"]
+    with subprocess.Popen(
+        command,
+        cwd=project.folder,
+        env=project.env,
+        stdout=subprocess.PIPE,
+        start_new_session=True,
+        # A test run in the background inherits an ignored SIGINT.
+        preexec_fn=lambda: [signal.signal(number, signal.SIG_DFL) for number in (signal.SIGINT, signal.SIGHUP)],
+    ) as runner:
+        wait_until((project.folder / "scratch").exists)
+        scratch = Path((project.folder / "scratch").read_text())
+        if ending:
+            assert (scratch / "extension" / "bridge.json").exists()
+            assert len(processes_using(scratch)) > 2
+            # As a terminal does, to the whole group.
+            os.killpg(runner.pid, ending)
+        output = runner.communicate(timeout=120)[0].decode()
+    if ending in (None, signal.SIGINT):
+        assert runner.returncode == (2 if ending else 0), output
+        assert not scratch.exists()
+    wait_until(lambda: not scratch.exists() and not processes_using(scratch))
+
+
+def test_one_chrome_serves_the_run_with_a_fresh_context_for_each_test(project):
+    project.write("conftest.py", REPORTER + "    pathlib.Path(scratch.name).touch()\n")
+    project.write(
+        "a.aite",
+        """
+        start "/network.html"
+        test "Sets a cookie"
+          step "S"
+            goto "/answer?h=Set-Cookie: who=ann"
+            request GET "/echo" as:reply
+            verify "${reply.headers}" contains:"who=ann"
+        test "Has none"
+          step "S"
+            request GET "/echo" as:reply
+            verifyNot "${reply.headers}" contains:"who=ann"
+        """,
+    )
+    assert project.pytest().code == 0
+    assert len(list(project.folder.glob("aite-*"))) == 1
+
+
+def test_with_no_chrome_a_test_fails_and_says_how_to_install_it(project):
+    project.write("a.aite", SCRIPT.replace("\n", '\nxfail "no excuse"\n', 1))
+    outcome = project.pytest("--aite-chrome=/no/such/chrome")
+    assert (outcome.code, outcome.statuses) == (1, {"T": "failed"})
+    assert "--aite-chrome names /no/such/chrome" in outcome.output
+    assert "Install one with" in outcome.output
+    assert ".py:" not in outcome.output
+
+
+def test_a_chrome_that_ends_at_once_is_quoted(project):
+    project.write("a.aite", SCRIPT)
+    project.write("chrome", "#!/bin/sh\necho 'Missing X server' >&2\n").chmod(0o755)
+    outcome = project.pytest(env={"AITE_CHROME": "./chrome"})
+    assert outcome.code == 1
+    assert "could not be started: it ended at once. It said:\nMissing X server" in outcome.output
+
+
+def test_chrome_is_sought_in_order(tmp_path, monkeypatch):
+    for name in ("option", "variable", "configured", "chromium"):
+        (tmp_path / name).touch(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.setenv("AITE_CHROME", "variable")
+    assert Path(find_chrome("option", "configured")).name == "option"
+    assert Path(find_chrome(None, "configured")).name == "variable"
+    monkeypatch.delenv("AITE_CHROME")
+    assert Path(find_chrome(None, "configured")).name == "configured"
+    assert Path(find_chrome(None, None)).name == "chromium"
+
+
+@pytest.mark.parametrize("user", [0, 1000])
+def test_the_sandbox_is_off_for_root_alone(monkeypatch, user):
+    monkeypatch.setattr(os, "geteuid", lambda: user)
+    arguments = command_line(Launch("chrome", ("--disable-features=Mine",)), Path("profile"))
+    assert ("--no-sandbox" in arguments) == (user == 0)
+    assert "--disable-background-networking" in arguments
+    assert "--disable-popup-blocking" not in arguments
+    (features,) = [argument for argument in arguments if argument.startswith("--disable-features")]
+    assert {"Mine", "Translate"} <= set(features.split(","))
+
+
+def test_a_debugging_port_is_refused():
+    with pytest.raises(LaunchError, match="--remote-debugging-port"):
+        command_line(Launch("chrome", ("--remote-debugging-port=9222",)), Path("profile"))

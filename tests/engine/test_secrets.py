@@ -1,0 +1,107 @@
+import html
+import json
+from urllib.parse import quote, quote_plus
+
+from hypothesis import given
+from hypothesis import strategies as st
+from PIL import Image
+
+from pytest_aite.engine.secrets import HIDDEN, Secrets
+
+SECRET = 'p@ss "wörd"&/\\7'
+FORMS = {
+    "plain": str,
+    "url": lambda text: quote(text, safe=""),
+    "form": quote_plus,
+    "twice": lambda text: quote(quote(text)),
+    "json": lambda text: json.dumps(text)[1:-1],
+    "json in a url": lambda text: quote(json.dumps(text)[1:-1]),
+    "json in json": lambda text: json.dumps(json.dumps(text)[1:-1])[1:-1],
+    "html": html.escape,
+}
+
+
+@given(st.text(st.characters(codec="utf-8"), max_size=12), st.sampled_from(sorted(FORMS)))
+def test_each_form_of_a_secret_is_hidden(middle, form):
+    secret = f"x{middle}y"
+    secrets = Secrets()
+    secrets.add(secret)
+    assert secrets.redact(f"«{FORMS[form](secret)}»") == f"«{HIDDEN}»"
+
+
+def test_overlapping_secrets_leave_no_part():
+    secrets = Secrets()
+    secrets.add("abcd")
+    secrets.add("cdef")
+    assert secrets.redact("1 abcdef 2 ABCD") == f"1 {HIDDEN} 2 {HIDDEN}"
+
+
+def test_a_secret_is_in_no_output(project):
+    project.write(
+        "a.aite",
+        """
+        start "/fields.html"
+        test "In a field's value"
+          step "S"
+            type label:"Plain" "${secret.PASS}"
+            capture label:"Plain" value as:copy
+            verify label:"Plain" value:"other" timeout:100ms
+        test "Shortened by a field"
+          step "S"
+            type label:"Card" "${secret.CARD}"
+            verify label:"Card" value:"other" timeout:100ms
+        test "In a target"
+          step "S"
+            click text:"${secret.PASS}" timeout:100ms
+        test "In an address"
+          step "S"
+            goto "/answer?status=500&body=${secret.PASS}"
+        test "In a reply"
+          step "S"
+            request POST "/echo?q=${secret.PASS}" json:"{\\"a\\": \\"${secret.PASS}\\"}" status:201
+        test "In a regex"
+          step "S"
+            verify text:"Prose" matches:"^${secret.PASS}$" timeout:100ms
+        test "In a download"
+          step "S"
+            goto "/answer?body=${secret.PASS}&h=Content-Disposition: attachment; filename=key.txt"
+            verify download name:"key.txt" contains:"other" timeout:2s
+        """,
+    )
+    project.write(
+        "test_python.py",
+        """
+        def test_python(aite):
+            aite.do('set copy "${secret.PASS}"')
+            print(aite.variables["copy"])
+            assert aite.variables["copy"] == "other"
+        """,
+    )
+    env = {"PASS": SECRET, "CARD": "4111222233334444"}
+    outcome = project.pytest("--junitxml=junit.xml", "--showlocals", "--log-level=DEBUG", "-vv", env=env)
+    assert list(outcome.statuses.values()) == ["failed"] * 8
+    files = [project.folder / "junit.xml", *(path for path in outcome.results.rglob("*") if path.is_file())]
+    written = outcome.output + "".join(
+        path.read_bytes().decode(errors="replace") for path in files if path.suffix != ".png"
+    )
+    assert HIDDEN in outcome.output
+    for part in ("wörd", "w%C3%B6rd", "u00f6rd", "p@ss", "p%40ss", "2222 3333", "22223333"):
+        assert part not in written
+
+
+def test_pictures_are_the_same_whatever_the_secret(project):
+    project.write(
+        "page.html",
+        """
+        <input aria-label="Key" style="caret-color: transparent" spellcheck="false"
+          oninput="echo.textContent = frames[0].document.body.textContent = this.value">
+        <p>Your key: <b id="echo" style="display: inline-block; width: 200px; height: 20px"></b></p><iframe></iframe>
+        """,
+    )
+    names = ["secret.ONE", "secret.TWO", "env.THREE"]
+    test = 'test "{0}"\nstart "file:page.html"\nstep "S"\ntype label:"Key" "${{{0}}}"\nverify css:b text:"${{{0}}}"\n'
+    project.write("a.aite", "".join(map(test.format, names)))
+    outcome = project.pytest(env={"ONE": "tulip-42", "TWO": "WWWWWmmmm", "THREE": "no-secret"})
+    folder = outcome.results / "latest"
+    one, two, plain = (Image.open(folder / outcome.tests[name]["steps"][1]["picture"]).tobytes() for name in names)
+    assert one == two != plain

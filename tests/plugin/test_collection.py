@@ -1,0 +1,204 @@
+"""Scripts as pytest's items. These scripts check variables alone, so no browser starts."""
+
+import json
+from xml.etree import ElementTree
+
+import pytest
+
+PASS = 'step "S"\nset a "1"\nverify "${a}" equals:"1"\n'
+FAIL = PASS.replace('equals:"1"', 'equals:"2"')
+SUITE = f'test "First"\ntags smoke\ncovers J-1\n{PASS}test "Second [b]::c"\n{FAIL}test "Third"\n{PASS}'
+
+
+@pytest.fixture
+def suite(project):
+    project.write("sub/a.aite", SUITE)
+    project.env["AITE_CHROME"] = "/no/chrome/is/needed"
+    return project
+
+
+def test_node_ids(suite):
+    outcome = suite.pytest("--collect-only", "-q")
+    assert outcome.output.splitlines()[:3] == ["sub/a.aite::First", "sub/a.aite::Second (b):c", "sub/a.aite::Third"]
+    assert not outcome.results.exists()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "names"),
+    [
+        (["sub/a.aite::Second (b):c"], ["Second [b]::c"]),
+        (["-k", "third"], ["Third"]),
+        (["-m", "smoke"], ["First"]),
+        (["-m", "not smoke"], ["Second [b]::c", "Third"]),
+        (["-x"], ["First", "Second [b]::c"]),
+    ],
+)
+def test_selection(suite, arguments, names):
+    assert list(suite.pytest(*arguments).tests) == names
+
+
+def test_last_failed(suite):
+    assert suite.pytest().code == 1
+    assert list(suite.pytest("--lf").tests) == ["Second [b]::c"]
+
+
+def test_junit(suite):
+    suite.pytest("--junitxml=junit.xml", "-o", "junit_family=xunit1")
+    first, second, _ = ElementTree.parse(suite.folder / "junit.xml").iter("testcase")
+    assert (first.get("file"), first.get("line"), first.get("name")) == ("sub/a.aite", "0", "First")
+    assert second.find("failure").get("message").startswith("mismatch: ")
+
+
+def test_items_tell_editors_their_place(suite):
+    suite.write(
+        "conftest.py", "def pytest_collection_finish(session):\n    print([item.location for item in session.items])"
+    )
+    assert "('sub/a.aite', 6, 'Second (b):c')" in suite.pytest("--collect-only", "-s").output
+
+
+def test_xdist_gives_one_run_json(suite):
+    outcome = suite.pytest("-p", "xdist.plugin", "-n2")
+    assert outcome.statuses == {"First": "passed", "Second [b]::c": "failed", "Third": "passed"}
+    assert (outcome.tests["First"]["tags"], outcome.tests["First"]["covers"]) == (["smoke"], ["J-1"])
+    assert len(list(outcome.results.iterdir())) == 2
+
+
+def test_a_test_whose_worker_dies_is_failed(project):
+    project.write("conftest.py", "import os, pytest\n@pytest.fixture\ndef doom():\n    os._exit(1)")
+    project.write("a.aite", f'test "T"\nneeds fixture doom\n{PASS}')
+    assert project.pytest("-p", "xdist.plugin", "-n1").statuses == {"T": "failed"}
+
+
+def test_some_scripts_are_collected_only_when_named(project):
+    hidden = ["b.draft.aite", "results/old/c.aite", "._a.aite"]
+    for name in ["a.aite", *hidden]:
+        project.write(name, f'test "{name}"\n{PASS}')
+    project.write("fragment.aite", PASS)
+    assert list(project.pytest().tests) == ["a.aite"]
+    assert list(project.pytest(*hidden).tests) == hidden
+
+
+def test_script_errors_stop_the_run_and_are_in_run_json(suite):
+    suite.write("b.aite", 'test "T"\nstep "S"\nclik role:button\nclick\n')
+    outcome = suite.pytest()
+    assert outcome.code == 2
+    assert "b.aite:3: E002" in outcome.output
+    assert "b.aite:4: E003" in outcome.output
+    assert ".py" not in outcome.output
+    assert (outcome.run["tests"], len(outcome.run["script_errors"])) == ([], 1)
+
+
+def test_a_bad_config_is_named_without_a_traceback(suite):
+    suite.write("aite.config.json", '{"alow": []}')
+    outcome = suite.pytest()
+    assert outcome.code == 2
+    assert 'did you mean "allow"?' in outcome.output
+    assert ".py" not in outcome.output
+
+
+def test_fixtures_of_every_scope(project):
+    project.write(
+        "conftest.py",
+        """
+        import itertools, types, pytest
+        counter = itertools.count(1)
+
+        @pytest.fixture(scope="module")
+        def shop():
+            return types.SimpleNamespace(number=next(counter), items=[{"name": "tea"}])
+
+        @pytest.fixture(autouse=True)
+        def always(monkeypatch):
+            monkeypatch.setenv("ALWAYS", "yes")
+
+        @pytest.fixture(params=[1, 2])
+        def several():
+            pass
+        """,
+    )
+    body = (
+        'needs fixture shop\nstep "S"\nverify "${shop.number} ${shop.items.0.name} ${env.ALWAYS}" equals:"1 tea yes"\n'
+    )
+    project.write(
+        "a.aite", f'test "A"\n{body}test "B"\n{body}test "C"\nneeds fixture shoop\ntest "D"\nneeds fixture several'
+    )
+    outcome = project.pytest()
+    assert outcome.statuses == {"A": "passed", "B": "passed", "C": "failed", "D": "failed"}
+    assert 'a.aite:10: there is no fixture "shoop"' in outcome.output
+    assert 'a.aite:12: the fixture "several" has params=' in outcome.output
+
+
+def test_skip_and_xfail_are_pytests_own(project):
+    project.write("a.aite", f'test "A"\n{PASS}test "B"\nskip "later"\ntest "C"\nxfail "known"\n{FAIL}')
+    outcome = project.pytest("-rs")
+    assert outcome.code == 0
+    assert "1 passed, 1 skipped, 1 xfailed" in outcome.output
+    assert "a.aite:5: later" in outcome.output
+    assert (outcome.tests["B"]["message"], outcome.tests["C"]["expected_failure"]) == ("later", "known")
+
+
+def test_strict_fails_a_warning(project):
+    project.write("a.aite", f'test "T"\n{PASS}sleep 1ms')
+    assert "a.aite:5: sleep 1ms" in (lenient := project.pytest()).output
+    assert (lenient.code, lenient.statuses) == (0, {"T": "passed"})
+    strict = project.pytest("--aite-strict")
+    assert (strict.code, strict.statuses) == (1, {"T": "failed"})
+
+
+def test_hooks(suite):
+    suite.write(
+        "conftest.py",
+        """
+        import json
+        heard = []
+
+        def pytest_aite_step_finished(item, step):
+            heard.append(f"step {step.status}")
+
+        def pytest_aite_test_finished(item, result):
+            heard.append(f"{item.name} {result.status}")
+
+        def pytest_aite_run_finished(run, folder):
+            (folder / "heard.json").write_text(json.dumps([*heard, len(run.tests)]))
+        """,
+    )
+    heard = json.loads((suite.pytest("-x").results / "latest" / "heard.json").read_text())
+    assert heard == ["step passed", "First passed", "step failed", "Second (b):c failed", 2]
+
+
+def test_results_that_cannot_be_written_are_an_error(suite):
+    suite.write("blocked", "a file")
+    outcome = suite.pytest("--aite-results=blocked/results", "-k", "First")
+    assert outcome.code != 0
+    assert "the results cannot be written" in outcome.output
+
+
+@pytest.mark.parametrize("option", ["--aite-timeout=5", "--aite-base-url=localhost:8000", "--aite-shots=none"])
+def test_a_bad_option_is_a_usage_error(suite, option):
+    outcome = suite.pytest(option)
+    assert outcome.code == 4
+    assert option.partition("=")[0] in outcome.output
+
+
+def test_a_project_with_no_scripts_imports_and_starts_nothing(project):
+    project.write(
+        "test_plain.py",
+        """
+        import sys, threading
+
+        def test_plain():
+            loaded = {name for name in sys.modules if name.startswith(("pytest_aite.", "pydantic", "mycdp", "websockets"))}
+            assert loaded == {f"pytest_aite.plugin{part}" for part in ("", ".fixtures", ".hooks", ".options", ".state")}
+            assert threading.active_count() == 1
+        """,
+    )
+    outcome = project.pytest(base_url=False)
+    assert outcome.code == 0, outcome.output
+    assert not outcome.results.exists()
+
+
+def test_collection_does_not_load_the_protocol(suite):
+    suite.write(
+        "conftest.py", "import sys\ndef pytest_collection_finish():\n    print('loaded', 'mycdp' in sys.modules)"
+    )
+    assert "loaded False" in suite.pytest("--collect-only", "-s").output

@@ -1,0 +1,99 @@
+"""The config, the options and the fixtures that set how tests run."""
+
+import pytest
+
+ABOUT = 'test "T"\nstart "/about.html"\nstep "S"\nverify title:"About us"\n'
+NOWHERE = "http://127.0.0.1:9"
+
+
+def test_the_base_url_comes_from_the_option_then_the_plugin_then_the_config(project):
+    project.write("test_url.py", "def test_url(aite_base_url):\n    print(f'<{aite_base_url}>')")
+    project.write("aite.config.json", '{"base_url": "http://config.test"}')
+    plugin = ["-p", "base_url", "--base-url=http://plugin.test"]
+    assert "<http://config.test>" in project.pytest("-s", base_url=False).output
+    assert "<http://plugin.test>" in project.pytest("-s", *plugin, base_url=False).output
+    assert f"<{project.site}>" in project.pytest("-s", *plugin).output
+
+
+def test_a_conftest_overrides_the_fixtures(project):
+    project.write(
+        "conftest.py",
+        f"""
+        import pytest
+        from pytest_aite.browser.finding import find_chrome
+        from pytest_aite.browser.process import BridgeSettings
+
+        @pytest.fixture(scope="session")
+        def aite_base_url():
+            return "{project.site}"
+
+        @pytest.fixture
+        def aite_config(aite_config):
+            return aite_config.model_copy(update={{"testid_attribute": "data-qa"}})
+
+        @pytest.fixture(scope="module")
+        def aite_chrome():
+            return find_chrome(None, None)
+
+        @pytest.fixture
+        def aite_bridge():
+            return BridgeSettings(connect_timeout=90)
+
+        @pytest.fixture
+        def aite(aite):
+            aite.do('goto "/shop.html"')
+            return aite
+        """,
+    )
+    project.write("a.aite", 'test "T"\nstep "S"\nverify testid:own text~:"café"')
+    outcome = project.pytest(f"--aite-base-url={NOWHERE}", "--aite-chrome=/no/such/chrome")
+    assert outcome.code == 0, outcome.output
+
+
+@pytest.mark.parametrize(
+    ("config", "reason"), [("{}", None), ('{"allow": ["*.test"]}', None), ('{"allow": []}', "not-allowed")]
+)
+def test_a_host_that_a_script_names_is_allowed_unless_the_config_lists_them(project, config, reason):
+    project.write("aite.config.json", config)
+    project.write("a.aite", ABOUT + ABOUT.replace('"T"', '"Outside"').replace("/about", "http://${env.HOST}/about"))
+    outcome = project.pytest(env={"HOST": project.site.replace("http://127.0.0.1", "outside.test")})
+    assert outcome.tests["Outside"]["steps"][0]["commands"][0].get("reason") == reason
+    assert outcome.code == bool(reason)
+
+
+def test_a_relative_url_with_no_base_says_what_to_give(project):
+    project.write("a.aite", ABOUT)
+    assert "give --aite-base-url" in project.pytest(base_url=False).output
+
+
+def test_the_nearest_timeout_counts(project):
+    project.write("page.html", "<button onclick='setTimeout(() => (this.textContent = `Done`), 1500)'>Go</button>")
+    body = 'start "file:page.html"\nstep "S"\nclick role:button timeout:10s\nverify text:"Done"'
+    tests = [
+        f'test "Option"\n{body}',
+        f'test "Header"\ntimeout 20s\n{body}',
+        f'test "Own"\ntimeout 1ms\n{body} timeout:20s',
+    ]
+    project.write("a.aite", "\n".join(tests))
+    assert project.pytest("--aite-timeout=1ms").statuses == {"Option": "failed", "Header": "passed", "Own": "passed"}
+
+
+def test_asyncio_tests_run_beside_ours(project):
+    project.write("a.aite", ABOUT)
+    project.write(
+        "test_async.py",
+        """
+        import asyncio, pytest
+
+        @pytest.mark.asyncio
+        async def test_async(aite):
+            await asyncio.sleep(0)
+            aite.do('goto "/about.html"', 'verify title:"About us"')
+
+        def test_no_loop_is_left_running():
+            with pytest.raises(RuntimeError):
+                asyncio.get_running_loop()
+        """,
+    )
+    outcome = project.pytest("-p", "asyncio", "-o", "asyncio_default_fixture_loop_scope=function")
+    assert "3 passed" in outcome.output

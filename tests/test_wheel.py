@@ -1,0 +1,20 @@
+import shutil
+import sys
+import zipfile
+
+from tests.support.project import ROOT
+
+
+def test_the_wheel_holds_all_that_a_run_needs(project, tmp_path):
+    built = project.execute(
+        [sys.executable, "-m", "build", "--no-isolation", "--outdir", str(tmp_path / "dist"), str(ROOT)]
+    )
+    assert built.code == 0, built.output
+    (wheel,) = (tmp_path / "dist").glob("*.whl")
+    with zipfile.ZipFile(wheel) as archive:
+        archive.extractall(tmp_path / "installed")
+    shutil.copytree(ROOT / "scripts" / "demo", project.folder / "demo")
+    project.write("conftest.py", "from pytest_aite.browser.extension import SOURCE\nprint(SOURCE)")
+    outcome = project.pytest("-s", env={"PYTHONPATH": str(tmp_path / "installed")})
+    assert outcome.code == 0, outcome.output
+    assert str(tmp_path / "installed" / "pytest_aite" / "extension") in outcome.output
