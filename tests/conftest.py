@@ -17,8 +17,8 @@ def site():
 
 
 @pytest.fixture
-def aite_base_url(site):
-    return site
+def aite_base_url(aite_base_url, site):
+    return aite_base_url or site
 
 
 @pytest.fixture

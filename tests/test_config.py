@@ -39,7 +39,7 @@ def test_no_config_is_needed(tmp_path):
 )
 def test_a_bad_config_names_the_cause(tmp_path, text, words):
     (tmp_path / "aite.config.json").write_text(text)
-    with pytest.raises(ConfigError, match="aite.config.json") as raised:
+    with pytest.raises(ConfigError, match=r"aite\.config\.json") as raised:
         load_config(tmp_path)
     assert words in str(raised.value)
 

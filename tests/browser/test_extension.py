@@ -35,7 +35,8 @@ def test_what_a_page_posts_is_not_heard(aite):
     aite.do('goto "/choices.html"')
     forged = """(() => {
       const request = {type: "request", id: 1, method: "setOpen", params: true};
-      for (const message of [request, JSON.stringify(request), {type: "event", name: "landed", data: {}}]) postMessage(message, "*");
+      const event = {type: "event", name: "landed", data: {}};
+      for (const message of [request, JSON.stringify(request), event]) postMessage(message, "*");
       return [typeof aite, typeof chrome?.runtime];
     })()"""
     heard = []
@@ -59,7 +60,10 @@ def test_a_page_cannot_reach_the_bridge_or_the_token(aite):
     chrome = chrome_of(aite)
     port = chrome.bridge._current.local_address[1]
     attempts = f"""Promise.all([
-      new Promise((settle) => Object.assign(new WebSocket("ws://127.0.0.1:{port}/"), {{onopen: () => settle("open"), onerror: () => settle("refused")}})),
+      new Promise((settle) => Object.assign(new WebSocket("ws://127.0.0.1:{port}/"), {{
+        onopen: () => settle("open"),
+        onerror: () => settle("refused"),
+      }})),
       fetch("{chrome.extension_origin}/bridge.json").then(() => "read", () => "refused"),
     ])"""
 

@@ -187,7 +187,8 @@ def test_a_project_with_no_scripts_imports_and_starts_nothing(project):
         import sys, threading
 
         def test_plain():
-            loaded = {name for name in sys.modules if name.startswith(("pytest_aite.", "pydantic", "mycdp", "websockets"))}
+            watched = ("pytest_aite.", "pydantic", "mycdp", "websockets")
+            loaded = {name for name in sys.modules if name.startswith(watched)}
             assert loaded == {f"pytest_aite.plugin{part}" for part in ("", ".fixtures", ".hooks", ".options", ".state")}
             assert threading.active_count() == 1
         """,

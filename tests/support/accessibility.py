@@ -9,15 +9,20 @@ from pytest_aite.language.aria import ROLE_SYNONYMS, ROLES
 from tests.support.inside import context_of, on_loop
 
 ELEMENTS = """(() => {
+  const shadowOf = (element) => element.localName.includes("-") && chrome.dom.openOrClosedShadowRoot(element);
   const below = (root) => [...root.querySelectorAll("*")].flatMap((element) => {
-    const shadow = element instanceof HTMLElement && !element.matches("input, textarea, select, details, video, audio, img, meter, progress, option, optgroup, object")
-      && chrome.dom.openOrClosedShadowRoot(element);
+    const shadow = element.shadowRoot ?? shadowOf(element);
     return [element, ...(shadow ? below(shadow) : [])];
   });
   return below(document.body);
 })()"""
 OURS = """function () {
-  return this.map((element) => [...aite.roleAndName(element), ((element.labels?.[0]?.outerHTML ?? "") + element.outerHTML).slice(0, 400), {...element.dataset}, element.getAttribute("class")]);
+  return this.map((element) => [
+    ...aite.roleAndName(element),
+    ((element.labels?.[0]?.outerHTML ?? "") + element.outerHTML).slice(0, 400),
+    {...element.dataset},
+    element.getAttribute("class"),
+  ]);
 }"""
 
 
