@@ -6,18 +6,10 @@ import traceback
 from collections.abc import Awaitable, Callable
 
 from pytest_aite.browser.errors import BrowserError
-from pytest_aite.engine import checks, choosing, data, keys, navigation, pointer, selecting, vigil, windows
+from pytest_aite.engine import checks, choosing, data, keys, navigation, pointer, requests, selecting, vigil, windows
 from pytest_aite.engine.call import Call, failure_for
 from pytest_aite.engine.failure import Failure
 from pytest_aite.results import Reason
-
-
-async def _request(call: Call) -> None:
-    # httpx takes a tenth of a second to import, and most runs never need it.
-    from pytest_aite.engine.requests import request
-
-    await request(call)
-
 
 HANDLERS: dict[str, Callable[[Call], Awaitable[None]]] = {
     "start": navigation.goto,
@@ -43,7 +35,7 @@ HANDLERS: dict[str, Callable[[Call], Awaitable[None]]] = {
     "capture": data.capture,
     "mock": data.mock,
     "sleep": data.sleep,
-    "request": _request,
+    "request": requests.request,
     "verify": checks.check,
     "wait": checks.check,
     "require": checks.check,

@@ -4,27 +4,25 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
-import functools
-import ssl
 import time
-import urllib.request
 from email.utils import parsedate_to_datetime
+from urllib.parse import urljoin, urlsplit
 
-import httpx
 from mycdp import network
 
 from pytest_aite.browser.errors import ProtocolError
-from pytest_aite.browser.hosts import is_loopback
+from pytest_aite.browser.hosts import host_of
 from pytest_aite.engine.addresses import absolute
 from pytest_aite.engine.call import Call
 from pytest_aite.engine.delivery import before_action
 from pytest_aite.engine.failure import Failure
+from pytest_aite.engine.http import Reply, exchange
 from pytest_aite.engine.page import Need, not_allowed, readable_tab
 from pytest_aite.engine.variables import parse_json
 from pytest_aite.results import Reason
 
-MAX_REPLY_BYTES = 20 * 1024 * 1024
 _MAX_REDIRECTS = 20
+_REDIRECTS = (301, 302, 303, 307, 308)
 _MAX_SHOWN_BYTES = 20_000
 
 
@@ -35,17 +33,16 @@ async def request(call: Call) -> None:
     call.restart_clock()
     try:
         async with asyncio.timeout(call.timeout):
-            reply, body = await _follow(call, method, url)
+            reply = await _follow(call, method, url)
     except TimeoutError:
         raise Failure(Reason.TIMEOUT, f"{method} {url} did not answer in time") from None
-    except (httpx.HTTPError, httpx.InvalidURL, OSError, ValueError) as error:
-        raise Failure(Reason.NAVIGATION, f"{method} {url} failed: {error or type(error).__name__}") from None
-    text = body.decode(reply.encoding or "utf-8", errors="replace").removeprefix("\ufeff")
-    if reply.status_code != wanted and (wanted or not reply.is_success):
-        said = f": {text}" if text.strip() and len(body) <= _MAX_SHOWN_BYTES else ""
-        message = f"{method} {url} answered {reply.status_code}{said}"
-        raise Failure(Reason.MISMATCH, message, str(wanted or "2xx"), str(reply.status_code))
-    call.output = parse_json(text)
+    except (OSError, ValueError) as error:
+        raise Failure(Reason.NAVIGATION, f"{method} {url} failed: {error}") from None
+    if reply.status != wanted and (wanted or not 200 <= reply.status < 300):
+        said = f": {reply.text}" if reply.text.strip() and len(reply.body) <= _MAX_SHOWN_BYTES else ""
+        message = f"{method} {url} answered {reply.status}{said}"
+        raise Failure(Reason.MISMATCH, message, str(wanted or "2xx"), str(reply.status))
+    call.output = parse_json(reply.text)
 
 
 async def _await_cookies(call: Call) -> None:
@@ -55,62 +52,35 @@ async def _await_cookies(call: Call) -> None:
     await before_action(call)
 
 
-async def _follow(call: Call, method: str, url: str) -> tuple[httpx.Response, bytes]:
+async def _follow(call: Call, method: str, url: str) -> Reply:
     body = call.command.option("json")
-    headers = httpx.Headers({"Accept": "application/json, */*;q=0.8", "User-Agent": "pytest-aite"}, encoding="utf-8")
-    if body is not None:
-        headers["Content-Type"] = "application/json"
-    headers.update(httpx.Headers(call.command.options("header"), encoding="utf-8"))
-    address = httpx.URL(url)
+    own = {name.lower(): value for name, value in call.command.options("header")}
     for _ in range(_MAX_REDIRECTS):
-        if call.context.hosts.refuses(str(address)):
-            raise Failure(Reason.NOT_ALLOWED, not_allowed(str(address)))
-        reply, content = await _exchange(call, httpx.Request(method, address, headers=headers, content=body))
-        if not reply.has_redirect_location or reply.status_code == call.command.option("status"):
-            return reply, content
-        onward = address.join(reply.headers["Location"])
-        if reply.status_code == 303 or (reply.status_code in (301, 302) and method == "POST"):
+        if not host_of(url) or call.context.hosts.refuses(url):
+            raise Failure(Reason.NOT_ALLOWED, not_allowed(url))
+        cookies = (await call.tab.session.send(network.get_cookies([url])))["cookies"]
+        usual = {
+            "accept": "application/json, */*;q=0.8",
+            "user-agent": "pytest-aite",
+            "content-type": "" if body is None else "application/json",
+            "cookie": "; ".join(f"{cookie['name']}={cookie['value']}" for cookie in cookies),
+        }
+        headers = {name: value for name, value in usual.items() if value} | own
+        reply = await asyncio.to_thread(
+            exchange, method, url, headers, body, call.deadline, call.stage.checks_certificates
+        )
+        for line in reply.headers.get_all("Set-Cookie", []):
+            await _keep_cookie(call, url, line)
+        location = reply.headers.get("Location")
+        if not location or reply.status not in _REDIRECTS or reply.status == call.command.option("status"):
+            return reply
+        if reply.status == 303 or (reply.status in (301, 302) and method == "POST"):
             method, body = "HEAD" if method == "HEAD" else "GET", None
-            headers.pop("Content-Type", None)
-        if (onward.scheme, onward.netloc) != (address.scheme, address.netloc):
-            # A header may hold a key that is meant for the first site alone.
-            for name, _ in call.command.options("header"):
-                headers.pop(name, None)
-        address = onward
+        onward = urljoin(url, location)
+        # A header may hold a key that is meant for the first site alone.
+        own = own if urlsplit(onward)[:2] == urlsplit(url)[:2] else {}
+        url = onward
     raise Failure(Reason.NAVIGATION, f"{url} redirects over {_MAX_REDIRECTS} times")
-
-
-async def _exchange(call: Call, outgoing: httpx.Request) -> tuple[httpx.Response, bytes]:
-    url, host = str(outgoing.url), outgoing.url.host
-    cookies = (await call.tab.session.send(network.get_cookies([url])))["cookies"]
-    if cookies and "Cookie" not in outgoing.headers:
-        outgoing.headers["Cookie"] = "; ".join(f"{cookie['name']}={cookie['value']}" for cookie in cookies)
-    if userinfo := outgoing.url.username:
-        outgoing = next(httpx.BasicAuth(userinfo, outgoing.url.password).auth_flow(outgoing))
-    if host.endswith(".localhost"):
-        # Chrome knows these names for loopback, and the system may not.
-        outgoing.url = outgoing.url.copy_with(host="localhost")
-        outgoing.extensions["sni_hostname"] = host
-    is_direct = is_loopback(host) or urllib.request.proxy_bypass(host)
-    proxy = None if is_direct else urllib.request.getproxies().get(outgoing.url.scheme)
-    verify = _trust() if call.stage.checks_certificates and outgoing.url.scheme == "https" else False
-    # The transport alone, since httpx's client logs each URL, which may hold a secret.
-    async with httpx.AsyncHTTPTransport(verify=verify, proxy=proxy) as transport:
-        reply = await transport.handle_async_request(outgoing)
-        reply.request = outgoing
-        content = bytearray()
-        async for chunk in reply.aiter_bytes():
-            content += chunk
-            if len(content) > MAX_REPLY_BYTES:
-                raise Failure(Reason.MISMATCH, f"the reply from {url} is over the limit of 20 MB")
-    for line in reply.headers.get_list("Set-Cookie"):
-        await _keep_cookie(call, url, line)
-    return reply, bytes(content)
-
-
-@functools.cache
-def _trust() -> ssl.SSLContext:
-    return ssl.create_default_context()
 
 
 async def _keep_cookie(call: Call, url: str, line: str) -> None:
@@ -128,7 +98,7 @@ async def _keep_cookie(call: Call, url: str, line: str) -> None:
         value.strip(),
         url=url,
         domain=f".{attributes['domain'].lstrip('.')}" if "." in attributes.get("domain", "") else None,
-        path=attributes.get("path") or httpx.URL(url).path.rpartition("/")[0] or "/",
+        path=attributes.get("path") or urlsplit(url).path.rpartition("/")[0] or "/",
         secure="secure" in attributes,
         http_only="httponly" in attributes,
         same_site=network.CookieSameSite(same_site) if same_site in ("Strict", "Lax", "None") else None,

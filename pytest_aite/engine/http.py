@@ -1,0 +1,92 @@
+"""One HTTP exchange, with no redirects and no cookies of its own.
+
+It uses urllib, since httpx brings a pytest plugin that slows every start, and both it and urllib3 log each URL.
+"""
+
+from __future__ import annotations
+
+import base64
+import functools
+import http.client
+import ssl
+import time
+import urllib.error
+import urllib.request
+from dataclasses import dataclass
+from email.message import Message
+from urllib.parse import quote, unquote, urlsplit
+
+from pytest_aite.browser.hosts import host_of, is_loopback
+
+MAX_REPLY_BYTES = 20 * 1024 * 1024
+_CHUNK_BYTES = 65536
+_URL_MARKS = "%/:=&?~+!$,;'@()*[]"
+
+
+@dataclass(frozen=True)
+class Reply:
+    status: int
+    headers: Message
+    body: bytes
+
+    @property
+    def text(self) -> str:
+        try:
+            text = self.body.decode(self.headers.get_content_charset("utf-8"), errors="replace")
+        except LookupError:
+            text = self.body.decode(errors="replace")
+        return text.removeprefix("\ufeff")
+
+
+def exchange(
+    method: str, url: str, headers: dict[str, str], body: str | None, deadline: float, checks_certificates: bool
+) -> Reply:
+    """Blocks. Raises OSError, which includes TimeoutError, or ValueError."""
+    parts, host = urlsplit(url), host_of(url) or ""
+    port = f":{parts.port}" if parts.port else ""
+    authority = (f"[{host}]" if ":" in host else host) + port
+    headers = {"host": authority, **headers}
+    if parts.username:
+        credentials = unquote(f"{parts.username}:{parts.password or ''}")
+        headers.setdefault("authorization", f"Basic {base64.b64encode(credentials.encode()).decode()}")
+    # Chrome knows these names for loopback, and the system may not.
+    reached = f"localhost{port}" if host.endswith(".localhost") and parts.scheme == "http" else authority
+    target = quote(parts.path + (f"?{parts.query}" if parts.query else ""), _URL_MARKS)
+    sent = {name: value.encode().decode("latin-1") for name, value in headers.items()}
+    request = urllib.request.Request(
+        f"{parts.scheme}://{reached}{target}", None if body is None else body.encode(), sent, method=method
+    )
+
+    opener = urllib.request.OpenerDirector()
+    opener.add_handler(urllib.request.ProxyHandler({} if is_loopback(host) else None))
+    opener.add_handler(urllib.request.HTTPHandler())
+    if parts.scheme == "https":
+        opener.add_handler(urllib.request.HTTPSHandler(context=_trust(checks_certificates)))
+    try:
+        with opener.open(request, timeout=max(deadline - time.monotonic(), 0.001)) as response:
+            return Reply(response.status, response.headers, _read(response, deadline))
+    except urllib.error.URLError as error:
+        raise error.reason if isinstance(error.reason, OSError) else error from None
+    except http.client.HTTPException as error:
+        raise OSError(f"its reply is broken ({type(error).__name__})") from None
+
+
+def _read(response: http.client.HTTPResponse, deadline: float) -> bytes:
+    body = bytearray()
+    while chunk := response.read1(_CHUNK_BYTES):
+        body += chunk
+        if len(body) > MAX_REPLY_BYTES:
+            raise ValueError("its reply is over the limit of 20 MB")
+        if time.monotonic() > deadline:
+            raise TimeoutError
+    if response.length:
+        raise http.client.IncompleteRead(b"")
+    return bytes(body)
+
+
+@functools.cache
+def _trust(checks_certificates: bool) -> ssl.SSLContext:
+    context = ssl.create_default_context()
+    if not checks_certificates:
+        context.check_hostname, context.verify_mode = False, ssl.CERT_NONE
+    return context
