@@ -43,97 +43,6 @@ function faceOf(element, { isForKeys }) {
   return closest(element, (above) => !isUndrawn(above)) ?? element;
 }
 
-/** @param {Point} point */
-function elementAt([x, y]) {
-  let hit = document.elementFromPoint(x, y);
-  for (let root = hit && shadowOf(hit); hit && root; root = shadowOf(hit)) {
-    const inner = root.elementFromPoint(x, y);
-    // A hit on slotted text is reported as a hit on the host.
-    if (!inner || inner === hit) return slotAt(hit, [x, y]) ?? hit;
-    hit = inner;
-  }
-  return hit;
-}
-
-/**
- * @param {Element} host
- * @param {Point} point
- */
-function slotAt(host, [x, y]) {
-  const holds = (/** @type {DOMRect} */ rect) =>
-    x >= rect.left - 1 && x <= rect.right + 1 && y >= rect.top - 1 && y <= rect.bottom + 1;
-  const text = [...host.childNodes].find((child) => child instanceof Text && rectsOfText(child).some(holds));
-  let slot = text && parentOf(text);
-  // The slot may itself be handed on to a slot further in.
-  while (slot && parentOf(slot) instanceof HTMLSlotElement) slot = parentOf(slot);
-  return slot && text ? parentOf(text) : null;
-}
-
-/**
- * @param {Element} element
- * @returns {DOMRect[]}
- */
-function rectsOf(element) {
-  if (element instanceof HTMLAreaElement) return imagesOfArea(element).map((image) => rectOfArea(element, image));
-  if (isPageRoot(element)) return [new DOMRect(0, 0, innerWidth, innerHeight)];
-  const own = [...element.getClientRects()].filter((rect) => rect.width > 0 && rect.height > 0);
-  if (own.length) return own;
-  return childrenOf(element).flatMap((child) => (child instanceof Element ? rectsOf(child) : rectsOfText(child)));
-}
-
-/**
- * @param {HTMLAreaElement} area
- * @param {HTMLImageElement} image
- */
-function rectOfArea(area, image) {
-  const box = image.getBoundingClientRect();
-  let coords = area.coords.match(/-?[\d.]+/g)?.map(Number) ?? [0, 0, box.width, box.height];
-  if (area.shape.startsWith("circ"))
-    coords = [-1, 1].flatMap((side) => [coords[0] + side * coords[2], coords[1] + side * coords[2]]);
-  const [xs, ys] = [0, 1].map((axis) => coords.filter((_, at) => at % 2 === axis));
-  const [left, top] = [Math.min(...xs), Math.min(...ys)];
-  return new DOMRect(box.left + left, box.top + top, Math.max(...xs) - left, Math.max(...ys) - top);
-}
-
-/**
- * What may be pressed to press this element: itself, and for a restyled control its labels.
- * @param {Element} element
- */
-function surfacesOf(element) {
-  return [element, ...(is(element, RESTYLED) ? labelsOf(element).filter(isVisible) : [])];
-}
-
-/**
- * How well a hit serves as a press on the element.
- * @param {Element | null} hit
- * @param {Element} element
- * @returns {0 | 1 | 2} Not at all; on another control inside it; on its own surface.
- */
-function hitQuality(hit, element) {
-  if (!hit) return 0;
-  if (isPageRoot(element) && isPageRoot(hit)) return 2;
-  const surface = surfacesOf(element).find((candidate) => isWithin(hit, candidate));
-  if (!surface) return isStandIn(hit, element) ? 2 : 0;
-  const nested = closest(hit, (above) => above === surface || isControl(above) || isFrame(above));
-  if (nested === surface || nested === element || nested === controlOf(element)) return 2;
-  return surface === element && !(nested && isFrame(nested)) ? 1 : 0;
-}
-
-/**
- * Whether the hit is the control that these words belong to, or a label that lies over its own field.
- * @param {Element} hit
- * @param {Element} element
- */
-function isStandIn(hit, element) {
-  if (labelsOf(element).some((label) => closest(hit, (above) => above === label || isControl(above)) === label))
-    return true;
-  if (isControl(element)) return false;
-  const owner = closest(element, (above) => isControl(above) || above instanceof HTMLLabelElement);
-  const hitOwner = closest(hit, (above) => isControl(above) || above instanceof HTMLLabelElement);
-  if (owner instanceof HTMLLabelElement && hitOwner === owner.control) return true;
-  return owner !== null && owner === hitOwner && !/^(listbox|radiogroup|combobox|textbox)$/.test(roleOf(owner));
-}
-
 /**
  * Points spread over the part of a rectangle that is in view, from the middle outwards.
  * @param {DOMRect} rect
@@ -167,7 +76,22 @@ function pointsIn(rect, element) {
 function placeOf(element) {
   const surface = surfacesOf(element).find((candidate) => rectsOf(candidate).length) ?? element;
   const { x, y, width, height } = rectsOf(surface)[0] ?? new DOMRect();
-  return [x, y, width, height].map((length) => Math.round(length * 10)).join();
+  // A button that pulses for ever stays where it is.
+  const pulses = surface.getAnimations().some(({ effect }) => effect?.getComputedTiming().endTime === Infinity);
+  const lengths = pulses ? [x + width / 2, y + height / 2] : [x, y, width, height];
+  return lengths.map((length) => Math.round(length * 10 + 0.25)).join();
+}
+
+/**
+ * How an element and its nearest ancestors are shifted, and where each stands among its siblings.
+ * @param {Element} element
+ */
+function poseOf(element) {
+  const parent = parentOf(element);
+  const line = [element, parent, parent && parentOf(parent)].filter((above) => above !== null);
+  return line
+    .map((above) => `${styleOf(above).transform} ${childrenOf(parentOf(above) ?? document).indexOf(above)}`)
+    .join();
 }
 
 /**
@@ -180,7 +104,7 @@ function placeOf(element) {
 
 /**
  * @param {{choice: Choice, wanted: number}} params
- * @returns {(Aim & {place: string}) | null} Null if the element is no longer the chosen one.
+ * @returns {(Aim & {place: string, box: number[], pose: string}) | null} Null if the element has gone.
  */
 function aim({ choice, wanted }) {
   const chosen = elementOf(choice.id);
@@ -199,12 +123,15 @@ function aim({ choice, wanted }) {
   }
   const points = byQuality[2].length ? byQuality[2] : byQuality[1];
   const inView = tried[0] ?? null;
+  const { left, top, right, bottom } = element.getBoundingClientRect();
   return {
     points,
     origins: points,
     inView,
     cover: points.length || !inView ? "" : coverAt(inView, element),
     place: placeOf(element),
+    box: [left, top, right, bottom],
+    pose: poseOf(element),
   };
 }
 
@@ -277,7 +204,9 @@ function isAnimated(element) {
   const moves = (/** @type {Animation} */ { effect, playState, timeline }) => {
     if (playState !== "running" || timeline !== document.timeline || !(effect instanceof KeyframeEffect)) return false;
     const { localTime, delay, endTime } = effect.getComputedTiming();
-    if (Number(localTime) < Number(delay) - 200 || endTime === Infinity) return false;
+    const [played, left] = [Number(localTime) - Number(delay), Number(endTime) - Number(localTime)];
+    // One that goes on for long is judged by whether it really moves the element.
+    if (played < -200 || endTime === Infinity || (played > 300 && left > 1500)) return false;
     return effect.getKeyframes().some((keyframe) => Object.keys(keyframe).some((name) => MOVING_PROPERTIES.test(name)));
   };
   return closest(element, (above) => above.getAnimations().some(moves)) !== null;

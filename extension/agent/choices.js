@@ -114,6 +114,7 @@ function readChoices({ choice, labels, isFirst }) {
       id: idOf(option),
       label: textOf(option),
       is_enabled: isEnabled(option),
+      tells_choice: is(option, "[aria-selected], [aria-checked]"),
       is_chosen: isChosen(option),
       wanted_as: wanted.flatMap((found, at) => (found.includes(option) ? [at] : [])),
     })),

@@ -93,13 +93,19 @@ async function focusForKeys({ choice, token, count, purpose, isSecret }) {
     if (!focus) return { state: field.isConnected ? "unfocusable" : "replaced" };
     // Some fields are read-only until they get the focus, to keep autofill away.
     if (purpose !== "press" && isReadOnly(field)) return { state: "read-only" };
-    if (purpose === "resume" && focus.wasAway) moveCaretToEnd(field);
+    // Some fields become date fields only when they get the focus.
+    if (purpose === "replace" && fieldKind(field) === "picked") return { state: "picked" };
+    if (purpose === "replace") {
+      valuesSeen.clear();
+      noteValue();
+    }
+    if (purpose !== "replace" && focus.wasAway && /^(text|editor)$/.test(fieldKind(field))) moveCaretToEnd(field);
     // A page may move the caret some time after the focus, so the selection is made again at the first key.
     const select = purpose === "replace" ? () => selectContent(field) : null;
     select?.();
     const keysGoTo = isEditable(field) ? field : focus.receiver;
     awaitKeys({ token, element: keysGoTo, left: count, beforeFirst: select, isText: purpose !== "press", isSecret });
-    return { state: "ready", value: fieldValue(field) };
+    return { state: "ready", value: shownValue(field) };
   });
 }
 
@@ -121,7 +127,8 @@ function readFocus() {
     is_body: isPageRoot(focused),
     is_read_only: isReadOnly(focused),
     kind: fieldKind(focused),
-    value: fieldValue(focused),
+    is_pressed: /^(button|link|checkbox|radio|switch|tab)$/.test(roleOf(focused)),
+    value: shownValue(focused),
   };
 }
 
@@ -130,10 +137,15 @@ function awaitKeysAtFocus({ token, count, isText, isSecret }) {
   awaitKeys({ token, element: null, left: count, beforeFirst: null, isText, isSecret });
 }
 
+/** @param {Element} field */
+function shownValue(field) {
+  return fieldValue(field) ?? (fieldKind(field) === "custom" ? textOf(field) : null);
+}
+
 /** @param {Choice} choice */
 function readField(choice) {
   const element = elementOf(choice.id) ?? successorOf(choice, "resume");
-  return element && fieldValue(fieldOf(element));
+  return { value: element && shownValue(fieldOf(element)), has_changed: valuesSeen.size > 1 };
 }
 
 /** @param {Element} field */

@@ -70,7 +70,8 @@ function guardPress(event) {
   isRefusingPress = !afresh(() => {
     if (!awaited) return false;
     // The first click of a double click may change what the search asks for.
-    const element = (!awaited.isFirst && elementOf(awaited.choice.id)) || stillChosen(awaited.choice);
+    const { choice, isFirst } = awaited;
+    const element = isFirst ? stillChosen(choice) : (elementOf(choice.id) ?? successorOf(choice, "resume"));
     return element !== null && isEnabled(element) && hitQuality(pressedElement(event), element) > 0;
   });
   if (isRefusingPress || !awaited) {
@@ -118,7 +119,8 @@ function guardKey(event) {
 /** @param {Element} element */
 function holdsFocus(element) {
   const focused = focusedElement();
-  if (isWithin(focused, element)) return true;
+  // A component may hand the focus on to a part of itself. Another element in a card is no such part.
+  if (focused === element || (shadowOf(element) && isWithin(focused, element))) return true;
   return focused instanceof HTMLElement && focused.isContentEditable && isWithin(element, focused);
 }
 
@@ -157,8 +159,16 @@ function guard(event) {
     guardKey(event);
   } else if (event.type === "keyup" && !isModifier) {
     if (isRefusingKey) refuse(event);
+    if (heldKey?.isText) noteValue();
     [heldKey, isRefusingKey] = [null, false];
   }
+}
+
+/** Every value that the field has had since typing began. @type {Set<string | null>} */
+const valuesSeen = new Set();
+
+function noteValue() {
+  if (valuesSeen.size < 2) valuesSeen.add(afresh(() => shownValue(focusedElement() ?? document.documentElement)));
 }
 
 /** @param {AwaitedKeys} keys */

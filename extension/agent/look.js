@@ -7,6 +7,7 @@
  * @property {boolean[]} inside For each level and one more, whether this whole frame lies in the scope that it searches.
  * @property {Record<number, number | null>} picks For a level whose `index:` spans frames: which match here, if any.
  * @property {string[]} read The facts wanted of each match.
+ * @property {boolean} readsPage The frame's whole text is wanted too.
  * @property {number} limit The most matches to report.
  * @property {string} [attribute]
  */
@@ -20,7 +21,17 @@ function runSearch({ levels, rules, inside, picks }) {
   let scopes = [];
   return levels.map((level, depth) => {
     const isScope = depth < levels.length - 1;
-    let all = matchLevel(level, inside[depth] ? [document] : scopes, rules);
+    const within = inside[depth] ? [document] : scopes;
+    let all = matchLevel(level, within, rules, isScope);
+    // `index:` names the element that it names for any other command.
+    if (
+      rules.takesUnreachable &&
+      !rules.takesHidden &&
+      (level.index !== null || (rules.prefersReachable && !isScope))
+    ) {
+      const reachable = matchLevel(level, within, { ...rules, takesUnreachable: false }, isScope);
+      if (reachable.length >= Math.abs(level.index ?? 1)) all = reachable;
+    }
     if (isScope && level.selectors.some(({ key }) => key === "has")) all = innermost(all);
     const position = depth in picks ? picks[depth] : level.index && (level.index > 0 ? level.index - 1 : level.index);
     scopes = level.index === null ? all : position === null ? [] : all.slice(position, position + 1 || undefined);
@@ -39,6 +50,7 @@ const FACTS = {
   attribute: (element, search) => element.getAttribute(search.attribute ?? ""),
   touched: (element) => isTouched(element),
   multiple: (element) => fieldOf(element).hasAttribute("multiple"),
+  row: (element) => textOf(closest(element, (above) => textOf(above) !== "") ?? element),
   drawn: isVisible,
   radio: (element) => /^(radio|menuitemradio)$/.test(roleOf(controlOf(element))),
   kind: (element) => fieldKind(element),
@@ -56,7 +68,9 @@ function pageState() {
   if (document.readyState === "complete") return "ready";
   // Until its styles have come a page shows nothing, and all that it means to hide would count as visible.
   const links = /** @type {NodeListOf<HTMLLinkElement>} */ (document.querySelectorAll("link[rel=stylesheet i][href]"));
-  if ([...links].some((sheet) => !sheet.sheet && !sheet.disabled && !failedLinks.has(sheet))) return "unstyled";
+  const applies = (/** @type {HTMLLinkElement} */ sheet) =>
+    sheet.getAttribute("href")?.trim() && !sheet.disabled && matchMedia(sheet.media || "all").matches;
+  if ([...links].some((sheet) => !sheet.sheet && applies(sheet) && !failedLinks.has(sheet))) return "unstyled";
   const timing = /** @type {PerformanceNavigationTiming | undefined} */ (performance.getEntriesByType("navigation")[0]);
   // A page that has called document.open() and never closes it has no load to wait for.
   const isWritten = location.href === "about:blank" || !timing || Boolean(timing.loadEventEnd);
@@ -75,6 +89,7 @@ function look(search) {
     elements.filter((element) => Number(order.get(element)) <= Number(order.get(frame))).length;
   return {
     state: pageState(),
+    text: search.readsPage && document.body ? textOf(document.body) : "",
     url: location.href,
     title: tidy(document.title),
     counts: found.map(({ all }) => all.length),
@@ -87,6 +102,7 @@ function look(search) {
       id: idOf(frame),
       visible: isVisible(frame),
       reachable: isReachable(frame),
+      is_match: matches.includes(frame),
       is_lazy: frame.getAttribute("loading") === "lazy",
       address: frame.getAttribute("src") ?? "",
       before: found.map(({ all }) => countBefore(all, frame)),

@@ -21,7 +21,7 @@ function mask({ secrets }) {
       secretFields.has(element) ||
       (is(element, "input, textarea") && tells(`${fieldValue(element)} ${placeholderOf(element)}`)),
   );
-  const texts = innermost(drawn.filter((element) => tells(untidyText(element))));
+  const texts = innermost(drawn.filter((element) => tells(textOf(element))));
   // A parent of such an element may show the secret a second time, in text of its own.
   const own = drawn.filter((element) =>
     childrenOf(element).some((child) => child instanceof Text && tells(child.data)),

@@ -9,6 +9,7 @@
  * @property {boolean} ignoresCase For `text:` and `text~:`.
  * @property {boolean} [takesRestyled] Hidden native controls under a styled label count.
  * @property {boolean} [takesUnreachable] `role:` also counts what assistive technology cannot reach.
+ * @property {boolean} [prefersReachable] But only if nothing that it can reach matches.
  * @property {boolean} [isOutOfReach] Assistive technology cannot reach this frame.
  * @property {boolean} [takesHidden] Everything counts. This only ever explains a failure.
  */
@@ -110,8 +111,9 @@ const TEST_ORDER = ["testid", "css", "xpath", "role", "placeholder", "label", "t
  * @param {Level} level
  * @param {Node[]} scopes
  * @param {Rules} rules
+ * @param {boolean} isScope
  */
-function matchLevel({ selectors }, scopes, rules) {
+function matchLevel({ selectors }, scopes, rules, isScope) {
   const rank = (/** @type {Selector} */ { key }) => TEST_ORDER.findIndex((name) => key.startsWith(name));
   const tests = selectors
     .toSorted((one, other) => rank(one) - rank(other))
@@ -128,7 +130,11 @@ function matchLevel({ selectors }, scopes, rules) {
     (element) => !(element instanceof HTMLSlotElement) && tests.every((test) => test(element)),
   );
   const counts = (/** @type {Element} */ element) =>
-    rules.takesHidden || isVisible(element) || (rules.takesRestyled && isRestyledControl(element));
+    rules.takesHidden ||
+    isVisible(element) ||
+    (rules.takesRestyled && isRestyledControl(element)) ||
+    // A wrapper of floated or fixed boxes has no box of its own.
+    (isScope && isRendered(element) && elementsBelow(element).some(isVisible));
   // Text that spills out of a box with no height is seen all the same.
   const shown = fitting.filter((element) => (isWordsOnly && textOf(element) !== "") || counts(element));
   if (isWordsOnly) return innermost(shown);

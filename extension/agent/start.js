@@ -8,7 +8,12 @@ const METHODS = {
     disarm();
   },
   outline,
-  lastChecked: (/** @type {number} */ id) => checkedState(elementsById.get(id)?.deref() ?? document.documentElement),
+  readChecked(/** @type {number} */ id) {
+    const element = elementsById.get(id)?.deref();
+    return element ? { state: checkedState(element), is_there: element.isConnected } : null;
+  },
+  exists: (/** @type {number} */ id) => elementOf(id) !== null,
+  isStillChosen: (/** @type {Choice} */ choice) => stillChosen(choice) !== null,
   isDragging,
   aim,
   aimThroughFrame,
@@ -51,9 +56,15 @@ new MutationObserver(listen).observe(document, { childList: true });
 // The runner reaches these through the debugging protocol, which has handles on nodes where the bridge has none.
 Object.defineProperty(globalThis, "aite", {
   value: {
-    attach(/** @type {string} */ name, /** @type {boolean} */ isGuarded) {
+    /**
+     * @param {string} name
+     * @param {{isGuarded: boolean, watch: {search: Search, watching: Watching} | null}} orders
+     */
+    attach(name, { isGuarded, watch }) {
       isOpen = !isGuarded;
       link(name);
+      endWatch();
+      if (watch) Watch.current = afresh(() => new Watch(watch.search, watch.watching, null));
     },
     listen,
     element: elementOf,

@@ -79,7 +79,11 @@ function isChosen(option) {
 
 /** @param {Element} element */
 function numberSeparators(element) {
-  const language = languageOf(element);
+  const holdsDigits = (/** @type {Element} */ holder) =>
+    childrenOf(holder).some(
+      (child) => child instanceof Text && /\p{Nd}/u.test(child.data) && isTextVisible(child, holder),
+    );
+  const language = languageOf([element, ...elementsBelow(element)].find(holdsDigits) ?? element);
   const parts = new Intl.NumberFormat([language, "en"], { useGrouping: "always" }).formatToParts(1234567.5);
   const mark = (/** @type {string} */ type) => parts.find((part) => part.type === type)?.value ?? "";
   return { decimal: mark("decimal"), group: mark("group") };

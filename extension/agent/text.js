@@ -85,8 +85,37 @@ function replacedText(element) {
 
 /** @param {Element} element */
 function breaksText(element) {
-  if (is(element, "br, input, select, textarea, button, svg text")) return true;
+  if (is(element, "br, svg text")) return true;
   return !/^(inline|contents|ruby|math)/.test(styleOf(element).display);
+}
+
+// Stands at the edges of an inline control. It parts words, but not a word from its full stop.
+const SOFT_BREAK = "\uffff";
+
+/**
+ * @param {Element} element
+ * @param {string} text
+ */
+function withBreaks(element, text) {
+  if (!text.trim() && /^(absolute|fixed)$/.test(styleOf(element).position)) return "";
+  const edge = breaksText(element) ? " " : is(element, "input, select, textarea, button") ? SOFT_BREAK : "";
+  return edge + text + edge;
+}
+
+/** @param {string} text */
+function settled(text) {
+  return tidy(text.replace(/\uffff+(?=[.,;:!?)\]”])|(?<=[([“])\uffff+/g, "").replaceAll(SOFT_BREAK, " "));
+}
+
+/**
+ * @param {Element} element
+ * @param {string} text
+ */
+function withFirstLetter(element, text) {
+  const first = /^(\s*\p{P}*)(\p{Ll})/u.exec(text);
+  if (!first || styleOf(element).display === "inline") return text;
+  const isRaised = /^(uppercase|capitalize)$/.test(getComputedStyle(element, "::first-letter").textTransform);
+  return isRaised ? first[1] + first[2].toUpperCase() + text.slice(first[0].length) : text;
 }
 
 /** @param {Element} element */
@@ -106,13 +135,13 @@ const untidyText = memo((element) => {
       if (!child.data.trim()) text += child.data;
       else if (isTextVisible(child, element)) text += transformed(child.data, element, text || textBefore(element));
     } else if (child instanceof Element && isRendered(child)) {
-      text += breaksText(child) ? ` ${untidyText(child)} ` : untidyText(child);
+      text += withBreaks(child, untidyText(child));
     }
   }
-  return text;
+  return withFirstLetter(element, text);
 });
 
-const textOf = memo((/** @type {Element} */ element) => (isRendered(element) ? tidy(untidyText(element)) : ""));
+const textOf = memo((/** @type {Element} */ element) => (isRendered(element) ? settled(untidyText(element)) : ""));
 
 /** @type {(element: Element) => string} */
 const untidyTextIfShown = memo((element) => {
@@ -120,8 +149,7 @@ const untidyTextIfShown = memo((element) => {
   if (replaced !== null) return replaced;
   return childrenOf(element)
     .map((child) => {
-      if (child instanceof Element)
-        return breaksText(child) ? ` ${untidyTextIfShown(child)} ` : untidyTextIfShown(child);
+      if (child instanceof Element) return withBreaks(child, untidyTextIfShown(child));
       return child instanceof Text ? transformed(child.data, element) : "";
     })
     .join("");
@@ -132,7 +160,7 @@ const untidyTextIfShown = memo((element) => {
  * @param {Element} element
  */
 function textIfShown(element) {
-  return tidy(untidyTextIfShown(element));
+  return settled(untidyTextIfShown(element));
 }
 
 const WORD_CHARACTER = /[\p{L}\p{N}\p{M}_]/u;

@@ -123,16 +123,20 @@ function lookAndWatch({ search, watching }) {
 
 /** The nodes that changed since the last input. @type {Set<Node>} */
 const touchedNodes = new Set();
+/** Those with a changed attribute, which says nothing of what lies in them. @type {Set<Node>} */
+const restyledNodes = new Set();
 const touchObserver = new MutationObserver((records) => {
-  for (const { type, target, addedNodes } of records) {
-    const nodes = type === "childList" ? addedNodes : [target];
-    for (const node of nodes) if (node !== document.body && node !== document.documentElement) touchedNodes.add(node);
+  for (const { type, target, addedNodes, attributeName } of records) {
+    const isRestyled = type === "attributes" && !/^(hidden|open)$/.test(attributeName ?? "");
+    for (const node of type === "childList" ? addedNodes : [target])
+      (isRestyled ? restyledNodes : touchedNodes).add(node);
   }
-  if (touchedNodes.size > MAX_TOUCHED) touchObserver.disconnect();
+  if (touchedNodes.size + restyledNodes.size > MAX_TOUCHED) touchObserver.disconnect();
 });
 
 function restartTouches() {
   touchedNodes.clear();
+  restyledNodes.clear();
   touchObserver.disconnect();
   touchObserver.observe(document, MUTATIONS);
 }
@@ -143,5 +147,7 @@ function restartTouches() {
  */
 function isTouched(element) {
   const holdsTouchedText = childrenOf(element).some((child) => child instanceof Text && touchedNodes.has(child));
-  return holdsTouchedText || closest(element, (above) => touchedNodes.has(above)) !== null;
+  return (
+    holdsTouchedText || restyledNodes.has(element) || closest(element, (above) => touchedNodes.has(above)) !== null
+  );
 }

@@ -13,14 +13,14 @@ from mycdp import dom, runtime
 from pytest_aite.browser.bridge import Bridge
 from pytest_aite.browser.errors import AgentGone, ProtocolError, TabClosed
 from pytest_aite.browser.messages import Event
-from pytest_aite.browser.pipe import Session
+from pytest_aite.browser.pipe import Json, Session
 
 _numbers = itertools.count(1)
 
 
 class Agent:
     def __init__(
-        self, bridge: Bridge, session: Session, world: str, on_event: Callable[[Event], None], is_guarded: bool
+        self, bridge: Bridge, session: Session, world: str, on_event: Callable[[Event], None], orders: Json
     ) -> None:
         """`world` is the unique id of the extension's execution context in the document."""
         self.name = f"agent-{next(_numbers)}"
@@ -31,7 +31,7 @@ class Agent:
         bridge.listeners[self.name] = on_event
         session.send(
             runtime.evaluate(
-                f"aite.attach({json.dumps(self.name)}, {json.dumps(is_guarded)})", unique_context_id=world, silent=True
+                f"aite.attach({json.dumps(self.name)}, {json.dumps(orders)})", unique_context_id=world, silent=True
             )
         )
 

@@ -22,6 +22,11 @@ class Document:
     is_expected: bool = False
     """A `status:` allowed its error status."""
 
+    @property
+    def proves_no_absence(self) -> bool:
+        """A form that comes back as a 401 or 422 is an ordinary page."""
+        return self.status is not None and (self.status == 404 or self.status >= 500) and not self.is_expected
+
 
 @dataclass
 class Frame:

@@ -71,6 +71,8 @@ class Tab:
         self.has_crashed = False
         self.chooser: tuple[Session, Json] | None = None
         """The file chooser that the page last opened."""
+        self.first_watch: Json | None = None
+        """What a new document begins to watch at once, before its agent can be asked."""
         self.page_sessions: dict[str, Session] = {}
         self._around = around
         self.ready = self._follow(session, "page")
@@ -186,7 +188,8 @@ class Tab:
         frame = self.frames.by_id[frame_id]
         if frame.agent:
             frame.agent.retire()
-        frame.agent = Agent(self._around.bridge, session, world, self._around.hear, self._around.is_guarded)
+        orders = {"isGuarded": self._around.is_guarded, "watch": self.first_watch if frame_id == self.id else None}
+        frame.agent = Agent(self._around.bridge, session, world, self._around.hear, orders)
         self._around.agent_names.append(frame.agent.name)
 
     def _note_arrival(self, session: Session, frame_id: str) -> None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import time
 from dataclasses import dataclass
+from weakref import WeakValueDictionary
 
 from pytest_aite.browser.loop import Pulse
 from pytest_aite.browser.pipe import Json
@@ -27,6 +28,7 @@ class Traffic:
         self.changes = Pulse()
         self.of_step: list[Request] = []
         self.open: dict[str, Request] = {}
+        self._recent: WeakValueDictionary[str, Request] = WeakValueDictionary()
         self.quiet_since = time.monotonic()
         self.errors: dict[object, str] = {}
 
@@ -38,6 +40,9 @@ class Traffic:
                 request.status = event["response"]["status"]
                 if _never_reports_its_end(event):
                     self._end(event["requestId"])
+            # This alone tells the status of a reply that the page may not read.
+            case "Network.responseReceivedExtraInfo" if request := self._recent.get(event["requestId"]):
+                request.status = request.status or (event["statusCode"] if event["statusCode"] >= 400 else None)
             case "Network.loadingFinished" | "Network.loadingFailed":
                 self._end(event["requestId"])
             case "Page.frameNavigated":
@@ -64,9 +69,12 @@ class Traffic:
             hop.status, hop.is_open = event["redirectResponse"]["status"], False
         if event.get("type") == "Preflight" or not sent["url"].startswith("http"):
             return
-        request = Request(sent["method"], sent["url"], event.get("frameId", ""), event.get("loaderId", ""), tab)
+        request = Request(sent["method"].upper(), sent["url"], event.get("frameId", ""), event.get("loaderId", ""), tab)
         self.of_step.append(request)
-        self.open[event["requestId"]] = request
+        self._recent[event["requestId"]] = request
+        # A shared worker's script ends in a process that is not followed.
+        if request.loader or event.get("type") not in ("Script", "Other"):
+            self.open[event["requestId"]] = request
 
     def _end(self, *keys: str) -> None:
         for key in keys:

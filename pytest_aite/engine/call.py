@@ -48,7 +48,9 @@ class Stage:
     context: Context | None = None
     last_action_began_at: float = 0.0
     last_action_at: float = 0.0
-    texts_before_action: dict[Locator, str | None] = field(default_factory=dict)
+    texts_before_action: dict[Locator, list[str]] = field(default_factory=dict)
+    after_dialog: Callable[[], Awaitable[None]] | None = None
+    """The rest of a navigation that a dialog has interrupted."""
 
 
 class Call:
@@ -60,6 +62,8 @@ class Call:
         self.output: Any = None
         """The value for the variable that the command sets."""
         self.is_skipped = False
+        self.has_acted = False
+        """Some of its input has reached the page."""
 
     def restart_clock(self) -> None:
         self.deadline = time.monotonic() + self.timeout

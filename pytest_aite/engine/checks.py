@@ -12,7 +12,7 @@ from pytest_aite.engine.failure import Failure, NotYet
 from pytest_aite.engine.lookup import missing, only_match
 from pytest_aite.engine.page import Need, readable_tab, still_leaving
 from pytest_aite.engine.records import RECORDS
-from pytest_aite.engine.search import Query, Survey, search
+from pytest_aite.engine.search import Query, Survey, frame_is_leaving, search
 from pytest_aite.engine.texts import fits, relation, shown
 from pytest_aite.results import Reason
 
@@ -50,13 +50,14 @@ async def _attempt(call: Call, condition: Condition) -> None:
         need = Need.SOUND
     else:
         need = Need.GLIMPSE if is_about_elements and not condition.is_census else Need.SETTLED
-    query = condition.query
-    if need is Need.GLIMPSE and call.tab.frames.main.heading_to is not None:
-        query = dataclasses.replace(query, read=(*query.read, "touched"))
+    query = dataclasses.replace(condition.query, read=(*condition.query.read, "touched"))
     survey = await search(call, query, need)
     # What a page showed before the input that is taking it away says nothing about that input.
-    if survey.tab.frames.main.heading_to is not None and not any(one.facts.get("touched") for one in survey.matches):
+    is_current = [one["touched"] or not one.view.is_leaving for one in survey.matches]
+    if survey.tab.frames.main.heading_to is not None and not any(one["touched"] for one in survey.matches):
         raise still_leaving(survey.tab)
+    if is_current and not any(is_current):
+        raise frame_is_leaving(query.locator)
     if is_about_elements and (survey.lacks_scope or (condition.is_presence and not survey.count())):
         raise missing(call, survey, is_text_check=call.command.statement.form == "shown")
     verdict = condition.of_one(only_match(call, survey)) if condition.of_one else judge_all(condition, survey)

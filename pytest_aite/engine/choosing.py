@@ -24,7 +24,7 @@ async def set_checked(call: Call) -> None:
         return NotYet(Reason.MISMATCH, f"{locator} {message}", _STATES[wanted], _STATES[found])
 
     async def click_if_needed() -> Chosen | None:
-        chosen = await choose(call, locator, "checked", "radio", needs_enabled=False)
+        chosen = await choose(call, locator, "checked", "radio", "row", needs_enabled=False)
         state = chosen.facts["checked"]
         if state is wanted:
             await before_action(call)
@@ -39,13 +39,20 @@ async def set_checked(call: Call) -> None:
         return chosen
 
     async def confirm(clicked: Chosen) -> None:
-        try:
-            state = (await choose(call, locator, "checked", needs_enabled=False)).facts["checked"]
-        except NotYet as failure:
-            # A finished task may leave its list at once. The state in which it left is the answer.
-            if not failure.is_absent or not clicked.view.agent.is_linked:
-                raise
-            state = await call.ask(clicked.view.agent, "lastChecked", clicked.facts["id"])
+        agent = clicked.view.agent
+        own = await call.ask(agent, "readChecked", clicked.facts["id"]) if agent.is_linked else None
+        state = own and own["state"]
+        if not own or not own["is_there"]:
+            # It was drawn anew, or it left its list. Then the state in which it left is the answer.
+            try:
+                again = (await choose(call, locator, "checked", "row", needs_enabled=False)).facts
+            except NotYet as failure:
+                if not failure.is_absent or not own:
+                    raise
+            else:
+                is_alike = all(again[fact] == clicked.facts[fact] for fact in ("row", "among"))
+                is_same = not own or is_alike or "index" not in dict(locator.levels[-1])
+                state = again["checked"] if is_same else state
         if state is not wanted:
             raise mismatch("did not take the state from one click", state)
 

@@ -11,6 +11,7 @@ from typing import Any
 from pytest_aite.browser.mocks import url_holds
 from pytest_aite.engine.addresses import absolute, same_address
 from pytest_aite.engine.call import Call
+from pytest_aite.engine.command import Locator
 from pytest_aite.engine.failure import Failure
 from pytest_aite.engine.numbers import read_number
 from pytest_aite.engine.search import Match, Query, Survey
@@ -62,7 +63,7 @@ def _visible(call: Call) -> Condition:
         wanted = call.command.locator.levels[-1][0][1] if call.command.statement.form == "shown" else "visible"
         return Verdict(survey.count() > 0, f"nothing matches {call.command.locator}", wanted, found)
 
-    return Condition(Query(call.command.locator, ("text",), limit=1), of_all=judge, is_presence=True)
+    return Condition(Query(call.command.locator, ("text",)), of_all=judge, is_presence=True)
 
 
 def _gone(call: Call) -> Condition:
@@ -71,14 +72,19 @@ def _gone(call: Call) -> Condition:
             not survey.count(), f"{call.command.locator} is still there", "gone", f"{survey.count()} visible"
         )
 
-    query = Query(call.command.locator, limit=0, takes_unreachable=True, takes_restyled=True)
-    return Condition(query, of_all=judge, is_absence=True)
+    return Condition(_absence_of(call.command.locator), of_all=judge, is_absence=True)
+
+
+def _absence_of(locator: Locator) -> Query:
+    # A checkbox whose label shows is not gone, unless the script names the hidden input itself.
+    is_by_markup = any(key in ("css", "xpath", "testid") for key, _ in locator.levels[-1])
+    return Query(locator, limit=0, takes_unreachable=True, takes_restyled=not is_by_markup)
 
 
 def _count(call: Call) -> Condition:
     wanted = call.command.option("count")
     complaint = f"{call.command.locator} has another number of matches"
-    query = Query(call.command.locator, limit=0, takes_unreachable=not wanted, takes_restyled=not wanted)
+    query = Query(call.command.locator, limit=0) if wanted else _absence_of(call.command.locator)
 
     def judge(survey: Survey) -> Verdict:
         return Verdict(survey.count() == wanted, complaint, str(wanted), str(survey.count()))
@@ -177,7 +183,9 @@ def _text_changes(call: Call) -> Condition:
         raise Failure(Reason.PRE_STATE, message)
     before = call.stage.texts_before_action[locator]
     complaint = f"the text of {locator} has not changed"
-    return Condition(Query(locator, ("text",)), lambda match: Verdict(match["text"] != before, complaint, None, before))
+    return Condition(
+        Query(locator, ("text",)), lambda match: Verdict(match["text"] not in before, complaint, None, match["text"])
+    )
 
 
 def _url(call: Call) -> Condition:

@@ -17,7 +17,7 @@ from pytest_aite.browser.messages import Event
 from pytest_aite.browser.tab import Tab
 from pytest_aite.engine.call import ANSWER_SECONDS, Call
 from pytest_aite.engine.failure import Failure, NotYet
-from pytest_aite.engine.lookup import read_text
+from pytest_aite.engine.lookup import read_texts
 from pytest_aite.results import Reason
 
 _tokens = itertools.count(1)
@@ -47,6 +47,7 @@ class Delivery:
     def _hear(self, event: Event) -> None:
         if event.name == "landed" and event.data.get("token") == self.token:
             self.landed += 1
+            self._call.has_acted = True
         elif event.name == "refused":
             self.refusal = self.refusal or str(event.data.get("cause"))
 
@@ -95,14 +96,16 @@ def _is_bridge_down(answer: asyncio.Future[object]) -> bool:
 
 async def before_action(call: Call) -> None:
     """Call this as late as can be before an action takes effect."""
+    if call.has_acted:
+        return
     remembered = {}
     for locator in call.to_remember:
         try:
-            remembered[locator] = await read_text(call, locator)
+            remembered[locator] = await read_texts(call, locator)
         except (Failure, AgentGone) as error:
             if isinstance(error, NotYet) and call.tab.url != "about:blank" and call.time_left:
                 raise
-            remembered[locator] = None
+            remembered[locator] = []
     call.stage.texts_before_action = remembered
     call.stage.last_action_began_at = call.stage.last_action_at = time.monotonic()
 

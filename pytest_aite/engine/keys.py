@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import unicodedata
 
 from pytest_aite.browser.errors import AgentGone, DialogOpen, TabClosed
 from pytest_aite.browser.keyboard import SELECT_ALL_MODIFIER, Stroke, strokes_for
@@ -40,34 +41,12 @@ async def type_text(call: Call) -> None:
     text = call.command.values[0].replace("\r\n", "\n")
     is_secret = call.stage.secrets.are_in(text)
     typist = Typist(call, strokes_for(text) or [Stroke("Delete")], is_secret=is_secret)
-    if call.command.locators:
-        chosen = await call.until(_Filling(call, typist, text, is_secret).attempt)
-    elif text:
-        chosen = await call.until(lambda: _type_at_focus(call, typist))
-    else:
-        chosen = await call.until(lambda: _clear_focus(call, typist))
+    filling = _Filling(call, typist, text, is_secret)
+    chosen = await call.until(filling.of_target if call.command.locators else filling.at_focus)
     # A page that has moved on took what was typed.
-    if chosen.facts["kind"] in ("text", "editor") and not typist.is_cut_short:
+    if chosen.facts["kind"] in (*_TYPED_KINDS, "picked") and not typist.is_cut_short:
         with contextlib.suppress(DialogOpen):
             await call.until(lambda: _confirm(call, chosen, typist, text, is_secret))
-
-
-async def _type_at_focus(call: Call, typist: Typist) -> Chosen:
-    chosen = await focused_element(call)
-    if not typist.has_begun:
-        if chosen.facts["is_body"] and chosen.facts["kind"] == "other":
-            raise NotYet(Reason.NOT_FOUND, "nothing has the focus: name a field, or use press for a page's shortcuts")
-        require_usable(call, chosen, "read-only" if chosen.facts["is_read_only"] else "ready")
-    await typist.send_to_focus(chosen, is_text=True)
-    return chosen
-
-
-async def _clear_focus(call: Call, typist: Typist) -> Chosen:
-    chosen = await focused_element(call)
-    if chosen.facts["kind"] not in _TYPED_KINDS:
-        raise NotYet(Reason.NOT_FOUND, "no field has the focus")
-    await typist.send_to(chosen, "replace")
-    return chosen
 
 
 class _Filling:
@@ -76,7 +55,24 @@ class _Filling:
         self._reach = Reach(call)
         self._chosen: Chosen | None = None
 
-    async def attempt(self) -> Chosen:
+    async def at_focus(self) -> Chosen:
+        call, typist = self._call, self._typist
+        chosen = await focused_element(call)
+        kind = chosen.facts["kind"]
+        if not typist.has_begun:
+            takes_no_text = kind == "other" and (chosen.facts["is_body"] or chosen.facts["is_pressed"])
+            if takes_no_text or (not self._text and kind not in (*_TYPED_KINDS, "picked")):
+                raise NotYet(Reason.NOT_FOUND, "no field has the focus: name one, or use press for a page's shortcuts")
+            require_usable(call, chosen, "read-only" if chosen.facts["is_read_only"] else "ready")
+        if kind == "picked" and not typist.has_begun:
+            await self._set_picked(chosen)
+        elif self._text:
+            await typist.send_to_focus(chosen, is_text=True)
+        else:
+            await typist.send_to(chosen, "replace")
+        return chosen
+
+    async def of_target(self) -> Chosen:
         call, typist = self._call, self._typist
         if self._chosen and typist.has_begun:
             if not self._chosen.view.agent.is_linked:
@@ -108,33 +104,43 @@ class _Filling:
         if outcome["state"] == "refused":
             message = f"{chosen.name} is a {outcome['type']} field, which takes {_FORMATS[outcome['type']]}"
             raise Failure(Reason.MISMATCH, message, self._text)
-        call.result.value = HIDDEN if self._is_secret else self._text
 
 
 async def _confirm(call: Call, chosen: Chosen, typist: Typist, text: str, is_secret: bool) -> None:
     try:
-        value = await call.answer(chosen.view.agent.ask("readField", chosen.choice()), chosen.tab)
+        field = await call.answer(chosen.view.agent.ask("readField", chosen.choice()), chosen.tab)
     except (AgentGone, TabClosed):
         return
-    if value is None:
+    if (value := field["value"]) is None:
         return
     if is_secret and len(value) >= _MIN_SECRET_LENGTH and value != typist.value_before:
         call.stage.secrets.add(value)
     call.result.value = HIDDEN if is_secret else value
-    if not took_it(
-        text, typist.value_before or "", value, needs_all=typist.was_interrupted and bool(call.command.locators)
-    ):
+    if chosen.facts["kind"] == "picked":
+        is_taken = bool(value) == bool(text) and text.lower().replace(" ", "t").startswith(value.lower())
+    else:
+        needs_all = typist.was_interrupted and bool(call.command.locators)
+        is_taken = took_it(
+            text, typist.value_before or "", value, has_changed=field["has_changed"], needs_all=needs_all
+        )
+    if not is_taken:
         message = f"{chosen.name} did not take what was typed" if text else f"{chosen.name} was not cleared"
         raise NotYet(Reason.MISMATCH, message, text, call.result.value, retry_in=_RETRY_SECONDS)
 
 
-def took_it(text: str, before: str, after: str, *, needs_all: bool = False) -> bool:
+def took_it(text: str, before: str, after: str, *, has_changed: bool, needs_all: bool = False) -> bool:
     """A field may reformat or shorten a text, but not ignore it."""
-    typed, held = ("".join(filter(str.isalnum, side.casefold())) for side in (text, after))
+    typed, held = (_letters(side) for side in (text, after))
     if after == text or (not text and (after != before or not held)):
         return True
     if not typed:
         return bool(text) and after != before and bool(after or text.isspace())
-    if needs_all or after == before:
+    if after == before:
+        return typed == held or (has_changed and typed in held)
+    if needs_all:
         return typed in held
-    return bool(set(typed) & set(held))
+    return bool(set(typed) & set(held)) or (not held and any(dot in after for dot in "•●*"))
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFD", text.casefold())))

@@ -121,7 +121,6 @@ def _similarity(wanted: str, text: str) -> float:
     return max(fuzz.ratio(wanted, text), 85 if wanted in text else 0)
 
 
-async def read_text(call: Call, locator: Locator) -> str | None:
-    """The text of the one match, at once."""
-    survey = await search(call, Query(locator, ("text",)), Need.GLIMPSE, None)
-    return str(survey.matches[0]["text"]) if survey.count() == 1 else None
+async def read_texts(call: Call, locator: Locator) -> list[str]:
+    """The texts of the matches, at once."""
+    return [match["text"] for match in (await search(call, Query(locator, ("text",)), Need.GLIMPSE, None)).matches]

@@ -28,6 +28,7 @@ async def goto(call: Call) -> None:
     try:
         reply = await tab.unless_blocked(tab.session.send(page.navigate(url)), call.time_left) or {}
     except DialogOpen:
+        await _arrive(call, tab, lambda: tab.frames.main.arrivals > arrivals)
         return
     except NoAnswer:
         tab.session.send(page.stop_loading())
@@ -110,8 +111,17 @@ async def _arrive(call: Call, tab: Tab, has_arrived: Callable[[], bool], asked_f
         if tab.frames.document_of(frame) is not document:
             raise NotYet(Reason.NAVIGATION, "the page keeps sending the visitor on", retry_in=0)
 
-    with contextlib.suppress(DialogOpen):
-        await call.until(attempt)
+    async def wait() -> None:
+        try:
+            await call.until(attempt)
+        except DialogOpen:
+            call.stage.after_dialog = resume
+
+    async def resume() -> None:
+        call.restart_clock()
+        await wait()
+
+    await wait()
 
 
 def _judge_status(call: Call, document: Document, url: str) -> None:

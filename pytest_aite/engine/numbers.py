@@ -8,10 +8,11 @@ from decimal import Decimal
 
 _MINUS = "-\u2212"
 _DASHES = "\u2010\u2011\u2012\u2013\u2014\ufe63\uff0d"
+_CURRENCY = r"(?:[A-Z]{0,3}\$|[A-Z]{1,3}[a-z]{0,2}[./]?|kr\.?|zł|Kč|lei|руб\.?)"
 _APOSTROPHES = "'’"
 _SCALES = re.compile(
-    r"(?:[kKMBGT]|m|bn|mn|tn)(?![^\W\d_])|\s(?:[kKMB]|bn|mn)(?![^\W\d_])|\s?[万萬億亿千]|e[-+]?\d"
-    r"|\s?(?i:thousand|million|billion|trillion|lakh|crore|mio|mrd|tsd)"
+    r"(?:[kKMBGT]|[mb]|bn|mn|tn)(?![^\W\d_])|\s(?:[kKMB]|bn|mn)(?![^\W\d_])|\s?[万萬億亿千]|e[-+]?\d"
+    r"|\s?(?i:thousand|million|billion|trillion|lakh|crore|mio|mrd|tsd)s?\b"
 )
 
 
@@ -39,21 +40,26 @@ def read_number(text: str, decimal: str = ".", group: str = ",") -> Decimal:
 
 
 def _is_negative(before: str, after: str) -> bool:
+    """A minus or a bracket that cannot be explained is an error, and never taken for nothing."""
     before, after = (_with_plain_currency(side) for side in (before, after))
-    currency = r"(?:[A-Z]{0,3}\$|[A-Z]{3}|kr\.?|Rs?\.?)"
-    if re.search(rf"\( ?{currency}? ?$", before) and re.match(rf" ?(?:\$|%|{currency}|zł|Kč)? ?\)", after):
-        return True
-    sign = re.search(rf"(^|.)([{_MINUS}{_DASHES}])( ?)({currency} ?)?$", before)
+    opening, closing = re.search(rf"\( ?(?:{_CURRENCY} ?)?$", before), re.match(r" ?([^\d()]*?) ?\)", after)
+    if opening and closing:
+        unit = closing[1]
+        if re.fullmatch(rf"|%|{_CURRENCY}", unit) or unit.isupper() or "$" in opening[0]:
+            return True
+        if not before[: opening.start()].strip():
+            raise ValueError("its brackets may make it negative")
+    sign = re.search(rf"([{_MINUS}{_DASHES}])( ?)(?:{_CURRENCY} ?)?$", before)
     if not sign:
         if re.match(rf"[{_MINUS}](?![\w-])", after):
             raise ValueError("a minus follows the number")
+        if re.search(rf"(?<!\w)[{_MINUS}]\S+ ?$", before):
+            raise ValueError("a minus stands before its unit")
         return False
-    left, mark, space, _ = sign.groups()
-    # The hyphen of "A-12" joins, though the one of "CHF-12" is a sign.
-    if left.isalnum() and not re.search(r"\b(CHF|EUR|USD|GBP)$", before[: sign.start(2)]):
-        return False
-    lead = before[: sign.start(2)].strip()
-    if mark == "\u2212" or (mark in _MINUS and (not space or not lead or lead.endswith((":", "$")))):
+    mark, space, lead = sign[1], sign[2], before[: sign.start()]
+    is_joined = lead[-1:].isalnum() and not re.search(r"\b(CHF|EUR|USD|GBP)$", lead)
+    is_apart = space and lead.strip() and not lead.strip().endswith((":", "$"))
+    if mark == "\u2212" or (mark == "-" and not is_joined and not is_apart):
         return True
     raise ValueError(f'"{mark}" before the number may be a dash or a minus')
 

@@ -45,9 +45,9 @@ def readable_tab(call: Call, need: Need) -> Tab:
         raise Failure(Reason.NAVIGATION, f"the browser shows its error page for {frame.url}: {cause}")
     if is_unreadable:
         raise NotYet(Reason.NOT_ALLOWED, not_allowed(frame.url))
-    status = document.status or 0
-    if need is Need.SOUND and (status == 404 or status >= 500) and not document.is_expected:
-        raise NotYet(Reason.NAVIGATION, f"{frame.url} came with status {status}, so what it lacks proves nothing")
+    if need is Need.SOUND and document.proves_no_absence:
+        message = f"{frame.url} came with status {document.status}, so what it lacks proves nothing"
+        raise NotYet(Reason.NAVIGATION, message)
     grace = (frame.parsed_at or 0) + LOAD_GRACE_SECONDS - time.monotonic()
     if need is not Need.GLIMPSE and not frame.is_loaded and grace > 0 and call.time_left > call.timeout / 2:
         raise NotYet(Reason.NAVIGATION, _STATES["parsing"], retry_in=min(grace, call.time_left - call.timeout / 2))

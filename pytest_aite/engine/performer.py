@@ -183,6 +183,7 @@ class Performer:
             from pytest_aite.engine.windows import dismiss_dialogs
 
             self._pool.run(dismiss_dialogs(context))
+            self.stage.after_dialog = None
             self.take_picture(step, step_number, command_number)
             command.picture = step.picture
         pause(step, command)

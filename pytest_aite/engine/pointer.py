@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from pytest_aite.browser.errors import BrowserError, DialogOpen
 from pytest_aite.browser.mouse import Point
+from pytest_aite.browser.pipe import Json
 from pytest_aite.engine.call import Call
 from pytest_aite.engine.delivery import after_input, before_action
 from pytest_aite.engine.failure import Failure, NotYet
@@ -85,15 +86,11 @@ async def drag(call: Call) -> None:
         await source_reach.press(source, releases=False)
         return source
 
-    async def find_goal() -> Point:
-        goal = await choose(call, call.command.locators[1])
-        return (await goal_reach.point_on(goal, hovers=False))[1]
-
     source = await call.until(take_hold)
     mouse = source.tab.mouse
     try:
         await _begin_drag(call, source)
-        await _glide(call, source, await call.until(find_goal))
+        await _glide(call, source, _Goal(call, goal_reach))
         await call.ask(source.view.agent, "nextTurn")
     except (Failure, BrowserError):
         mouse.release(drops=False)
@@ -133,9 +130,50 @@ async def _begin_drag(call: Call, source: Chosen) -> None:
     await call.ask(source.view.agent, "nextTurn")
 
 
-async def _glide(call: Call, source: Chosen, goal: Point) -> None:
+class _Goal:
+    """Where a drag ends. It is sought anew at each step, since the page may shift under the pointer."""
+
+    def __init__(self, call: Call, reach: Reach) -> None:
+        self._call, self._reach = call, reach
+        self._aim: Json | None = None
+        self._has_scrolled = self._has_made_way = False
+
+    async def point(self) -> Point:
+        if not self._has_made_way:
+            await self._call.until(self._seek)
+        assert self._aim
+        # What covers it now is the dragged thing, or a shield that the page holds up for the drag.
+        x, y = next(iter(self._aim["points"]), self._aim["inView"])
+        return x, y
+
+    def holds(self, point: Point) -> bool:
+        left, top, right, bottom = (self._aim or {}).get("box", (0, 0, -1, -1))
+        return bool(left <= point[0] <= right and top <= point[1] <= bottom)
+
+    async def _seek(self) -> None:
+        goal = await choose(self._call, self._call.command.locators[1])
+        aim = (await self._reach.aim(goal)).top
+        if not aim["points"] and not self._has_scrolled and not self._aim:
+            self._has_scrolled = True
+            await self._reach.scroll(goal, "center")
+            aim = (await self._reach.aim(goal)).top
+        # A sortable list moves the goal aside for what is dragged, and its old place is the one meant.
+        self._has_made_way = self._aim is not None and aim.get("pose") != self._aim.get("pose")
+        if not self._has_made_way:
+            if not aim["inView"]:
+                raise NotYet(Reason.NOT_VISIBLE, f"{goal.name} cannot be scrolled into view")
+            self._aim = aim
+
+
+async def _glide(call: Call, source: Chosen, goal: _Goal) -> None:
     mouse = source.tab.mouse
-    x, y = mouse.position or goal
-    for step in (*range(1, _GLIDE_STEPS + 1), _GLIDE_STEPS):
-        share = step / _GLIDE_STEPS
-        await call.answer(mouse.move((x + (goal[0] - x) * share, y + (goal[1] - y) * share)))
+    # The pointer stops at the goal's edge first, so that what it causes on the way is seen before it enters.
+    for share in (*(1 / left for left in range(_GLIDE_STEPS, 0, -1)), 1):
+        end = await goal.point()
+        x, y = mouse.position or end
+        line = [(x + (end[0] - x) * share * at / 50, y + (end[1] - y) * share * at / 50) for at in range(1, 51)]
+        if outside := [point for point in line if not goal.holds(point)]:
+            await call.answer(mouse.move(outside[-1]))
+    end = await goal.point()
+    for _ in range(2):
+        await call.answer(mouse.move(end))

@@ -13,7 +13,7 @@ from pytest_aite.browser.tab import Tab
 from pytest_aite.engine.call import Call
 from pytest_aite.engine.command import Locator
 from pytest_aite.engine.delivery import Delivery, after_input, before_action
-from pytest_aite.engine.failure import NotYet
+from pytest_aite.engine.failure import Failure, NotYet
 from pytest_aite.engine.lookup import only_match
 from pytest_aite.engine.page import Need, readable_tab
 from pytest_aite.engine.search import Query, View, search
@@ -23,6 +23,7 @@ from pytest_aite.results import Reason
 _ALIGNMENTS = ("center", "end", "start")
 _RESCROLL_SECONDS = 0.5
 _POINTS_IN_FRAME = 49
+_AWAY = (-1.0, -1.0)
 _COVER_RETRY_SECONDS = 0.1
 _STILL_SECONDS = 0.12
 """Something that a timer moves stands still between its steps, so once seen moving it must rest this long."""
@@ -61,7 +62,8 @@ async def choose(call: Call, locator: Locator, *read: str, needs_enabled: bool =
     match = only_match(call, survey)
     if needs_enabled and not match["enabled"]:
         raise NotYet(Reason.NOT_ENABLED, f"{locator} is disabled")
-    return Chosen(str(locator), survey.tab, match.view, match.facts)
+    among = sum(view.answer["counts"][-1] for view in survey.top.walk())
+    return Chosen(str(locator), survey.tab, match.view, {**match.facts, "among": among})
 
 
 class Reach:
@@ -102,7 +104,7 @@ class Reach:
         call = self._call
         aim, point = await self.point_on(chosen, is_for_keys=is_for_keys)
         await call.answer(chosen.tab.mouse.move(point))
-        params = {
+        params: Json = {
             "choice": chosen.choice(is_for_keys=is_for_keys),
             "place": aim.local["place"],
             "point": aim.top["origins"][0],
@@ -112,6 +114,11 @@ class Reach:
         state = await call.ask(chosen.view.agent, "settle", params)
         if may_be_covered and state in ("changed", "replaced"):
             return
+        if state == "replaced" and await self._answers_to_hover(chosen):
+            await call.answer(chosen.tab.mouse.move(point))
+            aim = await self.aim(chosen, is_for_keys)
+            params |= {"choice": {**params["choice"], "search": None}, "place": aim.local["place"]}
+            state = await call.ask(chosen.view.agent, "settle", params)
         if state == "ready" and chosen.view.parent:
             again = await self.aim(chosen, is_for_keys)
             is_still = again.frame_places == aim.frame_places
@@ -134,9 +141,11 @@ class Reach:
             await self.rest_on(chosen, arming={"presses": times, "token": delivery.token})
             await before_action(call)
             for count in range(1, times + 1):
-                sent = [mouse.press(button, count), *([mouse.release(count)] if releases else [])]
-            await delivery.handled(asyncio.gather(*sent))
-            await delivery.account_for(times)
+                events = [mouse.press(button, count), *([mouse.release(count)] if releases else [])]
+                await delivery.handled(asyncio.gather(*events))
+                if delivery.is_cut_short:
+                    break
+            await delivery.account_for(count)
         if not delivery.landed:
             if not releases:
                 await call.answer(mouse.release())
@@ -145,7 +154,7 @@ class Reach:
                 Reason.NOT_VISIBLE, f"{chosen.name} was covered or replaced just as it was pressed", retry_in=0
             )
         if delivery.landed < times and not delivery.is_cut_short:
-            call.warn(f"{chosen.name} went away after the first click, so the second was held back")
+            raise Failure(Reason.NOT_VISIBLE, f"{chosen.name} was covered or gone after the first of the two clicks")
         await after_input(call, chosen.tab, chosen.view.agent)
 
     async def aim(self, chosen: Chosen, is_for_keys: bool = False) -> _Aim:
@@ -170,6 +179,15 @@ class Reach:
         # Chrome routes input to a frame by where it was last drawn, and a frame scrolls its parents later.
         for _ in range(3 if chosen.view.parent else 1):
             await self._call.ask(top, "nextFrame")
+
+    async def _answers_to_hover(self, chosen: Chosen) -> bool:
+        """Whether it matches again without the pointer, as a Following button that reads Unfollow under it does."""
+        call, agent = self._call, chosen.view.agent
+        if not chosen.is_searched or not await call.ask(agent, "exists", chosen.facts["id"]):
+            return False
+        await call.answer(chosen.tab.mouse.move(_AWAY))
+        await call.ask(agent, "nextTurn")
+        return bool(await call.ask(agent, "isStillChosen", chosen.choice()))
 
     def _has_rested(self, place: object) -> bool:
         if self._moved_at is not None and place != self._last_place:

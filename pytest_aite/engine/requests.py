@@ -10,7 +10,7 @@ from urllib.parse import urljoin, urlsplit
 
 from mycdp import network
 
-from pytest_aite.browser.errors import ProtocolError
+from pytest_aite.browser.errors import Crashed, ProtocolError
 from pytest_aite.browser.hosts import host_of
 from pytest_aite.engine.addresses import absolute
 from pytest_aite.engine.call import Call
@@ -47,6 +47,8 @@ async def request(call: Call) -> None:
 
 async def _await_cookies(call: Call) -> None:
     """A form that is still being sent may be the one that signs in."""
+    with contextlib.suppress(Crashed):
+        call.tab.raise_if_blocked()
     if call.tab.frames.main.heading_to is not None:
         readable_tab(call, Need.SETTLED)
     await before_action(call)

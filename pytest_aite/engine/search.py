@@ -15,6 +15,7 @@ from pytest_aite.browser.pipe import Json
 from pytest_aite.browser.tab import Tab
 from pytest_aite.engine.call import Call
 from pytest_aite.engine.command import Level, Locator
+from pytest_aite.engine.failure import NotYet
 from pytest_aite.engine.page import Need, not_allowed, readable_tab, require_ready, top_agent
 from pytest_aite.results import Reason
 
@@ -33,6 +34,7 @@ class Query:
     ignores_case: bool = False
     takes_restyled: bool = False
     takes_unreachable: bool = False
+    prefers_reachable: bool = False
     takes_hidden: bool = False
 
 
@@ -61,6 +63,8 @@ class View:
     parent: View | None = None
     holder: Json | None = None
     """What the parent said of the iframe."""
+    is_leaving: bool = False
+    """It, or a frame round it, has a pending navigation."""
     children: list[View] = field(default_factory=list)
     gaps: list[Gap] = field(default_factory=list)
 
@@ -88,6 +92,10 @@ class Match:
     facts: Json
 
     def __getitem__(self, fact: str) -> Any:
+        if fact == "text":
+            # An iframe's text is that of the page in it.
+            shown = [view for view in self.view.children if view.holder and view.holder["id"] == self.facts["id"]]
+            return shown[0].answer["text"] if shown else self.facts[fact]
         return self.facts[fact]
 
     @property
@@ -106,7 +114,7 @@ class Survey:
 
     @property
     def matches(self) -> list[Match]:
-        runs = self.top.runs(None)
+        runs = self.top.runs(None) if self.query.locator.levels else ()
         return [Match(view, facts) for view, start, end in runs for facts in view.answer["matches"][start:end]]
 
     @property
@@ -122,7 +130,13 @@ async def search(call: Call, query: Query, need: Need, watching: Watching = "cha
     """Raises NotYet while the page cannot be read. With `watching`, the agents report when to look again."""
     survey = await search_as_it_is(call, query, need, watching)
     require_ready(survey.top.answer["state"])
+    if need is not Need.GLIMPSE and query.locator.levels and any(match.view.is_leaving for match in survey.matches):
+        raise frame_is_leaving(query.locator)
     return survey
+
+
+def frame_is_leaving(locator: Locator) -> NotYet:
+    return NotYet(Reason.NAVIGATION, f"{locator} is in a frame whose next page has not answered yet", retry_in=0.25)
 
 
 async def search_as_it_is(call: Call, query: Query, need: Need, watching: Watching) -> Survey:
@@ -151,6 +165,10 @@ def _level(level: Level) -> Json:
     return {"selectors": selectors, "index": dict(level).get("index")}
 
 
+def top_search(call: Call, query: Query) -> Json:
+    return _Searcher(call, call.tab, query, None).request("", None, None)
+
+
 @dataclass
 class _Searcher:
     call: Call
@@ -162,7 +180,7 @@ class _Searcher:
     async def run(self) -> Survey:
         return Survey(self.query, self.tab, await self._view(top_agent(self.call, self.tab), None, None, 0))
 
-    def _search(self, agent: Agent, parent: View | None, holder: Json | None) -> Json:
+    def request(self, agent: str, parent: View | None, holder: Json | None) -> Json:
         query = self.query
         is_out_of_reach = parent and holder and (parent.search["rules"]["isOutOfReach"] or not holder["reachable"])
         return {
@@ -172,21 +190,24 @@ class _Searcher:
                 "ignoresCase": query.ignores_case,
                 "takesRestyled": query.takes_restyled,
                 "takesUnreachable": query.takes_unreachable,
+                "prefersReachable": query.prefers_reachable,
                 "takesHidden": query.takes_hidden,
                 "isOutOfReach": bool(is_out_of_reach),
             },
             "inside": holder["inside"] if holder else [depth == 0 for depth in range(len(query.locator.levels) + 1)],
-            "picks": {depth: pick[1] if pick and pick[0] == agent.name else None for depth, pick in self.picks.items()},
+            "picks": {depth: pick[1] if pick and pick[0] == agent else None for depth, pick in self.picks.items()},
             "read": query.read,
+            "readsPage": bool(holder and holder["is_match"] and "text" in query.read),
             "limit": query.limit,
             "attribute": query.attribute,
         }
 
     async def _view(self, agent: Agent, parent: View | None, holder: Json | None, depth: int) -> View:
-        request, token = self._search(agent, parent, holder), next(_tokens)
+        request, token = self.request(agent.name, parent, holder), next(_tokens)
         watching = self.watching and {"token": token, "mode": self.watching}
         answer = await self.call.answer(agent.ask("look", {"search": request, "watching": watching}), self.tab)
-        view = View(agent, request, token, answer, parent, holder)
+        is_leaving = any(frame.heading_to and frame.agent is agent for frame in self.tab.frames.by_id.values())
+        view = View(agent, request, token, answer, parent, holder, is_leaving or bool(parent and parent.is_leaving))
         children = (self._child(view, frame, depth + 1) for frame in answer["frames"])
         for child in await asyncio.gather(*children, return_exceptions=True):
             if isinstance(child, BaseException):
@@ -225,4 +246,6 @@ class _Searcher:
             view.gaps.append(loading)
         elif holder["is_lazy"] and view.answer["url"] == "about:blank":
             return final
+        elif (document := self.tab.frames.document_of(frame)).proves_no_absence:
+            view.gaps.append(dataclasses.replace(final, cause=f"it came with status {document.status}"))
         return view

@@ -6,13 +6,14 @@ import contextlib
 
 from rapidfuzz import fuzz, process
 
-from pytest_aite.browser.errors import DialogOpen
+from pytest_aite.browser.errors import BrowserError, ConnectionLost, DialogOpen
 from pytest_aite.browser.keyboard import Stroke, strokes_for
 from pytest_aite.browser.pipe import Json
 from pytest_aite.engine.call import Call
 from pytest_aite.engine.delivery import before_action
 from pytest_aite.engine.failure import Failure, NotYet
 from pytest_aite.engine.reach import Chosen, Reach, choose
+from pytest_aite.engine.texts import fits
 from pytest_aite.engine.typist import Typist, change_once, focused_element, require_usable
 from pytest_aite.results import Reason
 
@@ -35,10 +36,23 @@ async def select(call: Call) -> None:
             raise _takes_one(chosen, labels)
         if outcome["state"] != "ready":
             raise _no_option(chosen, outcome["state"], outcome["label"], outcome.get("offered", []))
+        await _note_selection(call, chosen, labels)
         return None
 
     if widget := await call.until(select_if_native):
         await _Widget(call, widget, labels).select()
+
+
+async def _note_selection(call: Call, select: Chosen, labels: list[str]) -> None:
+    """A menu of actions puts itself back on purpose, so this is a warning and no failure."""
+    with contextlib.suppress(BrowserError):
+        call.result.value = (await call.answer(select.view.agent.ask("readField", select.choice()), select.tab))[
+            "value"
+        ]
+    if call.result.value is not None and not all(
+        fits("text~i", label.rstrip(":* "), call.result.value) for label in labels
+    ):
+        call.warn(f'{select.name} did not keep the selection: it shows "{call.result.value}"')
 
 
 def _takes_one(widget: Chosen, labels: list[str]) -> Failure:
@@ -78,9 +92,8 @@ class _Widget:
             await self._one(label, wanted=False)
         for label in self._labels:
             await self._one(label, wanted=True)
-        if self._is_multiple:
-            with contextlib.suppress(DialogOpen):
-                await call.until(self._confirm_and_close)
+        with contextlib.suppress(DialogOpen):
+            await call.until(self._confirm_and_close)
 
     async def _one(self, label: str, *, wanted: bool) -> None:
         await self._call.until(lambda: self._set(label, wanted=wanted))
@@ -115,7 +128,7 @@ class _Widget:
 
     async def _unwanted(self) -> list[str]:
         choices = await self._read(self._labels)
-        if len(self._labels) > 1 and choices["stays_open"] and not choices["is_multiple"]:
+        if len(self._labels) > 1 and choices["lists"] and not choices["is_multiple"]:
             raise _takes_one(self._widget, self._labels)
         unwanted = [option["label"] for option in choices["options"] if option["is_chosen"] and not option["wanted_as"]]
         return unwanted if choices["is_multiple"] else []
@@ -129,7 +142,7 @@ class _Widget:
             state = "missing" if not found else "ambiguous" if len(found) > 1 else "disabled"
             raise _no_option(self._widget, state, label, list(self._offered))
         # In a list of several choices a click on a chosen option would take it out.
-        if choices["is_multiple"] and found[0]["is_chosen"] == wanted:
+        if (choices["is_multiple"] or choices["stays_open"]) and found[0]["is_chosen"] == wanted:
             return
         await self._reach.press(self._widget.part(found[0]["id"], f'the option "{label}"', found[0]["label"]))
         if self._is_multiple:
@@ -151,11 +164,18 @@ class _Widget:
                 raise waiting
 
     async def _confirm_and_close(self) -> None:
-        choices = await self._read(self._labels)
-        wrong = [option for option in choices["options"] if option["is_chosen"] != bool(option["wanted_as"])]
-        if choices["is_multiple"] and wrong:
+        params = {"choice": self._widget.choice(), "labels": self._labels, "isFirst": False}
+        try:
+            choices = await self._call.answer(self._widget.view.agent.ask("readChoices", params), self._widget.tab)
+        except ConnectionLost:
+            return
+        if choices is None or self._widget.tab.frames.main.heading_to is not None:
+            return
+        # A list that has closed, or that never says what is chosen, gives nothing to go by.
+        telling = [option for option in choices["options"] if option["tells_choice"] and choices["is_open"]]
+        if any(option["is_chosen"] != bool(option["wanted_as"]) for option in telling):
             found = ", ".join(option["label"] for option in choices["options"] if option["is_chosen"])
             message = f"{self._widget.name} did not take the selection"
             raise NotYet(Reason.MISMATCH, message, ", ".join(self._labels), found, retry_in=_RETRY_SECONDS)
-        if choices["is_expanded"]:
+        if choices["is_expanded"] and self._is_multiple:
             await Typist(self._call, [Stroke("Escape")]).send_to_focus(await focused_element(self._call), is_text=False)

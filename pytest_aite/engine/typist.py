@@ -41,6 +41,8 @@ class Typist:
             params: Json = {"token": token, "count": len(self.left), "isSecret": self._is_secret}
             params |= {"choice": chosen.choice(), "purpose": "resume" if self.has_begun else purpose}
             focus = await self._call.ask(chosen.view.agent, "focusForKeys", params)
+            if focus["state"] == "picked":
+                raise NotYet(Reason.NOT_ENABLED, f"{chosen.name} keeps changing its type", retry_in=0)
             require_usable(self._call, chosen, focus["state"])
             if not self.has_begun:
                 self.value_before = focus["value"]

@@ -7,6 +7,7 @@ import dataclasses
 
 from pytest_aite.browser.errors import AgentGone, TabClosed
 from pytest_aite.browser.messages import Event
+from pytest_aite.browser.pipe import Json
 from pytest_aite.engine.call import Call
 from pytest_aite.engine.checks import account_for_gaps, judge_all, judge_record, judge_variable
 from pytest_aite.engine.conditions import CONDITIONS, Condition, Verdict
@@ -14,10 +15,11 @@ from pytest_aite.engine.failure import Failure, NotYet
 from pytest_aite.engine.lookup import missing, only_match
 from pytest_aite.engine.page import Need, require_ready
 from pytest_aite.engine.records import RECORDS
-from pytest_aite.engine.search import Survey, View, search_as_it_is
+from pytest_aite.engine.search import Survey, View, search_as_it_is, top_search
 from pytest_aite.results import Reason
 
 _MAX_JUDGED = 200
+_FIRST_WATCH = 0
 
 
 async def verify_not(call: Call) -> None:
@@ -82,13 +84,23 @@ class _PageVigil:
     def __init__(self, call: Call, condition: Condition) -> None:
         self._call, self._condition = call, condition
         limit = _MAX_JUDGED if condition.of_one else condition.query.limit
-        self._query = dataclasses.replace(condition.query, limit=limit, takes_unreachable=True)
+        # A count means what it means to `verify`, or a check and its opposite could both pass.
+        is_loose = condition.is_absence or not condition.is_census
+        self._query = dataclasses.replace(
+            condition.query, limit=limit, takes_unreachable=is_loose, prefers_reachable=condition.of_one is not None
+        )
         self._watched: dict[int, tuple[Survey, View]] = {}
         self._reports: list[Event] = []
         self._connections = call.context.around.bridge.connections
         call.context.around.listeners.append(self._hear)
+        self._first_search = top_search(call, self._query)
+        call.tab.first_watch = {"search": self._first_search, "watching": {"token": _FIRST_WATCH, "mode": "frames"}}
 
     async def begin(self) -> None:
+        # A page that is still loading is watched already, unless it is the one that is being left.
+        self._judge_reports()
+        if self._call.tab.frames.main.heading_to is None:
+            await self.look()
         survey = await self._survey(Need.SOUND)
         require_ready(survey.top.answer["state"])
         self._connections = self._call.context.around.bridge.connections
@@ -125,6 +137,8 @@ class _PageVigil:
 
     def end(self) -> None:
         self._call.context.around.listeners.remove(self._hear)
+        for tab in self._call.context.tabs:
+            tab.first_watch = None
 
     def _hear(self, event: Event) -> None:
         if event.name == "seen" and "answer" in event.data:
@@ -138,11 +152,20 @@ class _PageVigil:
     def _judge_reports(self) -> None:
         reports, self._reports = self._reports, []
         for report in reports:
-            if watched := self._watched.get(report.data["token"]):
+            if report.data["token"] == _FIRST_WATCH:
+                self._judge_first_look(report.data["answer"])
+            elif watched := self._watched.get(report.data["token"]):
                 survey, view = watched
                 view.answer = report.data["answer"]
                 if view.answer["state"] != "unstyled":
                     self._judge(survey)
+
+    def _judge_first_look(self, answer: Json) -> None:
+        """It is the top frame's alone, which does not tell what is absent or how many there are."""
+        tab, condition = self._call.tab, self._condition
+        needs_all = condition.is_absence or condition.is_census or "index:" in str(self._query.locator)
+        if tab.frames.main.agent and not (answer["frames"] and needs_all):
+            self._judge(Survey(self._query, tab, View(tab.frames.main.agent, self._first_search, _FIRST_WATCH, answer)))
 
     def _judge(self, survey: Survey) -> None:
         state, condition = survey.top.answer["state"], self._condition

@@ -42,9 +42,12 @@ async def dialog(call: Call) -> None:
         failure = Failure(Reason.MISMATCH, "this dialog takes no reply", "a prompt", str(shown))
     accepts = command.statement.says("accept") and not failure
     await _answer(shown, accepts=accepts, reply=shown.default_reply if reply is None else reply)
+    resume, call.stage.after_dialog = call.stage.after_dialog, None
     if failure:
         raise failure
     await after_input(call, shown.tab)
+    if resume and (accepts or shown.kind != "beforeunload"):
+        await resume()
     if shown.kind == "beforeunload" and shown.tab.is_closing:
         shown.tab.is_closing = False
         if accepts:

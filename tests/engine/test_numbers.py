@@ -18,7 +18,12 @@ ENGLISH, GERMAN, FRENCH, SWISS = (".", ","), (",", "."), (",", "\u202f"), (".", 
         ("5kg", ENGLISH, "5"),
         ("$.50", ENGLISH, "0.5"),
         ("₹12,34,567", ENGLISH, "1234567"),
-        ("Order A-12", ENGLISH, "12"),
+        ("12 millionaires", ENGLISH, "12"),
+        ("-RM5.00", ENGLISH, "-5"),
+        ("-S/ 5.00", ENGLISH, "-5"),
+        ("-Ksh 500", ENGLISH, "-500"),
+        ("Balance−5.00", ENGLISH, "-5"),
+        ("(12.50 MALLBUCKS)", ENGLISH, "-12.5"),
         ("Basket (2 items)", ENGLISH, "2"),
         ("Balance -42 points", ENGLISH, "-42"),
         ("−€5", ENGLISH, "-5"),
@@ -44,6 +49,11 @@ def test_the_one_number_is_read(text, marks, number):
         "none",
         "3 of 10",
         "1.2k",
+        "1.2b",
+        "Total-$5",
+        "Balance-5",
+        "-Shillings 5",
+        "(5 points)",
         "5M",
         "2 million",
         "1,5",
@@ -59,7 +69,7 @@ def test_the_one_number_is_read(text, marks, number):
     ],
 )
 def test_a_doubtful_text_is_no_number(text):
-    with pytest.raises(ValueError, match=r"number|fraction"):
+    with pytest.raises(ValueError, match=r"number|fraction|minus|negative"):
         read_number(text)
 
 
