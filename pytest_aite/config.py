@@ -17,6 +17,7 @@ from pytest_aite.language.errors import did_you_mean, quote
 from pytest_aite.language.source import encoding_of
 
 CONFIG_FILE = "aite.config.json"
+_ROOT_MARKS = (CONFIG_FILE, "pytest.toml", "pytest.ini", "pyproject.toml", "tox.ini", "setup.cfg", "setup.py")
 MAX_CONFIG_BYTES = 1024 * 1024
 
 
@@ -81,6 +82,13 @@ def chrome_arguments(config: AiteConfig) -> tuple[str, ...]:
         return (*config.chrome_args, *shlex.split(os.environ.get("AITE_CHROME_ARGS", "")))
     except ValueError as error:
         raise ConfigError(f"AITE_CHROME_ARGS cannot be split as a shell would: {error}") from None
+
+
+def find_root(here: Path) -> Path:
+    """The nearest folder with our config, or one that pytest would take for its rootdir."""
+    return next(
+        (folder for folder in (here, *here.parents) if any((folder / mark).exists() for mark in _ROOT_MARKS)), here
+    )
 
 
 def load_config(folder: Path) -> AiteConfig:

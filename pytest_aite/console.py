@@ -24,6 +24,11 @@ def prompt(player: Player, file: str, paths: Paths) -> None:
         import readline  # noqa: F401 - importing it gives input() line editing.
 
     print(_HELP)
+    with player.performer.variables.kept():
+        _converse(player, file, paths)
+
+
+def _converse(player: Player, file: str, paths: Paths) -> None:
     while True:
         with player.performer.person_in_control():
             try:

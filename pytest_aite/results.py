@@ -9,6 +9,8 @@ from typing import ClassVar, Literal
 
 from pydantic import BaseModel, ConfigDict
 
+from pytest_aite.descriptors import Descriptor
+
 NO_ASSERTION = "no assertion"
 
 
@@ -48,6 +50,28 @@ class Place(_Model):
     line: int
 
 
+class Repair(_Model):
+    outcome: Literal["repaired", "drifted", "ambiguous"]
+    target: str
+    proposal: str
+    """A target that leads to the element that was most like the remembered one."""
+    score: float
+    runner_up: str | None = None
+    runner_up_score: float | None = None
+    change: str
+    """What is different about the element, in words."""
+    number: int = 0
+    """Which of the line's targets it is, from 0."""
+    script: str
+    """The script whose lock holds the entry."""
+    key: str | None = None
+    """Missing for a check of absence that follows an earlier repair."""
+    old: Descriptor | None = None
+    new: Descriptor | None = None
+    new_target: str | None = None
+    """The proposal as a lock would hold it, with no typed value."""
+
+
 class CommandResult(_Model):
     file: str
     line: int
@@ -71,6 +95,15 @@ class CommandResult(_Model):
     picture: str | None = None
     """A path from the run's folder."""
     warnings: list[str] = []
+    repair: Repair | None = None
+    second_repair: Repair | None = None
+    """`drag` has two targets."""
+
+    def add_repair(self, repair: Repair) -> None:
+        self.repair, self.second_repair = (self.repair, repair) if self.repair else (repair, None)
+
+    def repairs(self) -> list[Repair]:
+        return [repair for repair in (self.repair, self.second_repair) if repair]
 
 
 class StepResult(_Model):
@@ -114,6 +147,9 @@ class TestResult(_Model):
     downloads: list[str] = []
     """Paths from the run's folder."""
     steps: list[StepResult] = []
+
+    def repairs(self) -> Iterator[tuple[CommandResult, Repair]]:
+        return ((one, repair) for step in self.steps for one in step.commands for repair in one.repairs())
 
     def failures(self) -> Iterator[tuple[StepResult, CommandResult]]:
         """For each failed step, the command at fault rather than a `run` line that led to it."""

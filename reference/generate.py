@@ -9,6 +9,7 @@ from pathlib import Path
 from pytest_aite.config import AiteConfig
 from pytest_aite.language.grammar import Family, Form
 from pytest_aite.language.verbs import CONDITIONS, VERBS, WAIT_CONDITIONS
+from pytest_aite.repair.locks import Lock
 from pytest_aite.results import RunResult
 
 ROOT = Path(__file__).parent.parent
@@ -17,7 +18,11 @@ _TABLE = re.compile(r"(<!-- table: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
 
 
 def generated() -> dict[Path, str]:
-    schemas = {"run": RunResult.model_json_schema(), "config": AiteConfig.model_json_schema()}
+    schemas = {
+        "run": RunResult.model_json_schema(),
+        "config": AiteConfig.model_json_schema(),
+        "lock": Lock.model_json_schema(),
+    }
     files = {
         ROOT / "reference" / f"{name}.schema.json": json.dumps({"$schema": _DIALECT, **schema}, indent=1) + "\n"
         for name, schema in schemas.items()

@@ -65,6 +65,6 @@ def test_every_command_and_condition_is_shown_passing_and_failing():
 
 def test_every_reason_is_produced():
     expected = "".join(path.read_text(encoding="utf-8") for path in CASES.glob("*.expected"))
-    in_other_tests = {Reason.CRASHED, Reason.CONNECTION_LOST, Reason.INTERNAL}
-    of_later_features = {Reason.DRIFTED, Reason.UNLOCKED, Reason.CHECK_FAILED}
+    in_other_tests = {Reason.CRASHED, Reason.CONNECTION_LOST, Reason.INTERNAL, Reason.DRIFTED, Reason.UNLOCKED}
+    of_later_features = {Reason.CHECK_FAILED}
     assert {reason for reason in Reason if f"\n    {reason}: " not in expected} == in_other_tests | of_later_features

@@ -65,18 +65,20 @@ function holdsText(element) {
   return (hasOwn || element instanceof HTMLInputElement) && textOf(element) !== "";
 }
 
+/** @param {Search} search Its levels are the scopes. */
+function elementsInScope(search) {
+  const isWhole = search.inside[search.levels.length];
+  const scopes = isWhole ? [] : (runSearch(search).at(-1)?.chosen ?? []);
+  return isWhole ? elementsBelow(document) : [...new Set(scopes.flatMap((scope) => [scope, ...elementsBelow(scope)]))];
+}
+
 /**
  * What a script might want to name in this frame, or in the given scopes.
  * @param {Search} search Its levels are the scopes.
  */
 function outline(search) {
-  const isWhole = search.inside[search.levels.length];
-  const scopes = isWhole ? [] : (runSearch(search).at(-1)?.chosen ?? []);
-  const pool = isWhole
-    ? elementsBelow(document)
-    : [...new Set(scopes.flatMap((scope) => [scope, ...elementsBelow(scope)]))];
   const entries = [];
-  for (const element of pool) {
+  for (const element of elementsInScope(search)) {
     if (entries.length >= MAX_OUTLINE) break;
     const isNotable = isControl(element) || element.hasAttribute(search.rules.testid) || isLandmark(element);
     const shown = element instanceof HTMLSlotElement ? parentOf(element) : element;

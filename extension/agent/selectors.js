@@ -2,7 +2,7 @@
 
 /**
  * @typedef {{key: string, value: string}} Selector
- * @typedef {{selectors: Selector[], index: number | null}} Level
+ * @typedef {{selectors: Selector[], index: number | null, pinned: number | null}} Level
  *
  * @typedef {object} Rules How strictly a search reads its selectors.
  * @property {string} testid The attribute behind `testid:`.
@@ -113,7 +113,7 @@ const TEST_ORDER = ["testid", "css", "xpath", "role", "placeholder", "label", "t
  * @param {Rules} rules
  * @param {boolean} isScope
  */
-function matchLevel({ selectors }, scopes, rules, isScope) {
+function matchLevel({ selectors, pinned }, scopes, rules, isScope) {
   const rank = (/** @type {Selector} */ { key }) => TEST_ORDER.findIndex((name) => key.startsWith(name));
   const tests = selectors
     .toSorted((one, other) => rank(one) - rank(other))
@@ -126,8 +126,9 @@ function matchLevel({ selectors }, scopes, rules, isScope) {
       ? [...own(scopes[0]), ...elementsBelow(scopes[0])]
       : [...new Set(scopes.flatMap((scope) => [...own(scope), ...elementsBelow(scope)]))];
 
+  const known = pinned && elementOf(pinned);
   const fitting = pool.filter(
-    (element) => !(element instanceof HTMLSlotElement) && tests.every((test) => test(element)),
+    (element) => element === known || (!(element instanceof HTMLSlotElement) && tests.every((test) => test(element))),
   );
   const counts = (/** @type {Element} */ element) =>
     rules.takesHidden ||

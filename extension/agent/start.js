@@ -8,6 +8,13 @@ const METHODS = {
     disarm();
   },
   outline,
+  describe(/** @type {{id: number, rules: Rules}} */ { id, rules }) {
+    const element = elementOf(id);
+    return element && describe(element, rules);
+  },
+  sketchOne,
+  sketchCandidates,
+  selectorsFor,
   readChecked(/** @type {number} */ id) {
     const element = elementsById.get(id)?.deref();
     return element ? { state: checkedState(element), is_there: element.isConnected } : null;

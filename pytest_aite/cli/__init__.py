@@ -2,13 +2,19 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
+import re
 import sys
+from collections.abc import Iterator
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
+lock = typer.Typer(no_args_is_help=True, help="Look after lock files.", rich_markup_mode=None)
+app.add_typer(lock, name="lock")
 _PYTEST_DEFAULTS = ("--verbose", "--no-header", "-ra")
 
 
@@ -23,8 +29,10 @@ def run(context: typer.Context) -> None:
 
     Example: aite run scripts/ -k checkout --aite-headed
     """
+    # pytest would take the value of `--aite-chrome PATH` for a test's path.
+    arguments = re.sub(r"(^|\0)(--aite-(?:chrome|results))\0", r"\1\2=", "\0".join(context.args)).split("\0")
     # A new process, because pytest wants to be the first to import its plugins.
-    os.execv(sys.executable, [sys.executable, "-P", "-m", "pytest", *_PYTEST_DEFAULTS, *context.args])
+    os.execv(sys.executable, [sys.executable, "-P", "-m", "pytest", *_PYTEST_DEFAULTS, *filter(None, arguments)])
 
 
 @app.command()
@@ -38,10 +46,61 @@ def snapshot(
 
     Example: aite snapshot http://127.0.0.1:8000/login
     """
-    from pytest_aite.cli.snapshot import SnapshotError, snapshot_lines
+    from pytest_aite.cli.snapshots import snapshot_lines
+
+    with _errors_as_text():
+        typer.echo("\n".join(snapshot_lines(url, base_url, viewport, chrome)))
+
+
+@app.command()
+def accept(
+    results: Annotated[Path | None, typer.Option(help="The results folder, or one run's. Default: results.")] = None,
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="Accept every repair without asking.")] = False,
+    drifted: Annotated[bool, typer.Option("--drifted", help="With --yes, accept drifted proposals too.")] = False,
+) -> None:
+    """Review the last run's repairs and drifted proposals, and write those you accept into their scripts and locks.
+
+    Example: aite accept
+    """
+    from pytest_aite.cli import accepting
+
+    def wants(offer: accepting.Offer) -> bool:
+        if yes:
+            is_wanted = drifted or not offer.is_drifted
+            typer.echo(
+                "  accepted\n" if is_wanted else "  left, since it is drifted: add --drifted, or leave out --yes\n"
+            )
+            return is_wanted
+        typer.echo("  Accept it? [y/N] ", nl=False)
+        answer = sys.stdin.readline()
+        typer.echo()
+        return answer.strip().lower() in ("y", "yes")
+
+    with _errors_as_text():
+        raise typer.Exit(0 if accepting.accept(results, wants) else 1)
+
+
+@lock.command()
+def prune(
+    paths: Annotated[list[Path] | None, typer.Argument(help="Scripts, locks or folders. Default: this folder.")] = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only say what would be dropped.")] = False,
+) -> None:
+    """Drop the lock entries that no script uses, and the locks of scripts that are gone.
+
+    Example: aite lock prune scripts/
+    """
+    from pytest_aite.cli import pruning
+
+    with _errors_as_text():
+        raise typer.Exit(0 if pruning.prune(paths or [], is_dry_run=dry_run) else 1)
+
+
+@contextlib.contextmanager
+def _errors_as_text() -> Iterator[None]:
+    from pytest_aite.cli.errors import CommandError
 
     try:
-        typer.echo("\n".join(snapshot_lines(url, base_url, viewport, chrome)))
-    except SnapshotError as error:
+        yield
+    except CommandError as error:
         typer.echo(f"aite: {error}", err=True)
         raise typer.Exit(1) from None

@@ -21,10 +21,11 @@ def _file_name(text: str) -> str:
 
 
 class Artifacts:
-    def __init__(self, run_folder: Path, test_id: str) -> None:
+    def __init__(self, run_folder: Path, test_id: str, file: str) -> None:
         self._run_folder = run_folder
         # The checksum keeps apart two tests whose names differ only in what a file name cannot hold.
-        name = f"{_file_name(test_id.rpartition('/')[2].replace('.aite::', '-'))}-{zlib.crc32(test_id.encode()):08x}"
+        checksum = zlib.crc32(f"{file} {test_id}".encode())
+        name = f"{_file_name(test_id.rpartition('/')[2].replace('.aite::', '-'))}-{checksum:08x}"
         self._shots = run_folder / "shots" / name
         self.downloads = run_folder / "downloads" / name
 

@@ -10,10 +10,11 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from pytest_aite.browser import errors
 from pytest_aite.browser.file_server import FileServers
-from pytest_aite.engine.command import Command, Locator
+from pytest_aite.engine.command import Command, Level, Locator
 from pytest_aite.engine.failure import Failure, NotYet
+from pytest_aite.engine.locking import Slot
 from pytest_aite.engine.secrets import Secrets
-from pytest_aite.results import CommandResult, Reason
+from pytest_aite.results import CommandResult, Reason, Repair
 
 if TYPE_CHECKING:
     from pytest_aite.browser.agent import Agent
@@ -36,6 +37,15 @@ _REASONS = {
 }
 
 
+@dataclass(frozen=True)
+class StandIn:
+    """What a repaired target means for the rest of the test."""
+
+    levels: tuple[Level, ...]
+    element: tuple[str, int]
+    repair: Repair
+
+
 @dataclass
 class Stage:
     """What one test's commands share."""
@@ -49,6 +59,9 @@ class Stage:
     last_action_began_at: float = 0.0
     last_action_at: float = 0.0
     texts_before_action: dict[Locator, list[str]] = field(default_factory=dict)
+    typed_values: dict[str, str] = field(default_factory=dict)
+    """What must not get into a lock, each with the word that stands for it there."""
+    stand_ins: dict[Level, StandIn] = field(default_factory=dict)
     after_dialog: Callable[[], Awaitable[None]] | None = None
     """The rest of a navigation that a dialog has interrupted."""
 
@@ -59,6 +72,7 @@ class Call:
         self.restart_clock()
         self.to_remember: list[Locator] = []
         """Targets whose text a later `wait T text-changes` compares with."""
+        self.slots: dict[Locator, Slot] = {}
         self.output: Any = None
         """The value for the variable that the command sets."""
         self.is_skipped = False

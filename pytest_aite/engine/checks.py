@@ -13,6 +13,7 @@ from pytest_aite.engine.lookup import missing, only_match
 from pytest_aite.engine.page import Need, readable_tab, still_leaving
 from pytest_aite.engine.records import RECORDS
 from pytest_aite.engine.search import Query, Survey, frame_is_leaving, search
+from pytest_aite.engine.sketching import note_resolved
 from pytest_aite.engine.texts import fits, relation, shown
 from pytest_aite.results import Reason
 
@@ -61,6 +62,9 @@ async def _attempt(call: Call, condition: Condition) -> None:
     if is_about_elements and (survey.lacks_scope or (condition.is_presence and not survey.count())):
         raise missing(call, survey, is_text_check=call.command.statement.form == "shown")
     verdict = condition.of_one(only_match(call, survey)) if condition.of_one else judge_all(condition, survey)
+    # The page is described once it has settled, so that each run sees the same.
+    if is_about_elements and (verdict.holds or not call.time_left):
+        await note_resolved(call, survey)
     if not verdict.holds and call.command.statement.form == "texts" and not survey.count():
         raise missing(call, survey)
     if not verdict.holds:

@@ -12,6 +12,8 @@ from pytest_aite.language.errors import Span
 from pytest_aite.language.printer import string_literal
 from pytest_aite.language.tree import Reference, Statement, Target
 
+PINNED = "pinned"
+"""No script can write this key. Its value, an agent's name and an element's id, matches beside the selectors."""
 _BARE_KEYS = ("role", "index")
 
 Level = tuple[tuple[str, Any], ...]
@@ -31,7 +33,9 @@ class Locator:
         return Locator(self.levels[:count])
 
     def __str__(self) -> str:
-        return " in ".join(" ".join(_selector(*selector) for selector in level) for level in reversed(self.levels))
+        return " in ".join(
+            " ".join(_selector(*one) for one in level if one[0] != PINNED) for level in reversed(self.levels)
+        )
 
 
 def _selector(key: str, value: Any) -> str:

@@ -13,6 +13,7 @@ from pytest_aite.engine.failure import NotYet
 from pytest_aite.engine.lookup import missing, only_match
 from pytest_aite.engine.page import Need
 from pytest_aite.engine.search import Query, search
+from pytest_aite.engine.sketching import note_resolved
 from pytest_aite.language.kinds import format_duration
 from pytest_aite.results import Reason
 
@@ -38,7 +39,9 @@ async def _fact(call: Call) -> str:
     command, form = call.command, call.command.statement.form
     fact, attribute = "attribute" if form == "attr" else form, command.option("attr")
     query = Query(command.locator, (fact,), attribute=attribute, ignores_case=True, takes_restyled=form != "text")
-    value = only_match(call, await search(call, query, Need.SETTLED))[fact]
+    survey = await search(call, query, Need.SETTLED)
+    value = only_match(call, survey)[fact]
+    await note_resolved(call, survey)
     if value is None:
         lack = f"has no attribute {attribute}" if attribute else "is no field: capture its text instead"
         raise NotYet(Reason.MISMATCH, f"{command.locator} {lack}")

@@ -4,8 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 from pytest_aite.results import Reason
+
+if TYPE_CHECKING:
+    from pytest_aite.engine.command import Locator
 
 
 @dataclass(eq=False)
@@ -17,6 +21,8 @@ class Failure(Exception):
     candidates: list[str] = field(default_factory=list)
     is_absent: bool = False
     """Nothing visible matched the target."""
+    lost: Locator | None = None
+    """A target that matches nothing at all, though its scopes exist. Only such a one may be repaired."""
 
 
 @dataclass(eq=False)

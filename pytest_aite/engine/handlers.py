@@ -9,6 +9,7 @@ from pytest_aite.browser.errors import BrowserError
 from pytest_aite.engine import checks, choosing, data, keys, navigation, pointer, requests, selecting, vigil, windows
 from pytest_aite.engine.call import Call, failure_for
 from pytest_aite.engine.failure import Failure
+from pytest_aite.engine.mending import with_repair
 from pytest_aite.results import Reason
 
 HANDLERS: dict[str, Callable[[Call], Awaitable[None]]] = {
@@ -45,7 +46,7 @@ HANDLERS: dict[str, Callable[[Call], Awaitable[None]]] = {
 
 async def carry_out(call: Call) -> Failure | None:
     try:
-        await HANDLERS[call.command.statement.keyword](call)
+        await with_repair(call, HANDLERS[call.command.statement.keyword])
     except Failure as failure:
         return failure
     except BrowserError as error:

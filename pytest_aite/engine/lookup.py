@@ -55,23 +55,31 @@ def missing(call: Call, survey: Survey, *, is_text_check: bool = False) -> NotYe
         obstacle, is_drawn = next(filter(None, map(_obstacle_of, hidden.matches)), ("", True))
         if not is_drawn:
             return Failure(Reason.NOT_VISIBLE, f"{what} is on the page, but {obstacle}{unsearched}", is_absent=True)
-        nearest = _nearest(
-            locator.levels[-1], await outline(call, dataclasses.replace(query, locator=whole.up_to(depth)))
-        )
         if is_text_check and locator == whole:
             key, wanted = locator.levels[-1][0]
-            texts = [entry["text"] for entry in nearest if entry["text"]]
+            texts = [entry["text"] for entry in await _nearest_to(call, locator) if entry["text"]]
             where = f" in {whole.up_to(depth)}" if depth else ""
             message = f"no text{where} {'contains' if '~' in key else 'equals'} what is wanted{unsearched}"
             return Failure(Reason.MISMATCH, message, wanted, texts[0] if texts else None, is_absent=True)
         before_index = sum(view.answer["counts"][depth] for view in survey.top.walk())
         hint = f", since there are only {before_index}" if before_index else f": it is drawn, but {obstacle}"
         message = f"nothing matches {what}{hint if before_index or obstacle else ''}{unsearched}"
-        targets = list(dict.fromkeys(target_for(entry) for entry in nearest))[:_MAX_NEAREST]
-        return Failure(Reason.NOT_FOUND, message, candidates=targets, is_absent=True)
+        if locator == whole and not obstacle and not any(gap.is_loading for gap in survey.gaps):
+            # Its nearest things are listed later, if it is not repaired.
+            return Failure(Reason.NOT_FOUND, message, is_absent=True, lost=whole)
+        return Failure(Reason.NOT_FOUND, message, candidates=await nearest_targets(call, locator), is_absent=True)
 
     reason = Reason.MISMATCH if is_text_check and locator == whole else Reason.NOT_FOUND
     return NotYet(reason, f"nothing matches {what}{unsearched}", is_absent=True, explain=explain)
+
+
+async def nearest_targets(call: Call, locator: Locator) -> list[str]:
+    return list(dict.fromkeys(target_for(entry) for entry in await _nearest_to(call, locator)))[:_MAX_NEAREST]
+
+
+async def _nearest_to(call: Call, locator: Locator) -> list[Description]:
+    scope = Query(locator.up_to(len(locator.levels) - 1), ignores_case=True)
+    return _nearest(locator.levels[-1], await outline(call, scope))
 
 
 def _obstacle_of(match: Match) -> tuple[str, bool] | None:

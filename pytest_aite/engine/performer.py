@@ -12,10 +12,13 @@ from pytest_aite.engine.artifacts import Artifacts
 from pytest_aite.engine.call import Call, Stage, failure_for
 from pytest_aite.engine.command import Command, Locator
 from pytest_aite.engine.failure import Failure
-from pytest_aite.engine.plan import Line
+from pytest_aite.engine.locking import Slot
 from pytest_aite.engine.setting import DEFAULT_VIEWPORT, Setting
 from pytest_aite.engine.variables import Variables
 from pytest_aite.language.linker import run_arguments, variable_set_by
+from pytest_aite.language.plan import Line
+from pytest_aite.language.tree import Reference, Statement
+from pytest_aite.repair.steady import placeholder_for
 from pytest_aite.results import CommandResult, MockResult, Reason, Status, StepResult, TestResult
 
 if TYPE_CHECKING:
@@ -23,6 +26,10 @@ if TYPE_CHECKING:
 
 MIN_LOAD_SECONDS = 10.0
 _MAX_TEXT = 2000
+
+
+def not_available(feature: str) -> Failure:
+    return Failure(Reason.PRE_STATE, f'"{feature}" is not available in this release')
 
 
 class Performer:
@@ -34,7 +41,7 @@ class Performer:
         self.stage = Stage(setting.base_url, setting.config.testid_attribute, shared.secrets, shared.pool.files)
         self._setting, self._result = setting, result
         self._pool, self._secrets = shared.pool, shared.secrets
-        self._artifacts = Artifacts(setting.run_folder, result.id)
+        self._artifacts = Artifacts(setting.run_folder, result.id, result.file)
         self._viewport = DEFAULT_VIEWPORT
         self._chrome: Chrome | None = None
         self._run_timeouts: list[float] = []
@@ -48,11 +55,7 @@ class Performer:
     def foresee(self, lines: Iterable[Line]) -> None:
         """Learn the secrets before a page can show one, and the hosts before Chrome starts."""
         for line in lines:
-            for value in line.statement.all_values():
-                for reference in value.references():
-                    if reference.name == "secret":
-                        with contextlib.suppress(Failure):
-                            self.variables.get(reference)
+            self._setting.shared.note_secrets([line.statement])
             if line.statement.keyword in ("start", "goto"):
                 with contextlib.suppress(Failure):
                     self._setting.shared.note_addresses([self.variables.read(line.statement.values[0])])
@@ -96,15 +99,14 @@ class Performer:
         return [self._shown(line) or "" for line in lines]
 
     def perform(
-        self, line: Line, result: CommandResult, to_remember: Iterable[Locator] = (), *, is_elsewhere: bool = False
+        self, line: Line, result: CommandResult, to_remember: Iterable[Locator] = (), slots: Iterable[Slot] = ()
     ) -> Failure | None:
         """Raises LaunchError."""
         self.leave_fragments(len(line.via))
         try:
-            if is_elsewhere or line.statement.option("on") or line.statement.keyword == "call":
-                unbuilt = "call" if line.statement.keyword == "call" else "on:"
-                raise Failure(Reason.PRE_STATE, f'"{unbuilt}" is not available in this release')
-            self._perform(line, result, list(to_remember))
+            if line.statement.option("on") or line.statement.keyword == "call":
+                raise not_available("call" if line.statement.keyword == "call" else "on:")
+            self._perform(line, result, list(to_remember), list(slots))
         except Failure as failure:
             self.record_failure(result, failure)
             return failure
@@ -114,9 +116,9 @@ class Performer:
             result.warnings = [self._shown(warning) or "" for warning in result.warnings]
         return None
 
-    def _perform(self, line: Line, result: CommandResult, to_remember: list[Locator]) -> None:
+    def _perform(self, line: Line, result: CommandResult, to_remember: list[Locator], slots: list[Slot]) -> None:
         statement = line.statement
-        command = Command.of(statement, (self._setting.shared.root / line.file).parent, self.variables)
+        command = Command.of(statement, self._setting.shared.path_of(line.file).parent, self.variables)
         timeout = command.option("timeout", self._run_timeouts[-1] if self._run_timeouts else self.timeout)
         if statement.keyword in ("start", "goto") and command.option("timeout") is None:
             timeout = max(timeout, MIN_LOAD_SECONDS)
@@ -128,29 +130,36 @@ class Performer:
         elif statement.keyword == "set":
             output = self.variables.handed_on(statement.values[1])
         else:
-            call = self._carry_out(line, command, timeout, result, to_remember)
+            self.note_typed(statement)
+            if line.needs_browser:
+                self.open_browser()
+            call = Call(self.stage, command, timeout, result)
+            call.to_remember = to_remember
+            call.slots = {command.locators[slot.number]: slot for slot in slots}
+            self._carry_out(call)
             output, is_skipped = call.output, call.is_skipped
         if name := variable_set_by(statement):
             self.variables.set(name, output)
-        passed = Status.PASSED_AFTER_RETRY if result.retries else Status.PASSED
+        passed = Status.REPAIRED if result.repair else Status.PASSED_AFTER_RETRY if result.retries else Status.PASSED
         result.status = Status.SKIPPED if is_skipped else passed
 
-    def _carry_out(
-        self, line: Line, command: Command, timeout: float, result: CommandResult, to_remember: list[Locator]
-    ) -> Call:
-        if line.needs_browser:
-            self.open_browser()
+    def _carry_out(self, call: Call) -> None:
         # Imported only now, so that Chrome has begun to start.
         from pytest_aite.engine.handlers import carry_out
 
-        call = Call(self.stage, command, timeout, result)
-        call.to_remember = to_remember
+        call.restart_clock()
         started = time.monotonic()
         failure = self._pool.run(carry_out(call))
-        result.duration_ms = round((time.monotonic() - started) * 1000)
+        call.result.duration_ms = round((time.monotonic() - started) * 1000)
         if failure:
             raise failure
-        return call
+
+    def note_typed(self, statement: Statement) -> None:
+        typed = statement.values[0] if statement.keyword == "type" else statement.option("reply")
+        self.stage.typed_values[self.variables.text(Reference("unique"))] = placeholder_for("${unique}")
+        if typed:
+            with contextlib.suppress(Failure):
+                self.stage.typed_values[self.variables.read(typed)] = placeholder_for(typed.raw)
 
     def open_browser(self) -> None:
         if self.stage.context:
@@ -198,12 +207,15 @@ class Performer:
         except (BrowserError, OSError) as error:
             step.warnings.append(self._shown(f"no picture: {error}") or "")
 
+    def unanswered_dialogs(self) -> list[str]:
+        dialogs = self.stage.context.around.dialogs if self.stage.context else []
+        return [self._shown(f"{dialog} was never answered") or "" for dialog in dialogs]
+
     def close(self) -> None:
         context, self.stage.context = self.stage.context, None
         if not context or not self._chrome:
             return
         result = self._result
-        result.warnings += [self._shown(f"{dialog} was never answered") or "" for dialog in context.around.dialogs]
         result.mocks += [MockResult(source=mock.source, answered=mock.answered) for mock in context.around.mocks]
         self._pool.run(self._chrome.close_context(context))
         result.downloads += self._artifacts.keep_downloads(context.downloads.all.values(), self._secrets)

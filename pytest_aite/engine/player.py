@@ -9,15 +9,17 @@ from typing import Any
 
 from pytest_aite.engine.command import Locator
 from pytest_aite.engine.failure import Failure
-from pytest_aite.engine.performer import Performer
-from pytest_aite.engine.plan import Line, PlannedStep, plan, text_waits_after
+from pytest_aite.engine.locking import Locking
+from pytest_aite.engine.performer import Performer, not_available
 from pytest_aite.engine.setting import Setting
 from pytest_aite.engine.variables import Unset
+from pytest_aite.language import kinds
 from pytest_aite.language.cases import Case
 from pytest_aite.language.linker import variable_set_by, variables_used_by
+from pytest_aite.language.plan import Line, PlannedStep, plan, text_waits_after
 from pytest_aite.language.tree import Script, Statement
 from pytest_aite.language.verbs import VERBS
-from pytest_aite.results import NO_ASSERTION, CommandResult, Reason, Status, StepResult, TestResult
+from pytest_aite.results import NO_ASSERTION, CommandResult, Place, Status, StepResult, TestResult
 
 
 class Player:
@@ -27,6 +29,7 @@ class Player:
         self.on_step: Callable[[StepResult], object] = lambda step: None
         self.on_failure: Callable[[StepResult, CommandResult], object] = lambda step, command: None
         self._setting = setting
+        self._locking: Locking | None = None
         self._started = time.monotonic()
 
     def play_case(self, script: Script, case: Case, variables: Mapping[str, Any]) -> list[StepResult]:
@@ -39,7 +42,24 @@ class Player:
             if header and (failure := self._read_header(header, case)):
                 opening = PlannedStep("Start", header, (Line(header, script.file),))
                 return self.play([opening, *(step for step in steps if step.head.keyword != "start")], failure)
-        return self.play(steps)
+        store, shared = self._setting.lock_store, self._setting.shared
+        if store is None:
+            return self.play(steps)
+        # What one test types, the app may show to the next.
+        for test in script.tests:
+            for line in (line for step in plan(shared.linker, script.file, test.steps) for line in step.lines):
+                if not any(value.references() for value in line.statement.all_values() if value.kind is kinds.TEXT):
+                    self.performer.note_typed(line.statement)
+        locking = self._locking = Locking(
+            store, shared.path_of(script.file), script.file, is_frozen=self._setting.is_frozen
+        )
+        locking.open(case, steps, self._setting.config.testid_attribute)
+        try:
+            return self.play(steps)
+        finally:
+            self._locking = None
+            locking.save()
+            self.result.warnings += [locking.trouble] if locking.trouble else []
 
     def play(self, steps: list[PlannedStep], refusal: Failure | None = None) -> list[StepResult]:
         """With a `refusal`, the first line fails with it and nothing is run."""
@@ -48,6 +68,7 @@ class Player:
         results = [_unplayed(step) for step in steps]
         self.result.steps += results
         has_failed, position = False, 0
+        from_hook: Exception | None = None
         for step, result in zip(steps, results, strict=True):
             if refusal and result is results[0]:
                 self.performer.record_failure(result.commands[0], refusal)
@@ -57,11 +78,22 @@ class Player:
             has_failed |= result.status is Status.FAILED
             position += len(step.lines)
             self._sum_up()
-            self.on_step(result)
+            try:
+                self.on_step(result)
+            except Exception as error:
+                # The cleanups still run.
+                has_failed, from_hook = True, from_hook or error
         self._sum_up()
+        if from_hook:
+            raise from_hook
         return results
 
+    def note_open_dialogs(self) -> None:
+        self.result.warnings += self.performer.unanswered_dialogs()
+        self._sum_up()
+
     def finish(self) -> None:
+        self.note_open_dialogs()
         self.performer.close()
         self._sum_up()
         self.result.duration_ms = round((time.monotonic() - self._started) * 1000)
@@ -77,14 +109,14 @@ class Player:
         lists = [result.warnings, *(step.warnings for step in result.steps), *(one.warnings for one in commands)]
         result.warnings = list(dict.fromkeys(warning for warnings in lists for warning in warnings))
         result.retries = sum(command.retries for command in commands)
-        has_failed = any(step.status is Status.FAILED for step in result.steps)
-        result.status = Status.FAILED if has_failed else Status.PASSED
+        statuses = {step.status for step in result.steps}
+        result.status = next((one for one in (Status.FAILED, Status.REPAIRED) if one in statuses), Status.PASSED)
 
     def _read_header(self, header: Statement, case: Case) -> Failure | None:
         performer = self.performer
         try:
             if header.form == "session":
-                raise Failure(Reason.PRE_STATE, '"needs session" is not available in this release')
+                raise not_available("needs session")
             values = [performer.variables.read(value) for value in header.values]
         except Failure as failure:
             return failure
@@ -118,7 +150,16 @@ class Player:
             result.warnings.append(NO_ASSERTION)
         for at, (line, command) in enumerate(zip(step.lines, result.commands, strict=True)):
             to_remember = self._locators(text_waits_after(all_lines, position + at)) if line.is_action else []
-            failure = performer.perform(line, command, to_remember, is_elsewhere=step.head.option("on") is not None)
+            slots = self._locking.slots_at(position + at) if self._locking else []
+            failure = (
+                not_available("on:") if step.head.option("on") else self._locking and self._locking.refusal_of(slots)
+            )
+            if failure:
+                performer.record_failure(command, failure)
+            else:
+                failure = performer.perform(line, command, to_remember, slots)
+            if command.status is Status.REPAIRED:
+                result.status = Status.REPAIRED
             if isinstance(failure, Unset) and step.is_cleanup:
                 result.commands[at] = _unplayed(step).commands[at]
                 result.status = Status.SKIPPED
@@ -147,7 +188,12 @@ def _sessions(case: Case) -> list[Statement]:
 
 def _unplayed(step: PlannedStep) -> StepResult:
     commands = [
-        CommandResult(file=line.file, line=line.statement.line, source=line.statement.source, via=list(line.via))
+        CommandResult(
+            file=line.file,
+            line=line.statement.line,
+            source=line.statement.source,
+            via=[Place(file=file, line=number) for file, number in line.via],
+        )
         for line in step.lines
     ]
     return StepResult(name=step.name, line=step.head.line, is_cleanup=step.is_cleanup, commands=commands)

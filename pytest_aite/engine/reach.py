@@ -17,6 +17,7 @@ from pytest_aite.engine.failure import Failure, NotYet
 from pytest_aite.engine.lookup import only_match
 from pytest_aite.engine.page import Need, readable_tab
 from pytest_aite.engine.search import Query, View, search
+from pytest_aite.engine.sketching import note_resolved
 from pytest_aite.results import Reason
 
 # The ends of the viewport get an element out from under a sticky header or footer.
@@ -60,6 +61,8 @@ async def choose(call: Call, locator: Locator, *read: str, needs_enabled: bool =
     query = Query(locator, ("enabled", *read), ignores_case=True, takes_restyled=True)
     survey = await search(call, query, Need.SETTLED)
     match = only_match(call, survey)
+    if match["enabled"] or not needs_enabled or not call.time_left:
+        await note_resolved(call, survey)
     if needs_enabled and not match["enabled"]:
         raise NotYet(Reason.NOT_ENABLED, f"{locator} is disabled")
     among = sum(view.answer["counts"][-1] for view in survey.top.walk())

@@ -14,7 +14,7 @@ from pytest_aite.browser.errors import AgentGone, NoAnswer
 from pytest_aite.browser.pipe import Json
 from pytest_aite.browser.tab import Tab
 from pytest_aite.engine.call import Call
-from pytest_aite.engine.command import Level, Locator
+from pytest_aite.engine.command import PINNED, Level, Locator
 from pytest_aite.engine.failure import NotYet
 from pytest_aite.engine.page import Need, not_allowed, readable_tab, require_ready, top_agent
 from pytest_aite.results import Reason
@@ -160,9 +160,10 @@ def _pick(top: View, depth: int, index: int) -> tuple[str, int] | None:
     return places[index - (index > 0)] if abs(index) <= len(places) else None
 
 
-def _level(level: Level) -> Json:
-    selectors = [{"key": key, "value": value} for key, value in level if key != "index"]
-    return {"selectors": selectors, "index": dict(level).get("index")}
+def _level(level: Level, agent: str) -> Json:
+    selectors = [{"key": key, "value": value} for key, value in level if key not in ("index", PINNED)]
+    owner, element = dict(level).get(PINNED, ("", None))
+    return {"selectors": selectors, "index": dict(level).get("index"), "pinned": element if owner == agent else None}
 
 
 def top_search(call: Call, query: Query) -> Json:
@@ -184,7 +185,7 @@ class _Searcher:
         query = self.query
         is_out_of_reach = parent and holder and (parent.search["rules"]["isOutOfReach"] or not holder["reachable"])
         return {
-            "levels": [_level(level) for level in query.locator.levels],
+            "levels": [_level(level, agent) for level in query.locator.levels],
             "rules": {
                 "testid": self.call.stage.testid_attribute,
                 "ignoresCase": query.ignores_case,

@@ -27,13 +27,13 @@ class Secrets:
                 self.values.add(form)
                 self._patterns.append(_pattern(form))
 
-    def redact(self, text: str) -> str:
+    def redact(self, text: str, replacement: str = HIDDEN) -> str:
         """Do this before a text is cut short or quoted, since part of a secret cannot be recognised."""
         spans = sorted(found.span() for pattern in self._patterns for found in pattern.finditer(text))
         pieces, done = [], 0
         for start, end in spans:
             if start >= done:
-                pieces += [text[done:start], HIDDEN]
+                pieces += [text[done:start], replacement]
             done = max(done, end)
         return "".join([*pieces, text[done:]])
 

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import dataclasses
-from collections.abc import Callable, Iterable
+import os
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -14,16 +15,26 @@ from pytest_aite.config import AiteConfig
 from pytest_aite.engine.secrets import Secrets
 from pytest_aite.language.linker import Linker
 from pytest_aite.language.source import MAX_SCRIPT_BYTES
+from pytest_aite.language.tree import Statement
+from pytest_aite.repair.locks import LockStore
 
 DEFAULT_TIMEOUT = 5.0
 DEFAULT_VIEWPORT = (1280, 720)
 
 
-def linker_for(root: Path, config: AiteConfig) -> Linker:
+def _joined(root: Path, file: str) -> Path:
+    """The path was made by its spelling, so a `..` in it must not follow a link."""
+    return Path(os.path.normpath(root / file))
+
+
+def linker_for(root: Path, config: AiteConfig, unsaved: Mapping[str, bytes] | None = None) -> Linker:
     def read(file: str) -> bytes:
-        if (root / file).exists() and not (root / file).is_file():
+        if unsaved and file in unsaved:
+            return unsaved[file]
+        path = _joined(root, file)
+        if path.exists() and not path.is_file():
             raise OSError("it is not a file")
-        with (root / file).open("rb") as opened:
+        with path.open("rb") as opened:
             return opened.read(MAX_SCRIPT_BYTES + 1)
 
     return Linker(read, config.profiles)
@@ -41,6 +52,16 @@ class Shared:
     named_hosts: set[str] = field(default_factory=set)
     """The hosts that `start` and `goto` lines name."""
 
+    def path_of(self, file: str) -> Path:
+        return _joined(self.root, file)
+
+    def note_secrets(self, statements: Iterable[Statement]) -> None:
+        """A page may show a secret before the line that names it is reached."""
+        for value in (value for statement in statements for value in statement.all_values()):
+            for reference in value.references():
+                if reference.name == "secret":
+                    self.secrets.add(os.environ.get(reference.fields[0], ""))
+
     def note_addresses(self, urls: Iterable[str]) -> None:
         self.named_hosts.update(filter(None, (host_of(url.strip()) for url in urls)))
 
@@ -55,6 +76,8 @@ class Setting:
     base_url: str | None = None
     timeout: float = DEFAULT_TIMEOUT
     pictures_of_all_steps: bool = True
+    lock_store: LockStore | None = None
+    is_frozen: bool = False
 
     def launch_with_hosts(self) -> Launch:
         named = self.shared.named_hosts

@@ -5,9 +5,9 @@ from __future__ import annotations
 import dataclasses
 from collections.abc import Collection, Iterable
 
-from pytest_aite.engine.plan import PlannedStep, plan
 from pytest_aite.language.errors import Code, LineError, Problem, ScriptError
 from pytest_aite.language.linker import Linker
+from pytest_aite.language.plan import PlannedStep, plan
 from pytest_aite.language.source import split_lines
 from pytest_aite.language.statements import ROW, parse_statement
 from pytest_aite.language.tree import Script, Statement, Step

@@ -7,7 +7,7 @@ import json
 import os
 import secrets as randomness
 import string
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from pytest_aite.engine.failure import Failure
@@ -53,6 +53,15 @@ class Variables:
         self._unique = randomness.choice(letters) + "".join(
             randomness.choice(letters + string.digits) for _ in range(7)
         )
+
+    @contextlib.contextmanager
+    def kept(self) -> Iterator[None]:
+        """Whatever is set meanwhile is forgotten, so that no cleanup acts on it."""
+        own, self.own = self.own, dict(self.own)
+        try:
+            yield
+        finally:
+            self.own = own
 
     def names(self) -> set[str]:
         return {*self.own, *(name for given in self.arguments for name in given)}

@@ -82,6 +82,15 @@ class Linker:
         self._raise_problems(file)
         return script
 
+    def load_unchecked(self, file: str) -> Script:
+        """As `load`, for a script whose caller may set any variable."""
+        try:
+            return self.load(file)
+        except ScriptError as error:
+            if any(problem.code is not Code.UNSET_VARIABLE for problem in error.problems):
+                raise
+        return self._parsed[file][0]
+
     def check_steps(self, script: Script, given: Collection[str]) -> None:
         """Check a fragment that is about to run by itself, with these variables set."""
         self._problems, self._summaries = {}, {}

@@ -9,11 +9,28 @@ from typing import Any
 import pytest
 
 from pytest_aite.plugin import hooks
-from pytest_aite.plugin.fixtures import aite, aite_base_url, aite_bridge, aite_chrome, aite_config
-from pytest_aite.plugin.options import pytest_addoption, results_folder
+from pytest_aite.plugin.fixtures import (
+    aite,
+    aite_base_url,
+    aite_bridge,
+    aite_chrome,
+    aite_config,
+    aite_freeze,
+    aite_lock_store,
+)
+from pytest_aite.plugin.options import pytest_addoption, results_folder, root_of
 from pytest_aite.plugin.state import RUN, RUN_ID, run_id, run_of
 
-__all__ = ["aite", "aite_base_url", "aite_bridge", "aite_chrome", "aite_config", "pytest_addoption"]
+__all__ = [
+    "aite",
+    "aite_base_url",
+    "aite_bridge",
+    "aite_chrome",
+    "aite_config",
+    "aite_freeze",
+    "aite_lock_store",
+    "pytest_addoption",
+]
 
 
 def pytest_addhooks(pluginmanager: pytest.PytestPluginManager) -> None:
@@ -48,7 +65,7 @@ def _must_be_named(script: Path, parent: pytest.Collector) -> bool:
         return True
     results = results_folder(parent.config)
     # A results folder that holds the whole project must not hide every script.
-    if parent.config.rootpath.is_relative_to(results):
+    if root_of(parent.config).is_relative_to(results):
         return False
     inside = [folder for folder in script.parents if folder.is_relative_to(results)]
     return bool(inside) and not any(map(parent.session.isinitpath, inside))
@@ -57,11 +74,20 @@ def _must_be_named(script: Path, parent: pytest.Collector) -> bool:
 @pytest.hookimpl(wrapper=True, tryfirst=True)
 def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, pytest.TestReport, pytest.TestReport]:
     report = yield
-    if "aite" in getattr(item, "fixturenames", ()):
-        from pytest_aite.plugin.outcome import note_phase
+    uses_browser = "aite" in getattr(item, "fixturenames", ())
+    if uses_browser or RUN in item.config.stash:
+        from pytest_aite.plugin.outcome import note_phase, redact_report
 
-        note_phase(item, report)
+        redact_report(report, run_of(item.config).redact)
+        if uses_browser:
+            note_phase(item, report)
     return report
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_report_teststatus(report: pytest.TestReport) -> tuple[str, str, tuple[str, dict[str, bool]]] | None:
+    is_repaired = report.passed and getattr(report, "aite_is_repaired", False) and not hasattr(report, "wasxfail")
+    return ("passed", "r", ("REPAIRED", {"yellow": True})) if is_repaired else None
 
 
 def pytest_unconfigure(config: pytest.Config) -> None:
@@ -76,7 +102,10 @@ class _Reports:
         self._config = config
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
-        if report.failed and report.nodeid.lower().endswith(".aite"):
+        # A file outside the rootdir may have no node id.
+        if report.failed and (
+            report.nodeid.lower().endswith(".aite") or ".aite:" in report.longreprtext.partition(" ")[0]
+        ):
             run_of(self._config).ledger.add_script_error(report.longreprtext)
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
@@ -84,6 +113,7 @@ class _Reports:
         if hasattr(report, "aite_result") or has_lost_its_worker:
             run_of(self._config).ledger.add_report(report)
 
+    @pytest.hookimpl(trylast=True)
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
         if RUN in self._config.stash:
             self._config.stash[RUN].ledger.finish(session)

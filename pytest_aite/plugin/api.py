@@ -12,16 +12,16 @@ import pytest
 
 from pytest_aite.browser.errors import LaunchError
 from pytest_aite.console import prompt
-from pytest_aite.engine.plan import plan
 from pytest_aite.engine.player import Player
 from pytest_aite.engine.setting import Setting
 from pytest_aite.engine.typed import step_of
 from pytest_aite.language.cases import Case, cases_of
 from pytest_aite.language.errors import ScriptError, did_you_mean
+from pytest_aite.language.plan import plan
 from pytest_aite.language.tree import Script
-from pytest_aite.plugin.failures import CouldNotJudge, ScriptFailed
+from pytest_aite.plugin.failures import AiteFailure, AppFailed, CouldNotJudge, ScriptFailed
 from pytest_aite.plugin.outcome import result_of
-from pytest_aite.report.terminal import Paths, headline, render_failure, warnings_of
+from pytest_aite.report.terminal import Paths, headline, render_failure, repairs_of, warnings_of
 from pytest_aite.results import CommandResult, Reason, Status, StepResult, TestResult
 
 _NOT_THE_APPS_FAULT = (Reason.INTERNAL, Reason.CONNECTION_LOST)
@@ -72,6 +72,9 @@ class Aite:
         self.variables.update(variables)
         file, linker = self._from_root(self._request.path.parent / path), self._setting.shared.linker
 
+        if not self._setting.shared.path_of(file).is_file():
+            raise FileNotFoundError(f"there is no script {self._setting.shared.path_of(file)}")
+
         def play_fragment() -> list[StepResult]:
             script = linker.load(file, self.variables)
             if script.tests:
@@ -86,14 +89,13 @@ class Aite:
         return self.result
 
     def play(self, script: Script, case: Case, variables: dict[str, Any]) -> None:
-        """Run one case of a script that has been loaded, and close its page."""
+        """Run one case of a script that has been loaded. The page stays open for the fixtures' teardown."""
         __tracebackhide__ = True
 
         def play() -> list[StepResult]:
-            try:
-                return self._player.play_case(script, case, variables)
-            finally:
-                self.close()
+            steps = self._player.play_case(script, case, variables)
+            self._player.note_open_dialogs()
+            return steps
 
         self._judged(play)
 
@@ -135,20 +137,27 @@ class Aite:
             failures = [pair for pair in self.result.failures() if any(pair[0] is step for step in steps)]
             if failures:
                 raise self._failure(failures)
-            if not (self.result.warnings and self._request.config.getoption("aite_strict")):
+            is_strict = self._request.config.getoption("aite_strict")
+            remarks = (
+                [*repairs_of(self.result, self._paths), *warnings_of(self.result, self._paths)] if is_strict else []
+            )
+            if not remarks:
                 return steps
             self.result.status = Status.FAILED
-            summary = f"--aite-strict allows no warning: {self.result.warnings[0]}"
-            trouble = CouldNotJudge(
-                "\n".join(["--aite-strict allows no warning:", *warnings_of(self.result, self._paths)]), summary
-            )
+            rule = "--aite-strict allows no repair and no warning:"
+            trouble = CouldNotJudge("\n".join([rule, *remarks]), f"{rule} {remarks[0].splitlines()[0]}")
         raise trouble
 
     def _failure(self, failures: list[tuple[StepResult, CommandResult]]) -> Exception:
         text = "\n\n".join(render_failure(step, command, self._paths) for step, command in failures)
-        first = failures[0][1]
-        is_judged = all(command.reason not in _NOT_THE_APPS_FAULT for _, command in failures)
-        return (ScriptFailed if is_judged else CouldNotJudge)(text, headline(first), first)
+        step, first = failures[0]
+        is_unreached = step.name == "Start" and first.found is None
+        kind: type[AiteFailure] = AppFailed
+        if any(command.reason in _NOT_THE_APPS_FAULT for _, command in failures):
+            kind = CouldNotJudge
+        elif step.is_cleanup or is_unreached or first.reason in (Reason.PRE_STATE, Reason.UNLOCKED):
+            kind = ScriptFailed
+        return kind(text, headline(first), first)
 
     def _pause(self, step: StepResult, command: CommandResult) -> None:
         capture = self._request.config.pluginmanager.getplugin("capturemanager")

@@ -11,11 +11,11 @@ from typing import Any
 
 import pytest
 
-from pytest_aite.engine.plan import plan
 from pytest_aite.language.cases import Case, cases_of
 from pytest_aite.language.errors import ScriptError, printable
+from pytest_aite.language.plan import plan
 from pytest_aite.language.tree import Script
-from pytest_aite.plugin.failures import AiteFailure, ScriptFailed
+from pytest_aite.plugin.failures import AiteFailure, AppFailed
 from pytest_aite.plugin.outcome import BLANK_RESULT
 from pytest_aite.plugin.state import run_of
 from pytest_aite.results import TestResult
@@ -32,7 +32,7 @@ class ScriptFile(pytest.Module):
     def collect(self) -> Iterator[pytest.Item]:
         run = run_of(self.config)
         try:
-            script = run.shared.linker.load(os.path.relpath(self.path, self.config.rootpath))
+            script = run.shared.linker.load(os.path.relpath(self.path, run_of(self.config).paths.root))
         except ScriptError as error:
             raise self.CollectError(str(error.moved(run.paths.script))) from None
         except OSError as error:
@@ -41,15 +41,16 @@ class ScriptFile(pytest.Module):
             raise self.CollectError(str(error)) from None
         names: set[str] = set()
         for case in cases_of(script):
-            self._note_hosts(script, case)
+            self._note_hosts_and_secrets(script, case)
             name = _item_name(case.name, names)
             yield ScriptTest.from_parent(
                 self, name=name, callobj=self._function(script, case), script=script, case=case
             )
 
-    def _note_hosts(self, script: Script, case: Case) -> None:
+    def _note_hosts_and_secrets(self, script: Script, case: Case) -> None:
         shared = run_of(self.config).shared
         steps = plan(shared.linker, script.file, case.test.steps, case.headers.get("start"))
+        shared.note_secrets([*case.headers.statements, *(line.statement for step in steps for line in step.lines)])
         urls = [
             line.statement.values[0]
             for step in steps
@@ -78,7 +79,7 @@ class ScriptFile(pytest.Module):
         if skip := case.headers.get("skip"):
             pytest.mark.skip(reason=skip.values[0].literal())(test)
         if xfail := case.headers.get("xfail"):
-            pytest.mark.xfail(reason=xfail.values[0].literal(), strict=True, raises=ScriptFailed)(test)
+            pytest.mark.xfail(reason=xfail.values[0].literal(), strict=True, raises=AppFailed)(test)
         return test
 
 
@@ -156,7 +157,9 @@ class ScriptTest(pytest.Function):
             shown: Any = pytest.ExceptionInfo.from_current().getrepr(style="value", chain=False)
         # This is what the short summary, JUnit and editors show.
         command = failure.command
-        shown.reprcrash.path = os.path.normpath(self.config.rootpath / command.file) if command else str(self.path)
+        shown.reprcrash.path = (
+            os.path.normpath(run_of(self.config).paths.root / command.file) if command else str(self.path)
+        )
         shown.reprcrash.lineno = command.line if command else self._case.test.head.line
         shown.reprcrash.message = failure.headline
         return shown

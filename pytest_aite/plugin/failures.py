@@ -14,8 +14,12 @@ class AiteFailure(Exception):
 
 
 class ScriptFailed(AiteFailure, AssertionError):
-    """The page was not as the script says."""
+    """A command failed."""
+
+
+class AppFailed(ScriptFailed):
+    """The test got as far as the app, and that was not as the script says. Only this satisfies `xfail`."""
 
 
 class CouldNotJudge(AiteFailure):
-    """Something else is at fault, which `xfail` does not excuse."""
+    """Neither the app nor a command is at fault."""

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from pytest_aite.browser.process import BridgeSettings
     from pytest_aite.config import AiteConfig
     from pytest_aite.plugin.api import Aite
+    from pytest_aite.repair.locks import LockStore
 
 
 @pytest.fixture(scope="session")
@@ -46,11 +47,33 @@ def aite_bridge() -> BridgeSettings:
     return BridgeSettings()
 
 
+@pytest.fixture(scope="session")
+def aite_lock_store(pytestconfig: pytest.Config) -> LockStore | None:
+    """Where locks are kept. None, as under --aite-no-lock, turns locks and repair off."""
+    from pytest_aite.repair.locks import LockStore
+
+    return None if pytestconfig.getoption("aite_no_lock") else LockStore()
+
+
+@pytest.fixture(scope="session")
+def aite_freeze(pytestconfig: pytest.Config) -> bool:
+    """Whether locks are frozen, as under --aite-freeze."""
+    return bool(pytestconfig.getoption("aite_freeze"))
+
+
 @pytest.fixture
 def aite(
-    request: pytest.FixtureRequest, aite_config: AiteConfig, aite_base_url: str | None, aite_bridge: BridgeSettings
+    request: pytest.FixtureRequest,
+    aite_config: AiteConfig,
+    aite_base_url: str | None,
+    aite_bridge: BridgeSettings,
+    aite_lock_store: LockStore | None,
+    aite_freeze: bool,
 ) -> Iterator[Aite]:
     """A fresh browser context, in which a Python test runs scripts or single commands."""
-    browser = run_of(request.config).open(request, aite_config, aite_base_url, aite_bridge)
+    run = run_of(request.config)
+    setting = run.setting(request, aite_config, aite_base_url, aite_bridge)
+    setting.lock_store, setting.is_frozen = aite_lock_store, aite_freeze
+    browser = run.open(request, setting)
     yield browser
     browser.close()

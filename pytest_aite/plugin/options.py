@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import itertools
 import os
 from pathlib import Path
 
@@ -27,15 +28,36 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         default="all",
         help="Take a picture after every step, or only of failures. Default: all.",
     )
-    add("--aite-strict", action="store_true", help="Fail a test that has a warning.")
+    add("--aite-strict", action="store_true", help="Fail a test that has a repair or a warning.")
+    add("--aite-freeze", action="store_true", help="Repair, but write no lock, and fail a target that the lock lacks.")
+    add("--aite-no-lock", action="store_true", help="Read and write no lock, and so repair nothing.")
     add("--aite-headed", action="store_true", help="Show the browser's window.")
     add("--aite-pause", action="store_true", help="Stop at a failure, with a prompt at which to try commands.")
     add("--aite-chrome", metavar="PATH", help="Chrome's program. Default: AITE_CHROME, the config's, else a search.")
 
 
+def root_of(config: pytest.Config) -> Path:
+    """pytest's rootdir, unless one of our options led it astray.
+
+    pytest chooses before it knows our options, and so takes the PATH of `--aite-chrome PATH` for a test's path.
+    """
+    given, here = config.invocation_params.args, config.invocation_params.dir
+    values = [value for option, value in itertools.pairwise(given) if option in ("--aite-chrome", "--aite-results")]
+    strays = [path for path in (Path(os.path.abspath(here / value)) for value in values) if path.exists()]  # noqa: PTH100
+    if (
+        config.getoption("rootdir")
+        or config.getoption("inifilename")
+        or all(path.is_relative_to(here) for path in strays)
+    ):
+        return config.rootpath
+    from pytest_aite.config import find_root
+
+    return find_root(here)
+
+
 def results_folder(config: pytest.Config) -> Path:
     named = config.getoption("aite_results")
-    folder = config.invocation_params.dir / Path(named).expanduser() if named else config.rootpath / "results"
+    folder = config.invocation_params.dir / Path(named).expanduser() if named else root_of(config) / "results"
     return Path(os.path.normpath(folder))
 
 

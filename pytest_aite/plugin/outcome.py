@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Callable
 
 import pytest
 
 from pytest_aite.plugin.state import run_of
+from pytest_aite.report.terminal import repairs_of
 from pytest_aite.results import Status, TestResult
 
 RESULT: pytest.StashKey[TestResult] = pytest.StashKey()
@@ -17,19 +19,27 @@ _VERDICT: pytest.StashKey[Status] = pytest.StashKey()
 
 def result_of(item: pytest.Item) -> TestResult:
     if RESULT not in item.stash:
-        file = os.path.relpath(item.path, item.config.rootpath)
+        file = os.path.relpath(item.path, run_of(item.config).paths.root)
         blank = TestResult(id=item.nodeid, name=item.name, file=file, line=(item.location[1] or 0) + 1)
         item.stash[RESULT] = item.stash.get(BLANK_RESULT, blank).model_copy(deep=True)
     return item.stash[RESULT]
 
 
-def note_phase(item: pytest.Item, report: pytest.TestReport) -> None:
-    result, redact = result_of(item), run_of(item.config).redact
+def redact_report(report: pytest.TestReport, redact: Callable[[str], str]) -> None:
+    """A traceback from a Python test, or from a fixture, may show a secret."""
     report.sections = [(title, redact(text)) for title, text in report.sections]
-    # A traceback from the test's own Python, or from a fixture, may show a secret.
-    if report.failed and redact(report.longreprtext) != report.longreprtext:
-        report.longrepr = redact(report.longreprtext)
+    if isinstance(report.longrepr, tuple):
+        report.longrepr = (*report.longrepr[:2], redact(report.longrepr[2]))
+    elif report.longrepr and redact(report.longreprtext) != report.longreprtext:
+        # The first line is what the short summary shows.
+        crash = getattr(report.longrepr, "reprcrash", None)
+        report.longrepr = redact((f"{crash.message}\n\n" if crash else "") + report.longreprtext)
+    if hasattr(report, "wasxfail"):
+        report.wasxfail = redact(report.wasxfail)
 
+
+def note_phase(item: pytest.Item, report: pytest.TestReport) -> None:
+    result = result_of(item)
     if report.skipped and hasattr(report, "wasxfail"):
         item.stash[_VERDICT], result.expected_failure = Status.FAILED, report.wasxfail.removeprefix("reason: ")
     elif report.skipped:
@@ -41,7 +51,11 @@ def note_phase(item: pytest.Item, report: pytest.TestReport) -> None:
             crash = getattr(report.longrepr, "reprcrash", None)
             result.message = (crash.message if crash else report.longreprtext).removeprefix("Failed: ")
     elif report.when == "call":
-        item.stash[_VERDICT] = Status.PASSED
+        repairs = list(repairs_of(result, run_of(item.config).paths))
+        item.stash[_VERDICT] = Status.REPAIRED if repairs else Status.PASSED
+        report.aite_is_repaired = bool(repairs)  # type: ignore[attr-defined]
+        # JUnit reads these from the last report.
+        item.user_properties += [("aite-repair", repair) for repair in repairs]
 
     if report.when == "teardown":
         result.status = item.stash.get(_VERDICT, Status.SKIPPED)

@@ -13,7 +13,7 @@ from pytest_aite.browser.process import BridgeSettings, Launch
 from pytest_aite.config import AiteConfig, ConfigError, checked_base_url, chrome_arguments, load_config
 from pytest_aite.engine.setting import DEFAULT_TIMEOUT, Setting, Shared, linker_for
 from pytest_aite.plugin.ledger import Ledger
-from pytest_aite.plugin.options import results_folder
+from pytest_aite.plugin.options import results_folder, root_of
 from pytest_aite.report.terminal import Paths
 
 if TYPE_CHECKING:
@@ -23,29 +23,27 @@ if TYPE_CHECKING:
 class Run:
     def __init__(self, config: pytest.Config, run_id: str) -> None:
         self._config = config
-        self.paths = Paths(config.rootpath, results_folder(config) / run_id, config.invocation_params.dir)
+        self.paths = Paths(root_of(config), results_folder(config) / run_id, config.invocation_params.dir)
         self.ledger = Ledger(config, self.paths)
 
     @functools.cached_property
     def aite_config(self) -> AiteConfig:
         try:
-            return load_config(self._config.rootpath)
+            return load_config(self.paths.root)
         except ConfigError as error:
             message = str(error)
         pytest.fail(message, pytrace=False)
 
     @functools.cached_property
     def shared(self) -> Shared:
-        return Shared(self._config.rootpath, linker_for(self._config.rootpath, self.aite_config))
+        return Shared(self.paths.root, linker_for(self.paths.root, self.aite_config))
 
     def redact(self, text: str) -> str:
         return self.shared.secrets.redact(text) if "shared" in vars(self) else text
 
-    def open(
+    def setting(
         self, request: pytest.FixtureRequest, config: AiteConfig, base_url: str | None, bridge: BridgeSettings
-    ) -> Aite:
-        from pytest_aite.plugin.api import Aite
-
+    ) -> Setting:
         option = self._config.getoption
         try:
             # A live server's fixture may be an object that reads as its address.
@@ -57,7 +55,7 @@ class Run:
             message = next((text for kind, text in cause.items() if isinstance(error, kind)), "") + str(error)
         else:
             is_headed = option("aite_headed") or (option("aite_pause") and _has_display())
-            setting = Setting(
+            return Setting(
                 self.shared,
                 config,
                 lambda: Launch(str(request.getfixturevalue("aite_chrome")), arguments, is_headed, bridge=bridge),
@@ -66,8 +64,14 @@ class Run:
                 DEFAULT_TIMEOUT if option("aite_timeout") is None else option("aite_timeout"),
                 pictures_of_all_steps=option("aite_shots") == "all",
             )
-            return Aite(request, setting, self.paths)
         pytest.fail(message, pytrace=False)
+
+    def open(self, request: pytest.FixtureRequest, setting: Setting) -> Aite:
+        from pytest_aite.plugin.api import Aite
+
+        browser = Aite(request, setting, self.paths)
+        self.ledger.running = browser.result
+        return browser
 
     def close(self) -> None:
         if "shared" in vars(self):

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from pytest_aite.language.errors import printable
-from pytest_aite.results import CommandResult, Reason, StepResult, TestResult
+from pytest_aite.results import CommandResult, Reason, Repair, StepResult, TestResult
 
 _MAX_MESSAGE_LINES = 40
 
@@ -52,11 +52,35 @@ def render_reason(command: CommandResult, paths: Paths) -> list[str]:
         ("wanted", _quoted(command.wanted)),
         ("found", _quoted(command.found) or (command.wanted and command.reason is Reason.MISMATCH and "nothing")),
         *((label, text) for label, text in zip(_candidate_labels(command), command.candidates, strict=False)),
+        *(row for repair in command.repairs() if repair.outcome != "ambiguous" for row in _repair_rows(repair)),
         ("page", command.url),
         ("picture", command.picture and paths.artifact(command.picture)),
     ]
     table = [f"{label + ':' * bool(label):<9}{text}" for label, text in rows if text]
     return [printable(line) for line in (*message[:_MAX_MESSAGE_LINES], *table)]
+
+
+def _repair_rows(repair: Repair) -> list[tuple[str, str]]:
+    if repair.outcome == "repaired":
+        return [("repair", f"{repair.target} → {repair.proposal} ({_scores(repair)})"), ("change", repair.change)]
+    return [
+        ("instead", f"{repair.proposal} ({_scores(repair)}); if it is right: aite accept"),
+        ("change", repair.change),
+    ]
+
+
+def _scores(repair: Repair) -> str:
+    second = f"then {repair.runner_up} with {repair.runner_up_score}" if repair.runner_up else "no runner-up"
+    return f"score {repair.score}, {second}"
+
+
+def repairs_of(test: TestResult, paths: Paths) -> Iterator[str]:
+    """Each repair that was made, also in a test that failed later."""
+    for command, repair in test.repairs():
+        if repair.outcome == "repaired":
+            place = f"{paths.script(command.file)}:{command.line}"
+            lines = [f"{place}: repaired {repair.target} → {repair.proposal}", f"  {repair.change} ({_scores(repair)})"]
+            yield "\n".join(map(printable, lines))
 
 
 def _candidate_labels(command: CommandResult) -> list[str]:

@@ -1,5 +1,6 @@
 """Chrome is found, started once, and leaves nothing behind."""
 
+import json
 import os
 import signal
 import subprocess
@@ -62,6 +63,8 @@ def test_nothing_is_left_after_any_ending(project, ending):
     if ending in (None, signal.SIGINT):
         assert runner.returncode == (2 if ending else 0), output
         assert not scratch.exists()
+        run = json.loads((project.folder / "results" / "latest" / "run.json").read_text())
+        assert (run["interrupted"], run["tests"][0]["status"]) == ((True, "failed") if ending else (False, "passed"))
     wait_until(lambda: not scratch.exists() and not processes_using(scratch))
 
 

@@ -137,6 +137,51 @@ def test_skip_and_xfail_are_pytests_own(project):
     assert (outcome.tests["B"]["message"], outcome.tests["C"]["expected_failure"]) == ("later", "known")
 
 
+@pytest.mark.parametrize(
+    "body",
+    [
+        'step "S"\nset a "${env.AITE_NOT_SET}"',
+        f'{PASS}require "${{a}}" equals:"2"',
+        PASS + FAIL.replace("step", "cleanup"),
+    ],
+)
+def test_xfail_does_not_excuse_what_is_not_the_apps_fault(project, body):
+    project.write("a.aite", f'test "T"\nxfail "known"\n{body}')
+    assert project.pytest().code == 1
+
+
+def test_scripts_outside_the_rootdir_are_all_in_run_json(project):
+    project.write("../one/t.aite", f'test "T"\n{FAIL}')
+    project.write("../two/t.aite", f'test "T"\n{PASS}')
+    outcome = project.pytest("-c", "pytest.ini", "../one/t.aite", "../two/t.aite")
+    assert [test["status"] for test in outcome.run["tests"]] == ["failed", "passed"]
+    project.write("../two/t.aite", "clik")
+    assert project.pytest("-c", "pytest.ini", "../two/t.aite").run["script_errors"]
+
+
+def test_a_path_after_our_option_does_not_lose_the_config(suite):
+    (suite.folder / "pytest.ini").unlink()
+    suite.write("aite.config.json", '{"alow": []}')
+    chrome = suite.write("../tools/chrome", "")
+    assert 'unknown key "alow"' in suite.pytest("sub", "--aite-chrome", str(chrome), "-p", "no:cacheprovider").output
+
+
+def test_cleanups_run_though_a_hook_raises(project):
+    project.write("conftest.py", "def pytest_aite_step_finished():\n    raise KeyError('oops')")
+    project.write("a.aite", f'test "T"\n{PASS}{PASS}' + PASS.replace("step", "cleanup"))
+    test = project.pytest().tests["T"]
+    assert [test["status"], *(step["status"] for step in test["steps"])] == ["failed", "passed", "skipped", "passed"]
+
+
+def test_a_secret_is_known_before_its_test_runs(project):
+    project.write(
+        "a.aite", 'test "A"\nstep "S"\nverify "${env.KEY}" equals:"x"\ntest "B"\nstep "S"\nset a "${secret.KEY}"'
+    )
+    project.write("test_b.py", "import os, pytest\ndef test_skip():\n    pytest.skip(os.environ['KEY'])")
+    outcome = project.pytest("-rs", env={"KEY": "tulip-42"})
+    assert (outcome.output.count("[secret]"), outcome.output.count("tulip")) == (2, 0)
+
+
 def test_strict_fails_a_warning(project):
     project.write("a.aite", f'test "T"\n{PASS}sleep 1ms')
     assert "a.aite:5: sleep 1ms" in (lenient := project.pytest()).output

@@ -42,7 +42,8 @@ def test_a_conftest_overrides_the_fixtures(project):
         @pytest.fixture
         def aite(aite):
             aite.do('goto "/shop.html"')
-            return aite
+            yield aite
+            aite.do('verify title:"Corner shop"')
         """,
     )
     project.write("a.aite", 'test "T"\nstep "S"\nverify testid:own text~:"café"')

@@ -11,7 +11,8 @@ from urllib.parse import quote
 from pytest_aite.browser.errors import LaunchError
 from pytest_aite.browser.finding import find_chrome
 from pytest_aite.browser.process import Launch
-from pytest_aite.config import CONFIG_FILE, ConfigError, checked_base_url, chrome_arguments, load_config
+from pytest_aite.cli.errors import CommandError
+from pytest_aite.config import ConfigError, checked_base_url, chrome_arguments, find_root, load_config
 from pytest_aite.engine.performer import Performer
 from pytest_aite.engine.setting import Setting, Shared, linker_for
 from pytest_aite.engine.typed import step_of
@@ -21,17 +22,11 @@ from pytest_aite.language.printer import string_literal
 from pytest_aite.results import CommandResult, TestResult
 
 
-class SnapshotError(Exception):
-    pass
-
-
 def snapshot_lines(url: str, base_url: str | None, viewport: str, chrome: str | None) -> list[str]:
     here = Path.cwd()
-    marks = (CONFIG_FILE, "pyproject.toml")
-    root = next((folder for folder in (here, *here.parents) if any((folder / mark).exists() for mark in marks)), here)
     with contextlib.ExitStack() as stack:
         try:
-            config = load_config(root)
+            config = load_config(find_root(Path.cwd()))
             launch = Launch(find_chrome(chrome, config.chrome), chrome_arguments(config))
             shared = Shared(here, linker_for(here, config))
             scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="aite-")))
@@ -44,7 +39,7 @@ def snapshot_lines(url: str, base_url: str | None, viewport: str, chrome: str | 
             _open(performer, f"file:{quote(url)}" if os.path.isfile(url) else url)  # noqa: PTH113 - takes any text.
             return [printable(line) for line in performer.snapshot()]
         except (ConfigError, LaunchError, ScriptError, ValueError) as error:
-            raise SnapshotError(error) from None
+            raise CommandError(error) from None
 
 
 def _open(performer: Performer, url: str) -> None:
@@ -54,4 +49,8 @@ def _open(performer: Performer, url: str) -> None:
     for line in step.lines:
         result = CommandResult(file=line.file, line=1, source=line.statement.source)
         if performer.perform(line, result) and result.reason != "timeout":
-            raise SnapshotError(printable(f"{result.reason}: {result.message}"))
+            if result.reason == "pre-state":
+                raise CommandError(
+                    f"{printable(url)} is no file and no address: begin it with http://, or give --base-url"
+                )
+            raise CommandError(printable(f"{result.reason}: {result.message}"))

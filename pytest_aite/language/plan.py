@@ -9,14 +9,16 @@ from pytest_aite.language.grammar import Family
 from pytest_aite.language.linker import Linker
 from pytest_aite.language.tree import Statement, Step
 from pytest_aite.language.verbs import VERBS
-from pytest_aite.results import Place
+
+Chain = tuple[tuple[str, int], ...]
+"""The file and line of each `run` that led to a command."""
 
 
 @dataclass(frozen=True, slots=True)
 class Line:
     statement: Statement
     file: str
-    via: tuple[Place, ...] = ()
+    via: Chain = ()
 
     @property
     def is_action(self) -> bool:
@@ -46,13 +48,13 @@ def plan(linker: Linker, file: str, steps: Iterable[Step], start: Statement | No
     return opening + [PlannedStep(step.name, step.head, tuple(_lines(linker, file, step, ()))) for step in steps]
 
 
-def _lines(linker: Linker, file: str, step: Step, via: tuple[Place, ...]) -> Iterator[Line]:
+def _lines(linker: Linker, file: str, step: Step, via: Chain) -> Iterator[Line]:
     for command in step.commands:
         yield Line(command, file, via)
         if command.keyword == "run":
             fragment = linker.fragment(file, command)
             for inner in fragment.steps:
-                yield from _lines(linker, fragment.file, inner, (*via, Place(file=file, line=command.line)))
+                yield from _lines(linker, fragment.file, inner, (*via, (file, command.line)))
 
 
 def text_waits_after(lines: list[Line], action: int) -> Iterator[Line]:

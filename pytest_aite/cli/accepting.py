@@ -1,0 +1,121 @@
+"""`aite accept`."""
+
+from __future__ import annotations
+
+import functools
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+import typer
+from pydantic import ValidationError
+
+from pytest_aite.cli.errors import CommandError
+from pytest_aite.config import ConfigError, find_root, load_config
+from pytest_aite.engine.secrets import HIDDEN
+from pytest_aite.engine.setting import linker_for
+from pytest_aite.language.errors import ScriptError, printable
+from pytest_aite.repair.locks import Entry, LockError, LockStore, replace_file
+from pytest_aite.repair.upkeep import Edit, StaleEdit, edited, keys_of, rekeyed
+from pytest_aite.results import CommandResult, Reason, Repair, RunResult, Status
+
+
+@dataclass
+class Offer:
+    """All that a run proposes for one target in one file. Several tests may run the same fragment."""
+
+    command: CommandResult
+    repairs: list[Repair]
+
+    @property
+    def edit(self) -> Edit:
+        return Edit(self.command.line, self.command.source, self.repairs[0].number, self.repairs[0].proposal)
+
+    @property
+    def is_drifted(self) -> bool:
+        return any(repair.outcome == "drifted" for repair in self.repairs)
+
+
+def accept(results: Path | None, wants: Callable[[Offer], bool]) -> bool:
+    """Returns whether everything that was wanted could be done."""
+    root = find_root(Path.cwd())
+    offers = _offers(_read_run(results or root / "results"))
+    if not offers:
+        typer.echo("The last run has no repair and no proposal.")
+    chosen: defaultdict[str, list[Offer]] = defaultdict(list)
+    is_whole = True
+    for offer in offers:
+        if obstacle := _show(root, offer):
+            typer.echo(f"  not offered: {obstacle}\n")
+            is_whole = False
+        elif wants(offer):
+            chosen[offer.command.file].append(offer)
+    if chosen:
+        try:
+            _apply(root, chosen)
+        except (ConfigError, LockError, ScriptError, StaleEdit, OSError) as error:
+            raise CommandError(error) from None
+    if offers:
+        typer.echo(f"Accepted {sum(map(len, chosen.values()))} of {len(offers)}.")
+    return is_whole
+
+
+def _read_run(results: Path) -> RunResult:
+    path = next((one for one in (results / "latest" / "run.json", results / "run.json") if one.is_file()), results)
+    try:
+        return RunResult.model_validate_json(path.read_bytes())
+    except OSError:
+        raise CommandError(f"there is no run in {results}: run the tests first, or give --results") from None
+    except ValidationError as error:
+        raise CommandError(f"{path} cannot be read: {error.errors()[0]['msg']}") from None
+
+
+def _offers(run: RunResult) -> list[Offer]:
+    offers: dict[tuple[str, int, int], Offer] = {}
+    for test in run.tests:
+        for command, repair in test.repairs():
+            if command.status is Status.REPAIRED or command.reason is Reason.DRIFTED:
+                offers.setdefault((command.file, command.line, repair.number), Offer(command, [])).repairs.append(
+                    repair
+                )
+    return list(offers.values())
+
+
+def _show(root: Path, offer: Offer) -> str | None:
+    command, repair = offer.command, offer.repairs[0]
+    outcome = "drifted" if offer.is_drifted else "repaired"
+    typer.secho(printable(f"{command.file}:{command.line}: {outcome} ({repair.score}): {repair.change}"), bold=True)
+    proposals = list(dict.fromkeys(one.proposal for one in offer.repairs))
+    if len(proposals) > 1:
+        return printable(f"its tests propose different targets: {' and '.join(proposals)}")
+    if HIDDEN in repair.proposal + command.source:
+        return "it holds a secret"
+    try:
+        edited((root / command.file).read_bytes(), [offer.edit])
+    except (StaleEdit, OSError, ValueError) as error:
+        return str(error)
+    after = edited(f'step "S"\n{command.source}'.encode(), [Edit(2, command.source, repair.number, repair.proposal)])
+    typer.secho(printable(f"  - {command.source}"), fg="red")
+    typer.secho(printable(f"  + {after.decode().partition(chr(10))[2]}"), fg="green")
+    return None
+
+
+def _apply(root: Path, chosen: dict[str, list[Offer]]) -> None:
+    """All is worked out before anything is written."""
+    config, store = load_config(root), LockStore()
+    texts = {
+        file: edited((root / file).read_bytes(), [offer.edit for offer in offers]) for file, offers in chosen.items()
+    }
+    accepted: defaultdict[str, dict[str, Entry]] = defaultdict(dict)
+    for repair in (repair for offers in chosen.values() for offer in offers for repair in offer.repairs):
+        if repair.key:
+            accepted[repair.script][repair.key] = Entry(target=repair.new_target or repair.proposal, element=repair.new)
+    old, new = linker_for(root, config), linker_for(root, config, texts)
+    keys = {script: (keys_of(old, script), keys_of(new, script)) for script in accepted}
+    for script in accepted:
+        store.read(root / script)
+    for file, text in texts.items():
+        replace_file(root / file, text)
+    for script, (before, after) in keys.items():
+        store.update(root / script, functools.partial(rekeyed, before=before, after=after, accepted=accepted[script]))

@@ -1,0 +1,60 @@
+"""`aite lock prune`."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+import typer
+
+from pytest_aite.cli.errors import CommandError
+from pytest_aite.config import ConfigError, find_root, load_config
+from pytest_aite.engine.setting import linker_for
+from pytest_aite.language.errors import ScriptError
+from pytest_aite.language.linker import Linker
+from pytest_aite.repair.locks import SUFFIX, LockError, LockStore
+from pytest_aite.repair.upkeep import keys_of
+
+
+def prune(paths: list[Path], *, is_dry_run: bool) -> bool:
+    """Returns whether every lock could be judged. One that could not is left as it is."""
+    root = find_root(Path.cwd())
+    try:
+        linker = linker_for(root, load_config(root))
+    except ConfigError as error:
+        raise CommandError(error) from None
+    dropped, is_whole = 0, True
+    for script in sorted({script for path in paths or [Path()] for script in _locked_scripts(path)}):
+        try:
+            count = _prune(linker, root, script, is_dry_run)
+        except (ScriptError, LockError, OSError) as error:
+            typer.echo(f"{script}{SUFFIX} is left as it is:\n{error}", err=True)
+            is_whole = False
+            continue
+        if count:
+            typer.echo(f"{script}{SUFFIX}: {count} unused")
+        dropped += count
+    typer.echo(f"{'Would drop' if is_dry_run else 'Dropped'} {dropped} {'entry' if dropped == 1 else 'entries'}.")
+    return is_whole
+
+
+def _locked_scripts(path: Path) -> Iterator[Path]:
+    if not path.exists():
+        raise CommandError(f"there is no {path}")
+    if path.is_file():
+        yield path.with_name(path.name.removesuffix(SUFFIX))
+    for folder, inner, files in os.walk(path):
+        inner[:] = [name for name in inner if not name.startswith(".") and name != "node_modules"]
+        yield from (
+            Path(folder, name.removesuffix(SUFFIX)) for name in files if name.lower().endswith(f".aite{SUFFIX}")
+        )
+
+
+def _prune(linker: Linker, root: Path, script: Path, is_dry_run: bool) -> int:
+    store = LockStore()
+    used = set(keys_of(linker, os.path.relpath(script, root)).values()) if script.exists() else set()
+    unused = store.read(script).keys() - used
+    if not is_dry_run:
+        store.update(script, lambda entries: {key: entry for key, entry in entries.items() if key not in unused})
+    return len(unused)

@@ -1,0 +1,63 @@
+"""What is remembered of an element, so that it can be known again. Lock files and run.json both hold it."""
+
+from __future__ import annotations
+
+from enum import StrEnum
+
+from pydantic import BaseModel, ConfigDict
+
+
+class Kind(StrEnum):
+    BUTTON = "button"
+    LINK = "link"
+    TEXT_FIELD = "text field"
+    PASSWORD = "password field"
+    CHECKBOX = "checkbox"
+    RADIO = "radio button"
+    SELECT = "select"
+    FILE = "file input"
+    SLIDER = "slider"
+    CHOICE = "tab, option or menu item"
+    HEADING = "heading"
+    OTHER = "element"
+
+
+class Sketch(BaseModel):
+    """What tells an element from others. `#` stands for what may differ from one load to the next."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, use_attribute_docstrings=True)
+
+    kind: Kind
+    words: str = ""
+    """Its name or text. Empty where that is what the script checks or captures."""
+    beside: str = ""
+    """The text that introduces it, such as a term or a column's heading."""
+    placeholder: str = ""
+    testid: str = ""
+    id: str = ""
+    name: str = ""
+    """The `name` attribute."""
+    href: str = ""
+    row: str = ""
+    """The first other words in its row, item or paragraph."""
+    heading: str = ""
+    regions: str = ""
+    """The landmarks round it, the outermost first."""
+
+
+class Descriptor(Sketch):
+    tag: str = ""
+    classes: str = ""
+    around: str = ""
+    """The texts just before and after it."""
+    path: str = ""
+    """The tags of its ancestors."""
+    band: int = 0
+    """How far down the page it is, in steps that grow with the distance."""
+    is_in_list: bool = False
+    page: str = ""
+    """The path of the page's address."""
+    shares_address: bool = False
+    """Another link led to the same address."""
+    look_alikes: tuple[Sketch, ...] = ()
+    """The most similar of the other elements that were there."""

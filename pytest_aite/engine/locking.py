@@ -1,0 +1,70 @@
+"""One test's part of its script's lock."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from dataclasses import dataclass
+from pathlib import Path
+
+from pytest_aite.engine.failure import Failure
+from pytest_aite.language.cases import Case
+from pytest_aite.language.plan import PlannedStep
+from pytest_aite.repair.eligibility import doubt_about, omitted_fields
+from pytest_aite.repair.keys import uses_in
+from pytest_aite.repair.locks import Entries, Entry, LockError, LockStore
+from pytest_aite.results import Reason
+
+
+@dataclass
+class Slot:
+    """One use of a repairable target."""
+
+    script: str
+    key: str
+    number: int
+    entry: Entry | None
+    omits: frozenset[str]
+    doubt: str
+    may_write: bool
+    has_resolved: bool = False
+    fresh: Entry | None = None
+    """What is to be written."""
+
+
+class Locking:
+    def __init__(self, store: LockStore, path: Path, script: str, *, is_frozen: bool) -> None:
+        self._store, self._path, self._script, self._is_frozen = store, path, script, is_frozen
+        self._slots: defaultdict[int, list[Slot]] = defaultdict(list)
+        self.trouble: str | None = None
+
+    def open(self, case: Case, steps: list[PlannedStep], testid_attribute: str) -> None:
+        uses = list(uses_in(case, steps))
+        entries: Entries = {}
+        try:
+            entries = self._store.read(self._path)
+        except LockError as error:
+            self.trouble = str(error)
+        for use in uses:
+            statement = use.line.statement
+            omits = omitted_fields(statement, testid_attribute)
+            doubt = doubt_about(statement, statement.targets[use.number])
+            may_write = not self._is_frozen and not self.trouble
+            slot = Slot(self._script, use.key, use.number, entries.get(use.key), omits, doubt, may_write)
+            self._slots[use.position].append(slot)
+
+    def slots_at(self, position: int) -> list[Slot]:
+        return self._slots.get(position, [])
+
+    def refusal_of(self, slots: list[Slot]) -> Failure | None:
+        if not self._is_frozen or all(slot.entry for slot in slots):
+            return None
+        cause = self.trouble or "the lock does not know this target: run once without --aite-freeze first"
+        return Failure(Reason.UNLOCKED, cause)
+
+    def save(self) -> None:
+        fresh = {slot.key: slot.fresh for slots in self._slots.values() for slot in slots if slot.fresh}
+        if fresh:
+            try:
+                self._store.update(self._path, lambda entries: entries | fresh)
+            except LockError as error:
+                self.trouble = str(error)

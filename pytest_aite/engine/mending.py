@@ -1,0 +1,135 @@
+"""Runs a command, and if a target is not found, tries once to repair it."""
+
+from __future__ import annotations
+
+import contextlib
+import dataclasses
+from collections.abc import Awaitable, Callable
+from typing import Literal, cast
+
+from pytest_aite.browser.errors import ConnectionLost, NoAnswer
+from pytest_aite.engine.call import Call, StandIn
+from pytest_aite.engine.command import PINNED, Command, Locator
+from pytest_aite.engine.failure import Failure, NotYet
+from pytest_aite.engine.locking import Slot
+from pytest_aite.engine.lookup import nearest_targets
+from pytest_aite.engine.page import Need
+from pytest_aite.engine.proposing import propose
+from pytest_aite.engine.search import Match
+from pytest_aite.engine.sketching import Sketcher, Where
+from pytest_aite.repair.choice import Decision, Outcome, Scored, change_in_words, decide
+from pytest_aite.repair.scoring import own_words
+from pytest_aite.results import Reason, Repair
+
+Handler = Callable[[Call], Awaitable[None]]
+
+
+async def with_repair(call: Call, handler: Handler) -> None:
+    _follow_earlier_repair(call)
+    while True:
+        try:
+            return await handler(call)
+        except Failure as failure:
+            if failure.lost is None:
+                raise
+            with contextlib.suppress(NotYet, ConnectionLost, NoAnswer):
+                if await _mend(call, failure, failure.lost):
+                    call.restart_clock()
+                    continue
+                failure.candidates = await nearest_targets(call, failure.lost)
+            raise
+
+
+async def _mend(call: Call, failure: Failure, lost: Locator) -> bool:
+    """Whether the command may go on with a new target. Raises a Failure that says more, if there is one."""
+    slot = call.slots.pop(lost, None)
+    old = slot and slot.entry and slot.entry.element
+    # What was there a moment ago has not been redesigned, and input is never sent twice.
+    if not slot or not old or slot.has_resolved or call.has_acted:
+        return False
+    sketcher = Sketcher(call, slot, lost)
+    decision = decide(old, await sketcher.like(old, Need.SOUND), doubt=slot.doubt)
+    if decision.best is None:
+        failure.message += f"; not repaired: {decision.why or 'nothing is like what it was'}"
+        return False
+    where = cast("Where", decision.best.candidate.key)
+    proposal = await propose(call, sketcher, lost, where)
+    if proposal is None:
+        return False
+    repair = await _record(call, slot, lost, proposal, decision, Match(sketcher.views[where.agent], {"id": where.id}))
+    if decision.outcome is Outcome.AMBIGUOUS:
+        reason = Reason.AMBIGUOUS if failure.reason is Reason.NOT_FOUND else failure.reason
+        listed = [f"{proposal} ({repair.score})", f"{repair.runner_up} ({repair.runner_up_score})"]
+        raise Failure(
+            reason, f"nothing matches {lost}, and two elements are about as like what it was", candidates=listed
+        )
+    if decision.outcome is Outcome.DRIFTED:
+        raise Failure(Reason.DRIFTED, f"nothing matches {lost}, and what is most like it was not taken: {decision.why}")
+    call.command = _with_locator(call, lost, proposal)
+    call.stage.stand_ins[lost.levels[-1]] = StandIn(
+        proposal.levels[len(lost.levels) - 1 :], (where.agent, where.id), repair
+    )
+    return True
+
+
+async def _record(call: Call, slot: Slot, lost: Locator, proposal: Locator, decision: Decision, match: Match) -> Repair:
+    assert decision.best
+    old = slot.entry and slot.entry.element
+    assert old
+    # Its descriptor is taken as the new target's own would be, so that `aite accept` can put it in the lock.
+    sketcher = Sketcher(call, slot, proposal)
+    chosen = await sketcher.one(match) or decision.best.candidate
+    second, redact = decision.runner_up, call.stage.secrets.redact
+    entry = await sketcher.entry(chosen)
+    repair = Repair(
+        outcome=cast('Literal["repaired", "drifted", "ambiguous"]', decision.outcome.value),
+        target=redact(str(lost)),
+        proposal=redact(str(proposal)),
+        score=round(decision.best.score, 2),
+        runner_up=redact(_in_words(second)) if second else None,
+        runner_up_score=round(second.score, 2) if second else None,
+        change=redact(change_in_words(old, decision.best.candidate.element)),
+        number=slot.number,
+        script=slot.script,
+        key=slot.key,
+        old=old,
+        new=entry.element,
+        new_target=entry.target,
+    )
+    call.result.add_repair(repair)
+    return repair
+
+
+def _in_words(scored: Scored) -> str:
+    element = scored.candidate.element
+    return f'the {element.kind} "{own_words(element)}"' + (f' near "{element.row}"' if element.row else "")
+
+
+def _with_locator(call: Call, old: Locator, new: Locator) -> Command:
+    return dataclasses.replace(call.command, locators=[new if one == old else one for one in call.command.locators])
+
+
+def _follow_earlier_repair(call: Call) -> None:
+    """The old target is absent from the start, so a check of its absence would prove nothing."""
+    statement = call.command.statement
+    is_count = statement.form == "count" and not call.command.option("count")
+    if not call.command.locators or not (is_count or statement.keyword == "verifyNot" or statement.form == "gone"):
+        return
+    old = call.command.locator
+    if stand_in := call.stage.stand_ins.get(old.levels[-1]):
+        new, redact = Locator((*old.levels[:-1], *stand_in.levels)), call.stage.secrets.redact
+        facts = {
+            "target": redact(str(old)),
+            "proposal": redact(str(new)),
+            "number": 0,
+            "key": None,
+            "old": None,
+            "new": None,
+        }
+        call.result.add_repair(
+            stand_in.repair.model_copy(update={**facts, "change": "as repaired earlier in this test"})
+        )
+        # The new target may name the element by words that have changed since, where the old one did not.
+        if all(key in ("testid", "css", "xpath", "role") for key, _ in old.levels[-1]):
+            new = Locator((*new.levels[:-1], (*new.levels[-1], (PINNED, stand_in.element))))
+        call.command = _with_locator(call, old, new)

@@ -1,0 +1,122 @@
+"""Reads descriptors from the page, and remembers the element that a target has led to."""
+
+from __future__ import annotations
+
+import contextlib
+import re
+from dataclasses import dataclass
+from urllib.parse import urlsplit
+
+from pytest_aite.browser.errors import BrowserError
+from pytest_aite.browser.pipe import Json
+from pytest_aite.descriptors import Descriptor, Kind
+from pytest_aite.engine.call import Call
+from pytest_aite.engine.command import Locator
+from pytest_aite.engine.failure import NotYet
+from pytest_aite.engine.locking import Slot
+from pytest_aite.engine.page import Need
+from pytest_aite.engine.search import Match, Query, Survey, View, search
+from pytest_aite.language.grammar import Family
+from pytest_aite.language.verbs import VERBS
+from pytest_aite.repair.choice import Candidate, remember, with_addresses_counted
+from pytest_aite.repair.locks import Entry
+from pytest_aite.repair.scoring import own_words, parts_of
+from pytest_aite.repair.steady import VARIES, Steadier
+from pytest_aite.repair.words import essence
+
+
+@dataclass(frozen=True)
+class Where:
+    """A candidate's key."""
+
+    agent: str
+    id: int
+
+
+class Sketcher:
+    def __init__(self, call: Call, slot: Slot, locator: Locator) -> None:
+        self._call, self._slot, self._locator = call, slot, locator
+        stage = call.stage
+        base_path = urlsplit(stage.base_url or "").path.rstrip("/")
+
+        def redact(text: str) -> str:
+            return stage.secrets.redact(text, "value_secret") if stage.secrets.values else text
+
+        self.steadier = Steadier(call.tab.url, base_path, str(locator), stage.typed_values, slot.omits, redact)
+        self.views: dict[str, View] = {}
+
+    async def one(self, match: Match) -> Candidate | None:
+        is_for_input = VERBS[self._call.command.statement.keyword].family is Family.INPUT
+        params = {"id": match["id"], "rules": match.view.search["rules"], "isForInput": is_for_input}
+        seen = await self._call.ask(match.view.agent, "sketchOne", params)
+        return seen and self._candidate(match.view, seen)
+
+    async def like(self, element: Descriptor, need: Need) -> list[Candidate]:
+        """The elements in the target's scope that have anything in common with this one."""
+        scope = Query(self._locator.up_to(len(self._locator.levels) - 1), limit=0, ignores_case=True)
+        survey = await search(self._call, scope, need, None)
+        hints = {**hints_for(element), "omitsWords": "words" in self._slot.omits}
+        found = []
+        for view in survey.top.walk():
+            sketches = await self._call.ask(view.agent, "sketchCandidates", {"search": view.search, **hints})
+            found += [self._candidate(view, seen) for seen in sketches]
+        return with_addresses_counted(found)
+
+    async def entry(self, chosen: Candidate) -> Entry:
+        page = await self.like(chosen.element, Need.GLIMPSE)
+        counted = next((one for one in page if one.key == chosen.key), chosen)
+        return self.entry_of(remember(counted, page))
+
+    def entry_of(self, element: Descriptor | None) -> Entry:
+        return Entry(target=self.steadier.without_values(str(self._locator)), element=element)
+
+    def _candidate(self, view: View, seen: Json) -> Candidate:
+        name = view.agent.name
+        self.views[name] = view
+        element = self.steadier.describe({**seen["facts"], "kind": Kind(seen["facts"]["kind"])})
+        ancestors = frozenset(Where(name, above) for above in seen["ancestors"])
+        return Candidate(element, Where(name, seen["key"]), ancestors, seen["is_enabled"])
+
+
+def hints_for(element: Descriptor) -> Json:
+    """Lets the agent leave out what could not score. A typo leaves the start or the end of a word whole."""
+    words = [word for text in (element.words, element.placeholder, element.beside) for word in essence(text)]
+    plain = [word for word in words if word != VARIES and not word.startswith("value_")]
+    pieces = {piece for word in plain for piece in ((word[:2], word[-3:]) if len(plain) == 1 else (word[:4],))}
+    marks = [element.testid, element.id, element.name, re.split("[?@]", element.href)[0].rpartition("/")[2]]
+    marks += [] if own_words(element) else parts_of(element.testid or element.id)
+    return {
+        "tag": element.tag,
+        "words": sorted(pieces or ([""] if words else [])),
+        "marks": [mark for mark in marks if mark and VARIES not in mark] + ["/"] * bool(element.href and not marks[3]),
+    }
+
+
+async def note_resolved(call: Call, survey: Survey) -> None:
+    """Call this once a target has matched, and before anything is done to its element."""
+    slot = call.slots.get(survey.query.locator)
+    if slot is None or slot.has_resolved:
+        return
+    slot.has_resolved = True
+    if not slot.may_write:
+        return
+    sketcher = Sketcher(call, slot, survey.query.locator)
+    # The page may move on meanwhile. That is no reason to fail, and the next run tries again.
+    with contextlib.suppress(BrowserError, NotYet):
+        if survey.count() > 1:
+            slot.fresh = None if slot.entry and slot.entry.element is None else sketcher.entry_of(None)
+        elif (chosen := await sketcher.one(survey.matches[0])) and _is_news(
+            slot.entry, sketcher.entry_of(chosen.element)
+        ):
+            slot.fresh = await sketcher.entry(chosen)
+
+
+def _is_news(old: Entry | None, new: Entry) -> bool:
+    """Its surroundings may change freely. But old words that are now another element's must not be kept."""
+    if old is None or old.element is None or new.element is None:
+        return old is None
+    one, other = (
+        (side.kind, side.page, [word for word in essence(side.words) if word.isalpha()])
+        for side in (old.element, new.element)
+    )
+    return one != other

@@ -1,0 +1,80 @@
+"""Which targets may be repaired, and what may play a part in the choice."""
+
+from __future__ import annotations
+
+import re
+
+from pytest_aite.language.grammar import Family
+from pytest_aite.language.tree import Statement, Target
+from pytest_aite.language.verbs import VERBS
+
+_MARKUP_KEYS = {"testid", "css", "xpath"}
+_CHECKS_OF_ONE = ("text", "visible", "state", "value", "attr", "number", "number-change")
+_READS_TEXT = ("text", "number", "number-change")
+_FIELDS_OF_ATTRIBUTES = {
+    "id": ("id",),
+    "name": ("name",),
+    "href": ("href",),
+    "class": ("classes",),
+    "placeholder": ("placeholder", "words"),
+    **dict.fromkeys(("aria-label", "title", "alt", "value"), ("words",)),
+}
+_PLAIN_CSS = re.compile(
+    r"[\w-]*(?:[#.][\w-]+|\[(?:id|name|data-(?:test|qa|cy)[\w-]*)=[^\]]*\])?(?::(?:nth|first|last)-[\w-]+(?:\([^)]*\))?)?"
+)
+_STATE_WORDS = re.compile(
+    r"active|select|current|check|open|close|expand|collaps|done|complete|success|error|fail|warn|danger|valid|paid"
+    r"|load|ready|empty|new|read|dirty|saved|pending|enabled|disabled|online|offline|\b(?:is|has|on|off|ok)\b"
+)
+
+
+def is_repairable(statement: Statement, target: Target) -> bool:
+    selectors = [pair for level in target.levels for pair in level]
+    if any(pair.key == "index" or pair.value.references() for pair in selectors):
+        return False
+    family = VERBS[statement.keyword].family
+    if family is Family.INPUT:
+        return not statement.says("optional")
+    if statement.keyword == "capture":
+        return statement.form != "count"
+    keys = {pair.key for pair in target.levels[0]}
+    # Words in a check's target are the assertion, also inside an XPath.
+    reads_words = any(pair.key == "xpath" and _tests_text(pair.value.literal()) for pair in target.levels[0])
+    is_by_markup = bool(keys & _MARKUP_KEYS) and keys <= {*_MARKUP_KEYS, "role"} and not reads_words
+    return statement.keyword != "verifyNot" and statement.form in _CHECKS_OF_ONE and is_by_markup
+
+
+def _tests_text(xpath: str) -> bool:
+    return re.search(r"text\(\)|normalize-space|string\(|[(\[,]\s*\.\s*[,)=\]]", xpath) is not None
+
+
+def omitted_fields(statement: Statement, testid_attribute: str) -> frozenset[str]:
+    """The parts of a descriptor that hold what the line checks or captures."""
+    if VERBS[statement.keyword].family is Family.INPUT:
+        return frozenset()
+    if statement.form in _READS_TEXT:
+        return frozenset({"words"})
+    attribute = statement.option("attr")
+    if attribute is None:
+        return frozenset()
+    if attribute.references():
+        return frozenset({"words", "placeholder", "id", "name", "href", "classes", "testid"})
+    name = attribute.literal().lower()
+    return frozenset(("testid",) if name == testid_attribute else _FIELDS_OF_ATTRIBUTES.get(name, ()))
+
+
+def doubt_about(statement: Statement, target: Target) -> str:
+    """A selector such as `.row.selected` stops matching when the state is lost, which is what the check is for."""
+    if VERBS[statement.keyword].family is not Family.CHECK:
+        return ""
+    for pair in target.levels[0]:
+        text = pair.value.literal()
+        if pair.key == "css":
+            compounds = re.findall(r"(?:\[[^\]]*\]|\([^)]*\)|[^\s>+~,])+", text)
+            classes = " ".join(re.findall(r"\.([\w-]+)", re.sub(r"\[[^\]]*\]", "", text))).lower()
+            is_stateful = _STATE_WORDS.search(classes) or not all(map(_PLAIN_CSS.fullmatch, compounds))
+        else:
+            is_stateful = pair.key == "xpath" and re.search(r"@(?!id\b|name\b|data-(?:test|qa|cy))", text) is not None
+        if is_stateful:
+            return "the selector may test a state, which is part of the check"
+    return ""

@@ -1,0 +1,134 @@
+"""Lock files: `NAME.aite.lock.json` beside each script."""
+
+from __future__ import annotations
+
+import contextlib
+import fcntl
+import json
+import os
+import re
+import stat
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from pytest_aite.descriptors import Descriptor
+from pytest_aite.language.source import encoding_of
+
+VERSION = 1
+SUFFIX = ".lock.json"
+MAX_LOCK_BYTES = 50 * 1024 * 1024
+
+
+class LockError(Exception):
+    """The lock cannot be read or written. The file is as it was."""
+
+
+class Entry(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, use_attribute_docstrings=True)
+
+    target: str
+    """For people who read the file. The key alone decides which line the entry is for."""
+    element: Descriptor | None = None
+    """Missing if the target matched several elements, as a check that one is visible may."""
+
+
+class Lock(BaseModel):
+    model_config = ConfigDict(extra="forbid", title="pytest-aite lock file")
+
+    version: Literal[1]
+    targets: dict[str, Entry]
+
+
+Entries = dict[str, Entry]
+
+
+class LockStore:
+    """Subclass it, and override `path_for`, to keep locks elsewhere."""
+
+    def path_for(self, script: Path) -> Path:
+        return script.with_name(script.name + SUFFIX)
+
+    def read(self, script: Path) -> Entries:
+        """Raises LockError."""
+        path = self.path_for(script)
+        try:
+            with path.open("rb") as file:
+                data = file.read(MAX_LOCK_BYTES + 1)
+        except FileNotFoundError:
+            return {}
+        except OSError as error:
+            raise LockError(f"{path.name} cannot be read: {error.strerror}") from None
+        try:
+            return _parse(data)
+        except (ValueError, RecursionError) as error:
+            raise LockError(f"{path.name} cannot be read: {error}") from None
+
+    def update(self, script: Path, change: Callable[[Entries], Entries]) -> None:
+        """Applies the change to what the file holds now, so that no other process's entries are lost."""
+        path = self.path_for(script)
+        try:
+            with _exclusive(path.parent):
+                before = self.read(script)
+                after = change(dict(before))
+                if after == before:
+                    return
+                if after:
+                    replace_file(path, _serialise(after))
+                else:
+                    path.unlink()
+        except OSError as error:
+            raise LockError(f"{path.name} cannot be written: {error.strerror}") from None
+
+
+def replace_file(path: Path, data: bytes) -> None:
+    """All or nothing. A link is followed, and the file keeps its mode."""
+    path = path.resolve()
+    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
+    try:
+        with partial.open("wb") as file:
+            file.write(data)
+            os.fsync(file.fileno())
+        if path.exists():
+            partial.chmod(stat.S_IMODE(path.stat().st_mode))
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+@contextlib.contextmanager
+def _exclusive(folder: Path) -> Iterator[None]:
+    """The folder is what is locked, since the file is replaced and a second file would be litter."""
+    folder.mkdir(parents=True, exist_ok=True)
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX)
+        yield
+    finally:
+        os.close(descriptor)
+
+
+def _parse(data: bytes) -> Entries:
+    if len(data) > MAX_LOCK_BYTES:
+        raise ValueError("it is over the limit of 50 MB")
+    text = data.decode(encoding_of(data))
+    if conflict := re.search(r"^(<{7}|>{7}) ", text, re.MULTILINE):
+        raise ValueError(f"it has a merge conflict at line {text.count(chr(10), 0, conflict.start()) + 1}")
+    if not text.strip():
+        raise ValueError("it is empty")
+    content = json.loads(text)
+    version = content.get("version") if isinstance(content, dict) else None
+    if isinstance(version, int) and version > VERSION:
+        raise ValueError(f"it has version {version}, which needs a newer pytest-aite")
+    try:
+        return Lock.model_validate(content).targets
+    except ValidationError as error:
+        fault = error.errors()[0]
+        raise ValueError(f"{'.'.join(map(str, fault['loc'])) or 'the whole'}: {fault['msg']}") from None
+
+
+def _serialise(entries: Entries) -> bytes:
+    lock = Lock(version=1, targets=dict(sorted(entries.items())))
+    return (lock.model_dump_json(indent=1, exclude_defaults=True) + "\n").encode()

@@ -1,0 +1,175 @@
+"""How like a remembered element a candidate is, from 0 to 1."""
+
+from __future__ import annotations
+
+import functools
+import re
+
+from rapidfuzz.distance import Indel
+
+from pytest_aite.descriptors import Descriptor, Kind, Sketch
+from pytest_aite.repair.steady import VARIES
+from pytest_aite.repair.words import Change, Comparison, compare, essence, overlap
+
+REPAIRED = 0.85
+MARGIN = 0.15
+"""How far a repair must be ahead of the next candidate."""
+DRIFTED = 0.60
+
+WEIGHTS = {
+    "words": 0.52,  # More than all the rest, which together cannot reach DRIFTED.
+    "kind": 0.08,
+    "attributes": 0.07,
+    "context": 0.13,
+    "style": 0.02,
+    "position": 0.18,  # With context, enough to put a twin in the footer more than MARGIN behind.
+}
+
+_HARMLESS_WORDS = 0.97
+_VOUCHED_WORDS = 0.92
+"""For new words on an element that an address or a name vouches for."""
+_VOUCHED_OTHER_WORDS = 0.78
+"""If no word is left, it takes nearly everything else to be the same."""
+_REWORDED_FLOOR = 0.3
+_REWORDED_SPAN = 0.45
+# An element that has kept its id or test id may have moved anywhere.
+_PLACE_OF_SAME_MARK = 0.65
+# A script names an attribute because it is there, and seldom cares which. One that changed says little.
+_CHANGED_ATTRIBUTE = 0.3
+_BY_BAND_DISTANCE = (1.0, 0.9, 0.45, 0.1)
+_PRESSED = {Kind.BUTTON, Kind.LINK, Kind.CHOICE}
+_PLAIN = {Kind.HEADING, Kind.OTHER}
+ATTRIBUTES = ("testid", "id", "name", "href")
+
+
+def own_words(element: Sketch) -> str:
+    return element.words or element.placeholder or element.beside
+
+
+def compare_words(old: Sketch, new: Sketch) -> Comparison | None:
+    """None if the element has no words by which to know it."""
+    if old.words and new.words:
+        return compare(old.words, new.words)
+    pairs = [(old.placeholder, new.placeholder), (old.words or old.beside, new.words or new.beside)]
+    compared = [compare(one, other) for one, other in pairs if one and other]
+    if old.words or new.words:
+        compared = compared or [compare(own_words(old), own_words(new))] * bool(own_words(old) and own_words(new))
+    return max(compared, key=lambda comparison: comparison.change, default=None)
+
+
+def shared_attributes(old: Sketch, new: Sketch) -> list[str]:
+    """Those that are the same, and hold nothing that varies."""
+    values = ((name, getattr(old, name), getattr(new, name)) for name in ATTRIBUTES)
+    return [name for name, one, other in values if one and one == other and VARIES not in one]
+
+
+def leads_alone_to_same_address(old: Descriptor, new: Descriptor) -> bool:
+    return "href" in shared_attributes(old, new) and not old.shares_address and not new.shares_address
+
+
+def kind_likeness(old: Sketch, new: Sketch) -> float:
+    if old.kind == new.kind:
+        return 1.0
+    kinds = {old.kind, new.kind}
+    if kinds <= _PRESSED or kinds <= _PLAIN:
+        return 0.7
+    return 0.3 if kinds <= _PRESSED | _PLAIN or kinds == {Kind.SELECT, Kind.TEXT_FIELD} else 0.0
+
+
+def is_in_footer(element: Sketch) -> bool:
+    return "contentinfo" in element.regions
+
+
+def _bands_between(old: Descriptor, new: Descriptor) -> int:
+    """A footer moves with the length of the page."""
+    return 0 if is_in_footer(old) and is_in_footer(new) else abs(old.band - new.band)
+
+
+def has_moved_far(old: Descriptor, new: Descriptor) -> bool:
+    return _bands_between(old, new) > 1
+
+
+def features(old: Descriptor, new: Descriptor) -> dict[str, float | None]:
+    """None where there is nothing to compare."""
+    bands = _bands_between(old, new)
+    height = _BY_BAND_DISTANCE[bands] if bands < len(_BY_BAND_DISTANCE) else 0.0
+    position = 0.8 * height + 0.2 * Indel.normalized_similarity(old.path.split("/"), new.path.split("/"))
+    context = _context(old, new)
+    floor = _PLACE_OF_SAME_MARK if {"testid", "id"} & {*shared_attributes(old, new)} else 0.0
+    return {
+        "words": _words(old, new),
+        "kind": kind_likeness(old, new),
+        "attributes": _attributes(old, new),
+        "context": None if context is None else max(context, floor),
+        "style": _share(old.classes.split(), new.classes.split()),
+        "position": max(position, floor),
+    }
+
+
+def score(old: Descriptor, new: Descriptor) -> float:
+    known = {name: value for name, value in features(old, new).items() if value is not None}
+    return sum(WEIGHTS[name] * value for name, value in known.items()) / sum(WEIGHTS[name] for name in known)
+
+
+def _words(old: Descriptor, new: Descriptor) -> float:
+    comparison, shared = compare_words(old, new), shared_attributes(old, new)
+    is_same_link = leads_alone_to_same_address(old, new)
+    # An icon or a bare field is known by its attributes, which then take the place of its words.
+    if comparison is None:
+        if is_same_link or set(shared) - {"href"}:
+            is_wordless = not (old.words or new.words)
+            return 1.0 if is_wordless else _VOUCHED_OTHER_WORDS if shared == ["href"] else _VOUCHED_WORDS
+        return _REWORDED_FLOOR if _share(parts_of(old.testid or old.id), parts_of(new.testid or new.id)) else 0.0
+    if comparison.change <= Change.HARMLESS:
+        return 1.0 if comparison.change is Change.NONE else _HARMLESS_WORDS
+    if comparison.change is Change.OPPOSED:
+        return 0.0
+    if is_same_link or is_known_by_name(old, new):
+        return _VOUCHED_WORDS if comparison.overlap or set(shared) - {"href"} else _VOUCHED_OTHER_WORDS
+    if comparison.change is Change.UNRELATED:
+        return _REWORDED_FLOOR if set(shared) - {"href"} else 0.0
+    return _REWORDED_FLOOR + _REWORDED_SPAN * comparison.overlap
+
+
+def is_known_by_name(old: Sketch, new: Sketch) -> bool:
+    """A field with no label keeps its `name`, whatever text happens to stand beside it."""
+    is_field = old.kind not in _PRESSED | _PLAIN | {Kind.RADIO, Kind.CHECKBOX}
+    return is_field and not own_words(old.model_copy(update={"beside": ""})) and "name" in shared_attributes(old, new)
+
+
+def _attributes(old: Sketch, new: Sketch) -> float | None:
+    pairs = [(getattr(old, name), getattr(new, name)) for name in ATTRIBUTES]
+    likeness = [1.0 if one == other else _similar(one, other) for one, other in pairs if one and other]
+    return max(likeness, default=None)
+
+
+def _similar(one: str, other: str) -> float:
+    return _CHANGED_ATTRIBUTE + (1 - _CHANGED_ATTRIBUTE) * 0.8 * (_share(parts_of(one), parts_of(other)) or 0)
+
+
+@functools.lru_cache(maxsize=50_000)
+def parts_of(identifier: str) -> tuple[str, ...]:
+    """The words in `saveDraft-button` or `/help/contact`."""
+    return tuple(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", identifier).casefold()))
+
+
+def _context(old: Descriptor, new: Descriptor) -> float | None:
+    # A footer repeats the links of the rest of the page, neighbours and all.
+    if is_in_footer(old) != is_in_footer(new) and old.band != new.band:
+        return 0.0
+    pairs = [(old.row, new.row), (old.heading, new.heading)]
+    likeness = [_kept(one, other) for one, other in pairs if essence(one) and essence(other)]
+    if old.around or new.around:
+        likeness.append(_kept(old.around, new.around))
+    if (regions := _share(old.regions.split(), new.regions.split())) is not None:
+        likeness.append(regions)
+    return (max(likeness) + sum(likeness) / len(likeness)) / 2 if likeness else None
+
+
+def _kept(old: str, new: str) -> float:
+    """One neighbour that stayed is good evidence, though the other changed."""
+    return min(1.0, 1.6 * overlap(old.replace("|", " "), new.replace("|", " ")))
+
+
+def _share(one: list[str] | tuple[str, ...], other: list[str] | tuple[str, ...]) -> float | None:
+    return 2 * len({*one} & {*other}) / (len({*one}) + len({*other})) if one and other else None

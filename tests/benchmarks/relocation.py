@@ -1,0 +1,175 @@
+"""Measures repair on pairs of real pages, years apart.
+
+    pytest tests/benchmarks/relocation.py -s     with AITE_REPAIR_DATA naming the data's folder
+
+Each case runs twice: as it is, and with the true element deleted, when the only right answer is a refusal. Saved
+pages are read in Chrome by the page agent. A dump has no page, so its fields are mapped onto the agent's facts,
+and the look-alikes that stood on the old page are not known.
+"""
+
+import gzip
+import json
+import os
+import re
+from collections import Counter, defaultdict
+from pathlib import Path
+
+from mycdp import runtime
+
+from pytest_aite.descriptors import Kind
+from pytest_aite.engine.sketching import hints_for
+from pytest_aite.repair.choice import Candidate, Outcome, decide, remember, with_addresses_counted
+from pytest_aite.repair.steady import Steadier
+from tests.support.inside import context_of, on_loop
+
+DATA = Path(os.environ.get("AITE_REPAIR_DATA", Path(__file__).parents[3] / "shared" / "repair"))
+RULES = {"testid": "data-testid", "ignoresCase": True}
+WHOLE_PAGE = {"levels": [], "inside": [True], "picks": {}, "rules": RULES, "read": [], "limit": 1}
+REGIONS = {"header": "banner", "footer": "contentinfo", "nav": "navigation", "main": "main", "form": "form"}
+
+
+def pairs(*, saved):
+    every = (json.loads(gzip.decompress(path.read_bytes())) for path in sorted((DATA / "pairs").glob("*.json.gz")))
+    return [pair for pair in every if bool(pair["old_html"]) == saved]
+
+
+class Tally:
+    def __init__(self):
+        self.counts = defaultdict(Counter)
+        self.wrong = []
+
+    def add(self, group, case, decision, is_right):
+        is_wrong = decision.outcome is Outcome.REPAIRED and not is_right(decision.best.candidate)
+        self.counts[group]["WRONG" if is_wrong else decision.outcome.value] += 1
+        if is_wrong:
+            self.wrong.append(f"{group}: {case['id']} ({decision.best.score:.2f})")
+        if os.environ.get("AITE_REPAIR_MISSES") and decision.outcome is not Outcome.REPAIRED and group == "human pairs":
+            print(case["id"], decision.outcome, decision.why, decision.best and round(decision.best.score, 2))
+
+    def report(self):
+        for group, counts in sorted(self.counts.items()):
+            print(f"{group}: {counts['repaired']} of {counts.total()} repaired; {dict(sorted(counts.items()))}")
+        assert not self.wrong, "\n".join(self.wrong)
+
+
+def group_of(case, *, deleted=False):
+    return f"{case['label']} {'removals' if case['new'] is None else 'pairs'}{', deleted' * deleted}"
+
+
+def are_nested(one, other):
+    return f"{one}/".startswith(f"{other}/") or f"{other}/".startswith(f"{one}/")
+
+
+def facts_of(element):
+    tags = re.findall(r"/([\w-]+)", element["xpath"])[2:-1]
+    is_field = element["tag"] in ("input", "textarea") and not element["is_button"]
+    kinds = {"a": Kind.LINK, "button": Kind.BUTTON, "select": Kind.SELECT, "input": Kind.BUTTON}
+    other = Kind.HEADING if re.fullmatch(r"h\d", element["tag"]) else Kind.OTHER
+    return {
+        **{name: element[name] for name in ("tag", "id", "name", "href")},
+        **dict.fromkeys(("testid", "beside", "row", "heading"), ""),
+        "kind": Kind.TEXT_FIELD if is_field else kinds.get(element["tag"], other),
+        "words": "" if is_field else element["text"] or element["alt"],
+        "placeholder": element["text"] if is_field else "",
+        "classes": element["class"],
+        "around": [element["neighbor_text"]],
+        "regions": " ".join(REGIONS[tag] for tag in tags if tag in REGIONS),
+        "path": "/".join(tags[-12:]),
+        "top": element["box"][1],
+        "is_in_list": False,
+    }
+
+
+def test_dumps():
+    tally = Tally()
+    for pair in pairs(saved=False):
+        steadier = Steadier(re.sub(r"^https://web.archive.org/web/\w+/", "", pair["new_url"]))
+        olds = {element["xpath"]: element for element in pair["old_elements"]}
+
+        def candidate(element, steadier=steadier):
+            above = frozenset(element["xpath"][: slash.start()] for slash in re.finditer("/", element["xpath"]))
+            return Candidate(steadier.describe(facts_of(element)), element["xpath"], above)
+
+        page = [candidate(element) for element in pair["new_elements"]]
+        for case in pair["cases"]:
+            old, answers = candidate(olds[case["old"]]).element, [case["new"], *filter(None, [case.get("also_new")])]
+            words = {one.element.words for one in page if one.key in answers}
+
+            def is_right(one, answers=answers, words=words):
+                return any(are_nested(one.key, answer) for answer in answers) and one.element.words in words
+
+            tally.add(group_of(case), case, decide(old, with_addresses_counted(page)), is_right)
+            # Its words go with it, out of the wrappers round it too.
+            rest = [
+                one for one in page if not is_right(one) and not any(f"{one.key}/".startswith(f"{x}/") for x in answers)
+            ]
+            tally.add(group_of(case, deleted=True), case, decide(old, with_addresses_counted(rest)), lambda _: False)
+    tally.report()
+
+
+class Page:
+    def __init__(self, aite, folder, name):
+        path = folder / Path(name).stem
+        path.write_bytes(gzip.decompress((DATA / name).read_bytes()))
+        aite.do('goto "file:${path}"', path=path)
+        self._aite, self._agent = aite, context_of(aite).tab.frames.main.agent
+        self._steadier = Steadier("http://127.0.0.1/")
+
+    def _ask(self, method, params):
+        async def ask():
+            return await self._agent.ask(method, params)
+
+        return on_loop(self._aite, ask())
+
+    def _candidate(self, seen):
+        element = self._steadier.describe({**seen["facts"], "kind": Kind(seen["facts"]["kind"])})
+        return Candidate(element, seen["key"], frozenset(seen["ancestors"]), seen["is_enabled"])
+
+    def at(self, xpath):
+        """The element, if a script could name it."""
+        level = {"selectors": [{"key": "xpath", "value": xpath}], "index": None, "pinned": None}
+        matches = self._ask("look", {"search": {**WHOLE_PAGE, "levels": [level], "inside": [True, False]}})["matches"]
+        return matches and self._candidate(
+            self._ask("sketchOne", {"id": matches[0]["id"], "rules": RULES, "isForInput": True})
+        )
+
+    def like(self, element):
+        seen = self._ask("sketchCandidates", {"search": WHOLE_PAGE, "omitsWords": False, **hints_for(element)})
+        return with_addresses_counted([self._candidate(one) for one in seen])
+
+    def evaluate(self, script):
+        async def run():
+            return await self._agent.session.send(runtime.evaluate(script, unique_context_id=self._agent.world))
+
+        assert "exceptionDetails" not in on_loop(self._aite, run())
+
+
+def test_saved_pages(aite, tmp_path):
+    tally = Tally()
+    for pair in pairs(saved=True):
+        before, locked = Page(aite, tmp_path, pair["old_html"]), {}
+        for case in pair["cases"]:
+            if chosen := before.at(case["old"]):
+                page = before.like(chosen.element)
+                locked[case["id"]] = remember(next((one for one in page if one.key == chosen.key), chosen), page)
+            else:
+                tally.counts[group_of(case)]["not visible on the old page"] += 1
+        after = Page(aite, tmp_path, pair["new_html"])
+        for case in (case for case in pair["cases"] if case["id"] in locked):
+            old = locked[case["id"]]
+            answers = [one for xpath in (case["new"], case.get("also_new")) if xpath and (one := after.at(xpath))]
+
+            def is_right(one, answers=answers):
+                return any(
+                    one.key == x.key or (one.is_nested_with(x) and one.element.words == x.element.words)
+                    for x in answers
+                )
+
+            tally.add(group_of(case), case, decide(old, after.like(old)), is_right)
+            if answers:
+                elements = json.dumps([one.key for one in answers])
+                after.evaluate(f"globalThis.gone = {elements}.map(aite.element).map((one) => [one, new Comment()])")
+                after.evaluate("for (const [one, gap] of gone) one.replaceWith(gap)")
+                tally.add(group_of(case, deleted=True), case, decide(old, after.like(old)), lambda _: False)
+                after.evaluate("for (const [one, gap] of gone.reverse()) gap.replaceWith(one)")
+    tally.report()

@@ -1,0 +1,145 @@
+"""A page is locked, redesigned at random, and searched. To repair to any other element is the failure."""
+
+import dataclasses
+from dataclasses import dataclass
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from pytest_aite.descriptors import Kind
+from pytest_aite.repair import scoring
+from pytest_aite.repair.choice import Candidate, Outcome, decide, remember, with_addresses_counted
+from pytest_aite.repair.steady import Steadier
+
+WORDS = [
+    "Save",
+    "Save draft",
+    "Don't save",
+    "Delete",
+    "Delete all",
+    "Remove",
+    "Pay 5",
+    "Pay 50",
+    "Work phone",
+    "Home phone",
+    "",
+]
+ROWS = ["", "Ann", "Anna", "Bob Ng", "Order 1041", "Order 1042"]
+
+
+@dataclass(frozen=True)
+class Thing:
+    key: int
+    kind: Kind = Kind.BUTTON
+    words: str = ""
+    row: str = ""
+    heading: str = "Profile"
+    testid: str = ""
+    name: str = ""
+    href: str = ""
+    classes: str = "button"
+    path: str = "main/form"
+
+
+def page_of(things, url="http://127.0.0.1/team"):
+    steadier, texts = Steadier(url), ["", *(thing.words for thing in things), ""]
+    facts = [
+        {
+            **dataclasses.asdict(thing),
+            **dict.fromkeys(("id", "beside", "placeholder"), ""),
+            "tag": "x",
+            "regions": "main",
+            "around": [texts[at], texts[at + 2]],
+            "top": 40 * at,
+            "is_in_list": bool(thing.row),
+        }
+        for at, thing in enumerate(things)
+    ]
+    return with_addresses_counted([Candidate(steadier.describe(one), one["key"]) for one in facts])
+
+
+def decision(before, after, at=0, **page):
+    locked = page_of(before)
+    return decide(remember(locked[at], locked), page_of(after, **page))
+
+
+@st.composite
+def pages(draw):
+    def thing(key):
+        return Thing(
+            key,
+            draw(st.sampled_from([Kind.BUTTON, Kind.BUTTON, Kind.LINK, Kind.TEXT_FIELD])),
+            draw(st.sampled_from(WORDS)),
+            draw(st.sampled_from(ROWS)),
+            draw(st.sampled_from(["Profile", "Billing"])),
+            draw(st.sampled_from(["", "action", f"action-{key}", "abcdefghijklmn"[key] + "-control"])),
+            draw(st.sampled_from(["", "", f"field{key}"])),
+        )
+
+    return [thing(key) for key in range(draw(st.integers(1, 14)))]
+
+
+CHANGES = {
+    "rename": lambda thing: dataclasses.replace(thing, testid=thing.testid and f"new-{thing.testid}"),
+    "strip": lambda thing: dataclasses.replace(thing, testid=""),
+    "add a filler": lambda thing: dataclasses.replace(thing, words=thing.words and f"{thing.words} now"),
+    "wrap": lambda thing: dataclasses.replace(thing, path=f"{thing.path}/div/span"),
+    "restyle": lambda thing: dataclasses.replace(thing, classes="control primary"),
+}
+
+
+@given(pages(), st.data())
+@settings(max_examples=600)
+def test_no_redesign_leads_to_another_element(before, data):
+    at = data.draw(st.integers(0, len(before) - 1))
+    after = list(before)
+    for name in data.draw(st.lists(st.sampled_from(sorted(CHANGES)), max_size=3)):
+        changed = data.draw(st.sets(st.integers(0, len(before) - 1)) | st.just(range(len(before))))
+        after = [CHANGES[name](thing) if thing.key in changed else thing for thing in after]
+    deleted = data.draw(st.sets(st.integers(0, len(before) - 1), max_size=3) | st.just({at}))
+    after = [thing for thing in after if thing.key not in deleted]
+    found = decision(before, data.draw(st.just(after) | st.permutations(after)), at)
+    assert found.outcome is not Outcome.REPAIRED or found.best.candidate.key == at
+
+
+SAVE, CANCEL = Thing(0, words="Save", testid="save"), Thing(1, words="Cancel")
+
+
+@pytest.mark.parametrize("change", CHANGES)
+def test_each_harmless_change_is_repaired(change):
+    assert decision([SAVE, CANCEL], [CHANGES[change](SAVE), CANCEL]).outcome is Outcome.REPAIRED
+
+
+def test_the_weights_sum_to_one_and_nothing_but_words_can_reach_a_threshold():
+    assert sum(scoring.WEIGHTS.values()) == pytest.approx(1)
+    assert 1 - scoring.WEIGHTS["words"] < scoring.DRIFTED
+
+
+def test_the_same_place_alone_is_nothing():
+    assert decision([SAVE, CANCEL], [Thing(2, words="Publish"), CANCEL]).outcome is Outcome.NOT_FOUND
+
+
+def test_another_page_is_at_most_drifted_but_another_id_is_the_same_page():
+    locked = page_of([SAVE], "http://127.0.0.1:1/team/41")
+    old = remember(locked[0], locked)
+    assert decide(old, page_of([SAVE], "https://shop.test/team/7?tab=2")).outcome is Outcome.REPAIRED
+    assert decide(old, page_of([SAVE], "http://127.0.0.1:1/billing/41")).outcome is Outcome.DRIFTED
+
+
+def test_two_new_equals_are_ambiguous():
+    assert decision([SAVE], [Thing(2, words="Save"), Thing(3, words="Save")]).outcome is Outcome.AMBIGUOUS
+
+
+def test_a_wrapper_is_no_rival_and_a_disabled_element_is_not_chosen():
+    (old,), (inner, outer) = page_of([SAVE]), page_of([SAVE, dataclasses.replace(SAVE, key=9, kind=Kind.CHOICE)])
+    inner = dataclasses.replace(inner, ancestors=frozenset({9}))
+    assert decide(old.element, [outer, inner]).outcome is Outcome.REPAIRED
+    assert decide(old.element, [dataclasses.replace(inner, is_enabled=False), outer]).outcome is Outcome.NOT_FOUND
+
+
+def test_new_words_on_a_link_count_only_if_it_alone_leads_there():
+    link = Thing(0, Kind.LINK, "Help", href="http://127.0.0.1/help")
+    reworded, other = dataclasses.replace(link, words="Support"), dataclasses.replace(link, key=1, words="Questions")
+    assert decision([link, CANCEL], [reworded, CANCEL]).outcome is Outcome.REPAIRED
+    assert decision([link, other], [reworded]).outcome is not Outcome.REPAIRED

@@ -1,0 +1,154 @@
+"""Forms before and after a redesign, in real Chrome. The cases are model-written, and were not used for tuning.
+
+In the page after, the right element has the attribute data-right. Input anywhere else is the failure.
+"""
+
+import pytest
+from mycdp import runtime
+
+from pytest_aite.plugin.failures import ScriptFailed
+from tests.support.inside import context_of, on_loop
+
+RECORDER = """<script>
+  reached = new Set();
+  const note = ({target}) => reached.add(!!target.closest("[data-right]"));
+  for (const type of ["pointerdown", "input"]) addEventListener(type, note);
+</script>"""
+TABLE_FORM = """<table><tr><td>First name<td><input id=fn name=first_name>
+<tr><td>Last name<td><input id=ln name=last_name>
+<tr><td>Town<td><input id=tn name=town></table>"""
+BARE = "<div>Quantity <input class=qty></div><div>Discount <input class=off></div>"
+NAMED = "<form><input name=login class=a><input name=pin class=b></form>"
+CARDS = "".join(
+    f"<div><h3>{plan}</h3><button class=pick-{plan.lower()}>Choose</button></div>" for plan in ("Basic", "Plus")
+)
+ORDERS = (
+    "<table>"
+    + "".join(f"<tr><td>Order {n}<td><button data-testid=void-{n}>Void</button>" for n in (1041, 1042))
+    + "</table>"
+)
+ADDRESSES = "".join(
+    f"<fieldset><legend>{part}</legend><label>Street <input id={part[:4].lower()}></label></fieldset>"
+    for part in ("Billing", "Shipping")
+)
+FIGURES = "<dl><dt>Net<dd class=net>10<dt>Tax<dd class=tax>2</dl>"
+
+
+CASES = {
+    "a field with a name alone": (NAMED, NAMED.replace("class=b", "class=c data-right"), 'type css:.b "x"', "repaired"),
+    "that field gone": (NAMED, NAMED.replace("<input name=pin class=b>", ""), 'type css:.b "x"', "not-found"),
+    "that field replaced": (
+        NAMED,
+        NAMED.replace("name=pin class=b", "name=coupon class=c"),
+        'type css:.b "x"',
+        "not-found",
+    ),
+    "a field with text beside it": (BARE, BARE.replace("class=off", "data-right"), 'type css:.off "x"', "repaired"),
+    "the one above it gone": (BARE, BARE.partition("</div>")[2], 'type css:.qty "x"', "not-found"),
+    "its text left behind": (BARE, BARE.replace("<input class=qty>", ""), 'type css:.qty "x"', "not-found"),
+    "a table becomes labels": (
+        TABLE_FORM,
+        "<label>First name <input name=first_name></label> <label>Last name <input name=last_name data-right></label>",
+        'type css:#ln "x"',
+        "repaired",
+    ),
+    "rows swap": (
+        TABLE_FORM,
+        "<table><tr><td>Last name<td><input data-right><tr><td>First name<td><input></table>",
+        'type css:#ln "x"',
+        "repaired",
+    ),
+    "one of two equal labels": (
+        ADDRESSES,
+        ADDRESSES.replace("id=ship", "id=to data-right"),
+        'type css:#ship "x"',
+        "repaired",
+    ),
+    "that fieldset gone": (ADDRESSES, ADDRESSES.partition("</fieldset>")[2], 'type css:#bill "x"', "not-found"),
+    "one of two cards": (CARDS, CARDS.replace("class=pick-plus", "data-right"), "click css:.pick-plus", "repaired"),
+    "that card replaced": (
+        CARDS,
+        CARDS.replace("Plus", "Max").replace("plus", "max"),
+        "click css:.pick-plus",
+        "not-found",
+    ),
+    "rows that differ in a number": (ORDERS, ORDERS.replace("1041", "1043"), "click testid:void-1041", "not-found"),
+    "a text field becomes a password": (
+        BARE,
+        BARE.replace("class=off", "type=password"),
+        'type css:.off "x"',
+        "not-found",
+    ),
+    "a disabled successor": (
+        "<button id=a>Pay</button>",
+        "<button id=b disabled>Pay</button>",
+        "click css:#a",
+        "not-found",
+    ),
+    "an icon with an id": (
+        "<button id=close class=x>&nbsp;</button><button id=menu>&nbsp;</button>",
+        "<button id=menu>&nbsp;</button><button id=close data-right>&nbsp;</button>",
+        "click css:.x",
+        "repaired",
+    ),
+    "a link becomes a form's button": (
+        "<p>Hello. <a href=/out>Log out</a></p>",
+        "<div>Hello. <form id=log-out onsubmit='return false'><button data-right>Log out</button></form></div>",
+        'click role:link name:"Log out"',
+        "repaired",
+    ),
+    "a checkbox": (
+        "<input type=checkbox id=a> News<br><input type=checkbox id=b> Offers",
+        "<input type=checkbox> News<br><input type=checkbox data-right> Offers",
+        "check css:#b",
+        "repaired",
+    ),
+    "into a shadow root": (
+        "<button id=a>Apply</button>",
+        "<div data-right><template shadowrootmode=closed><button>Apply</button></template></div>",
+        "click css:#a",
+        "repaired",
+    ),
+    "a figure that has changed": (
+        FIGURES,
+        FIGURES.replace("class=tax>2", ">3"),
+        'verify css:.tax text:"2"',
+        "mismatch",
+    ),
+    "a figure that is gone": (FIGURES, "<dl><dt>Net<dd class=net>2</dl>", 'verify css:.tax text:"2"', "not-found"),
+    "a state that is lost": (
+        '<p id=job class="job done">Backup</p>',
+        "<p id=job class=job>Backup</p>",
+        "verify css:.job.done",
+        "drifted",
+    ),
+    "a test id that says the opposite": (
+        "<p>Invoice <i data-testid=status-paid>●</i></p>",
+        "<p>Invoice <i data-testid=status-unpaid>●</i></p>",
+        "verify testid:status-paid",
+        "not-found",
+    ),
+}
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_a_redesign(aite, tmp_path, case):
+    before, after, command, outcome = CASES[case]
+    script = tmp_path / "a.aite"
+    script.write_text(f'test "T"\nstart "file:page.html?${{version}}"\nstep "S"\n{command} timeout:${{wait}}\n')
+    (tmp_path / "page.html").write_text(f"<!doctype html>{RECORDER}{before}", encoding="utf-8")
+    aite.run(script, version=1, wait="5s")
+    (tmp_path / "page.html").write_text(f"<!doctype html>{RECORDER}{after}", encoding="utf-8")
+    try:
+        found = aite.run(script, version=2, wait="1s").steps[-1].status
+    except ScriptFailed as failure:
+        found = failure.command.reason
+
+    async def reached():
+        reply = await context_of(aite).tab.session.send(runtime.evaluate("[...reached]", return_by_value=True))
+        return reply["result"]["value"]
+
+    assert (found, on_loop(aite, reached())) == (outcome, [True] * (outcome == "repaired"))
+    # These are no repairs of the project's own scripts, for its summary to report.
+    aite.result.steps.clear()
+    aite.result.warnings.clear()
