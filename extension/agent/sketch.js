@@ -13,6 +13,8 @@ const KINDS = rolesByName({
 const REGION_ROLES = wordSet(
   "alertdialog banner complementary contentinfo dialog form main menu navigation search table",
 );
+// The boxes of one group share a name, and differ in the value that the page gave each.
+const VALUED_BOX = "input:is([type=radio i], [type=checkbox i])[value]";
 const ROW_ROLES = wordSet("row listitem article");
 const MAX_SKETCHED_TEXT = 1000;
 const NEAR_LEVELS = 3;
@@ -158,7 +160,7 @@ function sketch(element, rules) {
       beside: besideOf(element),
       testid: element.getAttribute(rules.testid) ?? "",
       id: element.getAttribute("id") ?? "",
-      name: element.getAttribute("name") ?? "",
+      name: (element.getAttribute("name") ?? "") + (is(element, VALUED_BOX) ? `=${element.getAttribute("value")}` : ""),
       href: element.getAttribute("href")?.trim() === "#" ? "" : link,
       classes: element.getAttribute("class") ?? "",
       ...rowOf(element),

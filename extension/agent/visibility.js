@@ -140,13 +140,10 @@ function imagesOfArea(area) {
  * @returns {Element[]}
  */
 function labelsOf(element) {
-  if (element instanceof HTMLFormElement) return [];
-  if (element.localName.includes("-")) return labelsByControl(element.getRootNode()).get(element) ?? [];
-  const { labels } = /** @type {HTMLInputElement} */ (element);
-  return labels ? [...labels] : [];
+  return labelsByControl(element.getRootNode()).get(element) ?? [];
 }
 
-/** A form-associated custom element keeps its labels to itself. */
+/** An element's own `labels` walks the whole page each time, and a custom element keeps its labels to itself. */
 const labelsByControl = memo((/** @type {Node} */ root) =>
   Map.groupBy(
     /** @type {ParentNode} */ (root).querySelectorAll("label"),

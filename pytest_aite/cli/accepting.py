@@ -27,6 +27,8 @@ class Offer:
 
     command: CommandResult
     repairs: list[Repair]
+    still_needed_by: str | None = None
+    """A test in which the old target matched."""
 
     @property
     def edit(self) -> Edit:
@@ -79,6 +81,12 @@ def _offers(run: RunResult) -> list[Offer]:
                 offers.setdefault((command.file, command.line, repair.number), Offer(command, [])).repairs.append(
                     repair
                 )
+    for test in run.tests:
+        for command in (command for step in test.steps for command in step.commands):
+            has_passed = command.status in (Status.PASSED, Status.PASSED_AFTER_RETRY)
+            for number in (0, 1) if has_passed else ():
+                if offer := offers.get((command.file, command.line, number)):
+                    offer.still_needed_by = test.id
     return list(offers.values())
 
 
@@ -89,6 +97,8 @@ def _show(root: Path, offer: Offer) -> str | None:
     proposals = list(dict.fromkeys(one.proposal for one in offer.repairs))
     if len(proposals) > 1:
         return printable(f"its tests propose different targets: {' and '.join(proposals)}")
+    if offer.still_needed_by:
+        return printable(f"the old target still works in {offer.still_needed_by}")
     if HIDDEN in repair.proposal + command.source:
         return "it holds a secret"
     try:

@@ -41,6 +41,7 @@ _REASONS = {
 class StandIn:
     """What a repaired target means for the rest of the test."""
 
+    scopes: tuple[Level, ...]
     levels: tuple[Level, ...]
     element: tuple[str, int]
     repair: Repair

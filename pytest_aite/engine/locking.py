@@ -9,9 +9,10 @@ from pathlib import Path
 from pytest_aite.engine.failure import Failure
 from pytest_aite.language.cases import Case
 from pytest_aite.language.plan import PlannedStep
-from pytest_aite.repair.eligibility import doubt_about, omitted_fields
+from pytest_aite.repair.eligibility import omitted_fields, purpose_of
 from pytest_aite.repair.keys import uses_in
 from pytest_aite.repair.locks import Entries, Entry, LockError, LockStore
+from pytest_aite.repair.objections import Purpose
 from pytest_aite.results import Reason
 
 
@@ -24,7 +25,7 @@ class Slot:
     number: int
     entry: Entry | None
     omits: frozenset[str]
-    doubt: str
+    purpose: Purpose
     may_write: bool
     has_resolved: bool = False
     fresh: Entry | None = None
@@ -47,9 +48,9 @@ class Locking:
         for use in uses:
             statement = use.line.statement
             omits = omitted_fields(statement, testid_attribute)
-            doubt = doubt_about(statement, statement.targets[use.number])
+            purpose = purpose_of(statement, statement.targets[use.number])
             may_write = not self._is_frozen and not self.trouble
-            slot = Slot(self._script, use.key, use.number, entries.get(use.key), omits, doubt, may_write)
+            slot = Slot(self._script, use.key, use.number, entries.get(use.key), omits, purpose, may_write)
             self._slots[use.position].append(slot)
 
     def slots_at(self, position: int) -> list[Slot]:

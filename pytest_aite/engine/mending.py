@@ -8,8 +8,9 @@ from collections.abc import Awaitable, Callable
 from typing import Literal, cast
 
 from pytest_aite.browser.errors import ConnectionLost, NoAnswer
+from pytest_aite.descriptors import Descriptor, Kind
 from pytest_aite.engine.call import Call, StandIn
-from pytest_aite.engine.command import PINNED, Command, Locator
+from pytest_aite.engine.command import PINNED, Command, Level, Locator
 from pytest_aite.engine.failure import Failure, NotYet
 from pytest_aite.engine.locking import Slot
 from pytest_aite.engine.lookup import nearest_targets
@@ -19,8 +20,14 @@ from pytest_aite.engine.search import Match
 from pytest_aite.engine.sketching import Sketcher, Where
 from pytest_aite.repair.choice import Decision, Outcome, Scored, change_in_words, decide
 from pytest_aite.repair.scoring import own_words
+from pytest_aite.repair.words import essence
 from pytest_aite.results import Reason, Repair
 
+_ROLES_OF_KINDS = {
+    Kind.BUTTON: ("button",),
+    Kind.LINK: ("link",),
+    Kind.TEXT_FIELD: ("textbox", "searchbox", "spinbutton"),
+}
 Handler = Callable[[Call], Awaitable[None]]
 
 
@@ -48,7 +55,7 @@ async def _mend(call: Call, failure: Failure, lost: Locator) -> bool:
     if not slot or not old or slot.has_resolved or call.has_acted:
         return False
     sketcher = Sketcher(call, slot, lost)
-    decision = decide(old, await sketcher.like(old, Need.SOUND), doubt=slot.doubt)
+    decision = decide(old, await sketcher.like(old, Need.SOUND), slot.purpose)
     if decision.best is None:
         failure.message += f"; not repaired: {decision.why or 'nothing is like what it was'}"
         return False
@@ -56,7 +63,7 @@ async def _mend(call: Call, failure: Failure, lost: Locator) -> bool:
     proposal = await propose(call, sketcher, lost, where)
     if proposal is None:
         return False
-    repair = await _record(call, slot, lost, proposal, decision, Match(sketcher.views[where.agent], {"id": where.id}))
+    repair = await _record(call, slot, lost, proposal, decision, sketcher)
     if decision.outcome is Outcome.AMBIGUOUS:
         reason = Reason.AMBIGUOUS if failure.reason is Reason.NOT_FOUND else failure.reason
         listed = [f"{proposal} ({repair.score})", f"{repair.runner_up} ({repair.runner_up_score})"]
@@ -67,18 +74,23 @@ async def _mend(call: Call, failure: Failure, lost: Locator) -> bool:
         raise Failure(Reason.DRIFTED, f"nothing matches {lost}, and what is most like it was not taken: {decision.why}")
     call.command = _with_locator(call, lost, proposal)
     call.stage.stand_ins[lost.levels[-1]] = StandIn(
-        proposal.levels[len(lost.levels) - 1 :], (where.agent, where.id), repair
+        lost.levels[:-1], proposal.levels[len(lost.levels) - 1 :], (where.agent, where.id), repair
     )
     return True
 
 
-async def _record(call: Call, slot: Slot, lost: Locator, proposal: Locator, decision: Decision, match: Match) -> Repair:
+async def _record(
+    call: Call, slot: Slot, lost: Locator, proposal: Locator, decision: Decision, first: Sketcher
+) -> Repair:
     assert decision.best
     old = slot.entry and slot.entry.element
     assert old
     # Its descriptor is taken as the new target's own would be, so that `aite accept` can put it in the lock.
     sketcher = Sketcher(call, slot, proposal)
-    chosen = await sketcher.one(match) or decision.best.candidate
+    if len(proposal.levels) == len(lost.levels):
+        sketcher.last_reading = first.last_reading
+    where = cast("Where", decision.best.candidate.key)
+    chosen = await sketcher.one(Match(first.views[where.agent], {"id": where.id})) or decision.best.candidate
     second, redact = decision.runner_up, call.stage.secrets.redact
     entry = await sketcher.entry(chosen)
     repair = Repair(
@@ -116,8 +128,16 @@ def _follow_earlier_repair(call: Call) -> None:
     if not call.command.locators or not (is_count or statement.keyword == "verifyNot" or statement.form == "gone"):
         return
     old = call.command.locator
-    if stand_in := call.stage.stand_ins.get(old.levels[-1]):
-        new, redact = Locator((*old.levels[:-1], *stand_in.levels)), call.stage.secrets.redact
+    stand_in = call.stage.stand_ins.get(old.levels[-1])
+    if stand_in is None:
+        meant = (one for one in call.stage.stand_ins.values() if _names_as_it_was(old.levels[-1], one.repair.old))
+        if other := next(meant, None):
+            pinned = (*old.levels[-1], (PINNED, other.element))
+            call.command = _with_locator(call, old, Locator((*old.levels[:-1], pinned)))
+    else:
+        # A scope that the proposal added is for the one row, and this check may be about them all.
+        levels = stand_in.levels if stand_in.scopes == old.levels[:-1] else stand_in.levels[-1:]
+        new, redact = Locator((*old.levels[:-1], *levels)), call.stage.secrets.redact
         facts = {
             "target": redact(str(old)),
             "proposal": redact(str(new)),
@@ -133,3 +153,17 @@ def _follow_earlier_repair(call: Call) -> None:
         if all(key in ("testid", "css", "xpath", "role") for key, _ in old.levels[-1]):
             new = Locator((*new.levels[:-1], (*new.levels[-1], (PINNED, stand_in.element))))
         call.command = _with_locator(call, old, new)
+
+
+def _names_as_it_was(level: Level, element: Descriptor | None) -> bool:
+    """Whether another spelling of a target would have matched the element before the redesign."""
+    if element is None:
+        return False
+    words = essence(element.words)
+    fits: dict[str, Callable[[str], bool]] = {
+        "role": lambda role: role in _ROLES_OF_KINDS.get(element.kind, (role,)),
+        "testid": lambda testid: testid == element.testid,
+        "css": lambda css: css in (f"#{element.id}", *(f".{name}" for name in element.classes.split())),
+        **dict.fromkeys(("name", "label", "text", "text-i"), lambda text: essence(text) == words),
+    }
+    return any(key != "role" for key, _ in level) and all(key in fits and fits[key](value) for key, value in level)

@@ -47,7 +47,13 @@ def _options(
         return are_words_steady and all(steadier.identifier(mark, keeps_small_numbers=True) == mark for mark in marks)
 
     *plain, by_place = ((("css", selector),) for selector in selectors)
-    by_testid: list[Level] = [(("testid", description["testid"]),)] if description["testid"] else []
+    # An attribute that is checked or captured must not be what finds the element.
+    marks = {"id": "#", "name": "[name=", "classes": "."}
+    plain = [
+        level for level in plain if not any(marks[field] in level[0][1] for field in steadier.omits & marks.keys())
+    ]
+    has_testid = description["testid"] and "testid" not in steadier.omits
+    by_testid: list[Level] = [(("testid", description["testid"]),)] if has_testid else []
     by_words = [level for level in levels_for(description) if level[-1][0] not in ("css", "testid", "role")]
     # Words in a check's target would be a new assertion, and those that are captured are data.
     if VERBS[call.command.statement.keyword].family is Family.CHECK or "words" in steadier.omits:

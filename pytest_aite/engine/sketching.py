@@ -44,6 +44,8 @@ class Sketcher:
 
         self.steadier = Steadier(call.tab.url, base_path, str(locator), stage.typed_values, slot.omits, redact)
         self.views: dict[str, View] = {}
+        self.last_reading: tuple[list[str], list[tuple[View, Json]]] | None = None
+        """The words that were sought, and what was found. Reading a large page twice would double the time."""
 
     async def one(self, match: Match) -> Candidate | None:
         is_for_input = VERBS[self._call.command.statement.keyword].family is Family.INPUT
@@ -53,14 +55,15 @@ class Sketcher:
 
     async def like(self, element: Descriptor, need: Need) -> list[Candidate]:
         """The elements in the target's scope that have anything in common with this one."""
-        scope = Query(self._locator.up_to(len(self._locator.levels) - 1), limit=0, ignores_case=True)
-        survey = await search(self._call, scope, need, None)
         hints = {**hints_for(element), "omitsWords": "words" in self._slot.omits}
-        found = []
-        for view in survey.top.walk():
-            sketches = await self._call.ask(view.agent, "sketchCandidates", {"search": view.search, **hints})
-            found += [self._candidate(view, seen) for seen in sketches]
-        return with_addresses_counted(found)
+        if self.last_reading is None or self.last_reading[0] != hints["words"]:
+            scope = Query(self._locator.up_to(len(self._locator.levels) - 1), limit=0, ignores_case=True)
+            sketches = []
+            for view in (await search(self._call, scope, need, None)).top.walk():
+                found = await self._call.ask(view.agent, "sketchCandidates", {"search": view.search, **hints})
+                sketches += [(view, seen) for seen in found]
+            self.last_reading = hints["words"], sketches
+        return with_addresses_counted([self._candidate(view, seen) for view, seen in self.last_reading[1]])
 
     async def entry(self, chosen: Candidate) -> Entry:
         page = await self.like(chosen.element, Need.GLIMPSE)
@@ -83,7 +86,12 @@ def hints_for(element: Descriptor) -> Json:
     words = [word for text in (element.words, element.placeholder, element.beside) for word in essence(text)]
     plain = [word for word in words if word != VARIES and not word.startswith("value_")]
     pieces = {piece for word in plain for piece in ((word[:2], word[-3:]) if len(plain) == 1 else (word[:4],))}
-    marks = [element.testid, element.id, element.name, re.split("[?@]", element.href)[0].rpartition("/")[2]]
+    marks = [
+        element.testid,
+        element.id,
+        element.name.partition("=")[0],
+        re.split("[?@]", element.href)[0].rpartition("/")[2],
+    ]
     marks += [] if own_words(element) else parts_of(element.testid or element.id)
     return {
         "tag": element.tag,

@@ -2,33 +2,26 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
 from pytest_aite.descriptors import Descriptor, Sketch
+from pytest_aite.repair.objections import Purpose, why_doubtful, why_never
 from pytest_aite.repair.scoring import (
-    ATTRIBUTES,
     DRIFTED,
     MARGIN,
     REPAIRED,
-    compare_words,
-    has_moved_far,
-    is_known_by_name,
     kind_likeness,
-    leads_alone_to_same_address,
     own_words,
     parts_of,
     score,
     shared_attributes,
 )
-from pytest_aite.repair.steady import VARIES
-from pytest_aite.repair.words import Change, compare, essence, is_opposed, overlap
+from pytest_aite.repair.words import essence
 
 MAX_LOOK_ALIKES = 8
-_TELLING = ("words", "beside", "placeholder", *ATTRIBUTES, "row", "heading", "regions")
 _EPSILON = 1e-9
 
 
@@ -81,22 +74,26 @@ def with_addresses_counted(page: Sequence[Candidate]) -> list[Candidate]:
 def remember(chosen: Candidate, page: Sequence[Candidate]) -> Descriptor:
     """The element's descriptor, with those of the others that could one day be taken for it."""
     element = chosen.element
-    others = [one for one in _plausible(element, page) if one.key != chosen.key and not _is_wrapper(one, chosen)]
+    others = [
+        one
+        for one in _plausible(element, page)
+        if one.key != chosen.key and one.key not in chosen.ancestors and not _is_wrapper(one, chosen)
+    ]
     scored = [(score(element, one.element), one.element) for one in others]
     alike = [other for value, other in sorted(scored, key=lambda pair: -pair[0]) if value >= DRIFTED - MARGIN]
     sketches = dict.fromkeys(Sketch(**{name: getattr(other, name) for name in Sketch.model_fields}) for other in alike)
     return Descriptor(**{**dict(element), "look_alikes": tuple(sketches)[:MAX_LOOK_ALIKES]})
 
 
-def decide(old: Descriptor, page: Sequence[Candidate], *, doubt: str = "") -> Decision:
-    """With a `doubt`, the outcome is at best drifted."""
+def decide(old: Descriptor, page: Sequence[Candidate], purpose: Purpose | None = None) -> Decision:
+    purpose = purpose or Purpose()
     scored = sorted((Scored(one, score(old, one.element)) for one in _plausible(old, page)), key=lambda one: -one.score)
     ranked: list[Scored] = []
     refusal = ""
     for one in scored:
         if one.score < DRIFTED - MARGIN or len(ranked) > 2:
             break
-        if why := why_never(old, one.candidate.element):
+        if why := why_never(old, one.candidate.element, purpose):
             refusal = refusal or (
                 f'"{own_words(one.candidate.element)}" was ruled out: {why}' if one.score >= DRIFTED else ""
             )
@@ -112,7 +109,7 @@ def decide(old: Descriptor, page: Sequence[Candidate], *, doubt: str = "") -> De
         return Decision(Outcome.NOT_FOUND, why=f'"{own_words(best.candidate.element)}" is like it, but is disabled')
     if runner_up and best.score - runner_up.score < MARGIN - _EPSILON:
         return Decision(Outcome.AMBIGUOUS, best, runner_up)
-    why = doubt or why_doubtful(old, best.candidate.element)
+    why = why_doubtful(old, best.candidate.element, purpose)
     if why or best.score < REPAIRED:
         return Decision(Outcome.DRIFTED, best, runner_up, why or "too much about it has changed")
     return Decision(Outcome.REPAIRED, best, runner_up)
@@ -146,87 +143,6 @@ def _begin_or_end_alike(joined: str, words: tuple[str, ...]) -> bool:
 def _is_wrapper(one: Candidate, other: Candidate) -> bool:
     """Two nested elements with the same words are one thing."""
     return one.is_nested_with(other) and essence(own_words(one.element)) == essence(own_words(other.element))
-
-
-def why_never(old: Descriptor, new: Descriptor) -> str:
-    words = compare_words(old, new)
-    if words and words.change is Change.OPPOSED:
-        return "its words have changed their meaning"
-    for name in ("testid", "id", "name"):
-        if why := _why_attribute_tells_apart(old, new, name):
-            return why
-    if any(not _is_nearer(old, other, new) for other in old.look_alikes):
-        return "it was already there as another element"
-    has_twins = any(essence(own_words(other)) == essence(own_words(old)) for other in old.look_alikes)
-    if has_twins and _is_in_another_row(old, new):
-        return "it is in another row"
-    return ""
-
-
-def _why_attribute_tells_apart(old: Descriptor, new: Descriptor, name: str) -> str:
-    one, other = getattr(old, name), getattr(new, name)
-    if not one or not other or one == other:
-        return ""
-    if is_opposed(" ".join(parts_of(one)), " ".join(parts_of(other))):
-        return f"its {name} says the opposite"
-    is_of_a_series = re.sub(r"\d+", VARIES, one) == re.sub(r"\d+", VARIES, other) and re.search(r"\d", one)
-    if is_of_a_series and (old.is_in_list or old.look_alikes or not old.words or name != "id"):
-        return f"its {name} is that of another of its kind"
-    was_around, is_around = (set(essence(f"{side.row} {side.heading} {side.around}")) for side in (old, new))
-    if (set(parts_of(one)) - set(parts_of(other))) & (was_around - is_around):
-        return f"what its {name} stood for is gone"
-    return ""
-
-
-def _is_nearer(old: Sketch, look_alike: Sketch, new: Sketch) -> bool:
-    """Whether the candidate sides with the element and never with the look-alike, where those two differ.
-
-    Position is left out, because the next row moves into the place of one that is removed.
-    """
-    votes = 0
-    for name in _TELLING:
-        ours, theirs, found = (getattr(side, name) for side in (old, look_alike, new))
-        if ours == theirs:
-            continue
-        lead = _likeness(name, ours, found) - _likeness(name, theirs, found)
-        if lead < 0 and found and name not in ("heading", "regions"):
-            return False
-        votes += (lead > 0) - (lead < 0)
-    return votes > 0 or (votes == 0 and old.kind == new.kind != look_alike.kind)
-
-
-def _likeness(name: str, one: str, other: str) -> float:
-    if one == other:
-        return 1.0
-    return 0.0 if name in ATTRIBUTES or not one or not other else 0.9 * overlap(one, other)
-
-
-def _is_in_another_row(old: Descriptor, new: Descriptor) -> bool:
-    return bool(old.row) and compare(old.row, new.row).change > Change.HARMLESS
-
-
-def why_doubtful(old: Descriptor, new: Descriptor) -> str:
-    words = compare_words(old, new)
-    if old.page != new.page:
-        return f"it is on another page ({old.page} → {new.page})"
-    if (
-        words
-        and words.change > Change.HARMLESS
-        and not (leads_alone_to_same_address(old, new) or is_known_by_name(old, new))
-    ):
-        return "its words have changed"
-    if kind_likeness(old, new) < 0.5:
-        return "it is another kind of element"
-    if old.is_in_list and _is_in_another_row(old, new):
-        return "its row has changed"
-    leads_elsewhere = old.href and new.href and old.href != new.href
-    if leads_elsewhere and has_moved_far(old, new) and not shared_attributes(old, new):
-        return "it is in another place and leads to another address"
-    if VARIES in old.words and not shared_attributes(old, new) and old.is_in_list:
-        return "its words hold a date or a number that cannot be compared"
-    if ("dialog" in old.regions) != ("dialog" in new.regions):
-        return "it has moved into or out of a dialog"
-    return ""
 
 
 def change_in_words(old: Descriptor, new: Descriptor) -> str:

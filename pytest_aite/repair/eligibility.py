@@ -7,6 +7,8 @@ import re
 from pytest_aite.language.grammar import Family
 from pytest_aite.language.tree import Statement, Target
 from pytest_aite.language.verbs import VERBS
+from pytest_aite.repair.objections import Purpose
+from pytest_aite.repair.scoring import parts_of
 
 _MARKUP_KEYS = {"testid", "css", "xpath"}
 _CHECKS_OF_ONE = ("text", "visible", "state", "value", "attr", "number", "number-change")
@@ -21,10 +23,6 @@ _FIELDS_OF_ATTRIBUTES = {
 }
 _PLAIN_CSS = re.compile(
     r"[\w-]*(?:[#.][\w-]+|\[(?:id|name|data-(?:test|qa|cy)[\w-]*)=[^\]]*\])?(?::(?:nth|first|last)-[\w-]+(?:\([^)]*\))?)?"
-)
-_STATE_WORDS = re.compile(
-    r"active|select|current|check|open|close|expand|collaps|done|complete|success|error|fail|warn|danger|valid|paid"
-    r"|load|ready|empty|new|read|dirty|saved|pending|enabled|disabled|online|offline|\b(?:is|has|on|off|ok)\b"
 )
 
 
@@ -63,18 +61,18 @@ def omitted_fields(statement: Statement, testid_attribute: str) -> frozenset[str
     return frozenset(("testid",) if name == testid_attribute else _FIELDS_OF_ATTRIBUTES.get(name, ()))
 
 
-def doubt_about(statement: Statement, target: Target) -> str:
-    """A selector such as `.row.selected` stops matching when the state is lost, which is what the check is for."""
-    if VERBS[statement.keyword].family is not Family.CHECK:
-        return ""
-    for pair in target.levels[0]:
-        text = pair.value.literal()
-        if pair.key == "css":
-            compounds = re.findall(r"(?:\[[^\]]*\]|\([^)]*\)|[^\s>+~,])+", text)
-            classes = " ".join(re.findall(r"\.([\w-]+)", re.sub(r"\[[^\]]*\]", "", text))).lower()
-            is_stateful = _STATE_WORDS.search(classes) or not all(map(_PLAIN_CSS.fullmatch, compounds))
-        else:
-            is_stateful = pair.key == "xpath" and re.search(r"@(?!id\b|name\b|data-(?:test|qa|cy))", text) is not None
-        if is_stateful:
-            return "the selector may test a state, which is part of the check"
-    return ""
+def purpose_of(statement: Statement, target: Target) -> Purpose:
+    is_check = VERBS[statement.keyword].family is Family.CHECK
+    named = {pair.key: str(pair.value.literal()) for pair in target.levels[0]}
+    css, xpath = named.get("css", ""), named.get("xpath", "")
+    compounds = re.findall(r"(?:\[[^\]]*\]|\([^)]*\)|[^\s>+~,])+", css)
+    # A selector such as `.row:checked` stops matching when the state is lost, which is what the check is for.
+    is_stateful = not all(map(_PLAIN_CSS.fullmatch, compounds)) or re.search(
+        r"@(?!id\b|name\b|data-(?:test|qa|cy))", xpath
+    )
+    doubt = "the selector may test a state, which is part of the check" if is_check and is_stateful else ""
+    if re.search(r"href[^\]]*\d", css + xpath):
+        doubt = "the selector names one address among many of its kind"
+    values = re.findall(r"[#.]([\w-]+)|=\s*['\"]?([^\]'\"]+)", f"{css} {xpath}")
+    marks = parts_of(" ".join([named.get("testid", ""), *(part for pair in values for part in pair)]))
+    return Purpose(is_check, frozenset(marks), doubt)

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import functools
+import itertools
 import re
 
 from rapidfuzz.distance import Indel
 
 from pytest_aite.descriptors import Descriptor, Kind, Sketch
 from pytest_aite.repair.steady import VARIES
-from pytest_aite.repair.words import Change, Comparison, compare, essence, overlap
+from pytest_aite.repair.words import Change, Comparison, changes_weighty_word, compare, essence, overlap
 
 REPAIRED = 0.85
 MARGIN = 0.15
@@ -39,6 +40,7 @@ _CHANGED_ATTRIBUTE = 0.3
 _BY_BAND_DISTANCE = (1.0, 0.9, 0.45, 0.1)
 _PRESSED = {Kind.BUTTON, Kind.LINK, Kind.CHOICE}
 _PLAIN = {Kind.HEADING, Kind.OTHER}
+FIELDS = {Kind.TEXT_FIELD, Kind.PASSWORD, Kind.SELECT, Kind.FILE, Kind.SLIDER}
 ATTRIBUTES = ("testid", "id", "name", "href")
 
 
@@ -50,11 +52,12 @@ def compare_words(old: Sketch, new: Sketch) -> Comparison | None:
     """None if the element has no words by which to know it."""
     if old.words and new.words:
         return compare(old.words, new.words)
-    pairs = [(old.placeholder, new.placeholder), (old.words or old.beside, new.words or new.beside)]
-    compared = [compare(one, other) for one, other in pairs if one and other]
-    if old.words or new.words:
-        compared = compared or [compare(own_words(old), own_words(new))] * bool(own_words(old) and own_words(new))
-    return max(compared, key=lambda comparison: comparison.change, default=None)
+    # A placeholder may have become a label, or a label a placeholder.
+    if (old.words or old.placeholder) and (new.words or new.placeholder):
+        pairs = itertools.product((old.words, old.placeholder), (new.words, new.placeholder))
+        return min((compare(one, other) for one, other in pairs if one and other), key=lambda found: found.change)
+    one, other = old.words or old.beside or old.placeholder, new.words or new.beside or new.placeholder
+    return compare(one, other) if one and other else None
 
 
 def shared_attributes(old: Sketch, new: Sketch) -> list[str]:
@@ -64,7 +67,8 @@ def shared_attributes(old: Sketch, new: Sketch) -> list[str]:
 
 
 def leads_alone_to_same_address(old: Descriptor, new: Descriptor) -> bool:
-    return "href" in shared_attributes(old, new) and not old.shares_address and not new.shares_address
+    is_alone = "href" in shared_attributes(old, new) and not old.shares_address and not new.shares_address
+    return is_alone and not changes_weighty_word(old.words, new.words)
 
 
 def kind_likeness(old: Sketch, new: Sketch) -> float:
@@ -132,9 +136,9 @@ def _words(old: Descriptor, new: Descriptor) -> float:
 
 
 def is_known_by_name(old: Sketch, new: Sketch) -> bool:
-    """A field with no label keeps its `name`, whatever text happens to stand beside it."""
-    is_field = old.kind not in _PRESSED | _PLAIN | {Kind.RADIO, Kind.CHECKBOX}
-    return is_field and not own_words(old.model_copy(update={"beside": ""})) and "name" in shared_attributes(old, new)
+    """A field with no label keeps its `name`, though the text beside it is reworded."""
+    is_bare = old.kind in FIELDS and not old.words and not old.placeholder
+    return is_bare and "name" in shared_attributes(old, new) and overlap(old.beside, new.words or new.beside) > 0
 
 
 def _attributes(old: Sketch, new: Sketch) -> float | None:

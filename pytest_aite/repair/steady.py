@@ -30,12 +30,13 @@ _DATE = re.compile(
       | (?:{_MONTHS})\.?\s+\d+(?:st|nd|rd|th)?(?:,?\s+\d{{4}})?
       | \d\d?(?:st|nd|rd|th|\.)?\s+(?:{_MONTHS})\b\.?(?:\s+\d{{4}})?
       | \d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?:\s?[ap]\.?m\b\.?)?(?:\s+(?:GMT|UTC)[-+\d]*)?
-      | (?:\d+|an?)\s?(?:s|m|h|d|sec|min|second|minute|hour|day|week|month|year)s?\s+ago | just\ now
+      | (?:\d+|an?)\s?(?:s|m|h|d|sec|min|second|minute|hour|day|week|month|year)s?\s+ago
+      | just\ now | (?:mon|tues|wednes|thurs|fri|satur|sun)day\b
     )""",
     re.IGNORECASE | re.VERBOSE,
 )
 _COUNTER = re.compile(
-    r"(?<=[(\[])\d[\d,.]*\+?(?=[^\d()\[\]]*[)\]])|\b\d[\d,.]*\+?(?=\s(?:unread|new|online|views|visits|likes|comments|notifications))",
+    r"(?<=[(\[])\d+\+?(?=[^\d.,()\[\]$€£]*[)\]])|\b\d[\d,.]*\+?(?=\s(?:unread|new|online|views|visits|likes|comments|notifications))",
     re.IGNORECASE,
 )
 _CODE = re.compile(
@@ -130,7 +131,8 @@ class Steadier:
             parts, here = urlsplit(self.redact(url)), urlsplit(self.page)
         except ValueError:
             return ""
-        if parts.scheme not in ("http", "https", "mailto", "tel") or (parts[:4] == here[:4] and not parts.fragment):
+        is_dummy = parts[:4] == here[:4] and not re.search(r"[^\W\d]{2}", parts.fragment)
+        if parts.scheme not in ("http", "https", "mailto", "tel") or is_dummy:
             return ""
         host = (parts.hostname or "").removeprefix("www.")
         is_ours = host in ("localhost", "127.0.0.1", "::1", (here.hostname or "").removeprefix("www."))
@@ -177,11 +179,15 @@ def _value_regex(value: str) -> str:
     """A page may make a slug or an id of it, so what stands between its words is left open."""
     words = re.findall(r"[^\W_]+", value)
     body = r"(?:%[0-9a-f]{2}|[\W_]){0,6}".join(map(re.escape, words)) if words else re.escape(value)
-    return body if len(value) >= 8 or not words else rf"(?<![^\W_]){body}(?![^\W_])"
+    if len(value) >= 8 and words:
+        lines = [_value_regex(line) for line in value.splitlines() if line.strip() and line != value]
+        cut_short = rf"{re.escape(value[:5])}.{{0,{len(value)}}}?(?:…|\.\.\.)"
+        return "|".join([body, *lines, cut_short])
+    return body if not words else rf"(?<![^\W_]){body}(?![^\W_])"
 
 
 def _has_digits(text: str) -> bool:
-    return re.search(r"\d| ago|just now", text) is not None
+    return re.search(r"\d| ago|just now|day\b", text) is not None
 
 
 def _is_id(segment: str) -> bool:

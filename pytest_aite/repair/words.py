@@ -21,7 +21,7 @@ def _words(text: str) -> set[str]:
 
 _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"
 _TOKEN = re.compile(
-    rf"(?<!\w)[-+−]?\d[\d.,:/-]*(?<=\d)|[{_UNSPACED}]|(?:(?![{_UNSPACED}])[^\W\d])+(?:'[a-z]{{1,2}}\b)?|\d+|\S"
+    rf"(?<![\w.])[-+−]?\.?\d[\d.,:/-]*(?<=\d)|[{_UNSPACED}]|(?:(?![{_UNSPACED}])[^\W\d])+(?:'[a-z]{{1,2}}\b)?|\d+|\S"
 )
 _PUNCTUATION = set(".,:;!*…·•|()[]\"'“”«»›→-–—_/▾▼⌄")
 _FILLERS = _words("now please a an the my your our his her their its")
@@ -37,16 +37,14 @@ _OPPOSITE_GROUPS = """
     send receive; deposit withdraw; save discard cancel delete; ok cancel; confirm cancel; keep discard delete;
     undo redo; expand collapse; include exclude; public private; from to; old new current; now later; join leave;
     before after; ascending descending; asc desc; credit debit; success error failure failed warning; pass fail;
-    passed failed; online offline; billing shipping; home work; archive restore; start end; mine all
+    passed failed; online offline; billing shipping; home work; archive restore; start end; mine all;
+    upgrade downgrade; approved rejected declined; accepted rejected declined
 """
 _OPPOSITES = [_words(group) for group in _OPPOSITE_GROUPS.split(";")]
 _MIN_TYPO_LENGTH = 4
 # The word list has first names too, the commonest of them at just under this count.
 _COMMONER_THAN_NAMES = 7500
-_INTERFACE_WORDS = _words(
-    """calendar categories checkout configure dashboard download favorites filter inbox invoice invoices login
-    notifications overview preferences preview refresh settings subscribe template upload username"""
-)
+_WEIGHTY = _words("all everything permanently delete remove cancel discard erase reset")
 
 
 class Change(IntEnum):
@@ -140,14 +138,25 @@ def _numbers(words: tuple[str, ...]) -> list[str]:
 
 
 def _has_other_name(old: str, new: str) -> bool:
-    """A capital in the middle of words that are otherwise in lower case, or one word that is nearly the other."""
     before, after = _significant(old), _significant(new)
     lost = [word for word in before if word.casefold() not in essence(new)]
     gained = [word for word in after if word.casefold() not in essence(old)]
-    names = [
-        [word for word in side if word.istitle() and _frequency(word) < _COMMONER_THAN_NAMES] for side in (lost, gained)
-    ]
-    return all(names) and not _is_inflected(essence(old), essence(new)) and len(lost) < len(before)
+    names = [[word for word in side if word.istitle() and _may_be_name(word)] for side in (lost, gained)]
+    return all(names) and not _is_inflected(essence(old), essence(new))
+
+
+def _may_be_name(word: str) -> bool:
+    """Other words have plurals, past tenses or participles."""
+    word = word.casefold()
+    stem = word.removesuffix("e")
+    forms = (f"{word}s", f"{stem}ed", f"{stem}ing", f"{word[:-1]}ies", *([word[:-1]] if word.endswith("ings") else []))
+    is_inflected = any(map(_frequency, forms)) or (word.endswith("s") and _frequency(word[:-1]) > _COMMONER_THAN_NAMES)
+    return _frequency(word) < _COMMONER_THAN_NAMES and not is_inflected
+
+
+def changes_weighty_word(old: str, new: str) -> bool:
+    """Delete all may lead to the same address as Delete did."""
+    return not _WEIGHTY.isdisjoint(set(essence(old)) ^ set(essence(new)))
 
 
 def _is_inflected(before: tuple[str, ...], after: tuple[str, ...]) -> bool:
@@ -175,8 +184,7 @@ def _is_fixed_typo(before: list[str], after: list[str]) -> bool:
     is_coined = any(old.startswith(prefix) and _frequency(old[2:]) > _COMMONER_THAN_NAMES for prefix in ("un", "re"))
     if _frequency(old) or is_coined or not _frequency(new) or old + "s" == new:
         return False
-    opens_a_sentence = at == 0 and len(after) > 1 and after[1].islower()
-    return after[at].islower() or opens_a_sentence or new in _INTERFACE_WORDS or _frequency(new) >= _COMMONER_THAN_NAMES
+    return after[at].islower() or not _may_be_name(new)
 
 
 def _frequency(word: str) -> int:

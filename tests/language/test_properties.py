@@ -22,7 +22,7 @@ COMMENTS = st.just("") | ANY_TEXT.map(lambda text: " #" + text.replace("\n", "")
 def values(kind):
     def fits(text):
         try:
-            return (kind.takes_variables and text == "${v}") or kind.read(text.strip('"')) is not None
+            return kind.takes_variables if text == "${v}" else kind.read(text.strip('"')) is not None
         except ValueError:
             return False
 

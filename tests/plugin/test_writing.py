@@ -62,7 +62,7 @@ def test_pause_lets_commands_be_tried_and_the_test_still_fails(project):
 
 @pytest.mark.parametrize("page", ["shop", "frames", "shadows"])
 def test_each_target_of_a_snapshot_leads_to_one_element(project, aite, page):
-    outcome = project.execute([AITE, "set who Bo", "snapshot", f"{project.site}/{page}.html"])
+    outcome = project.execute([AITE, "snapshot", f"{project.site}/{page}.html"])
     targets = [line for line in outcome.output.splitlines() if not line.startswith("#")]
     assert outcome.code == 0
     wanted = {
@@ -75,7 +75,7 @@ def test_each_target_of_a_snapshot_leads_to_one_element(project, aite, page):
 
 
 def test_a_snapshot_of_a_missing_page_is_an_error(project):
-    outcome = project.execute([AITE, "set who Bo", "snapshot", "/none.html", "--base-url", project.site])
+    outcome = project.execute([AITE, "snapshot", "/none.html", "--base-url", project.site])
     assert (outcome.code, outcome.output) == (1, f"aite: navigation: {project.site}/none.html came with status 404\n")
 
 

@@ -1,4 +1,4 @@
-"""Forms before and after a redesign, in real Chrome. The cases are model-written, and were not used for tuning.
+"""Forms before and after a redesign, in real Chrome. The cases are model-written, and no weight was tuned on them.
 
 In the page after, the right element has the attribute data-right. Input anywhere else is the failure.
 """
@@ -92,7 +92,7 @@ CASES = {
         "repaired",
     ),
     "a link becomes a form's button": (
-        "<p>Hello. <a href=/out>Log out</a></p>",
+        "<p>Hello. <a href=#out>Log out</a></p>",
         "<div>Hello. <form id=log-out onsubmit='return false'><button data-right>Log out</button></form></div>",
         'click role:link name:"Log out"',
         "repaired",
@@ -116,6 +116,49 @@ CASES = {
         "mismatch",
     ),
     "a figure that is gone": (FIGURES, "<dl><dt>Net<dd class=net>2</dl>", 'verify css:.tax text:"2"', "not-found"),
+    "another question": (
+        "<div role=dialog><h2>Delete this file?</h2><button id=ok>Delete</button></div>",
+        "<div role=dialog><h2>Delete your account?</h2><button id=ok>Delete now</button></div>",
+        'click role:button name:"Delete"',
+        "drifted",
+    ),
+    "a lone card for another product": (
+        "<div><b>Boston fern</b> <button id=first>Add to cart</button></div>",
+        "<div><b>Clay pot</b> <button id=second>Add to cart</button></div>",
+        "click css:#first",
+        "drifted",
+    ),
+    "another icon": (
+        "<p>Report <button class=icon-pencil>&nbsp;",
+        "<p>Report <button class=icon-trash>&nbsp;",
+        "click css:.icon-pencil",
+        "drifted",
+    ),
+    "another radio button": (
+        "<p><input type=radio name=plan value=monthly> Plan",
+        "<p><input type=radio name=plan value=yearly> Plan",
+        'check css:"[value=monthly]"',
+        "drifted",
+    ),
+    "a dummy address": ("<a href=#!>Archive</a>", "<a href=#!>Publish</a>", "click text:Archive", "not-found"),
+    "a class that names a state": (
+        "<p id=o class=order-shipped>Tea",
+        "<p id=o class=order-cancelled>Tea",
+        "verify css:.order-shipped",
+        "drifted",
+    ),
+    "a test id with a synonym": (
+        "<button data-testid=delete-btn>Delete</button>",
+        "<button data-testid=remove-btn data-right>Delete</button>",
+        "click testid:delete-btn",
+        "repaired",
+    ),
+    "a placeholder becomes a label": (
+        "<p>Shop <input placeholder=Search name=q>",
+        "<p>Shop <input aria-label=Search name=q data-right>",
+        'type placeholder:Search "x"',
+        "repaired",
+    ),
     "a state that is lost": (
         '<p id=job class="job done">Backup</p>',
         "<p id=job class=job>Backup</p>",

@@ -77,6 +77,26 @@ def test_absence_means_the_repaired_element(locked):
     assert commands(locked.pytest())[3]["reason"] == "mismatch"
 
 
+def test_so_does_absence_in_another_spelling(locked):
+    locked.write("page.html", AFTER)
+    locked.write("a.aite", SCRIPT.replace("verify testid:undo gone", "verify text:Send gone timeout:300ms"))
+    assert commands(locked.pytest())[3]["reason"] == "mismatch"
+
+
+def test_a_line_that_another_test_still_needs_is_not_rewritten(project):
+    project.write("old.html", BEFORE)
+    project.write("page.html", BEFORE)
+    script = (
+        'test "T"\nexamples\n| p |\n| old |\n| page |\nstart "file:${p}.html"\nstep "S"\nclick text:Send timeout:1s\n'
+    )
+    project.write("a.aite", script)
+    project.pytest()
+    project.write("page.html", AFTER)
+    assert list(project.pytest().statuses.values()) == ["passed", "repaired"]
+    assert "still works in a.aite::T (row 1)" in project.execute([AITE, "accept", "--yes"]).output
+    assert (project.folder / "a.aite").read_text() == script
+
+
 def test_a_drifted_proposal_fails_and_is_accepted_only_on_purpose(locked):
     locked.write("page.html", BEFORE.replace("Send<", "Send all<"))
     outcome = locked.pytest()
