@@ -13,8 +13,8 @@ const KINDS = rolesByName({
 const REGION_ROLES = wordSet(
   "alertdialog banner complementary contentinfo dialog form main menu navigation search table",
 );
-// The boxes of one group share a name, and differ in the value that the page gave each.
-const VALUED_BOX = "input:is([type=radio i], [type=checkbox i])[value]";
+// The boxes or buttons of one group share a name, and differ in the value that the page gave each.
+const VALUED_BOX = "input:is([type=radio i], [type=checkbox i])[value], button[name][value]";
 const ROW_ROLES = wordSet("row listitem article");
 const MAX_SKETCHED_TEXT = 1000;
 const NEAR_LEVELS = 3;
@@ -145,6 +145,7 @@ function sketch(element, rules) {
   for (let above = parentOf(element); above && !isPageRoot(above); above = parentOf(above)) ancestors.unshift(above);
   const link = element instanceof HTMLAnchorElement || element instanceof HTMLAreaElement ? element.href : "";
   const labels = labelsOf(element);
+  const icons = isControl(element) && !textOf(element) ? elementsBelow(element).slice(0, 3) : [];
   const before = texts
     .slice(Math.max(0, start - 4), start)
     .findLast(({ holder }) => !labels.some((label) => isWithin(holder, label)));
@@ -162,7 +163,7 @@ function sketch(element, rules) {
       id: element.getAttribute("id") ?? "",
       name: (element.getAttribute("name") ?? "") + (is(element, VALUED_BOX) ? `=${element.getAttribute("value")}` : ""),
       href: element.getAttribute("href")?.trim() === "#" ? "" : link,
-      classes: element.getAttribute("class") ?? "",
+      classes: [element, ...icons].map((part) => part.getAttribute("class") ?? "").join(" "),
       ...rowOf(element),
       heading: heading ? textOf(heading).slice(0, MAX_SKETCHED_TEXT) : "",
       around: [before?.text ?? "", texts[end]?.text ?? ""],

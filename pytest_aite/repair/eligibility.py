@@ -75,4 +75,4 @@ def purpose_of(statement: Statement, target: Target) -> Purpose:
         doubt = "the selector names one address among many of its kind"
     values = re.findall(r"[#.]([\w-]+)|=\s*['\"]?([^\]'\"]+)", f"{css} {xpath}")
     marks = parts_of(" ".join([named.get("testid", ""), *(part for pair in values for part in pair)]))
-    return Purpose(is_check, frozenset(marks), doubt)
+    return Purpose(is_check, frozenset(marks), doubt, reads=statement.form in _READS_TEXT)

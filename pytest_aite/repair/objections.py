@@ -37,6 +37,8 @@ class Purpose:
     """The words in the ids, classes and attribute values that its target names."""
     doubt: str = ""
     """If set, the outcome is at best drifted."""
+    reads: bool = False
+    """It checks or captures the element's text."""
 
 
 def why_never(old: Descriptor, new: Descriptor, purpose: Purpose) -> str:
@@ -134,7 +136,7 @@ def _doubt_of_setting(old: Descriptor, new: Descriptor) -> str:
     if old.is_in_list and _is_in_another_row(old, new):
         return "its row has changed"
     if is_in_dialog or not (shared_attributes(old, new) or old.kind is Kind.LINK):
-        for what, one, other in (("heading", old.heading, new.heading), ("text round it", old.row, new.row)):
+        for what, one, other in (("heading", old.heading, new.heading), ("neighbouring text", old.row, new.row)):
             if one and other and compare(one, other).change > Change.HARMLESS:
                 return f"its {what} has changed ({one} → {other})"
     return ""
@@ -146,7 +148,9 @@ def _doubt_of_marks(old: Descriptor, new: Descriptor, purpose: Purpose) -> str:
     lost = purpose.marks - after
     if purpose.is_check and any(map(_STATE_WORD.fullmatch, lost)):
         return "the selector names a state that it no longer has"
-    is_mute = (not old.words and old.kind not in FIELDS) or (old.kind is Kind.BUTTON and old.is_in_list and not old.row)
+    # Text beside a field or a figure is its caption. Beside an icon it is what the icon acts on.
+    has_caption = old.kind in FIELDS or (old.kind in (Kind.OTHER, Kind.HEADING) and bool(old.beside) and purpose.reads)
+    is_mute = not (old.words or has_caption) or (old.kind is Kind.BUTTON and old.is_in_list and not old.row)
     if is_mute and lost & before and after - before and not shared_attributes(old, new):
         return "only its markup told what it is, and that has other words now"
     return ""

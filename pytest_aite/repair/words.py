@@ -44,6 +44,7 @@ _OPPOSITES = [_words(group) for group in _OPPOSITE_GROUPS.split(";")]
 _MIN_TYPO_LENGTH = 4
 # The word list has first names too, the commonest of them at just under this count.
 _COMMONER_THAN_NAMES = 7500
+_LONGER_THAN_NAMES = 7
 _WEIGHTY = _words("all everything permanently delete remove cancel discard erase reset")
 
 
@@ -142,14 +143,18 @@ def _has_other_name(old: str, new: str) -> bool:
     lost = [word for word in before if word.casefold() not in essence(new)]
     gained = [word for word in after if word.casefold() not in essence(old)]
     names = [[word for word in side if word.istitle() and _may_be_name(word)] for side in (lost, gained)]
-    return all(names) and not _is_inflected(essence(old), essence(new))
+    # Some names, such as Bob, are words too.
+    is_swap = len(lost) == len(gained) == 1 and lost[0].istitle() and gained[0].istitle() and any(names)
+    return (all(names) or is_swap) and not _is_inflected(essence(old), essence(new))
 
 
 def _may_be_name(word: str) -> bool:
     """Other words have plurals, past tenses or participles."""
     word = word.casefold()
     stem = word.removesuffix("e")
-    forms = (f"{word}s", f"{stem}ed", f"{stem}ing", f"{word[:-1]}ies", *([word[:-1]] if word.endswith("ings") else []))
+    # Johns and Marinas are words too, so the plural of a short one shows nothing.
+    plurals = (f"{word}s", f"{word[:-1]}ies") if len(word) >= _LONGER_THAN_NAMES else ()
+    forms = (*plurals, f"{stem}ed", f"{stem}ing", *([word[:-1]] if word.endswith("ings") else []))
     is_inflected = any(map(_frequency, forms)) or (word.endswith("s") and _frequency(word[:-1]) > _COMMONER_THAN_NAMES)
     return _frequency(word) < _COMMONER_THAN_NAMES and not is_inflected
 

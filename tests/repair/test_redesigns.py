@@ -111,7 +111,7 @@ CASES = {
     ),
     "a figure that has changed": (
         FIGURES,
-        FIGURES.replace("class=tax>2", ">3"),
+        FIGURES.replace("class=tax>2", "class=vat>3"),
         'verify css:.tax text:"2"',
         "mismatch",
     ),
@@ -131,6 +131,12 @@ CASES = {
     "another icon": (
         "<p>Report <button class=icon-pencil>&nbsp;",
         "<p>Report <button class=icon-trash>&nbsp;",
+        "click css:.icon-pencil",
+        "drifted",
+    ),
+    "another icon in a button": (
+        "<p>Report <button><i class=icon-pencil>&nbsp;</i></button>",
+        "<p>Report <button><i class=icon-trash>&nbsp;</i></button>",
         "click css:.icon-pencil",
         "drifted",
     ),

@@ -40,6 +40,8 @@ PAIRS = {
         "+1/-1",
         "Pay 5/Pay .5",
         "Maria/Mario",
+        "Alice/Bob",
+        "Message Jonn/Message John",
         "Alise/Alice",
         "Upgrade/Downgrade",
         "Pay $5/Pay €5",
