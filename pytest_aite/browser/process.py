@@ -26,6 +26,9 @@ _QUIET = (
     "--disable-breakpad",
     "--metrics-recording-only",
     "--no-pings",
+    # No switch stops the check for Google accounts or for updates. Chrome refuses to connect to port 9.
+    "--gaia-url=http://127.0.0.9:9/",
+    "--component-updater=url-source=http://127.0.0.9:9/",
 )
 _UNATTENDED = (
     "--no-first-run",

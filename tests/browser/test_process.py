@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import signal
 import subprocess
 import time
@@ -87,6 +88,15 @@ def test_one_chrome_serves_the_run_with_a_fresh_context_for_each_test(project):
     )
     assert project.pytest().code == 0
     assert len(list(project.folder.glob("aite-*"))) == 1
+
+
+def test_chrome_asks_for_nothing_past_loopback(project):
+    project.write("a.aite", SCRIPT + "sleep 3s")
+    log = project.folder / "net.json"
+    assert project.pytest(env={"AITE_CHROME_ARGS": f"{project.env['AITE_CHROME_ARGS']} --log-net-log={log}"}).code == 0
+    hosts = set(re.findall(r'"url":"(?:https?|wss?)://([^/:"]+)', log.read_text()))
+    assert "127.0.0.1" in hosts
+    assert [host for host in hosts if not host.startswith("127.")] == []
 
 
 def test_with_no_chrome_a_test_fails_and_says_how_to_install_it(project):
