@@ -27,7 +27,9 @@ class Slot:
     omits: frozenset[str]
     purpose: Purpose
     may_write: bool
-    has_resolved: bool = False
+    has_matched: bool = False
+    """It led to an element at some time during its command."""
+    is_noted: bool = False
     fresh: Entry | None = None
     """What is to be written."""
 

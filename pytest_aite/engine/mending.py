@@ -52,7 +52,7 @@ async def _mend(call: Call, failure: Failure, lost: Locator) -> bool:
     slot = call.slots.pop(lost, None)
     old = slot and slot.entry and slot.entry.element
     # What was there a moment ago has not been redesigned, and input is never sent twice.
-    if not slot or not old or slot.has_resolved or call.has_acted:
+    if not slot or not old or slot.has_matched or call.has_acted:
         return False
     sketcher = Sketcher(call, slot, lost)
     decision = decide(old, await sketcher.like(old, Need.SOUND), slot.purpose)

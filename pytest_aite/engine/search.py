@@ -130,6 +130,8 @@ async def search(call: Call, query: Query, need: Need, watching: Watching = "cha
     """Raises NotYet while the page cannot be read. With `watching`, the agents report when to look again."""
     survey = await search_as_it_is(call, query, need, watching)
     require_ready(survey.top.answer["state"])
+    if (slot := call.slots.get(query.locator)) and not query.takes_hidden and survey.count():
+        slot.has_matched = True
     if need is not Need.GLIMPSE and query.locator.levels and any(match.view.is_leaving for match in survey.matches):
         raise frame_is_leaving(query.locator)
     return survey

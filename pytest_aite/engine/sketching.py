@@ -103,9 +103,9 @@ def hints_for(element: Descriptor) -> Json:
 async def note_resolved(call: Call, survey: Survey) -> None:
     """Call this once a target has matched, and before anything is done to its element."""
     slot = call.slots.get(survey.query.locator)
-    if slot is None or slot.has_resolved:
+    if slot is None or slot.is_noted:
         return
-    slot.has_resolved = True
+    slot.is_noted = True
     if not slot.may_write:
         return
     sketcher = Sketcher(call, slot, survey.query.locator)

@@ -165,6 +165,13 @@ CASES = {
         'type placeholder:Search "x"',
         "repaired",
     ),
+    "a target that was there and went": (
+        "<p>Upload <b data-testid=state>Done</b>",
+        "<p>Upload <b data-testid=state>Failed</b><script>onmousemove = () => setTimeout(() => "
+        "(document.querySelector('b').outerHTML = '<b>Done</b>'), 1500)</script>",
+        'hover css:p\nverify testid:state text:"Done"',
+        "not-found",
+    ),
     "a state that is lost": (
         '<p id=job class="job done">Backup</p>',
         "<p id=job class=job>Backup</p>",
@@ -189,7 +196,7 @@ def test_a_redesign(aite, tmp_path, case):
     aite.run(script, version=1, wait="5s")
     (tmp_path / "page.html").write_text(f"<!doctype html>{RECORDER}{after}", encoding="utf-8")
     try:
-        found = aite.run(script, version=2, wait="1s").steps[-1].status
+        found = aite.run(script, version=2, wait="3s" if "setTimeout" in after else "1s").steps[-1].status
     except ScriptFailed as failure:
         found = failure.command.reason
 
