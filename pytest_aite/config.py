@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import ipaddress
 import json
 import os
 import re
 import shlex
 import tomllib
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 from urllib.parse import urlsplit
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
@@ -44,6 +45,20 @@ class AiteConfig(BaseModel):
     chrome_args: list[str] = Field([], description="More arguments for Chrome.")
     testid_attribute: str = Field("data-testid", pattern=r"^[^\s\"'<>/=]+$", description="What `testid:` reads.")
     profiles: dict[str, Profile] = Field({}, description="The names that `needs session` and `on:` may use.")
+    probes: bool = Field(True, description="Whether the network and this machine are probed after a failure.")
+    reference_dns: str | None = Field(
+        None, description="A DNS server whose answers are taken to be right, as an IP address with an optional port."
+    )
+    noise: list[Annotated[str, Field(min_length=1)]] = Field(
+        [], description="Parts of addresses whose requests and scripts are never the cause of a failure."
+    )
+
+    @field_validator("reference_dns")
+    @classmethod
+    def _check_reference_dns(cls, server: str | None) -> str | None:
+        if server is not None:
+            dns_server(server)
+        return server
 
     @field_validator("base_url")
     @classmethod
@@ -74,6 +89,15 @@ def host_pattern(text: str) -> str:
     if not re.fullmatch(r"[\w-]+(\.[\w-]+)*\.?|[0-9a-f:.]+", name):
         raise ValueError(f"{quote(text)} is not a host such as shop.example or *.shop.example")
     return wildcard + name
+
+
+def dns_server(text: str) -> tuple[str, int]:
+    """The address and the port in `10.0.0.53`, `10.0.0.53:5353`, `::1` or `[::1]:5353`."""
+    try:
+        parts = urlsplit(f"//[{text}]" if text.count(":") > 1 and "[" not in text else f"//{text}")
+        return str(ipaddress.ip_address(parts.hostname or "")), parts.port or 53
+    except ValueError:
+        raise ValueError(f"{quote(text)} is not an IP address such as 10.0.0.53 or 10.0.0.53:5353") from None
 
 
 def chrome_arguments(config: AiteConfig) -> tuple[str, ...]:

@@ -10,6 +10,7 @@ from typing import ClassVar, Literal
 from pydantic import BaseModel, ConfigDict
 
 from pytest_aite.descriptors import Descriptor
+from pytest_aite.diagnoses import Diagnosis
 
 NO_ASSERTION = "no assertion"
 
@@ -70,6 +71,8 @@ class Repair(_Model):
     new: Descriptor | None = None
     new_target: str | None = None
     """The proposal as a lock would hold it, with no typed value."""
+    picture: str | None = None
+    """The page with the element that was taken outlined, before the command went on."""
 
 
 class CommandResult(_Model):
@@ -98,6 +101,8 @@ class CommandResult(_Model):
     repair: Repair | None = None
     second_repair: Repair | None = None
     """`drag` has two targets."""
+    diagnosis: Diagnosis | None = None
+    """Of a failed command. The `run` lines that led to it have the same, without its evidence."""
 
     def add_repair(self, repair: Repair) -> None:
         self.repair, self.second_repair = (self.repair, repair) if self.repair else (repair, None)
@@ -156,6 +161,10 @@ class TestResult(_Model):
         for step in self.steps:
             if failed := [command for command in step.commands if command.status is Status.FAILED]:
                 yield step, failed[-1]
+
+    def diagnosis(self) -> Diagnosis | None:
+        """That of the first failure."""
+        return next((command.diagnosis for _, command in self.failures()), None)
 
 
 class RunResult(_Model):

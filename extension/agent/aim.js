@@ -158,6 +158,20 @@ function coverAt(point, element) {
 function aimThroughFrame({ id, aim: inner }) {
   const frame = /** @type {HTMLElement | null} */ (elementOf(id));
   if (!frame) return null;
+  const outward = outwardFrom(frame);
+  const isFree = inner.points.map((point) => elementAt(outward(point)) === frame);
+  const [points, origins] = [inner.points.map(outward), inner.origins].map((all) => all.filter((_, at) => isFree[at]));
+  const mapped = inner.inView && outward(inner.inView);
+  const inView = mapped && elementAt(mapped) ? mapped : null;
+  const cover = inner.cover || (points.length || !inView ? "" : coverAt(inView, frame));
+  return { points, origins, inView, cover, place: isAnimated(frame) ? String(performance.now()) : placeOf(frame) };
+}
+
+/**
+ * @param {HTMLElement} frame
+ * @returns {(point: Point) => Point} From the coordinates of the page in it to this page's.
+ */
+function outwardFrom(frame) {
   const style = styleOf(frame);
   const box = frame.getBoundingClientRect();
   const turn = turnOf(frame);
@@ -169,17 +183,10 @@ function aimThroughFrame({ id, aim: inner }) {
     frame.clientLeft + parseFloat(style.paddingLeft),
     frame.clientTop + parseFloat(style.paddingTop),
   ];
-  /** @type {(point: Point) => Point} */
-  const outward = ([x, y]) => {
+  return ([x, y]) => {
     const turned = turn.transformPoint({ x: left + x + 0.5 - width / 2, y: top + y + 0.5 - height / 2, w: 0 });
     return [box.left + box.width / 2 + turned.x * scaleX, box.top + box.height / 2 + turned.y * scaleY];
   };
-  const isFree = inner.points.map((point) => elementAt(outward(point)) === frame);
-  const [points, origins] = [inner.points.map(outward), inner.origins].map((all) => all.filter((_, at) => isFree[at]));
-  const mapped = inner.inView && outward(inner.inView);
-  const inView = mapped && elementAt(mapped) ? mapped : null;
-  const cover = inner.cover || (points.length || !inView ? "" : coverAt(inView, frame));
-  return { points, origins, inView, cover, place: isAnimated(frame) ? String(performance.now()) : placeOf(frame) };
 }
 
 /**

@@ -44,8 +44,8 @@ def intercept(session: Session) -> asyncio.Future[Json]:
     return session.send(fetch.enable([fetch.RequestPattern(url_pattern="*")]))
 
 
-def answer(mocks: list[Mock], session: Session, paused: Json) -> None:
-    """The newest matching mock answers. A request that none matches goes on."""
+def answer(mocks: list[Mock], session: Session, paused: Json) -> bool:
+    """The newest matching mock answers. A request that none matches goes on, and gives False."""
     request, key = paused["request"], fetch.RequestId(paused["requestId"])
     sent = {name.lower(): value for name, value in request["headers"].items()}
     asked_about = sent.get("access-control-request-method") if request["method"] == "OPTIONS" else None
@@ -55,7 +55,7 @@ def answer(mocks: list[Mock], session: Session, paused: Json) -> None:
     )
     if mock is None:
         session.send(fetch.continue_request(key))
-        return
+        return False
     headers = {
         "Access-Control-Allow-Origin": sent.get("origin", "*"),
         "Access-Control-Allow-Credentials": "true",
@@ -73,6 +73,7 @@ def answer(mocks: list[Mock], session: Session, paused: Json) -> None:
         response_phrase=next((known.phrase for known in HTTPStatus if known == status), "Mocked"),
     )
     asyncio.get_running_loop().call_later(delay, session.send, reply)
+    return True
 
 
 def _content_type(body: str, resource: str) -> str:

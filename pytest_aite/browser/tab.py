@@ -8,13 +8,15 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from typing import TypeVar
 
-from mycdp import emulation, input_, network, page, runtime, target
+from mycdp import audits, emulation, input_, network, page, runtime, target
 
 from pytest_aite.browser import mocks
 from pytest_aite.browser.agent import Agent
 from pytest_aite.browser.bridge import Bridge
+from pytest_aite.browser.console import Console
 from pytest_aite.browser.errors import ConnectionLost, Crashed, DialogOpen, NoAnswer, TabClosed
 from pytest_aite.browser.frames import Frames
+from pytest_aite.browser.journal import Journal
 from pytest_aite.browser.loop import Pulse
 from pytest_aite.browser.messages import Event
 from pytest_aite.browser.mouse import Mouse
@@ -23,6 +25,11 @@ from pytest_aite.browser.traffic import Traffic
 
 T = TypeVar("T")
 _CHILDREN = target.TargetFilter([{"type": "iframe"}, {"type": "worker"}])
+# Chrome holds recent replies in the page's process, so that a failed one can be asked for.
+_BUFFER_BYTES = 1_000_000
+_MAX_REPLY_BYTES = 200_000
+# A request's body is only hashed, to tell a retry from another call to the same address.
+_MAX_POST_BYTES = 20_000
 
 
 @dataclass
@@ -48,6 +55,8 @@ class Surroundings:
     changes: Pulse = field(default_factory=Pulse)
     """Fires on anything that could end a wait for the page."""
     traffic: Traffic = field(default_factory=Traffic)
+    journal: Journal = field(default_factory=Journal)
+    console: Console = field(default_factory=Console)
     dialogs: list[Dialog] = field(default_factory=list)
     mocks: list[mocks.Mock] = field(default_factory=list)
     agent_names: list[str] = field(default_factory=list)
@@ -126,10 +135,11 @@ class Tab:
     def _follow(self, session: Session, kind: str) -> asyncio.Future[Json]:
         """Chrome holds a new page until the last of these commands, so that nothing it does is missed."""
         session.pipe.listeners[session.id] = lambda method, event: self._receive(session, method, event)
-        session.send(network.enable(max_total_buffer_size=0, max_resource_buffer_size=0, max_post_data_size=0))
+        session.send(network.enable(_BUFFER_BYTES, _MAX_REPLY_BYTES, _MAX_POST_BYTES))
         if kind != "worker":
             self.page_sessions[session.id] = session
             session.send(page.enable())
+            session.send(audits.enable())
             session.send(page.set_intercept_file_chooser_dialog(True))
             if self._around.mocks:
                 mocks.intercept(session)
@@ -143,11 +153,14 @@ class Tab:
 
     def _receive(self, session: Session, method: str, event: Json) -> None:
         self._around.traffic.follow(self.id, method, event)
+        if self._around.console.follow(self.id, method, event):
+            self._around.traffic.changes.fire()
         # Only the top session's load events are the tab's.
         is_ours = session is self.session or not method.endswith("EventFired")
         has_moved = is_ours and self.frames.follow(method, event)
         if self._react(session, method, event) or has_moved:
             self._around.changes.fire()
+        self._around.journal.follow(session, self.id, method, event)
 
     def _react(self, session: Session, method: str, event: Json) -> bool:
         match method:
@@ -170,7 +183,8 @@ class Tab:
             case "Input.dragIntercepted":
                 self.mouse.dragged = event["data"]
             case "Fetch.requestPaused":
-                mocks.answer(self._around.mocks, session, event)
+                if mocks.answer(self._around.mocks, session, event) and "networkId" in event:
+                    self._around.journal.note_mocked(event["networkId"])
             case "Target.attachedToTarget":
                 self._follow(Session(session.pipe, event["sessionId"]), event["targetInfo"]["type"])
             case "Target.detachedFromTarget":

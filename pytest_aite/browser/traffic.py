@@ -1,4 +1,4 @@
-"""The requests that pages make, and the errors that they raise."""
+"""The requests that checks count and wait for."""
 
 from __future__ import annotations
 
@@ -8,8 +8,6 @@ from weakref import WeakValueDictionary
 
 from pytest_aite.browser.loop import Pulse
 from pytest_aite.browser.pipe import Json
-
-_MAX_ERRORS = 50
 
 
 @dataclass
@@ -30,7 +28,6 @@ class Traffic:
         self.open: dict[str, Request] = {}
         self._recent: WeakValueDictionary[str, Request] = WeakValueDictionary()
         self.quiet_since = time.monotonic()
-        self.errors: dict[object, str] = {}
 
     def follow(self, tab: str, method: str, event: Json) -> None:
         match method:
@@ -49,12 +46,6 @@ class Traffic:
                 self._end_those_of_old_document(tab, event["frame"])
             case "Page.frameDetached" if event.get("reason") != "swap":
                 self._end(*(key for key, request in self.open.items() if request.frame == event["frameId"]))
-            case "Runtime.exceptionThrown":
-                self._note_exception(tab, event["exceptionDetails"])
-            case "Runtime.exceptionRevoked":
-                self.errors.pop((tab, event["exceptionId"]), None)
-            case "Runtime.consoleAPICalled" if event["type"] == "error":
-                self._note_error(object(), "console.error: " + " ".join(map(_shown, event["args"])))
             case _:
                 return
         self.changes.fire()
@@ -67,7 +58,7 @@ class Traffic:
         sent = event["request"]
         if "redirectResponse" in event and (hop := self.open.get(event["requestId"])):
             hop.status, hop.is_open = event["redirectResponse"]["status"], False
-        if event.get("type") == "Preflight" or not sent["url"].startswith("http"):
+        if event["initiator"]["type"] == "preflight" or not sent["url"].startswith("http"):
             return
         request = Request(sent["method"].upper(), sent["url"], event.get("frameId", ""), event.get("loaderId", ""), tab)
         self.of_step.append(request)
@@ -87,20 +78,6 @@ class Traffic:
         is_main = "parentId" not in frame
         ours = {key: request for key, request in self.open.items() if request.loader != frame["loaderId"]}
         self._end(*(key for key, old in ours.items() if (old.tab == tab if is_main else old.frame == frame["id"])))
-
-    def _note_exception(self, tab: str, details: Json) -> None:
-        if not details.get("url", "").startswith("chrome-extension://"):
-            thrown = _shown(details["exception"]) if "exception" in details else ""
-            self._note_error((tab, details["exceptionId"]), f"{details['text']} {thrown}".strip())
-
-    def _note_error(self, key: object, text: str) -> None:
-        if len(self.errors) < _MAX_ERRORS:
-            self.errors[key if key not in self.errors else object()] = text
-
-
-def _shown(value: Json) -> str:
-    text = str(value.get("value", value.get("description", value.get("type", ""))))
-    return text.partition("\n    at ")[0]
 
 
 def _never_reports_its_end(event: Json) -> bool:

@@ -46,10 +46,57 @@ def snapshot(
 
     Example: aite snapshot http://127.0.0.1:8000/login
     """
-    from pytest_aite.cli.snapshots import snapshot_lines
+    from pytest_aite.cli.visits import snapshot_lines
 
     with _errors_as_text():
         typer.echo("\n".join(snapshot_lines(url, base_url, viewport, chrome)))
+
+
+@app.command()
+def diagnose(
+    url: Annotated[str, typer.Argument(help="An address, or a path on the base URL.")],
+    base_url: Annotated[str | None, typer.Option(help="What a relative URL joins. Default: the config's.")] = None,
+    chrome: Annotated[str | None, typer.Option(help="Chrome's program.")] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the diagnosis as run.json would hold it.")] = False,
+) -> None:
+    """Open an address, probe the way to it, and print the state of each layer. Exits with 1 unless all are sound.
+
+    Example: aite diagnose https://staging.shop.example/basket
+    """
+    from pytest_aite.cli.visits import diagnosis_of
+    from pytest_aite.report.terminal import render_visit
+
+    with _errors_as_text():
+        diagnosis = diagnosis_of(url, base_url, chrome)
+    typer.echo(diagnosis.model_dump_json(indent=1, exclude_none=True) if as_json else render_visit(diagnosis))
+    raise typer.Exit(0 if diagnosis.likely == "ui" else 1)
+
+
+@app.command()
+def report(
+    results: Annotated[
+        Path | None, typer.Argument(help="The results folder, one run's, or a run.json. Default: results.")
+    ] = None,
+    opens: Annotated[bool, typer.Option("--open", help="Open it in your browser.")] = False,
+) -> None:
+    """Make report.html again from a run's run.json, and print its path.
+
+    Example: aite report --open
+    """
+    import webbrowser
+
+    from pytest_aite.cli.errors import CommandError
+    from pytest_aite.cli.runs import read_run
+    from pytest_aite.report.store import write_report
+
+    with _errors_as_text():
+        try:
+            page = write_report(*read_run(results))
+        except OSError as error:
+            raise CommandError(f"the report cannot be written: {error}") from None
+        typer.echo(page)
+        if opens and not webbrowser.open(page.as_uri()):
+            raise CommandError("no browser could be started: open that file yourself")
 
 
 @app.command()

@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import typer
-from pydantic import ValidationError
 
 from pytest_aite.cli.errors import CommandError
+from pytest_aite.cli.runs import read_run
 from pytest_aite.config import ConfigError, find_root, load_config
 from pytest_aite.engine.secrets import HIDDEN
 from pytest_aite.engine.setting import linker_for
@@ -42,7 +42,7 @@ class Offer:
 def accept(results: Path | None, wants: Callable[[Offer], bool]) -> bool:
     """Returns whether everything that was wanted could be done."""
     root = find_root(Path.cwd())
-    offers = _offers(_read_run(results or root / "results"))
+    offers = _offers(read_run(results)[0])
     if not offers:
         typer.echo("The last run has no repair and no proposal.")
     chosen: defaultdict[str, list[Offer]] = defaultdict(list)
@@ -61,16 +61,6 @@ def accept(results: Path | None, wants: Callable[[Offer], bool]) -> bool:
     if offers:
         typer.echo(f"Accepted {sum(map(len, chosen.values()))} of {len(offers)}.")
     return is_whole
-
-
-def _read_run(results: Path) -> RunResult:
-    path = next((one for one in (results / "latest" / "run.json", results / "run.json") if one.is_file()), results)
-    try:
-        return RunResult.model_validate_json(path.read_bytes())
-    except OSError:
-        raise CommandError(f"there is no run in {results}: run the tests first, or give --results") from None
-    except ValidationError as error:
-        raise CommandError(f"{path} cannot be read: {error.errors()[0]['msg']}") from None
 
 
 def _offers(run: RunResult) -> list[Offer]:

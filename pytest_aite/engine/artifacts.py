@@ -29,9 +29,9 @@ class Artifacts:
         self._shots = run_folder / "shots" / name
         self.downloads = run_folder / "downloads" / name
 
-    def save_picture(self, png: bytes, step: int, command: int) -> str:
+    def save_picture(self, png: bytes, step: int, command: int, suffix: str = "") -> str:
         self._shots.mkdir(parents=True, exist_ok=True)
-        path = self._shots / f"{step:03}-{command:02}.png"
+        path = self._shots / f"{step:03}-{command:02}{suffix}.png"
         path.write_bytes(png)
         return path.relative_to(self._run_folder).as_posix()
 

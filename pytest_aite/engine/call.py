@@ -13,6 +13,7 @@ from pytest_aite.browser.file_server import FileServers
 from pytest_aite.engine.command import Command, Level, Locator
 from pytest_aite.engine.failure import Failure, NotYet
 from pytest_aite.engine.locking import Slot
+from pytest_aite.engine.outlines import Outline
 from pytest_aite.engine.secrets import Secrets
 from pytest_aite.results import CommandResult, Reason, Repair
 
@@ -55,7 +56,7 @@ class Stage:
     testid_attribute: str
     secrets: Secrets
     files: FileServers
-    checks_certificates: bool = True
+    chrome_arguments: tuple[str, ...] = ()
     context: Context | None = None
     last_action_began_at: float = 0.0
     last_action_at: float = 0.0
@@ -65,6 +66,7 @@ class Stage:
     stand_ins: dict[Level, StandIn] = field(default_factory=dict)
     after_dialog: Callable[[], Awaitable[None]] | None = None
     """The rest of a navigation that a dialog has interrupted."""
+    repair_pictures: list[tuple[Repair, bytes, list[Outline]]] = field(default_factory=list)
 
 
 class Call:
@@ -139,4 +141,4 @@ async def _explained(waiting: NotYet) -> Failure:
 def failure_for(error: errors.BrowserError) -> Failure:
     reason = _REASONS.get(type(error), Reason.INTERNAL)
     hint = ': answer it with "dialog accept" or "dialog dismiss"' if reason is Reason.DIALOG else ""
-    return Failure(reason, f"{error}{hint}")
+    return Failure(reason, f"{error}{hint}", is_page_hung=isinstance(error, errors.NoAnswer))

@@ -23,6 +23,11 @@ class Failure(Exception):
     """Nothing visible matched the target."""
     lost: Locator | None = None
     """A target that matches nothing at all, though its scopes exist. Only such a one may be repaired."""
+    instead: Locator | None = None
+    """The element that a repair found most alike, and did not take."""
+    is_past_repair: bool = False
+    """The lock knows the element, and nothing on the page may stand in for it."""
+    is_page_hung: bool = False
 
 
 @dataclass(eq=False)

@@ -12,8 +12,10 @@ import ssl
 import time
 import urllib.error
 import urllib.request
+from collections.abc import Callable
 from dataclasses import dataclass
 from email.message import Message
+from typing import Any
 from urllib.parse import quote, unquote, urlsplit
 
 from pytest_aite.browser.hosts import host_of, is_loopback
@@ -39,7 +41,13 @@ class Reply:
 
 
 def exchange(
-    method: str, url: str, headers: dict[str, str], body: str | None, deadline: float, checks_certificates: bool
+    method: str,
+    url: str,
+    headers: dict[str, str],
+    body: str | None,
+    deadline: float,
+    checks_certificates: bool,
+    on_sent: Callable[[], None],
 ) -> Reply:
     """Blocks. Raises OSError, which includes TimeoutError, or ValueError."""
     parts, host = urlsplit(url), host_of(url) or ""
@@ -59,9 +67,7 @@ def exchange(
 
     opener = urllib.request.OpenerDirector()
     opener.add_handler(urllib.request.ProxyHandler({} if is_loopback(host) else None))
-    opener.add_handler(urllib.request.HTTPHandler())
-    if parts.scheme == "https":
-        opener.add_handler(urllib.request.HTTPSHandler(context=_trust(checks_certificates)))
+    opener.add_handler(_Handler(checks_certificates, on_sent))
     try:
         with opener.open(request, timeout=max(deadline - time.monotonic(), 0.001)) as response:
             return Reply(response.status, response.headers, _read(response, deadline))
@@ -69,6 +75,30 @@ def exchange(
         raise error.reason if isinstance(error.reason, OSError) else error from None
     except http.client.HTTPException as error:
         raise OSError(f"its reply is broken ({type(error).__name__})") from None
+
+
+class _Handler(urllib.request.AbstractHTTPHandler):
+    """It tells when the server has been reached, since a time-out before that is not the server's."""
+
+    http_request = https_request = urllib.request.AbstractHTTPHandler.do_request_
+
+    def __init__(self, checks_certificates: bool, on_sent: Callable[[], None]) -> None:
+        super().__init__()
+        self._checks_certificates, self._on_sent = checks_certificates, on_sent
+
+    def http_open(self, request: urllib.request.Request) -> http.client.HTTPResponse:
+        return self.do_open(self._telling(http.client.HTTPConnection), request)
+
+    def https_open(self, request: urllib.request.Request) -> http.client.HTTPResponse:
+        trust = _trust(self._checks_certificates)
+        return self.do_open(self._telling(http.client.HTTPSConnection), request, context=trust)
+
+    def _telling(self, kind: type[http.client.HTTPConnection]) -> Any:
+        def getresponse(connection: http.client.HTTPConnection) -> http.client.HTTPResponse:
+            self._on_sent()
+            return kind.getresponse(connection)
+
+        return type(kind.__name__, (kind,), {"getresponse": getresponse})
 
 
 def _read(response: http.client.HTTPResponse, deadline: float) -> bytes:

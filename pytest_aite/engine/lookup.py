@@ -7,15 +7,17 @@ import dataclasses
 from rapidfuzz import fuzz
 
 from pytest_aite.engine.call import Call
-from pytest_aite.engine.command import Level, Locator
+from pytest_aite.engine.command import PINNED, Level, Locator
 from pytest_aite.engine.failure import Failure, NotYet
 from pytest_aite.engine.page import Need
 from pytest_aite.engine.search import MAX_LISTED, Match, Query, Survey, View, search
 from pytest_aite.engine.wording import Description, in_words, target_for
+from pytest_aite.repair.words import Change, compare
 from pytest_aite.results import Reason
 
 _MAX_NEAREST = 5
 _MIN_LIKENESS = 45
+_LOOK_ALIKE = 70
 _SAME_ROLE_BONUS = 25
 _MAX_COMPARED = 300
 
@@ -77,9 +79,27 @@ async def nearest_targets(call: Call, locator: Locator) -> list[str]:
     return list(dict.fromkeys(target_for(entry) for entry in await _nearest_to(call, locator)))[:_MAX_NEAREST]
 
 
+async def look_alike_of(call: Call, locator: Locator) -> Match | None:
+    """The one thing in the scope that is much like a missing target, and does not say something else."""
+    level, entries = locator.levels[-1], await _entries_in_scope(call, locator)
+    words = tuple(pair for pair in level if pair[0] != "role")
+    role = dict(level).get("role")
+    wanted = " ".join(str(value) for key, value in words if key != "index")
+    scored = [(_likeness(words, entry.facts), entry) for entry in entries if role in (None, entry.facts["role"])]
+    score, best = max(scored, key=lambda pair: pair[0], default=(0.0, None))
+    if best is None or score < _LOOK_ALIKE or sum(other == score for other, _ in scored) > 1:
+        return None
+    is_text = any(key.startswith("text") for key, _ in words)
+    said = best.facts["testid"] if dict(level).get("testid") else best.facts["name"] or best.facts["text"]
+    return best if is_text or compare(wanted, said).change is not Change.OPPOSED else None
+
+
 async def _nearest_to(call: Call, locator: Locator) -> list[Description]:
-    scope = Query(locator.up_to(len(locator.levels) - 1), ignores_case=True)
-    return _nearest(locator.levels[-1], await outline(call, scope))
+    return _nearest(locator.levels[-1], await _entries_in_scope(call, locator))
+
+
+async def _entries_in_scope(call: Call, locator: Locator) -> list[Match]:
+    return await outline(call, Query(locator.up_to(len(locator.levels) - 1), ignores_case=True))
 
 
 def _obstacle_of(match: Match) -> tuple[str, bool] | None:
@@ -111,7 +131,7 @@ def _nearest(level: Level, entries: list[Match]) -> list[Description]:
 def _likeness(level: Level, entry: Description) -> float:
     scores = [0.0]
     for key, value in level:
-        if key in ("role", "index"):
+        if key in ("role", "index", PINNED):
             continue
         is_markup = key in ("testid", "css", "xpath")
         fields = ("testid", "html_id", "html_class") if is_markup else ("text", "name", "label", "placeholder")

@@ -7,7 +7,7 @@ import dataclasses
 from collections.abc import Awaitable, Callable
 from typing import Literal, cast
 
-from pytest_aite.browser.errors import ConnectionLost, NoAnswer
+from pytest_aite.browser.errors import BrowserError, ConnectionLost, NoAnswer
 from pytest_aite.descriptors import Descriptor, Kind
 from pytest_aite.engine.call import Call, StandIn
 from pytest_aite.engine.command import PINNED, Command, Level, Locator
@@ -15,9 +15,11 @@ from pytest_aite.engine.failure import Failure, NotYet
 from pytest_aite.engine.locking import Slot
 from pytest_aite.engine.lookup import nearest_targets
 from pytest_aite.engine.page import Need
+from pytest_aite.engine.pictures import take_picture
 from pytest_aite.engine.proposing import propose
 from pytest_aite.engine.search import Match
 from pytest_aite.engine.sketching import Sketcher, Where
+from pytest_aite.engine.spotting import sight_of_repair
 from pytest_aite.repair.choice import Decision, Outcome, Scored, change_in_words, decide
 from pytest_aite.repair.scoring import own_words
 from pytest_aite.repair.words import essence
@@ -58,6 +60,7 @@ async def _mend(call: Call, failure: Failure, lost: Locator) -> bool:
     decision = decide(old, await sketcher.like(old, Need.SOUND), slot.purpose)
     if decision.best is None:
         failure.message += f"; not repaired: {decision.why or 'nothing is like what it was'}"
+        failure.is_past_repair = True
         return False
     where = cast("Where", decision.best.candidate.key)
     proposal = await propose(call, sketcher, lost, where)
@@ -67,11 +70,14 @@ async def _mend(call: Call, failure: Failure, lost: Locator) -> bool:
     if decision.outcome is Outcome.AMBIGUOUS:
         reason = Reason.AMBIGUOUS if failure.reason is Reason.NOT_FOUND else failure.reason
         listed = [f"{proposal} ({repair.score})", f"{repair.runner_up} ({repair.runner_up_score})"]
-        raise Failure(
-            reason, f"nothing matches {lost}, and two elements are about as like what it was", candidates=listed
-        )
+        message = f"nothing matches {lost}, and two elements are about as like what it was"
+        raise Failure(reason, message, candidates=listed, instead=proposal)
     if decision.outcome is Outcome.DRIFTED:
-        raise Failure(Reason.DRIFTED, f"nothing matches {lost}, and what is most like it was not taken: {decision.why}")
+        message = f"nothing matches {lost}, and what is most like it was not taken: {decision.why}"
+        raise Failure(Reason.DRIFTED, message, instead=proposal)
+    with contextlib.suppress(BrowserError):
+        outlines = await sight_of_repair(call, proposal)
+        call.stage.repair_pictures.append((repair, await take_picture(call.context, call.stage.secrets), outlines))
     call.command = _with_locator(call, lost, proposal)
     call.stage.stand_ins[lost.levels[-1]] = StandIn(
         lost.levels[:-1], proposal.levels[len(lost.levels) - 1 :], (where.agent, where.id), repair
@@ -145,6 +151,7 @@ def _follow_earlier_repair(call: Call) -> None:
             "key": None,
             "old": None,
             "new": None,
+            "picture": None,
         }
         call.result.add_repair(
             stand_in.repair.model_copy(update={**facts, "change": "as repaired earlier in this test"})

@@ -72,6 +72,7 @@ class Player:
         for step, result in zip(steps, results, strict=True):
             if refusal and result is results[0]:
                 self.performer.record_failure(result.commands[0], refusal)
+                result.commands[0].diagnosis = self.performer.witness.diagnose(None, refusal.reason)
                 result.status = Status.FAILED
             elif not refusal and (self._may_clean_up(step) if step.is_cleanup else not has_failed):
                 self._play_step(step, result, lines, position)
@@ -143,8 +144,7 @@ class Player:
     def _play_step(self, step: PlannedStep, result: StepResult, all_lines: list[Line], position: int) -> None:
         performer = self.performer
         number = next(at for at, other in enumerate(self.result.steps, 1) if other is result)
-        if not step.continues:
-            performer.begin_step()
+        performer.begin_step(step)
         result.status = Status.PASSED
         if not step.lines:
             result.warnings.append(NO_ASSERTION)
@@ -158,6 +158,7 @@ class Player:
                 performer.record_failure(command, failure)
             else:
                 failure = performer.perform(line, command, to_remember, slots)
+            performer.photographer.file_repairs(command, (number, at + 1))
             if command.status is Status.REPAIRED:
                 result.status = Status.REPAIRED
             if isinstance(failure, Unset) and step.is_cleanup:
@@ -166,12 +167,13 @@ class Player:
                 break
             if failure:
                 result.status = Status.FAILED
+                performer.explain_failure(result, command, (number, at + 1))
                 _blame_run_lines(result.commands[: at + 1])
-                performer.picture_failure(result, command, number, at + 1, self.on_failure)
+                self.on_failure(result, command)
                 break
         else:
             if self._setting.pictures_of_all_steps and any(line.needs_browser for line in step.lines):
-                performer.take_picture(result, number, len(step.lines))
+                performer.photographer.take(result, (number, len(step.lines)))
         performer.leave_fragments()
 
     def _locators(self, waits: Iterable[Line]) -> list[Locator]:
@@ -205,3 +207,4 @@ def _blame_run_lines(played: list[CommandResult]) -> None:
         run = next(command for command in reversed(played) if len(command.via) == depth)
         run.status, run.reason = Status.FAILED, failed.reason
         run.message, run.wanted, run.found = failed.message, failed.wanted, failed.found
+        run.diagnosis = failed.diagnosis and failed.diagnosis.in_brief()

@@ -60,7 +60,7 @@ def _download(call: Call) -> Verdict:
 
 
 def _no_errors(call: Call) -> Verdict:
-    errors = list(dict.fromkeys(call.context.around.traffic.errors.values()))
+    errors = list(dict.fromkeys(call.context.around.console.errors()))
     return Verdict(not errors, "the page has raised errors", "no errors", "; ".join(errors[:_MAX_LISTED]) or "none")
 
 

@@ -12,6 +12,9 @@ from mycdp import network
 
 from pytest_aite.browser.errors import Crashed, ProtocolError
 from pytest_aite.browser.hosts import host_of
+from pytest_aite.browser.journal import MAX_TEXT, Redirect, RequestRecord, without_credentials
+from pytest_aite.diagnosis.net_errors import name_for
+from pytest_aite.diagnosis.redaction import redact_body
 from pytest_aite.engine.addresses import absolute
 from pytest_aite.engine.call import Call
 from pytest_aite.engine.delivery import before_action
@@ -23,7 +26,6 @@ from pytest_aite.results import Reason
 
 _MAX_REDIRECTS = 20
 _REDIRECTS = (301, 302, 303, 307, 308)
-_MAX_SHOWN_BYTES = 20_000
 
 
 async def request(call: Call) -> None:
@@ -31,15 +33,21 @@ async def request(call: Call) -> None:
     method, url, wanted = command.values[0], absolute(call, command.values[1]), command.option("status")
     await call.until(lambda: _await_cookies(call))
     call.restart_clock()
+    record = RequestRecord(method, url, "Runner", time.monotonic(), fingerprint=hash((method, url, "Runner")))
+    call.context.around.journal.add(record)
     try:
         async with asyncio.timeout(call.timeout):
-            reply = await _follow(call, method, url)
+            reply = await _follow(call, record)
     except TimeoutError:
         raise Failure(Reason.TIMEOUT, f"{method} {url} did not answer in time") from None
     except (OSError, ValueError) as error:
+        record.ended = time.monotonic()
+        record.error = name_for(error) if isinstance(error, OSError) else "ERR_INVALID_RESPONSE"
         raise Failure(Reason.NAVIGATION, f"{method} {url} failed: {error}") from None
+    record.is_expected = reply.status == wanted
     if reply.status != wanted and (wanted or not 200 <= reply.status < 300):
-        said = f": {reply.text}" if reply.text.strip() and len(reply.body) <= _MAX_SHOWN_BYTES else ""
+        body = redact_body(call.stage.secrets.redact(record.body or ""))
+        said = f": {body}" if body else ""
         message = f"{method} {url} answered {reply.status}{said}"
         raise Failure(Reason.MISMATCH, message, str(wanted or "2xx"), str(reply.status))
     call.output = parse_json(reply.text)
@@ -54,8 +62,13 @@ async def _await_cookies(call: Call) -> None:
     await before_action(call)
 
 
-async def _follow(call: Call, method: str, url: str) -> Reply:
-    body = call.command.option("json")
+async def _follow(call: Call, record: RequestRecord) -> Reply:
+    method, url, body = record.method, record.url, call.command.option("json")
+    checks_certificates = "--ignore-certificate-errors" not in call.stage.chrome_arguments
+
+    def note_sent() -> None:
+        record.sends = 1
+
     own = {name.lower(): value for name, value in call.command.options("header")}
     for _ in range(_MAX_REDIRECTS):
         if not host_of(url) or call.context.hosts.refuses(url):
@@ -69,20 +82,31 @@ async def _follow(call: Call, method: str, url: str) -> Reply:
         }
         headers = {name: value for name, value in usual.items() if value} | own
         reply = await asyncio.to_thread(
-            exchange, method, url, headers, body, call.deadline, call.stage.checks_certificates
+            exchange, method, url, headers, body, call.deadline, checks_certificates, note_sent
         )
         for line in reply.headers.get_all("Set-Cookie", []):
             await _keep_cookie(call, url, line)
         location = reply.headers.get("Location")
         if not location or reply.status not in _REDIRECTS or reply.status == call.command.option("status"):
+            _note_reply(record, reply, headers)
             return reply
         if reply.status == 303 or (reply.status in (301, 302) and method == "POST"):
             method, body = "HEAD" if method == "HEAD" else "GET", None
         onward = urljoin(url, location)
         # A header may hold a key that is meant for the first site alone.
         own = own if urlsplit(onward)[:2] == urlsplit(url)[:2] else {}
-        url = onward
+        record.redirects += (Redirect(reply.status, url),)
+        url, record.url, record.sends = onward, onward, 0
+    record.ended, record.error = time.monotonic(), "ERR_TOO_MANY_REDIRECTS"
     raise Failure(Reason.NAVIGATION, f"{url} redirects over {_MAX_REDIRECTS} times")
+
+
+def _note_reply(record: RequestRecord, reply: Reply, sent: dict[str, str]) -> None:
+    received = dict(reply.headers.items())
+    record.note_reply(reply.status, received)
+    record.ended = time.monotonic()
+    if reply.status >= 400:
+        record.body = without_credentials(reply.text, [sent, received])[:MAX_TEXT]
 
 
 async def _keep_cookie(call: Call, url: str, line: str) -> None:

@@ -118,6 +118,14 @@ class _Reports:
         if RUN in self._config.stash:
             self._config.stash[RUN].ledger.finish(session)
 
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_html_results_summary(self, postfix: list[str]) -> None:
+        if RUN in self._config.stash:
+            from pytest_aite.report.page import stylesheet
+
+            if (style := f"<style>{stylesheet()}</style>") not in postfix:
+                postfix.append(style)
+
     def pytest_terminal_summary(self, terminalreporter: Any) -> None:
         if RUN in self._config.stash:
             self._config.stash[RUN].ledger.summarise(terminalreporter)

@@ -1,4 +1,4 @@
-"""Gathers the tests' results, and writes run.json."""
+"""Gathers the tests' results, and writes run.json and report.html."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from typing import Any
 
 import pytest
 
-from pytest_aite.report.store import write_run
+from pytest_aite.report.store import write_report, write_run
 from pytest_aite.report.terminal import Paths, repairs_of, warnings_of
 from pytest_aite.results import RunResult, Status, TestResult
 
@@ -60,7 +60,8 @@ class Ledger:
             tests=list(self._tests.values()),
         )
         try:
-            self._written = write_run(run, folder)
+            write_run(run, folder)
+            self._written = write_report(run, folder)
         except OSError as error:
             self._trouble = f"the results could not be written: {error}"
             session.exitstatus = session.exitstatus or pytest.ExitCode.INTERNAL_ERROR
@@ -82,4 +83,4 @@ class Ledger:
         if self._trouble:
             terminal.write_line(f"aite: {self._trouble}", red=True)
         elif self._written:
-            terminal.write_line(f"aite results: {self._paths.artifact(self._written.name)}")
+            terminal.write_line(f"aite report: {self._paths.artifact(self._written.name)}")

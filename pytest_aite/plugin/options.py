@@ -31,6 +31,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     add("--aite-strict", action="store_true", help="Fail a test that has a repair or a warning.")
     add("--aite-freeze", action="store_true", help="Repair, but write no lock, and fail a target that the lock lacks.")
     add("--aite-no-lock", action="store_true", help="Read and write no lock, and so repair nothing.")
+    add("--aite-no-probes", action="store_true", help="After a failure, probe neither the network nor this machine.")
     add("--aite-headed", action="store_true", help="Show the browser's window.")
     add("--aite-pause", action="store_true", help="Stop at a failure, with a prompt at which to try commands.")
     add("--aite-chrome", metavar="PATH", help="Chrome's program. Default: AITE_CHROME, the config's, else a search.")

@@ -7,8 +7,8 @@ from collections.abc import Callable
 
 import pytest
 
+from pytest_aite.plugin.extras import add_html, add_properties
 from pytest_aite.plugin.state import run_of
-from pytest_aite.report.terminal import repairs_of
 from pytest_aite.results import Status, TestResult
 
 RESULT: pytest.StashKey[TestResult] = pytest.StashKey()
@@ -51,15 +51,15 @@ def note_phase(item: pytest.Item, report: pytest.TestReport) -> None:
             crash = getattr(report.longrepr, "reprcrash", None)
             result.message = (crash.message if crash else report.longreprtext).removeprefix("Failed: ")
     elif report.when == "call":
-        repairs = list(repairs_of(result, run_of(item.config).paths))
+        repairs = any(repair.outcome == "repaired" for _, repair in result.repairs())
         item.stash[_VERDICT] = Status.REPAIRED if repairs else Status.PASSED
-        report.aite_is_repaired = bool(repairs)  # type: ignore[attr-defined]
-        # JUnit reads these from the last report.
-        item.user_properties += [("aite-repair", repair) for repair in repairs]
+        report.aite_is_repaired = repairs  # type: ignore[attr-defined]
 
     if report.when == "teardown":
         result.status = item.stash.get(_VERDICT, Status.SKIPPED)
         # A string, so that xdist can carry it to the controller.
         report.aite_result = result.model_dump_json()  # type: ignore[attr-defined]
+        add_properties(report, result, run_of(item.config).paths)
+        add_html(item.config, report, result, run_of(item.config).paths)
         del item.stash[RESULT]
         item.ihook.pytest_aite_test_finished(item=item, result=result)

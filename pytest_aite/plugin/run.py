@@ -57,7 +57,7 @@ class Run:
             is_headed = option("aite_headed") or (option("aite_pause") and _has_display())
             return Setting(
                 self.shared,
-                config,
+                config.model_copy(update={"probes": False}) if option("aite_no_probes") else config,
                 lambda: Launch(str(request.getfixturevalue("aite_chrome")), arguments, is_headed, bridge=bridge),
                 self.paths.run_folder,
                 base_url,

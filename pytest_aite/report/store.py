@@ -8,12 +8,10 @@ from pathlib import Path
 from pytest_aite.results import RunResult
 
 
-def write_run(run: RunResult, folder: Path) -> Path:
+def write_run(run: RunResult, folder: Path) -> None:
     """A reader never sees half a file, or a `latest` that leads nowhere. Raises OSError."""
     folder.mkdir(parents=True, exist_ok=True)
-    partial = folder / "run.json.partial"
-    partial.write_text(run.model_dump_json(indent=1, exclude_none=True) + "\n", encoding="utf-8")
-    written = partial.replace(folder / "run.json")
+    _write(folder / "run.json", run.model_dump_json(indent=1, exclude_none=True) + "\n")
 
     latest = folder.with_name("latest")
     if latest.is_dir() and not latest.is_symlink():
@@ -23,4 +21,16 @@ def write_run(run: RunResult, folder: Path) -> Path:
     link.unlink(missing_ok=True)
     link.symlink_to(folder.name, target_is_directory=True)
     link.replace(latest)
-    return written
+
+
+def write_report(run: RunResult, folder: Path) -> Path:
+    """Raises OSError."""
+    from pytest_aite.report.page import render_report
+
+    return _write(folder / "report.html", render_report(run, folder))
+
+
+def _write(path: Path, text: str) -> Path:
+    partial = path.with_name(f"{path.name}.partial")
+    partial.write_text(text, encoding="utf-8")
+    return partial.replace(path)

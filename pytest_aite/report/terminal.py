@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from pytest_aite.diagnoses import Diagnosis, Layer
 from pytest_aite.language.errors import printable
 from pytest_aite.results import CommandResult, Reason, Repair, StepResult, TestResult
 
@@ -33,12 +34,27 @@ class Paths:
 
 
 def headline(command: CommandResult) -> str:
-    return printable(f"{command.reason}: {(command.message or '').partition(chr(10))[0]}")
+    layer = f"[{command.diagnosis.likely}] " if command.diagnosis else ""
+    return printable(f"{layer}{command.reason}: {(command.message or '').partition(chr(10))[0]}")
+
+
+def likely_line(diagnosis: Diagnosis) -> str:
+    return printable(f"likely {diagnosis.likely} ({diagnosis.verdict}): {diagnosis.summary}")
+
+
+def render_visit(diagnosis: Diagnosis) -> str:
+    """What `aite diagnose` prints."""
+    lines = [diagnosis.summary if diagnosis.likely is Layer.UI else likely_line(diagnosis), ""]
+    for rung in diagnosis.ladder:
+        head = f"{rung.layer:<8} {rung.state if rung.applies else 'not needed':<12}"
+        lines += [f"{head if not at else '':<22}{ground}" for at, ground in enumerate(rung.grounds)]
+    return "\n".join(map(printable, lines))
 
 
 def render_failure(step: StepResult, command: CommandResult, paths: Paths) -> str:
     kind = "cleanup" if step.is_cleanup else "step"
     lines = [
+        *([likely_line(command.diagnosis)] if command.diagnosis else []),
         f'{paths.script(command.file)}:{command.line}: failed in {kind} "{step.name}"',
         f"  {command.line} | {command.source}",
         *(f"  run from {paths.script(place.file)}:{place.line}" for place in reversed(command.via)),

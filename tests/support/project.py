@@ -32,6 +32,21 @@ class Outcome:
         return {test["name"]: test for test in self.run["tests"]}
 
     @property
+    def failures(self):
+        """Each failed test's last failed command."""
+        return {
+            name: command
+            for name, test in self.tests.items()
+            for step in test["steps"]
+            for command in step["commands"]
+            if command["status"] == "failed"
+        }
+
+    @property
+    def diagnoses(self):
+        return {name: command["diagnosis"] for name, command in self.failures.items()}
+
+    @property
     def statuses(self):
         return {name: test["status"] for name, test in self.tests.items()}
 

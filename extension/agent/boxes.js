@@ -1,0 +1,52 @@
+// Tells where elements are drawn, so that the runner can outline them in a picture. Nothing is put into the page.
+
+/** @typedef {[number, number, number, number]} Box Left, top, right and bottom. */
+
+/**
+ * @param {number} id
+ * @returns {Box | null}
+ */
+function boxOf(id) {
+  const element = elementOf(id);
+  return element && boxRound(surfacesOf(element).filter(isVisible).flatMap(rectsOf).flatMap(cornersOf));
+}
+
+/**
+ * What lies on top of an element: the banner or dialog to which the hit belongs.
+ * @param {{id: number, point: Point}} params
+ * @returns {Box | null}
+ */
+function coverBox({ id, point }) {
+  const element = elementOf(id);
+  const hit = elementAt(point);
+  if (!element || !hit || isWithin(hit, element) || isWithin(element, hit)) return null;
+  const whole = closest(hit, (above) => /^(fixed|absolute|sticky)$/.test(styleOf(above).position));
+  return boxRound(rectsOf(whole && !isWithin(element, whole) ? whole : hit).flatMap(cornersOf));
+}
+
+/**
+ * Carries a box from a child frame's coordinates into this frame's.
+ * @param {{id: number, box: Box}} params
+ * @returns {Box | null}
+ */
+function boxThroughFrame({ id, box: [left, top, right, bottom] }) {
+  const frame = /** @type {HTMLElement | null} */ (elementOf(id));
+  return frame && boxRound(cornersOf(new DOMRect(left, top, right - left, bottom - top)).map(outwardFrom(frame)));
+}
+
+/**
+ * @param {DOMRect} rect
+ * @returns {Point[]}
+ */
+function cornersOf({ left, top, right, bottom }) {
+  return [left, right].flatMap((x) => [top, bottom].map((y) => /** @type {Point} */ ([x, y])));
+}
+
+/**
+ * @param {Point[]} points
+ * @returns {Box | null}
+ */
+function boxRound(points) {
+  const [xs, ys] = [0, 1].map((axis) => points.slice(0, 4000).map((point) => point[axis]));
+  return points.length ? [Math.min(...xs), Math.min(...ys), Math.max(...xs), Math.max(...ys)] : null;
+}

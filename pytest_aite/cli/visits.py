@@ -1,0 +1,76 @@
+"""`aite snapshot` and `aite diagnose`, which each open one address in a browser of their own."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+from urllib.parse import quote
+
+from pytest_aite.browser.errors import LaunchError
+from pytest_aite.browser.finding import find_chrome
+from pytest_aite.browser.process import Launch
+from pytest_aite.cli.errors import CommandError
+from pytest_aite.config import ConfigError, checked_base_url, chrome_arguments, find_root, load_config
+from pytest_aite.diagnoses import Diagnosis
+from pytest_aite.engine.performer import Performer
+from pytest_aite.engine.setting import Setting, Shared, linker_for
+from pytest_aite.engine.typed import step_of
+from pytest_aite.language import kinds
+from pytest_aite.language.errors import ScriptError, printable
+from pytest_aite.language.printer import string_literal
+from pytest_aite.results import CommandResult, Reason, TestResult
+
+_SETTLE = "wait network-idle timeout:3s"
+"""A page that draws itself from later requests is given a moment, and one that never goes quiet is read anyway."""
+
+
+def snapshot_lines(url: str, base_url: str | None, viewport: str, chrome: str | None) -> list[str]:
+    with _browser(base_url, chrome) as performer:
+        performer.set_viewport(kinds.VIEWPORT.read(viewport))
+        failed = _open(performer, url)
+        if failed and failed.reason is not Reason.TIMEOUT:
+            raise CommandError(printable(f"{failed.reason}: {failed.message}"))
+        return [printable(line) for line in performer.snapshot()]
+
+
+def diagnosis_of(url: str, base_url: str | None, chrome: str | None) -> Diagnosis:
+    with _browser(base_url, chrome) as performer:
+        failed = _open(performer, url)
+        if failed and failed.reason is Reason.NOT_ALLOWED and failed.url == "about:blank":
+            raise CommandError(printable(failed.message or ""))
+        return performer.examine()
+
+
+@contextlib.contextmanager
+def _browser(base_url: str | None, chrome: str | None) -> Iterator[Performer]:
+    here = Path.cwd()
+    with contextlib.ExitStack() as stack:
+        try:
+            config = load_config(find_root(here))
+            launch = Launch(find_chrome(chrome, config.chrome), chrome_arguments(config))
+            shared = Shared(here, linker_for(here, config))
+            scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="aite-")))
+            stack.callback(shared.pool.close)
+            base_url = checked_base_url(base_url) if base_url else config.base_url
+            setting = Setting(shared, config, lambda: launch, scratch, base_url)
+            yield Performer(setting, TestResult(id="visit", name="visit", file="", line=0))
+        except (ConfigError, LaunchError, ScriptError, ValueError) as error:
+            raise CommandError(error) from None
+
+
+def _open(performer: Performer, url: str) -> CommandResult | None:
+    """The command that failed, if one did."""
+    address = f"file:{quote(url)}" if os.path.isfile(url) else url  # noqa: PTH113 - takes any text.
+    step = step_of([f"goto {string_literal(address)}", _SETTLE], "<url>", 1, performer.linker, ())
+    performer.foresee(step.lines)
+    for line in step.lines:
+        result = CommandResult(file=line.file, line=1, source=line.statement.source)
+        if performer.perform(line, result):
+            if result.reason is Reason.PRE_STATE:
+                hint = "begin it with http://, or give --base-url"
+                raise CommandError(f"{printable(url)} is no file and no address: {hint}")
+            return result
+    return None

@@ -1,0 +1,98 @@
+"""What an address suggests about its purpose."""
+
+from __future__ import annotations
+
+import re
+from urllib.parse import SplitResult, parse_qs, unquote, urlsplit
+
+from pytest_aite.browser.hosts import host_of
+
+_TELEMETRY = set("analytics beacon beacons telemetry pageview pageviews metrics rum vitals csp".split())
+_TELEMETRY_ELSEWHERE = set("collect track tracking tracker pixel event events log logs ping stats envelope".split())
+_TELEMETRY_FILES = set("gtag gtm fbevents adsbygoogle matomo piwik".split())
+_TELEMETRY_HOSTS = set(
+    """ads adservice amplitude clarity datadoghq doubleclick fonts fullstory googlesyndication googletagmanager hotjar
+    ingest mixpanel newrelic plausible posthog segment sentry""".split()
+)
+_STANDING = re.compile(r"long.?poll|\bpoll(ing)?\b|socket\.io|sockjs|comet|signalr|\bhmr\b|livereload|_ping\b|\bsse\b")
+_SIGN_IN = re.compile(
+    r"(?<![a-z])((log|sign).?(in|on)|sso|saml|oauth2?|authorize|authenticate|sessions?/new)(?![a-z])", re.IGNORECASE
+)
+_SIGN_OUT = re.compile(r"(log|sign).?(out|off)", re.IGNORECASE)
+_WAYS_BACK = {"next", "returnto", "return_to", "returnurl", "return_url", "redirect_uri", "callbackurl"}
+_VAGUE = set(
+    """button check click data form from heading html index json link list load main open page read role script shown
+    shows text that then this verify view with""".split()
+)
+_MAX_NAMED = 80
+
+
+def parts_of(url: str) -> SplitResult:
+    try:
+        return urlsplit(url)
+    except ValueError:
+        # A mark such as `[hidden]` before the host is no address to the parser.
+        return urlsplit(re.sub(r"[\[\]]", "", url))
+
+
+def host_in(url: str) -> str:
+    return host_of(re.sub(r"(?<=://)[^/]*@", "", re.sub(r"^ws", "http", url))) or ""
+
+
+def origin_of(url: str) -> str:
+    parts = parts_of(url)
+    return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}"
+
+
+def is_same_site(url: str, other: str) -> bool:
+    one, two = (host_in(each).split(".") for each in (url, other))
+    # Under `co.uk` and its like, a site's name has three labels.
+    is_deep = len(one) > 2 and len(one[-1]) == 2 and len(one[-2]) <= 3
+    return one == two or (not one[-1].isdigit() and one[-2 - is_deep :] == two[-2 - is_deep :])
+
+
+def words_in(text: str) -> set[str]:
+    return set(re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text).lower()))
+
+
+def shares_a_word(url: str, text: str) -> bool:
+    ours, theirs = (
+        {word.removesuffix("s") for word in words_in(each) - _VAGUE if len(word) > 3}
+        for each in (unquote(parts_of(url).path), text)
+    )
+    return bool(ours & theirs)
+
+
+def is_telemetry(url: str, page: str, *, is_write: bool) -> bool:
+    """An app may have a page of analytics, or parcels to track, so its own addresses need more to count."""
+    path, host = words_in(parts_of(url).path), words_in(host_in(url))
+    if is_same_site(url, page):
+        return bool(path & _TELEMETRY_FILES or (is_write and (path | (host - words_in(host_in(page)))) & _TELEMETRY))
+    named = (path | host) & (_TELEMETRY | _TELEMETRY_FILES) or host & _TELEMETRY_HOSTS
+    return bool(named or (is_write and (path | host) & _TELEMETRY_ELSEWHERE))
+
+
+def is_meant_to_stay_open(url: str) -> bool:
+    return bool(_STANDING.search(url.lower()))
+
+
+def is_sign_in(url: str) -> bool:
+    parts = parts_of(url)
+    return bool(_SIGN_IN.search(f"{parts.netloc}{parts.path}#{parts.fragment}"))
+
+
+def is_sign_out(text: str) -> bool:
+    return bool(_SIGN_OUT.search(text))
+
+
+def names_a_way_back(url: str) -> bool:
+    return bool(_WAYS_BACK & {name.lower() for name in parse_qs(parts_of(url).query)})
+
+
+def named(url: str, page: str) -> str:
+    """Short enough for a sentence: without the page's own origin, and without a long query."""
+    parts = parts_of(url)
+    origin = "" if parts[:2] == parts_of(page)[:2] else f"{parts.scheme}://{parts.netloc}"
+    query = f"?{parts.query}" if parts.query else ""
+    text = f"{origin}{parts.path}{query if len(parts.path + query) <= _MAX_NAMED else '?…' * bool(query)}"
+    return text if len(text) <= 2 * _MAX_NAMED else f"{text[: 2 * _MAX_NAMED]}…"

@@ -1,0 +1,217 @@
+"""The rules that find a fault in what the browser itself observed."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from pytest_aite.browser.console import Message, Said
+from pytest_aite.browser.journal import API_KINDS, RequestRecord
+from pytest_aite.diagnoses import Blame, Layer, State
+from pytest_aite.diagnosis import addresses
+from pytest_aite.diagnosis.evidence import Evidence
+from pytest_aite.diagnosis.findings import Finding
+from pytest_aite.diagnosis.net_errors import net_error
+from pytest_aite.diagnosis.relation import is_own, is_subject, is_write
+from pytest_aite.results import Reason
+
+SLOW_SHARE = 0.5
+"""A request is slow if it was awaited for this much of the command's wait, and the wait ended on it."""
+MIN_SLOW_SECONDS = 0.2
+LATE_SECONDS = 0.1
+"""A reply that comes this close to the end leaves the page no time to show it."""
+CONSEQUENCE_SECONDS = 1.0
+"""An exception this soon after a failed request is taken for its consequence."""
+_NO_OPTIONS_METHOD = 501
+_SIGN_IN_WORDS = re.compile(r"user|e-?mail|passw|(log|sign).?(in|on|up)|remember|forgot|regist|\bsso\b", re.IGNORECASE)
+_BLOCKS = {"csp": "the page's Content Security Policy", "mixed-content": "the rule against mixed content"}
+
+
+def describe(request: RequestRecord, evidence: Evidence) -> str:
+    page = evidence.page.url if evidence.page.has_loaded else ""
+    return f"{request.method} {addresses.named(request.url, page)}"
+
+
+def request_fault(request: RequestRecord, evidence: Evidence) -> Finding | None:
+    """What is wrong with it, whether or not it is related."""
+    for rule in (_bad_status, _blocked, _broken, _sent_to_sign_in, _slow):
+        if found := rule(request, evidence):
+            layer, blame, words = found
+            state = State.FAILED if _is_decisive(request, evidence, layer) else State.SUSPECT
+            if layer is Layer.UNKNOWN:
+                layer, state = Layer.HTTP, State.NOT_CHECKED
+            blame = blame if is_own(request.url, evidence) or blame is Blame.NETWORK else Blame.UNCLEAR
+            return Finding(layer, state, f"{describe(request, evidence)} {words}", blame, request)
+    return None
+
+
+_Found = tuple[Layer, Blame, str] | None
+
+
+def _bad_status(request: RequestRecord, evidence: Evidence) -> _Found:
+    symptom, status = evidence.symptom, request.status
+    is_asked_for = is_subject(request, evidence) or (request.is_top_document and request.began >= symptom.began)
+    if status and is_asked_for and symptom.wanted_status not in (None, status) and symptom.keyword != "verifyNot":
+        blame = Blame.APP if status >= 500 else Blame.UNCLEAR
+        return Layer.HTTP, blame, f"answered {status}, where the script wants {symptom.wanted_status}"
+    before = request.preflight
+    if request.cors and before and (before.status or 0) >= 500 and before.status != _NO_OPTIONS_METHOD:
+        return Layer.HTTP, Blame.APP, f"was not sent, since its preflight answered {before.status}"
+    if not status or status < 400 or (is_asked_for and status == symptom.wanted_status):
+        return None
+    is_typed_in = is_asked_for and symptom.keyword in ("start", "goto", "request")
+    if status in (404, 405, 410) and is_typed_in:
+        return Layer.HTTP, Blame.UNCLEAR, f"answered {status}: the app has lost it, or the script's address is old"
+    if status in (401, 403):
+        return Layer.HTTP, Blame.DATA, f"answered {status}: the user is not signed in, or lacks the right"
+    return Layer.HTTP, Blame.APP if status >= 500 or status == 404 else Blame.UNCLEAR, f"answered {status}"
+
+
+def _blocked(request: RequestRecord, evidence: Evidence) -> _Found:
+    if request.cors:
+        cause = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", request.cors).lower()
+        return Layer.BROWSER, Blame.APP, f"was blocked by CORS ({cause})"
+    if request.blocked and (request.blocked != "other" or not net_error(request.error)):
+        return Layer.BROWSER, Blame.APP, f"was blocked by {_BLOCKS.get(request.blocked, f'Chrome ({request.blocked})')}"
+    return None
+
+
+def _broken(request: RequestRecord, evidence: Evidence) -> _Found:
+    if request.error in (None, "ERR_ABORTED"):
+        return None
+    if known := net_error(request.error):
+        return known.layer, known.blame, f"failed: {known.meaning}"
+    return Layer.UNKNOWN, Blame.UNCLEAR, f"failed with {request.error}, which names no layer"
+
+
+def _sent_to_sign_in(request: RequestRecord, evidence: Evidence) -> _Found:
+    is_call = request.kind in (*API_KINDS, "Runner") and bool(request.redirects)
+    if is_call and addresses.is_sign_in(request.url) and not _is_about_signing(request.first_url):
+        return Layer.HTTP, Blame.DATA, f"is where {addresses.named(request.first_url, request.url)} was sent to sign in"
+    return None
+
+
+def _is_about_signing(url: str) -> bool:
+    path = addresses.parts_of(url).path
+    return addresses.is_sign_in(path) or addresses.is_sign_out(path)
+
+
+def _slow(request: RequestRecord, evidence: Evidence) -> _Found:
+    if not is_slow(request, evidence):
+        return None
+    if request.status is None:
+        return Layer.HTTP, Blame.APP, "was not answered in time"
+    return Layer.HTTP, Blame.APP, "was answered too slowly"
+
+
+def is_slow(request: RequestRecord, evidence: Evidence) -> bool:
+    symptom, headers = evidence.symptom, request.headers
+    ended = symptom.ended if request.ended is None else request.ended
+    wait = max(symptom.ended - symptom.began, MIN_SLOW_SECONDS)
+    if is_subject(request, evidence) and request.ended is None and request.status is None:
+        return True
+    # Chrome reports no end for a stream, nor for an unstored reply that the page leaves unread.
+    is_endless = "event-stream" in headers.get("content-type", "") or "no-store" in headers.get("cache-control", "")
+    if request.status and (is_endless or request.kind in ("WebSocket", "EventSource") or request.error):
+        return False
+    is_of_left_page = request.loader not in ("", *evidence.page.loaders) and request.kind != "Document"
+    is_given_up = request.error == "ERR_ABORTED"
+    if is_of_left_page or addresses.is_meant_to_stay_open(request.url) or (request.error and not is_given_up):
+        return False
+    # A page that gives up on a request by itself leaves the command to wait on for nothing.
+    if is_given_up:
+        return ended >= symptom.began and ended - request.began >= min(wait * SLOW_SHARE, 1.0)
+    began = _start_of_chain(request, evidence) if request.ended is None else request.began
+    return ended >= symptom.ended - LATE_SECONDS and ended - began >= max(wait * SLOW_SHARE, MIN_SLOW_SECONDS)
+
+
+def _start_of_chain(request: RequestRecord, evidence: Evidence) -> float:
+    """Different calls that each wait for the one before are slow together. A poll repeats the same one."""
+    began, seen = request.began, {request.fingerprint}
+    for before in sorted(evidence.requests, key=lambda one: -one.began):
+        if before.kind in API_KINDS and before.ended and 0 <= began - before.ended <= LATE_SECONDS:
+            if before.fingerprint in seen:
+                return request.began
+            began = before.began
+            seen.add(before.fingerprint)
+    return began
+
+
+def _is_decisive(request: RequestRecord, evidence: Evidence, layer: Layer) -> bool:
+    """Pages live with some failures: of other people's servers, of styles, and of calls that ask who is signed in."""
+    if is_subject(request, evidence) or request.is_top_document or _has_consequence(request, evidence):
+        return True
+    if request.kind in ("Stylesheet", "WebSocket", "EventSource") or not is_own(request.url, evidence):
+        return False
+    is_refusal = layer is Layer.HTTP and 400 <= (request.status or 0) < 500 and request.kind in API_KINDS
+    is_named = addresses.shares_a_word(request.url, f"{evidence.symptom.target} {evidence.symptom.intent}")
+    return is_named or (request.began >= evidence.times.horizon and (not is_refusal or is_write(request)))
+
+
+def _has_consequence(request: RequestRecord, evidence: Evidence) -> bool:
+    thrown = [one for one in evidence.messages if one.kind in (Said.EXCEPTION, Said.REJECTION, Said.CAUGHT)]
+    ended = request.ended or request.began
+    if request.kind == "Script":
+        return any(one.at >= request.began and "ReferenceError" in one.text for one in thrown)
+    # The end of a request and what it causes are reported in either order.
+    return request.kind in API_KINDS and any(
+        one.kind is not Said.EXCEPTION or request.kind == "XHR"
+        for one in thrown
+        if max(request.began, ended - LATE_SECONDS) <= one.at <= ended + CONSEQUENCE_SECONDS
+    )
+
+
+def message_fault(message: Message, evidence: Evidence) -> Finding | None:
+    text = message.text.partition("\n")[0]
+    text = text if len(text) <= 200 else f"{text[:200]}…"
+    if message.kind is Said.POLICY:
+        if message.blocked_url:
+            text = f"{message.directive} forbids {addresses.named(message.blocked_url, evidence.page.url)}"
+        words = f"the page's Content Security Policy stopped it: {text}"
+        return Finding(Layer.BROWSER, State.FAILED, words, Blame.APP, message)
+    is_checked = evidence.symptom.form == "no-errors"
+    if message.kind in (Said.LOG, Said.WARNING) or (message.kind is Said.ERROR and not is_checked):
+        return None
+    is_foreign = message.source.startswith("http") and not is_own(message.source, evidence)
+    is_decisive = is_checked or (message.kind is not Said.CAUGHT and not is_foreign)
+    verb = "logged an error" if message.kind in (Said.CAUGHT, Said.ERROR) else "threw"
+    words = f"{'a script from another site' if is_foreign else 'the page'} {verb}: {text.removeprefix('Uncaught ')}"
+    return Finding(Layer.PAGE, State.FAILED if is_decisive else State.SUSPECT, words, Blame.APP, message)
+
+
+def sign_in_fault(evidence: Evidence) -> Iterator[Finding]:
+    """The last action asked for one page and got a sign-in page, by a redirect or by script."""
+    page, symptom = evidence.page, evidence.symptom
+    documents = [one for one in evidence.requests if one.is_top_document and one.tab == page.tab]
+    asked = next((one for one in documents if one.began >= evidence.times.last_action), None)
+    if asked is None or symptom.keyword == "request" or (symptom.reason and _SIGN_IN_WORDS.search(symptom.target)):
+        return
+    signs = (page.asks_for_password, addresses.is_sign_in(page.url), addresses.names_a_way_back(page.url))
+    first, last = (addresses.parts_of(url) for url in (asked.first_url, page.url))
+    is_elsewhere = (first.netloc, first.path.rstrip("/")) != (last.netloc, last.path.rstrip("/")) or (
+        not asked.redirects and addresses.is_sign_in(last.fragment) and symptom.reason is not None
+    )
+    if not (signs[0] or signs[1]) or addresses.is_sign_out(first.path):
+        return
+    if is_write(asked) and asked.redirects and addresses.is_sign_in(first.path) and signs[1]:
+        text = f"signing in led back to the sign-in page {addresses.named(page.url, page.url)}"
+    elif is_elsewhere and not addresses.is_sign_in(first.path):
+        wanted, got = addresses.named(asked.first_url, page.url), addresses.named(page.url, asked.first_url)
+        text = f"{wanted} sent the visitor to the sign-in page {got}"
+    else:
+        return
+    is_sure = sum(signs) > 1 or signs[1]
+    yield Finding(Layer.HTTP, State.FAILED if is_sure else State.SUSPECT, text, Blame.DATA, asked)
+
+
+def symptom_faults(evidence: Evidence) -> Iterator[Finding]:
+    """Some failures are an observation in themselves."""
+    symptom = evidence.symptom
+    if symptom.reason is Reason.CRASHED:
+        yield Finding(Layer.BROWSER, State.FAILED, "the page's process crashed")
+    elif symptom.reason is Reason.CONNECTION_LOST:
+        yield Finding(Layer.BROWSER, State.FAILED, "Chrome or its extension went away", Blame.MACHINE)
+    elif symptom.reason is Reason.INTERNAL:
+        yield Finding(Layer.PAGE, State.NOT_CHECKED, "a bug in pytest-aite cut the command short")
+    elif symptom.is_page_hung:
+        yield Finding(Layer.PAGE, State.FAILED, "the page stopped answering: a script keeps it busy", Blame.APP)

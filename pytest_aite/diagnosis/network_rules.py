@@ -1,0 +1,190 @@
+"""The rules about the way to a server, from what the browser met and from the probes."""
+
+from __future__ import annotations
+
+import contextlib
+import dataclasses
+import ipaddress
+from collections.abc import Iterator
+
+from pytest_aite.browser.hosts import is_loopback
+from pytest_aite.browser.journal import RequestRecord
+from pytest_aite.diagnoses import Blame, Layer, State
+from pytest_aite.diagnosis.addresses import host_in
+from pytest_aite.diagnosis.findings import NETWORK, Finding, span
+from pytest_aite.diagnosis.net_errors import net_error
+from pytest_aite.diagnosis.readings import Answer, HostReading, MachineReading, Outcome, Route, Way
+
+LATE_DNS_SECONDS = 1.0
+_SERVER_ERRORS = ("ERR_CONNECTION_REFUSED", "ERR_CONNECTION_RESET", "ERR_EMPTY_RESPONSE", "ERR_CONNECTION_CLOSED")
+
+
+def layers_used(request: RequestRecord, reading: HostReading | None) -> list[Layer]:
+    if request.is_cached or request.is_mocked or (request.blocked and request.status is None):
+        return []
+    if request.error == "ERR_UNSAFE_PORT":
+        return []
+    host = host_in(request.url)
+    address = request.address or (reading.way.address if reading and reading.way else host)
+    used = [Layer.TCP, *([] if is_loopback(address) else [Layer.LINK, Layer.ROUTE])]
+    used += [Layer.TLS] if request.url.startswith(("https:", "wss:")) else []
+    with contextlib.suppress(ValueError):
+        ipaddress.ip_address(host)
+        return used
+    return used if is_loopback(host) else [*used, Layer.DNS]
+
+
+def layers_cleared(request: RequestRecord) -> tuple[Layer, ...]:
+    """Those that this request has shown to work."""
+    known = net_error(request.error)
+    is_reached = request.status is not None or request.sends > 0 or bool(request.preflight and request.preflight.status)
+    if is_reached:
+        return tuple(layer for layer in NETWORK if not known or layer is not known.layer)
+    return known.clears if known else ()
+
+
+def seen_working(layer: Layer, request: RequestRecord) -> Finding:
+    host = host_in(request.url)
+    at = f" at {request.address}" if request.address not in (None, host) else ""
+    texts = {
+        Layer.DNS: f"{host} was found{at}",
+        Layer.TCP: f"{host} took the connection",
+        Layer.TLS: f"{host} is {request.security}" if request.security else f"the connection to {host} was secured",
+    }
+    return Finding(layer, State.OK, texts.get(layer, f"{host} was reached"))
+
+
+def slow_name(request: RequestRecord, fault: Finding) -> Iterator[Finding]:
+    """The browser's own timing may show that a slow request was waiting for its host's name."""
+    if request.ended and request.dns_seconds > (request.ended - request.began) / 2:
+        text = f"finding {host_in(request.url)} took {span(request.dns_seconds)}"
+        yield Finding(Layer.DNS, fault.state, text, Blame.NETWORK, request)
+
+
+def probe_findings(
+    reading: HostReading, machine: MachineReading, request: RequestRecord, fault: Finding | None
+) -> Iterator[Finding]:
+    """A probe's fault explains the request's only in a layer that the request did not get through."""
+    cleared, used = layers_cleared(request), layers_used(request, reading)
+    for found in _read(reading, machine):
+        if found.layer not in (*used, Layer.HTTP):
+            continue
+        if not found.is_fault:
+            yield found
+        elif fault and fault.is_fault and (found.layer in NETWORK and found.layer not in cleared):
+            state = State.SUSPECT if State.SUSPECT in (found.state, fault.state) else State.FAILED
+            yield dataclasses.replace(found, state=state, about=request)
+        elif found.layer is not Layer.TLS:
+            # Python trusts other authorities than Chrome does, so its doubts alone are not told.
+            yield Finding(found.layer, State.OK, f"afterwards, without the browser, {found.text}", is_remark=True)
+    if fault and fault.is_fault and reading.way and reading.other_way and _is_better(reading.other_way, reading.way):
+        text = (
+            f"the system gives {reading.way.address} for {reading.host}, which does not serve it, but "
+            f"{reading.other_source} gives {reading.other_way.address}, which does"
+        )
+        yield Finding(Layer.DNS, fault.state, text, Blame.NETWORK, request)
+
+
+def _is_better(other: Way, own: Way) -> bool:
+    """Resolvers may rightly differ, so an answer is wrong only if another one gets further."""
+
+    def progress(way: Way) -> int:
+        # A certificate that only Python distrusts still shows that this is the host.
+        is_host = not way.handshake or way.handshake.error in (None, "ERR_CERT_AUTHORITY_INVALID")
+        return 0 if not way.connect or way.connect.error else 1 if not is_host else 3 if way.works else 2
+
+    is_other_sound = progress(other) >= 2 and not (other.fetch and other.fetch.error) and (other.status or 0) < 400
+    return own.connect is not None and is_other_sound and progress(other) > progress(own)
+
+
+def _read(reading: HostReading, machine: MachineReading) -> Iterator[Finding]:
+    system, way = reading.system, reading.way
+    is_denied = any(one and one.is_definite for one in (system, *reading.servers))
+    if not (system and system.error and is_denied):
+        yield from _link(machine)
+    if system:
+        yield from _names(reading, system)
+    if way:
+        yield from _way(reading, way, machine)
+    elif reading.server_routes and not is_denied and all(map(_route_trouble, reading.server_routes)):
+        text = f"the DNS server cannot be reached: {_route_trouble(reading.server_routes[0])}"
+        yield Finding(Layer.ROUTE, State.FAILED, text, Blame.NETWORK)
+
+
+def _link(machine: MachineReading) -> Iterator[Finding]:
+    if machine.interfaces:
+        yield Finding(Layer.LINK, State.OK, f"up, with an address: {', '.join(machine.interfaces[:4])}")
+    elif machine.interfaces is not None:
+        yield Finding(Layer.LINK, State.FAILED, "this machine has no network interface that is up", Blame.NETWORK)
+
+
+def _names(reading: HostReading, system: Answer) -> Iterator[Finding]:
+    others = [one for one in (*reading.servers, reading.reference) if one]
+    if system.error:
+        knowing = next((one for one in others if one.addresses and one.seconds < LATE_DNS_SECONDS), None)
+        text = f"{system.source} cannot find {reading.host}: {system.error}"
+        hint = f", though {knowing.source} knows it" if knowing else ""
+        yield Finding(Layer.DNS, State.FAILED, text + hint, Blame.NETWORK)
+    elif system.seconds >= LATE_DNS_SECONDS:
+        yield Finding(Layer.DNS, State.FAILED, f"finding {reading.host} takes {span(system.seconds)}", Blame.NETWORK)
+    else:
+        yield Finding(Layer.DNS, State.OK, _said(system))
+    yield from (Finding(Layer.DNS, State.OK, _said(one), is_remark=True) for one in others)
+
+
+def _said(answer: Answer) -> str:
+    addresses = ", ".join(answer.addresses[:3])
+    return f"{answer.source}: {answer.error or f'{addresses} in {span(answer.seconds)}'}"
+
+
+def _route_trouble(route: Route) -> str | None:
+    if route.error:
+        return f"there is no route to {route.address}"
+    return f"the gateway {route.gateway} does not answer" if route.is_gateway_silent else None
+
+
+def _way(reading: HostReading, way: Way, machine: MachineReading) -> Iterator[Finding]:
+    if not way.connect or not way.route:
+        return
+    place = f"{f'[{way.address}]' if ':' in way.address else way.address}:{way.port}"
+    trouble = way.connect.error and _route_trouble(way.route)
+    if trouble or way.connect.error == "ERR_ADDRESS_UNREACHABLE":
+        yield Finding(Layer.ROUTE, State.FAILED, trouble or f"{way.address} cannot be reached", Blame.NETWORK)
+        return
+    via = f" and the gateway {way.route.gateway}" if way.route.gateway else ""
+    yield Finding(Layer.ROUTE, State.OK, f"{way.address} lies behind {way.route.interface or 'an interface'}{via}")
+    if way.connect.error:
+        yield _failed(Layer.TCP, f"a connection to {place}", way.connect)
+        return
+    yield Finding(Layer.TCP, State.OK, f"a new connection to {place} took {span(way.connect.seconds)}")
+    if way.handshake:
+        yield from _handshake(reading, way, way.handshake, machine)
+    if way.fetch:
+        known = net_error(way.fetch.error)
+        met = "no answer" if way.fetch.error == "ERR_TIMED_OUT" else known.meaning if known else way.fetch.error
+        text = f"fetched again without the browser or its cookies: {met or way.status}"
+        yield Finding(Layer.HTTP, State.OK, text, is_remark=True)
+
+
+def _handshake(reading: HostReading, way: Way, outcome: Outcome, machine: MachineReading) -> Iterator[Finding]:
+    certificate = way.certificate
+    if not outcome.error:
+        yield Finding(Layer.TLS, State.OK, f"a new handshake with {reading.host} succeeded ({outcome.detail})")
+    elif outcome.error == "ERR_TIMED_OUT":
+        yield Finding(Layer.TLS, State.FAILED, f"{reading.host} does not answer the handshake", Blame.NETWORK)
+    elif outcome.error in _SERVER_ERRORS:
+        yield _failed(Layer.TCP, f"a handshake with {reading.host}", outcome)
+    elif not certificate:
+        yield _failed(Layer.TLS, f"a handshake with {reading.host}", outcome)
+    if certificate:
+        dates = f"{certificate.valid_from:%Y-%m-%d} to {certificate.valid_to:%Y-%m-%d}"
+        when = "has expired" if machine.now > certificate.valid_to else "is not valid yet"
+        state = "" if certificate.valid_from <= machine.now <= certificate.valid_to else f"{when}: it "
+        text = f"the certificate {state}is for {', '.join(certificate.names[:4])}, {dates}, from {certificate.issuer}"
+        yield Finding(Layer.TLS, State.OK, text[:400], is_remark=True)
+
+
+def _failed(layer: Layer, what: str, outcome: Outcome) -> Finding:
+    known = net_error(outcome.error)
+    blame = Blame.APP if outcome.error in _SERVER_ERRORS else Blame.NETWORK
+    return Finding(layer, State.FAILED, f"{what} fails: {known.meaning if known else outcome.error}", blame)

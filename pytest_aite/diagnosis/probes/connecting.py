@@ -1,0 +1,122 @@
+"""Connects to an address, shakes hands and fetches, as far as it gets."""
+
+from __future__ import annotations
+
+import contextlib
+import http.client
+import socket
+import ssl
+import time
+from email.utils import parsedate_to_datetime
+from urllib.parse import quote
+
+from cryptography import x509
+
+from pytest_aite.diagnosis.addresses import host_in, parts_of
+from pytest_aite.diagnosis.net_errors import name_for
+from pytest_aite.diagnosis.probes.budget import Budget
+from pytest_aite.diagnosis.probes.machine import route_to
+from pytest_aite.diagnosis.readings import Certificate, Outcome, Way
+from pytest_aite.diagnosis.targets import Target
+
+STEP_SECONDS = 2.0
+_MAX_ADDRESSES = 2
+_URL_MARKS = "%/:=&?~+!$,;'@()*[]"
+
+
+def walk(way: Way, addresses: tuple[str, ...], target: Target, budget: Budget) -> None:
+    with contextlib.ExitStack() as stack:
+        line = _connect(way, addresses, budget)
+        way.route = route_to(way.address)
+        if line is None:
+            return
+        stack.enter_context(line)
+        path = _path_of(target.url) if target.may_fetch else None
+        if target.is_secure:
+            line = _shake_hands(way, line, host_in(target.url), budget)
+            if line is None:
+                return
+            stack.enter_context(line)
+            # A server that has not proved who it is learns nothing of the address, but may tell its time.
+            if way.handshake and way.handshake.error:
+                with contextlib.suppress(OSError):
+                    _get(way, line, target, "/" if target.is_allowed else None, budget)
+                return
+        began = time.monotonic()
+        try:
+            way.status = _get(way, line, target, path, budget)
+            way.fetch = Outcome(seconds=time.monotonic() - began) if path else None
+        except OSError as error:
+            way.fetch = Outcome(name_for(error), seconds=time.monotonic() - began)
+
+
+def _path_of(url: str) -> str:
+    parts = parts_of(url)
+    return quote((parts.path or "/") + (f"?{parts.query}" if parts.query else ""), _URL_MARKS)
+
+
+def _connect(way: Way, addresses: tuple[str, ...], budget: Budget) -> socket.socket | None:
+    """One address of each family is tried, as a browser falls back from one to the other."""
+    by_family = {":" in address: address for address in reversed(addresses)}
+    tried = sorted(by_family.values(), key=addresses.index)[:_MAX_ADDRESSES]
+    for address in tried:
+        began = time.monotonic()
+        try:
+            line = socket.create_connection((address, way.port), budget.left(STEP_SECONDS / len(tried)))
+        except OSError as error:
+            # That one family has no route says less than what the other met.
+            if way.connect is None or way.connect.error == "ERR_ADDRESS_UNREACHABLE":
+                way.address, way.connect = address, Outcome(name_for(error), seconds=time.monotonic() - began)
+        else:
+            way.address, way.connect = address, Outcome(seconds=time.monotonic() - began)
+            return line
+    return None
+
+
+def _shake_hands(way: Way, line: socket.socket, host: str, budget: Budget) -> ssl.SSLSocket | None:
+    context, began = ssl.create_default_context(), time.monotonic()
+    try:
+        try:
+            line.settimeout(budget.left(STEP_SECONDS))
+            secure = context.wrap_socket(line, server_hostname=host)
+            way.handshake = Outcome(detail=secure.version() or "", seconds=time.monotonic() - began)
+        except ssl.SSLCertVerificationError as error:
+            way.handshake = Outcome(name_for(error), error.verify_message)
+            context.check_hostname, context.verify_mode = False, ssl.CERT_NONE
+            again = socket.create_connection((way.address, way.port), budget.left(STEP_SECONDS))
+            secure = context.wrap_socket(again, server_hostname=host)
+    except OSError as error:
+        way.handshake = way.handshake or Outcome(name_for(error), getattr(error, "reason", None) or "")
+        return None
+    with contextlib.suppress(ValueError):
+        way.certificate = _read_certificate(secure.getpeercert(binary_form=True) or b"")
+    return secure
+
+
+def _read_certificate(encoded: bytes) -> Certificate:
+    certificate = x509.load_der_x509_certificate(encoded)
+    lists = (one.value for one in certificate.extensions if isinstance(one.value, x509.SubjectAlternativeName))
+    names = tuple(str(name.value) for listed in lists for name in listed)
+    valid = (certificate.not_valid_before_utc, certificate.not_valid_after_utc)
+    return Certificate(names, certificate.issuer.rfc4514_string(), *valid)
+
+
+def _get(way: Way, line: socket.socket, target: Target, path: str | None, budget: Budget) -> int | None:
+    """With no cookies, following no redirect, and reading no body. Raises OSError."""
+    if path is None:
+        return None
+    line.settimeout(budget.left(STEP_SECONDS))
+    authority = parts_of(target.url).netloc.rpartition("@")[2]
+    line.sendall(
+        f"GET {path} HTTP/1.1\r\nHost: {authority}\r\nUser-Agent: pytest-aite probe\r\nAccept: */*\r\n"
+        "Connection: close\r\n\r\n".encode()
+    )
+    with http.client.HTTPResponse(line) as reply:
+        try:
+            reply.begin()
+        except http.client.HTTPException as error:
+            raise error if isinstance(error, OSError) else OSError("its reply is broken") from None
+        with contextlib.suppress(ValueError):
+            told = parsedate_to_datetime(reply.headers.get("Date", ""))
+            way.server_time = told if told.tzinfo and "Age" not in reply.headers else None
+        return reply.status

@@ -1,0 +1,194 @@
+"""The rule table: from evidence and readings to the lowest layer that explains a failure."""
+
+from __future__ import annotations
+
+import dataclasses
+from collections.abc import Iterator
+
+from pytest_aite.browser.journal import RequestRecord
+from pytest_aite.diagnoses import Blame, Diagnosis, Layer, Rung, State
+from pytest_aite.diagnosis import faults, network_rules
+from pytest_aite.diagnosis.addresses import host_in, origin_of
+from pytest_aite.diagnosis.evidence import Evidence, Symptom
+from pytest_aite.diagnosis.exhibits import Sorted, with_exhibits
+from pytest_aite.diagnosis.findings import LADDER, NETWORK, Finding
+from pytest_aite.diagnosis.machine_rules import machine_findings
+from pytest_aite.diagnosis.readings import Readings
+from pytest_aite.diagnosis.relation import OLD, is_own, why_message_is_noise, why_request_is_noise
+from pytest_aite.results import Reason
+
+_MAX_GROUNDS = 6
+_GRAVITY = (State.FAILED, State.SUSPECT, State.NOT_CHECKED, State.OK)
+_NOT_USED = {
+    Layer.LINK: "nothing left this machine",
+    Layer.ROUTE: "nothing left this machine",
+    Layer.DNS: "no name had to be looked up",
+    Layer.TLS: "nothing was sent over HTTPS",
+    Layer.TCP: "no server was asked",
+    Layer.HTTP: "no server was asked",
+}
+
+
+def diagnose(evidence: Evidence, readings: Readings) -> Diagnosis:
+    """The lowest layer that failed, else the lowest suspect one, else `unknown` if one was not checked, else `ui`."""
+    if evidence.symptom.was_refused:
+        ladder = [_rung(layer, [], "the command was not carried out") for layer in LADDER[:-1]]
+        return _of_ui(evidence.symptom, ladder, None)
+    sorted_out = _sort(evidence)
+    found = [one.fault for one in sorted_out if one.fault and not one.noise]
+    found = [*faults.symptom_faults(evidence), *faults.sign_in_fault(evidence), *reversed(found)]
+    related = [one for one in sorted_out if isinstance(one.thing, RequestRecord) and not one.noise]
+    found = _with_network(found, related, readings)
+    found += [*machine_findings(evidence, readings, found), *_upper_layers(evidence, related)]
+    ladder = [_rung(layer, found, _NOT_USED.get(layer, "no page was opened")) for layer in LADDER[:-1]]
+    return with_exhibits(_conclude(evidence, ladder, found, sorted_out), evidence, sorted_out, found)
+
+
+def _sort(evidence: Evidence) -> list[Sorted]:
+    requests = [
+        Sorted(one, faults.request_fault(one, evidence), why_request_is_noise(one, evidence))
+        for one in evidence.requests
+    ]
+    messages = [
+        Sorted(one, faults.message_fault(one, evidence), why_message_is_noise(one, evidence))
+        for one in reversed(evidence.messages)
+    ]
+    return [*requests, *messages]
+
+
+def _conclude(evidence: Evidence, ladder: list[Rung], found: list[Finding], sorted_out: list[Sorted]) -> Diagnosis:
+    for state in (State.FAILED, State.SUSPECT):
+        if rung := next((one for one in ladder if one.state is state), None):
+            cause = next(one for one in found if one.layer is rung.layer and one.state is state)
+            above = Rung(layer=Layer.UI, state=State.NOT_CHECKED, grounds=["a layer below is not sound"])
+            is_sure = state is State.FAILED
+            blame = cause.blame if is_sure else Blame.UNCLEAR
+            doubt = "" if is_sure else ", which may or may not be the cause"
+            summary = _sentence(cause.text + doubt)
+            return Diagnosis(likely=rung.layer, blame=blame, is_sure=is_sure, summary=summary, ladder=[*ladder, above])
+    if rung := next((one for one in ladder if one.applies and one.state is State.NOT_CHECKED), None):
+        above = Rung(layer=Layer.UI, state=State.NOT_CHECKED, grounds=["a layer below was not checked"])
+        summary = f"No fault was seen, but the {rung.layer} layer could not be checked: {rung.grounds[0]}."
+        return Diagnosis(likely=Layer.UNKNOWN, blame=Blame.UNCLEAR, summary=summary, ladder=[*ladder, above])
+    earlier = (one.fault for one in sorted_out if one.noise == OLD and one.fault and _is_grave(one, evidence))
+    return _of_ui(evidence.symptom, ladder, next(earlier, None))
+
+
+def _is_grave(one: Sorted, evidence: Evidence) -> bool:
+    request = one.thing
+    if not isinstance(request, RequestRecord):
+        return one.fault is not None and one.fault.state is State.FAILED
+    return is_own(request.url, evidence) and not 400 <= (request.status or 0) < 500
+
+
+def _of_ui(symptom: Symptom, ladder: list[Rung], earlier: Finding | None) -> Diagnosis:
+    blame, text = _ui_reading(symptom)
+    rung = Rung(layer=Layer.UI, state=State.SUSPECT, grounds=[text])
+    if symptom.reason is None:
+        rung = Rung(layer=Layer.UI, state=State.NOT_CHECKED, applies=False, grounds=["no script was run"])
+    aside = f" (earlier, {earlier.text}, but the app worked after that)" if earlier else ""
+    summary = _sentence(text + aside)
+    return Diagnosis(likely=Layer.UI, blame=blame, is_sure=symptom.was_refused, summary=summary, ladder=[*ladder, rung])
+
+
+def _ui_reading(symptom: Symptom) -> tuple[Blame, str]:
+    sound = "the page loaded and ran without a fault"
+    if symptom.reason is None:
+        return Blame.UNCLEAR, "no fault was seen in any layer"
+    if symptom.was_refused:
+        return Blame.SCRIPT, "the script or its settings kept this command from running"
+    if symptom.reason is Reason.NOT_ALLOWED:
+        return Blame.SCRIPT, "the test reached a host that its settings do not allow"
+    if symptom.keyword == "require":
+        return Blame.DATA, f"{sound}, but the test's data is not as it requires"
+    if symptom.reason is Reason.AMBIGUOUS:
+        return Blame.SCRIPT, f"{sound}, but the script's target fits more than one element"
+    if symptom.look_alike:
+        return Blame.SCRIPT, f"{sound}, and what the script names seems to be {symptom.look_alike} now"
+    return Blame.UNCLEAR, f"{sound}, so either the app shows the wrong thing or the script expects the wrong thing"
+
+
+def _with_network(found: list[Finding], related: list[Sorted], readings: Readings) -> list[Finding]:
+    """Adds the layers below each related request. What the probes found is the more exact, and so comes first."""
+    probed: list[Finding] = []
+    below: list[Finding] = []
+    by_origin = {one.origin: one for one in readings.hosts}
+    by_probes: dict[str, list[Finding]] = {}
+    newest_first = related[::-1]
+    for one in sorted(newest_first, key=lambda one: _GRAVITY.index(one.fault.state if one.fault else State.OK)):
+        request, fault = one.thing, one.fault
+        assert isinstance(request, RequestRecord)
+        if request.status is None and not fault:
+            continue
+        reading, cleared = by_origin.get(origin_of(request.url)), network_rules.layers_cleared(request)
+        if reading and readings.machine and reading.origin not in by_probes:
+            by_probes[reading.origin] = list(network_rules.probe_findings(reading, readings.machine, request, fault))
+            probed += by_probes[reading.origin]
+        probed += network_rules.slow_name(request, fault) if fault else ()
+        own = [each for each in by_probes.get(origin_of(request.url), ()) if not each.is_remark]
+        unknown = []
+        for layer in network_rules.layers_used(request, reading):
+            if layer in cleared:
+                below.append(network_rules.seen_working(layer, request))
+            elif not any(each.layer is layer for each in (*own, *filter(None, [fault]))):
+                unknown.append(Finding(layer, State.NOT_CHECKED, _why_unchecked(request, readings)))
+        below += unknown
+        # A request that never got out says nothing of the server, unless the way there is known to be free.
+        is_stuck = fault and fault.layer is Layer.HTTP and Layer.TCP not in cleared and not request.is_cached
+        if fault and is_stuck and fault.is_fault:
+            is_free = not unknown and not any(each.is_fault and each.layer in NETWORK for each in own)
+            state = State.SUSPECT if is_free else State.NOT_CHECKED
+            text = f"{fault.text}, and had not been sent yet"
+            found = [dataclasses.replace(each, state=state, text=text) if each is fault else each for each in found]
+    return [*(one for one in probed if one.is_fault), *found, *below, *(one for one in probed if not one.is_fault)]
+
+
+def _why_unchecked(request: RequestRecord, readings: Readings) -> str:
+    host = host_in(request.url)
+    reading = next((one for one in readings.hosts if one.origin == origin_of(request.url)), None)
+    if readings.machine is None:
+        return "probes are switched off"
+    if reading is None:
+        return f"{host} was not probed, as the failing step did not talk to it or had trouble with too many hosts"
+    return f"{host} was not probed, as {reading.unprobed}" if reading.unprobed else "nothing got as far as this layer"
+
+
+def _upper_layers(evidence: Evidence, related: list[Sorted]) -> Iterator[Finding]:
+    requests = [one.thing for one in related if isinstance(one.thing, RequestRecord)]
+    answered = [one for one in related if not one.fault and isinstance(one.thing, RequestRecord) and one.thing.status]
+    if answered:
+        count = "the one related request was" if len(answered) == 1 else f"{len(answered)} related requests were"
+        yield Finding(Layer.HTTP, State.OK, f"{count} answered well")
+    elif any(one.status for one in requests):
+        yield Finding(Layer.HTTP, State.OK, "the server answered")
+    elif any(one.fault and one.fault.layer is not Layer.BROWSER for one in related):
+        yield Finding(Layer.HTTP, State.NOT_CHECKED, "no reply came")
+    if evidence.symptom.keyword == "request":
+        return
+    page = evidence.page
+    if page.has_loaded and evidence.symptom.reason not in (Reason.CRASHED, Reason.CONNECTION_LOST):
+        yield Finding(Layer.BROWSER, State.OK, "nothing related was blocked")
+        yield Finding(Layer.PAGE, State.OK, "its code threw nothing related")
+    elif page.url != "about:blank" or any(one.is_top_document for one in requests):
+        yield from (Finding(layer, State.NOT_CHECKED, "there is no page") for layer in (Layer.BROWSER, Layer.PAGE))
+
+
+def _rung(layer: Layer, found: list[Finding], if_unused: str) -> Rung:
+    own = sorted((one for one in found if one.layer is layer), key=lambda one: _GRAVITY.index(one.state))
+    judged = [one for one in own if not one.is_remark]
+    if not judged:
+        return Rung(layer=layer, state=State.NOT_CHECKED, applies=False, grounds=[if_unused])
+    state = judged[0].state
+    # Beside a fault, "nothing was blocked" would be false, while what a probe measured is still worth telling.
+    is_measured = layer in (Layer.MACHINE, *NETWORK)
+    told = [
+        one
+        for one in own
+        if one.is_remark or one.state is state or one.is_fault or (is_measured and one.state is State.OK)
+    ]
+    return Rung(layer=layer, state=state, grounds=list(dict.fromkeys(one.text for one in told))[:_MAX_GROUNDS])
+
+
+def _sentence(text: str) -> str:
+    is_word = text.partition(" ")[0].isalpha()
+    return f"{text[0].upper() if is_word else text[0]}{text[1:].rstrip('.')}."

@@ -1,0 +1,61 @@
+"""Which hosts may be probed, and how far."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from pytest_aite.browser.journal import RequestRecord
+from pytest_aite.diagnoses import Layer
+from pytest_aite.diagnosis.addresses import host_in, origin_of
+from pytest_aite.diagnosis.evidence import Evidence
+from pytest_aite.diagnosis.faults import request_fault
+from pytest_aite.diagnosis.relation import is_own, why_request_is_noise
+
+MAX_HOSTS = 4
+
+
+@dataclass(frozen=True)
+class Target:
+    url: str
+    may_fetch: bool = False
+    is_allowed: bool = False
+    is_of_browser: bool = True
+    address: str | None = None
+    """Where the browser found the host."""
+
+    @property
+    def origin(self) -> str:
+        return origin_of(self.url)
+
+    @property
+    def is_secure(self) -> bool:
+        return self.url.startswith(("https:", "wss:"))
+
+
+def targets_of(evidence: Evidence) -> list[Target]:
+    """The hosts with which the failing step had trouble. Where a host answered well, that is observation enough."""
+    chosen: dict[str, Target] = {}
+    for request in sorted(evidence.requests, key=lambda one: (not is_own(one.url, evidence), -one.began)):
+        if origin_of(request.url) not in chosen and host_in(request.url) and _is_to_probe(request, evidence):
+            is_allowed = evidence.hosts.allows(host_in(request.url))
+            chosen[origin_of(request.url)] = Target(
+                request.url, is_allowed and _may_repeat(request), is_allowed, request.kind != "Runner", request.address
+            )
+    return list(chosen.values())[:MAX_HOSTS]
+
+
+def _is_to_probe(request: RequestRecord, evidence: Evidence) -> bool:
+    if evidence.symptom.reason is None and request.is_top_document:
+        return True
+    if request.ended is not None and request.ended < evidence.times.step:
+        return False
+    fault = request_fault(request, evidence)
+    is_network_trouble = fault is not None and fault.layer is not Layer.BROWSER and not request.is_sound
+    return is_network_trouble and why_request_is_noise(request, evidence) is None
+
+
+def _may_repeat(request: RequestRecord) -> bool:
+    """An address with a token may work only once, and a server that is still at a request gets no second one."""
+    is_under_way = request.sends > 0 and request.status is None and request.error in (None, "ERR_ABORTED")
+    is_whole = not any(mark in request.url for mark in ("[hidden]", "[secret]", "…"))
+    return request.method == "GET" and request.kind != "WebSocket" and is_whole and not is_under_way

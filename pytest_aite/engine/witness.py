@@ -1,0 +1,131 @@
+"""Follows a test's commands, and after a failure gathers the evidence and has it diagnosed."""
+
+from __future__ import annotations
+
+import copy
+import dataclasses
+import time
+from typing import TYPE_CHECKING
+
+from pytest_aite.browser.errors import BrowserError
+from pytest_aite.browser.mocks import url_holds
+from pytest_aite.config import dns_server
+from pytest_aite.diagnoses import Diagnosis
+from pytest_aite.diagnosis.evidence import Evidence, Page, Symptom
+from pytest_aite.diagnosis.readings import Readings
+from pytest_aite.diagnosis.timeline import Timeline
+from pytest_aite.engine.call import Call, Stage
+from pytest_aite.engine.failure import Failure
+from pytest_aite.engine.setting import Setting
+from pytest_aite.language.plan import Line
+from pytest_aite.results import Reason
+
+if TYPE_CHECKING:
+    from pytest_aite.browser.context import Context
+    from pytest_aite.engine.spotting import Sight
+
+_CONFIRMING = ("verify", "wait", "require")
+_NO_PROOF = ("variable", "no-errors", "network-idle", "request")
+"""These pass whatever the page shows."""
+
+
+class Witness:
+    def __init__(self, setting: Setting, stage: Stage) -> None:
+        self._setting, self._stage = setting, stage
+        self._timeline = Timeline()
+        self._intent = ""
+
+    def begin_step(self, name: str) -> None:
+        self._intent = name
+        self._timeline.begin_step(time.monotonic())
+
+    def note(self, line: Line, call: Call, began: float, failure: Failure | None) -> Evidence | None:
+        """Call it on the browser's loop, so that a failure's evidence is taken before anything more happens."""
+        statement, context = line.statement, self._stage.context
+        has_acted = call.has_acted or self._stage.last_action_began_at >= began
+        if (line.is_action or statement.keyword == "dialog") and has_acted:
+            self._timeline.act(began)
+        if failure:
+            return self._evidence(self._symptom(call, began, failure))
+        if statement.keyword in _CONFIRMING and statement.form not in _NO_PROOF:
+            self._timeline.confirm()
+        if context and statement.form == "request" and statement.keyword in _CONFIRMING:
+            part, status = call.command.option("url~"), call.command.option("status")
+            for record in context.around.journal.requests():
+                record.is_expected |= status is not None and record.status == status and url_holds(record.url, part)
+        return None
+
+    async def evidence_of_visit(self, failed: Evidence | None) -> Evidence:
+        """No script looks for anything, so only the browser's own trouble is a symptom."""
+        symptom = Symptom(None, self._timeline.times().last_action, time.monotonic())
+        if failed and failed.symptom.reason in (Reason.CRASHED, Reason.CONNECTION_LOST, Reason.INTERNAL):
+            return failed
+        return self._evidence(dataclasses.replace(symptom, is_page_hung=bool(failed and failed.symptom.is_page_hung)))
+
+    def _evidence(self, symptom: Symptom) -> Evidence:
+        context = self._stage.context
+        if context is None:
+            return Evidence(symptom)
+        requests = tuple(map(copy.copy, context.around.journal.requests()))
+        for record in requests:
+            documents = (tab.frames.documents.get(record.loader) for tab in context.tabs if tab.id == record.tab)
+            record.is_expected |= record.kind == "Document" and any(one and one.is_expected for one in documents)
+        messages, noise = tuple(context.around.console.messages()), tuple(self._setting.config.noise)
+        return Evidence(symptom, self._timeline.times(), _page_of(context), requests, messages, context.hosts, noise)
+
+    def _symptom(self, call: Call, began: float, failure: Failure) -> Symptom:
+        command, statement = call.command, call.command.statement
+        named = [str(value) for locator in command.locators for level in locator.levels for _, value in level]
+        is_of_request = statement.form == "request" and statement.keyword != "request"
+        return Symptom(
+            failure.reason,
+            began,
+            # Time that went into explaining the failure is no part of the wait.
+            min(time.monotonic(), max(call.deadline, began + call.timeout)),
+            statement.keyword,
+            statement.form,
+            " ".join([*named, failure.wanted or ""]),
+            self._intent,
+            command.option("url~") if is_of_request else None,
+            command.option("status"),
+            was_refused=failure.reason is Reason.PRE_STATE and statement.keyword != "require",
+            is_page_hung=failure.is_page_hung,
+        )
+
+    def diagnose(self, evidence: Evidence | None, reason: Reason | None, sight: Sight | None = None) -> Diagnosis:
+        """Without evidence, the command was never carried out."""
+        from pytest_aite.diagnosis.rules import diagnose
+
+        if evidence is None or evidence.symptom.was_refused:
+            return diagnose(Evidence(Symptom(reason, 0, 0, was_refused=True)), Readings())
+        if sight:
+            evidence = dataclasses.replace(
+                evidence,
+                symptom=dataclasses.replace(evidence.symptom, look_alike=sight.look_alike),
+                page=dataclasses.replace(evidence.page, asks_for_password=sight.asks_for_password),
+            )
+        evidence = evidence.redacted(self._stage.secrets.redact)
+        return diagnose(evidence, self._probe(evidence))
+
+    def _probe(self, evidence: Evidence) -> Readings:
+        from pytest_aite.diagnosis.probes import ProbeSettings, probe
+        from pytest_aite.diagnosis.targets import targets_of
+
+        config = self._setting.config
+        if not config.probes:
+            return Readings()
+        reference = dns_server(config.reference_dns) if config.reference_dns else None
+        settings = ProbeSettings(self._setting.run_folder, self._stage.chrome_arguments, reference)
+        return probe(targets_of(evidence), settings)
+
+
+def _page_of(context: Context) -> Page:
+    try:
+        tab = context.tab
+    except BrowserError:
+        if not context.visited:
+            return Page()
+        tab = context.visited[-1]
+    main = tab.frames.main
+    loaders = frozenset(frame.loader for frame in tab.frames.by_id.values())
+    return Page(tab.url, tab.id, loaders, main.loader, main.is_error_page)

@@ -1,0 +1,48 @@
+"""Opens a local page in real Chrome, as its reader would."""
+
+import asyncio
+import base64
+import contextlib
+import tempfile
+from pathlib import Path
+
+from mycdp import emulation, page, runtime
+
+from pytest_aite.browser.finding import find_chrome
+from pytest_aite.browser.pool import Pool
+from pytest_aite.browser.process import Launch
+from pytest_aite.config import AiteConfig, chrome_arguments
+
+
+class Viewer:
+    def __init__(self, pool, context):
+        self._pool, self.context = pool, context
+
+    def send(self, command):
+        async def sent():
+            return await asyncio.wait_for(self.context.tab.session.send(command), 60)
+
+        return self._pool.run(sent())
+
+    def value_of(self, expression):
+        return self.send(runtime.evaluate(expression, return_by_value=True, await_promise=True))["result"].get("value")
+
+    def picture(self):
+        return base64.b64decode(self.send(page.capture_screenshot("png"))["data"])
+
+
+@contextlib.contextmanager
+def viewing(file, size=(1366, 768), scheme="light"):
+    pool = Pool()
+    with contextlib.closing(pool), tempfile.TemporaryDirectory() as downloads:
+        chrome = pool.chrome(Launch(find_chrome(None, None), chrome_arguments(AiteConfig())))
+        viewer = Viewer(pool, pool.run(chrome.new_context(size, Path(downloads))))
+        viewer.send(emulation.set_emulated_media(features=[emulation.MediaFeature("prefers-color-scheme", scheme)]))
+        viewer.send(page.navigate(file.resolve().as_uri()))
+        viewer.value_of("new Promise((done) => document.readyState === 'complete' ? done() : (onload = () => done()))")
+        yield viewer
+
+
+def picture_of(file, saved_as, **settings):
+    with viewing(file, **settings) as viewer:
+        saved_as.write_bytes(viewer.picture())
