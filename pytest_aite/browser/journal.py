@@ -84,7 +84,8 @@ class RequestRecord:
 
     @property
     def is_sound(self) -> bool:
-        return self.status is not None and self.status < 400 and not (self.error or self.blocked)
+        """Chrome calls a reply aborted if the page does not read it."""
+        return self.status is not None and self.status < 400 and self.error in (None, "ERR_ABORTED")
 
     def note_reply(self, status: int, headers: Json) -> None:
         self.status, self.answered_on = status, time.time()
@@ -134,7 +135,7 @@ class Journal:
             for key, record in records[:-_KEPT_NEWEST]
             if last_tries.get(record.fingerprint) is record and (record.is_top_document or not record.is_sound)
         ]
-        older.sort(key=lambda pair: (pair[1].is_top_document, pair[1].kind in (*API_KINDS, "Script")))
+        older.sort(key=lambda pair: _worth(pair[1]))
         kept = {key for key, _ in older[-_KEPT_OLDER:] + records[-_KEPT_NEWEST:]}
         self._records = {key: record for key, record in records if key in kept}
         alive = set(self._records.values())
@@ -229,6 +230,10 @@ _HANDLERS = {
     "Network.webSocketHandshakeResponseReceived": Journal._answer_socket,
     "Network.webSocketFrameError": Journal._fail_socket,
 }
+
+
+def _worth(record: RequestRecord) -> tuple[bool, ...]:
+    return record.is_top_document, record.kind in (*API_KINDS, "Script"), (record.status or 0) >= 500
 
 
 def _keep_body(record: RequestRecord, reply: asyncio.Future[Json], headers: list[Json]) -> None:

@@ -41,6 +41,7 @@ def request_fault(request: RequestRecord, evidence: Evidence) -> Finding | None:
             if layer is Layer.UNKNOWN:
                 layer, state = Layer.HTTP, State.NOT_CHECKED
             blame = blame if is_own(request.url, evidence) or blame is Blame.NETWORK else Blame.UNCLEAR
+            blame = Blame.SCRIPT if request.is_mocked else blame
             return Finding(layer, state, f"{describe(request, evidence)} {words}", blame, request)
     return None
 
@@ -186,21 +187,27 @@ def sign_in_fault(evidence: Evidence) -> Iterator[Finding]:
     asked = next((one for one in documents if one.began >= evidence.times.last_action), None)
     if asked is None or symptom.keyword == "request" or (symptom.reason and _SIGN_IN_WORDS.search(symptom.target)):
         return
-    signs = (page.asks_for_password, addresses.is_sign_in(page.url), addresses.names_a_way_back(page.url))
+    is_called_so = addresses.is_sign_in(page.url)
     first, last = (addresses.parts_of(url) for url in (asked.first_url, page.url))
     is_elsewhere = (first.netloc, first.path.rstrip("/")) != (last.netloc, last.path.rstrip("/")) or (
         not asked.redirects and addresses.is_sign_in(last.fragment) and symptom.reason is not None
     )
-    if not (signs[0] or signs[1]) or addresses.is_sign_out(first.path):
+    if not (page.asks_for_password or is_called_so) or addresses.is_sign_out(first.path):
         return
-    if is_write(asked) and asked.redirects and addresses.is_sign_in(first.path) and signs[1]:
+    if is_write(asked) and asked.redirects and addresses.is_sign_in(first.path) and is_called_so:
         text = f"signing in led back to the sign-in page {addresses.named(page.url, page.url)}"
     elif is_elsewhere and not addresses.is_sign_in(first.path):
         wanted, got = addresses.named(asked.first_url, page.url), addresses.named(page.url, asked.first_url)
         text = f"{wanted} sent the visitor to the sign-in page {got}"
     else:
         return
-    is_sure = sum(signs) > 1 or signs[1]
+    # A section's first page may have a password field for another purpose.
+    is_sure = (
+        is_called_so
+        or addresses.names_a_way_back(page.url)
+        or first.path == "/"
+        or not last.path.startswith(first.path)
+    )
     yield Finding(Layer.HTTP, State.FAILED if is_sure else State.SUSPECT, text, Blame.DATA, asked)
 
 

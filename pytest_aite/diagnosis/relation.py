@@ -9,6 +9,7 @@ from pytest_aite.diagnosis.addresses import host_in, is_same_site, is_telemetry,
 from pytest_aite.diagnosis.evidence import Evidence
 
 OLD = "the app was seen to work after it"
+MOCKED = "a mock in the script answered it"
 _CONTENT_KINDS = (*API_KINDS, "Document", "Script", "Stylesheet", "WebSocket", "EventSource")
 _KIND_NAMES = {"Ping": "a beacon", "Image": "an image", "Font": "a font", "Media": "sound or video"}
 _CONTENT_DIRECTIVES = ("connect-src", "script-src", "frame-", "child-src", "worker-src", "form-action", "default-src")
@@ -39,8 +40,8 @@ def is_shown_document(request: RequestRecord, evidence: Evidence) -> bool:
 
 
 def why_request_is_noise(request: RequestRecord, evidence: Evidence) -> str | None:
-    if request.is_mocked:
-        return "a mock in the script answered it"
+    if request.is_mocked and not request.is_top_document:
+        return MOCKED
     if is_subject(request, evidence):
         return None
     if evidence.symptom.keyword == "request":

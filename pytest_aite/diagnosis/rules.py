@@ -14,7 +14,7 @@ from pytest_aite.diagnosis.exhibits import Sorted, with_exhibits
 from pytest_aite.diagnosis.findings import LADDER, NETWORK, Finding
 from pytest_aite.diagnosis.machine_rules import machine_findings
 from pytest_aite.diagnosis.readings import Readings
-from pytest_aite.diagnosis.relation import OLD, is_own, why_message_is_noise, why_request_is_noise
+from pytest_aite.diagnosis.relation import MOCKED, OLD, is_own, why_message_is_noise, why_request_is_noise
 from pytest_aite.results import Reason
 
 _MAX_GROUNDS = 6
@@ -33,7 +33,7 @@ def diagnose(evidence: Evidence, readings: Readings) -> Diagnosis:
     """The lowest layer that failed, else the lowest suspect one, else `unknown` if one was not checked, else `ui`."""
     if evidence.symptom.was_refused:
         ladder = [_rung(layer, [], "the command was not carried out") for layer in LADDER[:-1]]
-        return _of_ui(evidence.symptom, ladder, None)
+        return _of_ui(evidence.symptom, ladder, "")
     sorted_out = _sort(evidence)
     found = [one.fault for one in sorted_out if one.fault and not one.noise]
     found = [*faults.symptom_faults(evidence), *faults.sign_in_fault(evidence), *reversed(found)]
@@ -70,8 +70,16 @@ def _conclude(evidence: Evidence, ladder: list[Rung], found: list[Finding], sort
         above = Rung(layer=Layer.UI, state=State.NOT_CHECKED, grounds=["a layer below was not checked"])
         summary = f"No fault was seen, but the {rung.layer} layer could not be checked: {rung.grounds[0]}."
         return Diagnosis(likely=Layer.UNKNOWN, blame=Blame.UNCLEAR, summary=summary, ladder=[*ladder, above])
-    earlier = (one.fault for one in sorted_out if one.noise == OLD and one.fault and _is_grave(one, evidence))
-    return _of_ui(evidence.symptom, ladder, next(earlier, None))
+    return _of_ui(evidence.symptom, ladder, next(_asides(sorted_out, evidence), ""))
+
+
+def _asides(sorted_out: list[Sorted], evidence: Evidence) -> Iterator[str]:
+    """Faults that do not count, but that the reader should hear of."""
+    for one in sorted_out:
+        if one.fault and one.noise == OLD and _is_grave(one, evidence):
+            yield f" (earlier, {one.fault.text}, but the app worked after that)"
+        elif one.fault and one.noise == MOCKED:
+            yield f" (by the script's own mock, {one.fault.text})"
 
 
 def _is_grave(one: Sorted, evidence: Evidence) -> bool:
@@ -81,12 +89,11 @@ def _is_grave(one: Sorted, evidence: Evidence) -> bool:
     return is_own(request.url, evidence) and not 400 <= (request.status or 0) < 500
 
 
-def _of_ui(symptom: Symptom, ladder: list[Rung], earlier: Finding | None) -> Diagnosis:
+def _of_ui(symptom: Symptom, ladder: list[Rung], aside: str) -> Diagnosis:
     blame, text = _ui_reading(symptom)
     rung = Rung(layer=Layer.UI, state=State.SUSPECT, grounds=[text])
     if symptom.reason is None:
         rung = Rung(layer=Layer.UI, state=State.NOT_CHECKED, applies=False, grounds=["no script was run"])
-    aside = f" (earlier, {earlier.text}, but the app worked after that)" if earlier else ""
     summary = _sentence(text + aside)
     return Diagnosis(likely=Layer.UI, blame=blame, is_sure=symptom.was_refused, summary=summary, ladder=[*ladder, rung])
 

@@ -73,6 +73,8 @@ def exchange(
             return Reply(response.status, response.headers, _read(response, deadline))
     except urllib.error.URLError as error:
         raise error.reason if isinstance(error.reason, OSError) else error from None
+    except (http.client.RemoteDisconnected, http.client.IncompleteRead):
+        raise ConnectionError("the server hung up before its reply was complete") from None
     except http.client.HTTPException as error:
         raise OSError(f"its reply is broken ({type(error).__name__})") from None
 

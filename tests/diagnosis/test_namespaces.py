@@ -23,6 +23,7 @@ GATEWAY = f"{INTERFACE}ip route add default via 10.9.0.1\n"
 BLACK_HOLE = f"{GATEWAY}ip neighbour add 10.9.0.1 lladdr 02:00:00:00:00:01 dev near\n"
 SERVICES = """
 import contextlib
+from pathlib import Path
 
 import pytest
 import trustme
@@ -37,7 +38,7 @@ YEAR = 365
 
 @pytest.fixture(scope="session", autouse=True)
 def services():
-    trusted = trustme.CA.from_pem(open("ca.pem", "rb").read(), open("ca.key", "rb").read())
+    trusted = trustme.CA.from_pem(Path("ca.pem").read_bytes(), Path("ca.key").read_bytes())
     zone = {f"{name}.test": RIGHT for name in NAMES}
     with contextlib.ExitStack() as stack:
         enter = stack.enter_context

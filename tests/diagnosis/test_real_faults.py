@@ -19,8 +19,8 @@ def goto(*parts, **named):
     return f'goto "{page(*parts, **named)}"'
 
 
-def page(script="", head="", headers=()):
-    body = f"<!doctype html>{head}<h1>Account</h1><b data-testid=credit>-</b><button id=go>Go</button><script>{script}</script>"
+def page(script="", headers=()):
+    body = f"<h1>Account</h1><b data-testid=credit>-</b><button id=go>Go</button><script>{script}</script>"
     return f"/answer?body={quote(body)}" + "".join(f"&h={quote(header)}" for header in headers)
 
 
@@ -118,7 +118,7 @@ def test_a_fault_behind_an_empty_page(aite, script, layer, blame, words):
     ("policy", "script", "layer"),
     [
         ("connect-src 'none'", call("/answer"), "browser"),
-        ("script-src 'self'", "", "browser"),
+        ("script-src 'self'", "document.title = 1", "browser"),
         ("img-src 'none'", "new Image().src = '/a.png'", "ui"),
     ],
 )
@@ -179,7 +179,7 @@ def test_an_error_that_the_script_asked_for_is_no_fault(aite):
     opened = goto(call("/answer?status=500"))
     assert diagnosed(aite, opened, 'verify request GET url~:"status=500" status:500', MISSING).likely == "ui"
     assert diagnosed(aite, 'goto "/gone" status:404', MISSING).likely == "ui"
-    assert diagnosed(aite, 'mock GET url~:"/api/" status:500', goto(call("/api/credit")), MISSING).likely == "ui"
+    assert diagnosed(aite, 'mock GET url~:"/api/?x" status:500', goto(call("/api/${`?`}x")), MISSING).likely == "ui"
 
 
 def test_a_fault_in_a_pop_up_that_has_closed(aite):
@@ -237,14 +237,15 @@ def test_no_credential_and_no_successful_body_is_stored(project):
         "page.html",
         f"""<h1>Hi</h1><script>document.cookie = 'crumb=crumb-of-mine';
         history.replaceState(0, '', '?access_token=query-of-mine');
-        fetch('{project.site}/answer?status=500&{CORS}&api_key=api-of-mine'); fetch('good.txt').then((reply) => reply.text());
+        fetch('{project.site}/answer?status=500&{CORS}&api_key=api-of-mine');
+        fetch('good.txt').then((reply) => reply.text());
         console.error('with Bearer log-of-mine');</script>""",
     )
-    project.write("good.txt", "good-of-mine")
     project.write(
         "conftest.py",
         f"""
         import pytest
+        from pathlib import Path
         from urllib.parse import unquote
         from fixtures.server import Handler, serving
 
@@ -256,7 +257,7 @@ def test_no_credential_and_no_successful_body_is_stored(project):
             def do_GET(self):
                 script = "fetch('/api', {options})"
                 is_page = self.path == "/"
-                text = open("page.html").read() + f"<script>{{script}}</script>" if is_page else "good-of-mine"
+                text = Path("page.html").read_text() + f"<script>{{script}}</script>" if is_page else "good-of-mine"
                 self.reply(200, text, {{}})
 
         @pytest.fixture

@@ -27,6 +27,12 @@ class Viewer:
     def value_of(self, expression):
         return self.send(runtime.evaluate(expression, return_by_value=True, await_promise=True))["result"].get("value")
 
+    def count_pictures(self, selector):
+        """Not a number if one of them cannot be shown."""
+        load = "(one) => (one.loading = 'eager') && one.decode()"
+        pictures = f"[...document.querySelectorAll('{selector}')]"
+        return self.value_of(f"Promise.all({pictures}.map({load})).then((all) => all.length)")
+
     def picture(self):
         return base64.b64decode(self.send(page.capture_screenshot("png"))["data"])
 

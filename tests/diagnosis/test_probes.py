@@ -1,0 +1,43 @@
+import threading
+import time
+
+import pytest
+
+from fixtures.faults import dead_port
+from pytest_aite.diagnosis.probes import ProbeSettings, probe
+from pytest_aite.diagnosis.probes.budget import Budget
+from pytest_aite.diagnosis.probes.chrome_settings import is_proxied, mapped
+from pytest_aite.diagnosis.targets import Target
+
+RULES = ("--host-resolver-rules=MAP a.test 127.0.0.1:81, MAP *.b.test [::1], MAP * ~NOTFOUND, EXCLUDE c.test",)
+
+
+@pytest.mark.parametrize(
+    ("host", "to"),
+    [("a.test", ("127.0.0.1", 81)), ("x.b.test", ("::1", 80)), ("c.test", ("c.test", 80)), ("d", (None, 80))],
+)
+def test_probes_go_where_chrome_was_sent(host, to):
+    assert mapped(host, 80, RULES) == to
+
+
+def test_a_host_behind_a_proxy_is_not_probed(monkeypatch, tmp_path):
+    monkeypatch.setenv("https_proxy", "http://127.0.0.1:1")
+    monkeypatch.setenv("no_proxy", "near.test")
+    assert [is_proxied(f"https://{host}.test/", ()) for host in ("far", "near")] == [True, False]
+    assert not is_proxied("https://far.test/", ("--no-proxy-server",))
+    (reading,) = probe([Target("https://far.test/")], ProbeSettings(tmp_path, RULES)).hosts
+    assert (reading.unprobed, reading.system) == ("it is reached through a proxy", None)
+
+
+def test_a_server_that_says_nothing_is_given_up(tmp_path):
+    with dead_port(is_silent=True) as port:
+        targets = [Target(f"{scheme}://127.0.0.1:{port}/", may_fetch=True) for scheme in ("http", "https")]
+        plain, secure = (one.way for one in probe(targets, ProbeSettings(tmp_path)).hosts)
+    assert (plain.connect.error, plain.fetch.error, secure.handshake.error) == (None, "ERR_TIMED_OUT", "ERR_TIMED_OUT")
+
+
+def test_the_budget_does_not_wait_for_a_probe_that_never_ends():
+    never, done = threading.Event(), threading.Event()
+    Budget(time.monotonic() + 0.1).run_all([(never.wait,), (done.set,)])
+    never.set()
+    assert done.wait(60)
