@@ -35,6 +35,8 @@ class Symptom:
     wanted_status: int | None = None
     was_refused: bool = False
     """It was never carried out, as with a variable that is not set."""
+    has_waited_out: bool = True
+    """It failed at its deadline, so more time might have helped."""
     is_page_hung: bool = False
     look_alike: str | None = None
     """A target on the page that resembles the missing one."""

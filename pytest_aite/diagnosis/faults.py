@@ -109,6 +109,8 @@ def is_slow(request: RequestRecord, evidence: Evidence) -> bool:
     symptom, headers = evidence.symptom, request.headers
     ended = symptom.ended if request.ended is None else request.ended
     wait = max(symptom.ended - symptom.began, MIN_SLOW_SECONDS)
+    if not symptom.has_waited_out:
+        return False
     if is_subject(request, evidence) and request.ended is None and request.status is None:
         return True
     # Chrome reports no end for a stream, nor for an unstored reply that the page leaves unread.

@@ -5,6 +5,10 @@ from __future__ import annotations
 import io
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
 
 Box = tuple[float, float, float, float]
 """Left, top, right and bottom, in the viewport's pixels."""
@@ -13,6 +17,8 @@ _LINE = 4
 _GAP = 4
 _FONT_SIZE = 24
 _PADDING = 6
+_PLAIN_ENOUGH = 8
+"""Of the spread of brightness under a label."""
 
 
 @dataclass(frozen=True)
@@ -37,7 +43,7 @@ def with_outlines(png: bytes, outlines: Sequence[Outline]) -> bytes:
     for outline, frame in zip(outlines, frames, strict=True):
         text = outline.label if frame else f"{outline.label} (out of view)"
         size = (pen.textlength(text, font) + 2 * _PADDING, _FONT_SIZE + 2 * _PADDING)
-        tag = _place_label(frame or outline.box, size, picture.size, taken)
+        tag = _place_label(frame or outline.box, size, picture, taken)
         taken.append(tag)
         pen.rectangle(tag, fill=outline.colour)
         pen.text((tag[0] + _PADDING, tag[1] + _PADDING - 2), text, fill="white", font=font)
@@ -57,8 +63,15 @@ def _frame(box: Box, size: tuple[int, int]) -> Box | None:
     return frame if min(frame[2] - frame[0], frame[3] - frame[1]) > _GAP + _LINE else None
 
 
-def _place_label(frame: Box, size: tuple[float, float], limits: tuple[int, int], taken: list[Box]) -> Box:
-    """Beside the frame, where it hides no other frame or label."""
+def _place_label(frame: Box, size: tuple[float, float], picture: Image, taken: list[Box]) -> Box:
+    """Beside the frame, where it hides no other frame or label, and the least of the page."""
+    from PIL import ImageStat
+
+    def cost(tag: Box) -> tuple[float, float]:
+        detail = ImageStat.Stat(picture.crop(tag).convert("L")).stddev[0]
+        return sum(_overlap(tag, other) for other in taken), detail // _PLAIN_ENOUGH
+
+    limits = picture.size
     left, top, right, bottom = frame
     width, height = size
     corners = [(left, top - height), (left, bottom), (right, top), (left - width, top), (right - width, bottom)]
@@ -66,7 +79,7 @@ def _place_label(frame: Box, size: tuple[float, float], limits: tuple[int, int],
     for x, y in corners:
         x, y = max(min(x, limits[0] - width), 0), max(min(y, limits[1] - height), 0)
         options.append((x, y, x + width, y + height))
-    return min(options, key=lambda tag: sum(_overlap(tag, other) for other in taken))
+    return min(options, key=cost)
 
 
 def _overlap(one: Box, other: Box) -> float:

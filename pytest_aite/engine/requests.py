@@ -33,6 +33,7 @@ async def request(call: Call) -> None:
     method, url, wanted = command.values[0], absolute(call, command.values[1]), command.option("status")
     await call.until(lambda: _await_cookies(call))
     call.restart_clock()
+    _require_allowed(call, url)
     record = RequestRecord(method, url, "Runner", time.monotonic(), fingerprint=hash((method, url, "Runner")))
     call.context.around.journal.add(record)
     try:
@@ -71,8 +72,6 @@ async def _follow(call: Call, record: RequestRecord) -> Reply:
 
     own = {name.lower(): value for name, value in call.command.options("header")}
     for _ in range(_MAX_REDIRECTS):
-        if not host_of(url) or call.context.hosts.refuses(url):
-            raise Failure(Reason.NOT_ALLOWED, not_allowed(url))
         cookies = (await call.tab.session.send(network.get_cookies([url])))["cookies"]
         usual = {
             "accept": "application/json, */*;q=0.8",
@@ -95,10 +94,18 @@ async def _follow(call: Call, record: RequestRecord) -> Reply:
         onward = urljoin(url, location)
         # A header may hold a key that is meant for the first site alone.
         own = own if urlsplit(onward)[:2] == urlsplit(url)[:2] else {}
+        # A host that is not allowed gets into no record, and so is never probed.
+        _note_reply(record, reply, headers)
+        _require_allowed(call, onward)
         record.redirects += (Redirect(reply.status, url),)
-        url, record.url, record.sends = onward, onward, 0
+        url, record.url, record.sends, record.status, record.ended = onward, onward, 0, None, None
     record.ended, record.error = time.monotonic(), "ERR_TOO_MANY_REDIRECTS"
     raise Failure(Reason.NAVIGATION, f"{url} redirects over {_MAX_REDIRECTS} times")
+
+
+def _require_allowed(call: Call, url: str) -> None:
+    if not host_of(url) or call.context.hosts.refuses(url):
+        raise Failure(Reason.NOT_ALLOWED, not_allowed(url))
 
 
 def _note_reply(record: RequestRecord, reply: Reply, sent: dict[str, str]) -> None:

@@ -73,7 +73,8 @@ async def _spot(call: Call, sight: Sight, locator: Locator, failure: Failure) ->
             await _mark(call, sight, [near], "nearest", AMBER, may_scroll=True)
             # Words that are checked are the assertion, and a lock knows better than a likeness does.
             is_of_data = any(key in ("has", "index") for key, _ in locator.levels[-1]) or statement.form == "shown"
-            sight.look_alike = None if is_of_data or failure.is_past_repair else target_for(near.facts)
+            is_renamed = failure.lost and not is_of_data and not failure.is_past_repair
+            sight.look_alike = target_for(near.facts) if is_renamed else None
 
 
 async def _look(call: Call, locator: Locator) -> Survey:

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from pytest_aite.browser.context import Context
     from pytest_aite.engine.spotting import Sight
 
+_CLOCK_SLACK = 0.01
 _CONFIRMING = ("verify", "wait", "require")
 _NO_PROOF = ("variable", "no-errors", "network-idle", "request")
 """These pass whatever the page shows."""
@@ -77,6 +78,9 @@ class Witness:
         command, statement = call.command, call.command.statement
         named = [str(value) for locator in command.locators for level in locator.levels for _, value in level]
         is_of_request = statement.form == "request" and statement.keyword != "request"
+        is_refused = failure.reason is Reason.PRE_STATE and statement.keyword != "require"
+        if failure.reason is Reason.NOT_ALLOWED and statement.keyword in ("start", "goto"):
+            is_refused = self._timeline.times().last_action < began
         return Symptom(
             failure.reason,
             began,
@@ -88,7 +92,8 @@ class Witness:
             self._intent,
             command.option("url~") if is_of_request else None,
             command.option("status"),
-            was_refused=failure.reason is Reason.PRE_STATE and statement.keyword != "require",
+            was_refused=is_refused,
+            has_waited_out=time.monotonic() >= began + call.timeout - _CLOCK_SLACK,
             is_page_hung=failure.is_page_hung,
         )
 

@@ -174,6 +174,10 @@ def test_a_retry_that_succeeds_clears_a_fault_and_another_call_does_not():
     assert verdict(failed, request(began=101, fingerprint=1)) == "http"
 
 
+def test_nothing_is_slow_for_a_command_that_failed_before_its_deadline():
+    assert (verdict(pending()), verdict(pending(), has_waited_out=False)) == ("http", "ui")
+
+
 def test_calls_in_a_row_are_slow_together_and_a_poll_is_not():
     assert verdict(request("/a", began=100, took=2), request("/b", began=102, took=2), pending(104, "/c")) == "http"
     assert verdict(request("/a", began=100, took=2), request("/a", began=102, took=2), pending(104, "/a")) == "ui"
