@@ -16,6 +16,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_valida
 
 from pytest_aite.language.errors import did_you_mean, quote
 from pytest_aite.language.source import encoding_of
+from pytest_aite.language.statements import parse_target
 
 CONFIG_FILE = "aite.config.json"
 _ROOT_MARKS = (CONFIG_FILE, "pytest.toml", "pytest.ini", "pyproject.toml", "tox.ini", "setup.cfg", "setup.py")
@@ -29,8 +30,24 @@ class ConfigError(Exception):
 class Profile(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
-    dir: str | None = Field(None, description="The profile's folder.")
-    account: str | None = Field(None, description="Who is signed in there.")
+    dir: str | None = Field(
+        default=None, description="Its folder, from the config's. The default is `.aite/profiles/NAME`."
+    )
+    account: str | None = Field(default=None, pattern=r"[^\s@]", description="Who is signed in there.")
+    account_target: str | None = Field(default=None, description="The target at which the app shows who is signed in.")
+    login: str | None = Field(
+        default=None, min_length=1, description="A fragment that signs it in, from the config's folder."
+    )
+
+    @field_validator("account_target")
+    @classmethod
+    def _check_target(cls, target: str | None) -> str | None:
+        if target is not None:
+            parse_target(target)
+        return target
+
+    def folder(self, name: str, root: Path) -> Path:
+        return (root / Path(self.dir or f".aite/profiles/{name}").expanduser()).resolve()
 
 
 class AiteConfig(BaseModel):
@@ -45,6 +62,7 @@ class AiteConfig(BaseModel):
     chrome_args: list[str] = Field([], description="More arguments for Chrome.")
     testid_attribute: str = Field("data-testid", pattern=r"^[^\s\"'<>/=]+$", description="What `testid:` reads.")
     profiles: dict[str, Profile] = Field({}, description="The names that `needs session` and `on:` may use.")
+    checks: str = Field("scripts/checks", min_length=1, description="The folder of the checks that `call` runs.")
     probes: bool = Field(True, description="Whether the network and this machine are probed after a failure.")
     reference_dns: str | None = Field(
         None, description="A DNS server whose answers are taken to be right, as an IP address with an optional port."
@@ -52,6 +70,24 @@ class AiteConfig(BaseModel):
     noise: list[Annotated[str, Field(min_length=1)]] = Field(
         [], description="Parts of addresses whose requests and scripts are never the cause of a failure."
     )
+
+    @property
+    def with_account(self) -> list[str]:
+        return [name for name, profile in self.profiles.items() if profile.account]
+
+    def profile_named(self, name: str) -> Profile:
+        """Raises ConfigError."""
+        if name not in self.profiles:
+            hint = did_you_mean(name, self.profiles) or 'add it under "profiles" in the config'
+            raise ConfigError(f"unknown profile {quote(name)}: {hint}")
+        return self.profiles[name]
+
+    @field_validator("profiles")
+    @classmethod
+    def _check_profiles(cls, profiles: dict[str, Profile]) -> dict[str, Profile]:
+        if bad := [name for name in profiles if not re.fullmatch(r"\w[\w.@-]*", name)]:
+            raise ValueError(f"{quote(bad[0])} is no name for a profile: use letters, digits, _, -, . and @")
+        return profiles
 
     @field_validator("reference_dns")
     @classmethod
@@ -63,6 +99,8 @@ class AiteConfig(BaseModel):
     @field_validator("base_url")
     @classmethod
     def _check_base_url(cls, url: str | None) -> str | None:
+        if url and urlsplit(url.strip()).password:
+            raise ValueError("it holds a password, and the config must hold no credential: use --aite-base-url")
         return url and checked_base_url(url)
 
     @field_validator("allow")
@@ -126,6 +164,10 @@ def load_config(folder: Path) -> AiteConfig:
         config = AiteConfig.model_validate(_parse(own) if own.exists() else in_toml or {})
     except ValidationError as error:
         raise ConfigError("\n".join(f"{place}: {_explain(dict(fault))}" for fault in error.errors())) from None
+    owners: dict[Path, str] = {}
+    for name, profile in config.profiles.items():
+        if (other := owners.setdefault(profile.folder(name, folder), name)) != name:
+            raise ConfigError(f"{place}: the profiles {quote(other)} and {quote(name)} have the same folder")
     if config.chrome and "/" in config.chrome:
         return config.model_copy(update={"chrome": str(folder / Path(config.chrome).expanduser())})
     return config
@@ -158,6 +200,8 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 def _explain(fault: dict[str, Any]) -> str:
     key = ".".join(map(str, fault["loc"]))
     if fault["type"] == "extra_forbidden":
+        if re.search("pass|secret|token|cookie|credential", str(fault["loc"][-1]), re.IGNORECASE):
+            return f"{key}: the config must hold no credential. Read it as ${{secret.NAME}} in a login fragment"
         known = [
             name for name in (Profile if len(fault["loc"]) > 1 else AiteConfig).model_fields if name != "json_schema"
         ]

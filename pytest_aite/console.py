@@ -24,13 +24,13 @@ def prompt(player: Player, file: str, paths: Paths) -> None:
         import readline  # noqa: F401 - importing it gives input() line editing.
 
     print(_HELP)
-    with player.performer.variables.kept():
+    with player.performer.variables.kept(), player.performer.aside(player.performer.seat):
         _converse(player, file, paths)
 
 
 def _converse(player: Player, file: str, paths: Paths) -> None:
     while True:
-        with player.performer.person_in_control():
+        with player.performer.seats.person_in_control():
             try:
                 text = input("aite> ").strip()
             except EOFError:
@@ -54,7 +54,7 @@ def _try(performer: Performer, text: str, file: str, paths: Paths) -> list[str]:
         return [f"{problem.code} {problem.message}: {problem.suggestion}" for problem in error.problems]
     said = []
     performer.foresee(step.lines)
-    with performer.fragments_kept():
+    with performer.aside(performer.seat):
         for line in step.lines:
             result = CommandResult(file=line.file, line=line.statement.line, source=line.statement.source)
             if performer.perform(line, result):

@@ -86,6 +86,8 @@ class SeenRequest(_Model):
     body: str | None = None
     """The redacted beginning of a failed API call's reply."""
     is_in_other_tab: bool = False
+    profile: str | None = None
+    """Set if it is not that of the failed command."""
     fault: Layer | None = None
     noise: str | None = None
     """Why it is not counted."""

@@ -81,6 +81,8 @@ class CommandResult(_Model):
     source: str
     via: list[Place] = []
     """The `run` lines that led here, the outermost first."""
+    profile: str | None = None
+    """The one in which it ran."""
     status: Status = Status.SKIPPED
     retries: int = 0
     """Attempts that were redone. Waiting is no retry."""
@@ -115,6 +117,8 @@ class StepResult(_Model):
     name: str
     line: int
     is_cleanup: bool = False
+    is_sign_in: bool = False
+    """It is a profile's `login`, and no step of the script."""
     status: Status = Status.SKIPPED
     commands: list[CommandResult] = []
     """A fragment's commands follow their `run` line."""
@@ -125,6 +129,13 @@ class StepResult(_Model):
 class MockResult(_Model):
     source: str
     answered: int
+
+
+class Mutation(_Model):
+    old: str
+    new: str
+    applied: int
+    """How often the old text was found in the app's responses, and replaced."""
 
 
 class TestResult(_Model):
@@ -149,6 +160,7 @@ class TestResult(_Model):
     warnings: list[str] = []
     """Its own, and those of its steps and commands."""
     mocks: list[MockResult] = []
+    mutation: Mutation | None = None
     downloads: list[str] = []
     """Paths from the run's folder."""
     steps: list[StepResult] = []

@@ -6,6 +6,8 @@ import json
 import re
 from pathlib import Path
 
+from pytest_aite.browser.profiles import Notes
+from pytest_aite.checks.allowing import AllowList
 from pytest_aite.config import AiteConfig
 from pytest_aite.language.grammar import Family, Form
 from pytest_aite.language.verbs import CONDITIONS, VERBS, WAIT_CONDITIONS
@@ -22,6 +24,8 @@ def generated() -> dict[Path, str]:
         "run": RunResult.model_json_schema(),
         "config": AiteConfig.model_json_schema(),
         "lock": Lock.model_json_schema(),
+        "allowed-checks": AllowList.model_json_schema(),
+        "profile": Notes.model_json_schema(),
     }
     files = {
         ROOT / "reference" / f"{name}.schema.json": json.dumps({"$schema": _DIALECT, **schema}, indent=1) + "\n"

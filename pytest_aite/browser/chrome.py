@@ -14,6 +14,7 @@ from pytest_aite.browser.errors import BrowserError, ConnectionLost, LaunchError
 from pytest_aite.browser.extension import install_extension
 from pytest_aite.browser.pipe import BROWSER, Json, Pipe, Session
 from pytest_aite.browser.process import ChromeProcess
+from pytest_aite.browser.rewriting import Rewrite
 from pytest_aite.browser.tab import Surroundings
 
 _CLOSE_SECONDS = 10.0
@@ -27,7 +28,7 @@ class Chrome:
         self.pipe = Pipe(self._wake_contexts)
         self.version = ""
         self.extension_origin = ""
-        self._contexts: dict[str, Context] = {}
+        self._contexts: dict[str | None, Context] = {}
         self._cleanups = contextlib.AsyncExitStack()
 
     async def connect(self) -> None:
@@ -48,8 +49,8 @@ class Chrome:
         self.bridge.on_change = self._wake_contexts
         self.pipe.listeners[BROWSER] = self._receive
 
-        folder = self.process.scratch / "extension"
-        install_extension(folder, launch.hosts, port, self.bridge.token)
+        folder = self.process.extension
+        install_extension(folder, launch.hosts, port, self.bridge.token, self.process.scratch)
         self.version = (await self.pipe.send(browser.get_version()))["product"].rpartition("/")[2]
         loaded = await self.pipe.send(extensions.load_unpacked(str(folder), enable_in_incognito=True))
         self.extension_origin = f"chrome-extension://{loaded['id']}"
@@ -71,14 +72,22 @@ class Chrome:
         said = self.process.last_words()
         return f"{program} could not be started: {cause}." + (f" It said:\n{said}" if said else "")
 
-    async def new_context(self, viewport: tuple[int, int], downloads: Path) -> Context:
+    async def new_context(
+        self, viewport: tuple[int, int], downloads: Path, mutation: tuple[str, str] | None = None
+    ) -> Context:
+        """In a persistent profile it is the profile's own, of which there is one at a time."""
+        launch = self.process.launch
         try:
             async with asyncio.timeout(_NEW_CONTEXT_SECONDS):
-                created = (await self.pipe.send(target.create_browser_context()))["browserContextId"]
-                around = Surroundings(self.bridge, self.extension_origin, viewport)
-                context = self._contexts[created] = Context(
-                    self.pipe, created, around, self.process.launch.hosts, downloads
+                created = (
+                    None
+                    if launch.profile
+                    else (await self.pipe.send(target.create_browser_context()))["browserContextId"]
                 )
+                around = Surroundings(
+                    self.bridge, self.extension_origin, viewport, rewrite=Rewrite(*mutation) if mutation else None
+                )
+                context = self._contexts[created] = Context(self.pipe, created, around, launch.hosts, downloads)
                 await context.open_first_tab()
         except TimeoutError:
             self.pipe.close()
@@ -87,7 +96,7 @@ class Chrome:
 
     async def close_context(self, context: Context) -> None:
         try:
-            await asyncio.wait_for(self.pipe.send(target.dispose_browser_context(context.id)), _CLOSE_SECONDS)
+            await asyncio.wait_for(context.dispose(), _CLOSE_SECONDS)
         except BrowserError:
             pass
         except TimeoutError:
@@ -117,7 +126,8 @@ class Chrome:
         match method:
             case "Target.attachedToTarget":
                 session = Session(self.pipe, event["sessionId"])
-                if context := self._contexts.get(event["targetInfo"].get("browserContextId")):
+                key = None if self.process.launch.profile else event["targetInfo"].get("browserContextId")
+                if context := self._contexts.get(key):
                     context.add_tab(session, event["targetInfo"])
                 else:
                     session.send(runtime.run_if_waiting_for_debugger())

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import asyncio
 from pathlib import Path
+from urllib.parse import urlsplit
 
-from mycdp import browser, target
+from mycdp import browser, network, storage, target
 
 from pytest_aite.browser.downloads import Downloads
 from pytest_aite.browser.errors import ConnectionLost, TabClosed
@@ -15,9 +16,10 @@ from pytest_aite.browser.tab import Surroundings, Tab
 
 
 class Context:
-    def __init__(self, pipe: Pipe, context_id: str, around: Surroundings, hosts: Hosts, downloads: Path) -> None:
+    def __init__(self, pipe: Pipe, context_id: str | None, around: Surroundings, hosts: Hosts, downloads: Path) -> None:
         self.pipe, self.around, self.hosts = pipe, around, hosts
-        self.id = browser.BrowserContextID(context_id)
+        self.id = browser.BrowserContextID(context_id) if context_id else None
+        """None for a persistent profile's own."""
         self.downloads = Downloads(downloads)
         self.tabs: list[Tab] = []
         """In the order of opening, with the closed ones."""
@@ -50,6 +52,25 @@ class Context:
         if self.tabs:
             self.visit(self.tabs[0])
         await self.tab.ready
+        if self.id is None:
+            # What an earlier test or an earlier release of the app left there could make this one pass.
+            await self.tab.session.send(network.clear_browser_cache())
+
+    async def forget_session(self, url: str | None) -> None:
+        """All cookies, and what the site at this address has stored."""
+        await self.tab.session.send(network.clear_browser_cookies())
+        if url:
+            parts = urlsplit(url)
+            await self.tab.session.send(storage.clear_data_for_origin(f"{parts.scheme}://{parts.netloc}", "all"))
+
+    async def dispose(self) -> None:
+        if self.id:
+            await self.pipe.send(target.dispose_browser_context(self.id))
+        while self.id is None and self.open_tabs and not self.pipe.is_lost:
+            closed = self.around.changes.next()
+            for tab in self.open_tabs:
+                self.pipe.send(target.close_target(target.TargetID(tab.id)))
+            await asyncio.wait([closed], timeout=0.5)
 
     async def resize(self, viewport: tuple[int, int]) -> None:
         self.around.viewport = viewport

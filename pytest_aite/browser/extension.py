@@ -14,16 +14,19 @@ SOURCE = _PACKAGE / "extension" if (_PACKAGE / "extension").is_dir() else _PACKA
 """In a wheel it lies inside the package, and in a checkout beside it."""
 
 
-def install_extension(folder: Path, hosts: Hosts, port: int, token: str) -> None:
+def install_extension(folder: Path, hosts: Hosts, port: int, token: str, scratch: Path) -> None:
+    """The token lies in `scratch`, so that it goes with that even if the folder stays."""
     manifest = _manifest()
     manifest["host_permissions"] = hosts.match_patterns()
     manifest["content_scripts"][0] |= {"matches": hosts.match_patterns(), "js": ["agent.js"]}
-    folder.mkdir(mode=0o700)
+    folder.mkdir(mode=0o700, exist_ok=True)
     shutil.copyfile(SOURCE / "worker.js", folder / "worker.js")
     (folder / "manifest.json").write_text(json.dumps(manifest), encoding="utf-8")
     (folder / "agent.js").write_text(agent_source(), encoding="utf-8")
-    (folder / "bridge.json").touch(mode=0o600)
-    (folder / "bridge.json").write_text(json.dumps({"port": port, "token": token}), encoding="utf-8")
+    (scratch / "bridge.json").touch(mode=0o600)
+    (scratch / "bridge.json").write_text(json.dumps({"port": port, "token": token}), encoding="utf-8")
+    (folder / "bridge.json").unlink(missing_ok=True)
+    (folder / "bridge.json").symlink_to(scratch / "bridge.json")
 
 
 def agent_source() -> str:

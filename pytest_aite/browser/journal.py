@@ -46,6 +46,8 @@ class RequestRecord:
     began: float = 0.0
     ended: float | None = None
     tab: str = ""
+    profile: str | None = None
+    """Set where it is shown beside another profile's."""
     frame: str = ""
     loader: str = ""
     redirects: tuple[Redirect, ...] = ()

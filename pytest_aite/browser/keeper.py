@@ -14,7 +14,7 @@ import signal
 import sys
 import time
 
-_QUIT_SECONDS = 3.0
+_QUIT_SECONDS = 4.0
 
 
 def keep(scratch: str, pipe: int, command: list[str]) -> None:

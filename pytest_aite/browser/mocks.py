@@ -37,11 +37,12 @@ class Mock:
     answered: int = 0
 
 
-def intercept(session: Session) -> asyncio.Future[Json]:
+def intercept(session: Session, reads_replies: bool) -> asyncio.Future[Json]:
     # A cache or a service worker would answer before we were asked.
     session.send(network.set_cache_disabled(True))
     session.send(network.set_bypass_service_worker(True))
-    return session.send(fetch.enable([fetch.RequestPattern(url_pattern="*")]))
+    stages = [fetch.RequestStage.REQUEST, *[fetch.RequestStage.RESPONSE] * reads_replies]
+    return session.send(fetch.enable([fetch.RequestPattern(url_pattern="*", request_stage=one) for one in stages]))
 
 
 def answer(mocks: list[Mock], session: Session, paused: Json) -> bool:

@@ -1,69 +1,110 @@
-"""The run's one Chrome, started on first need. Its methods are for the user's thread."""
+"""The run's Chromes, each started on first need: one for fresh contexts, and one for each profile.
+
+Its methods are for the user's thread.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Coroutine
+import contextlib
+import os
+from collections.abc import Coroutine, Mapping
+from dataclasses import dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from pytest_aite.browser.errors import LaunchError
 from pytest_aite.browser.file_server import FileServers
 from pytest_aite.browser.loop import LoopThread
 from pytest_aite.browser.process import ChromeProcess, Launch
+from pytest_aite.browser.profiles import Claim
 
 if TYPE_CHECKING:
     from pytest_aite.browser.chrome import Chrome
 
 T = TypeVar("T")
+_OUT_OF_TURN_SECONDS = 60.0
+
+
+@dataclass
+class _Running:
+    process: ChromeProcess
+    chrome: Chrome | None = None
 
 
 class Pool:
-    def __init__(self) -> None:
+    def __init__(self, run_id: str | None = None, *, takes_turns: bool = False) -> None:
+        """With `takes_turns`, other processes of the same run use the same profiles."""
         self.files = FileServers()
+        self.run_id = run_id or os.urandom(6).hex()
+        self._takes_turns = takes_turns
         self._loop: LoopThread | None = None
-        self._process: ChromeProcess | None = None
-        self._chrome: Chrome | None = None
+        self._running: dict[Path | None, _Running] = {}
+        self._claims: dict[Path, Claim] = {}
         self._refusals: dict[Launch, str] = {}
 
     def run(self, work: Coroutine[Any, Any, T]) -> T:
         self._loop = self._loop or LoopThread()
         return self._loop.run(work)
 
+    def claim(self, folders: Mapping[str, Path]) -> None:
+        """By the profiles' names. Raises LaunchError."""
+        # Processes that all take them in one order cannot each hold what another waits for.
+        for name, folder in sorted(folders.items(), key=lambda pair: pair[1]):
+            if folder not in self._claims:
+                is_in_turn = all(held < folder for held in self._claims)
+                self._claims[folder] = Claim(
+                    name, folder, self.run_id, float("inf") if is_in_turn else _OUT_OF_TURN_SECONDS
+                )
+
+    def end_test(self) -> None:
+        if self._takes_turns:
+            self._give_up_profiles()
+
     def chrome(self, launch: Launch) -> Chrome:
         """Another is started if the last one died, or was started in another way. Raises LaunchError."""
-        if self._chrome and not self._chrome.pipe.is_lost and self._chrome.process.launch == launch:
-            return self._chrome
+        known = self._running.get(launch.profile)
+        if known and known.chrome and not known.chrome.pipe.is_lost and known.process.launch == launch:
+            return known.chrome
         if launch in self._refusals:
             raise LaunchError(self._refusals[launch])
-        self._stop_chrome()
-        self._process = ChromeProcess(launch)
+        self._stop(launch.profile)
+        running = self._running[launch.profile] = _Running(ChromeProcess(launch))
         try:
             # The protocol's bindings take a third of a second to import, which Chrome spends starting.
             from pytest_aite.browser.chrome import Chrome
 
-            self._chrome = Chrome(self._process)
-            self.run(self._chrome.connect())
+            running.chrome = Chrome(running.process)
+            self.run(running.chrome.connect())
         except BaseException as error:
             if isinstance(error, LaunchError):
                 self._refusals[launch] = str(error)
-            self._stop_chrome()
+            self._stop(launch.profile)
             raise
-        return self._chrome
+        return running.chrome
 
     def close(self) -> None:
-        try:
-            self._stop_chrome()
-        finally:
-            self.files.close()
-            if self._loop:
-                self._loop.stop()
-                self._loop = None
+        with contextlib.ExitStack() as stack:
+            stack.callback(self._stop_loop)
+            stack.callback(self.files.close)
+            stack.callback(self._stop, None)
+            self._give_up_profiles()
 
-    def _stop_chrome(self) -> None:
-        chrome, process = self._chrome, self._process
-        self._chrome = self._process = None
-        try:
-            if chrome:
-                self.run(chrome.close())
-        finally:
-            if process:
-                process.stop()
+    def _give_up_profiles(self) -> None:
+        with contextlib.ExitStack() as stack:
+            while self._claims:
+                folder, claim = self._claims.popitem()
+                stack.callback(claim.release)
+                stack.callback(self._stop, folder)
+
+    def _stop(self, profile: Path | None) -> None:
+        if running := self._running.pop(profile, None):
+            try:
+                if running.chrome:
+                    self.run(running.chrome.close())
+            finally:
+                running.process.stop()
+
+    def _stop_loop(self) -> None:
+        if self._loop:
+            self._loop.stop()
+            self._loop = None

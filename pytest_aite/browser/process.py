@@ -14,6 +14,7 @@ from pathlib import Path
 
 from pytest_aite.browser.errors import LaunchError
 from pytest_aite.browser.hosts import Hosts
+from pytest_aite.browser.profiles import EXTENSION_FOLDER, forget_tabs
 
 _QUIET = (
     "--disable-background-networking",
@@ -30,10 +31,11 @@ _QUIET = (
     "--gaia-url=http://127.0.0.9:9/",
     "--component-updater=url-source=http://127.0.0.9:9/",
 )
+_DRIVEN = ("--remote-debugging-pipe", "--enable-unsafe-extension-debugging", "--no-startup-window")
 _UNATTENDED = (
     "--no-first-run",
     "--no-default-browser-check",
-    "--no-startup-window",
+    "--hide-crash-restore-bubble",
     "--disable-search-engine-choice-screen",
     "--disable-hang-monitor",
     "--disable-prompt-on-repost",
@@ -93,9 +95,11 @@ class Launch:
     headed: bool = False
     hosts: Hosts = field(default_factory=Hosts)
     bridge: BridgeSettings = field(default_factory=BridgeSettings)
+    profile: Path | None = None
+    """A persistent profile that the caller has claimed."""
 
 
-def command_line(launch: Launch, profile: Path) -> list[str]:
+def command_line(launch: Launch, profile: Path, *, is_for_person: bool = False) -> list[str]:
     disabled = list(_DISABLED_FEATURES)
     extra = []
     for argument in launch.arguments:
@@ -110,8 +114,8 @@ def command_line(launch: Launch, profile: Path) -> list[str]:
     return [
         launch.program,
         f"--user-data-dir={profile}",
-        "--remote-debugging-pipe",
-        "--enable-unsafe-extension-debugging",
+        *([] if is_for_person else _DRIVEN),
+        *(["--restore-last-session"] if launch.profile else []),
         f"--disable-features={','.join(disabled)}",
         *_QUIET,
         *_UNATTENDED,
@@ -123,8 +127,16 @@ def command_line(launch: Launch, profile: Path) -> list[str]:
     ]
 
 
+def prepare_profile(profile: Path) -> None:
+    preferences = profile / "Default" / "Preferences"
+    preferences.parent.mkdir(parents=True, exist_ok=True)
+    if not preferences.exists():
+        preferences.write_text(json.dumps(_PREFERENCES))
+    forget_tabs(profile)
+
+
 class ChromeProcess:
-    """Chrome under a keeper, with a private scratch folder for its profile and the extension."""
+    """Chrome under a keeper, with a private scratch folder for all that must not outlast it."""
 
     def __init__(self, launch: Launch) -> None:
         if os.name != "posix":
@@ -133,9 +145,9 @@ class ChromeProcess:
         self.launch = launch
         temp = tempfile.gettempdir()
         self.scratch = Path(tempfile.mkdtemp(prefix="aite-", dir=temp if len(temp) <= _MAX_TEMP_PATH else "/tmp"))
-        profile = self.scratch / "profile"
-        (profile / "Default").mkdir(parents=True)
-        (profile / "Default" / "Preferences").write_text(json.dumps(_PREFERENCES))
+        profile = launch.profile or self.scratch / "profile"
+        self.extension = profile / EXTENSION_FOLDER if launch.profile else self.scratch / "extension"
+        prepare_profile(profile)
         self.pipe, theirs = socket.socketpair()
         keeper = [sys.executable, "-I", "-S", str(Path(__file__).with_name("keeper.py"))]
         with theirs:

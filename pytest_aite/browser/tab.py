@@ -10,7 +10,7 @@ from typing import TypeVar
 
 from mycdp import audits, emulation, input_, network, page, runtime, target
 
-from pytest_aite.browser import mocks
+from pytest_aite.browser import mocks, rewriting
 from pytest_aite.browser.agent import Agent
 from pytest_aite.browser.bridge import Bridge
 from pytest_aite.browser.console import Console
@@ -51,6 +51,7 @@ class Surroundings:
     bridge: Bridge
     extension_origin: str
     viewport: tuple[int, int]
+    rewrite: rewriting.Rewrite | None = None
     is_guarded: bool = True
     changes: Pulse = field(default_factory=Pulse)
     """Fires on anything that could end a wait for the page."""
@@ -141,8 +142,8 @@ class Tab:
             session.send(page.enable())
             session.send(audits.enable())
             session.send(page.set_intercept_file_chooser_dialog(True))
-            if self._around.mocks:
-                mocks.intercept(session)
+            if self._around.mocks or self._around.rewrite:
+                mocks.intercept(session, self._around.rewrite is not None)
         session.send(runtime.enable())
         if kind == "page":
             self.fit_viewport()
@@ -182,6 +183,8 @@ class Tab:
                 self.chooser = (session, event)
             case "Input.dragIntercepted":
                 self.mouse.dragged = event["data"]
+            case "Fetch.requestPaused" if self._around.rewrite and rewriting.is_reply(event):
+                rewriting.pass_on(self._around.rewrite, session, event)
             case "Fetch.requestPaused":
                 if mocks.answer(self._around.mocks, session, event) and "networkId" in event:
                     self._around.journal.note_mocked(event["networkId"])

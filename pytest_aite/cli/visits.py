@@ -29,7 +29,7 @@ _SETTLE = "wait network-idle timeout:3s"
 
 def snapshot_lines(url: str, base_url: str | None, viewport: str, chrome: str | None) -> list[str]:
     with _browser(base_url, chrome) as performer:
-        performer.set_viewport(kinds.VIEWPORT.read(viewport))
+        performer.seats.set_viewport(kinds.VIEWPORT.read(viewport))
         failed = _open(performer, url)
         if failed and failed.reason is not Reason.TIMEOUT:
             raise CommandError(printable(f"{failed.reason}: {failed.message}"))

@@ -70,6 +70,7 @@ def _seen_request(request: RequestRecord, evidence: Evidence, layer: Layer | Non
         security=request.security,
         body=request.body or None,
         is_in_other_tab=request.tab not in ("", evidence.page.tab),
+        profile=request.profile,
         fault=layer,
         noise=noise,
     )

@@ -29,7 +29,7 @@ _BLOCKS = {"csp": "the page's Content Security Policy", "mixed-content": "the ru
 
 def describe(request: RequestRecord, evidence: Evidence) -> str:
     page = evidence.page.url if evidence.page.has_loaded else ""
-    return f"{request.method} {addresses.named(request.url, page)}"
+    return f"{request.method} {addresses.named(request.url, page)}" + f" as {request.profile}" * bool(request.profile)
 
 
 def request_fault(request: RequestRecord, evidence: Evidence) -> Finding | None:

@@ -103,11 +103,11 @@ def _ui_reading(symptom: Symptom) -> tuple[Blame, str]:
     if symptom.reason is None:
         return Blame.UNCLEAR, "no fault was seen in any layer"
     if symptom.was_refused:
-        return Blame.SCRIPT, "the script or its settings kept this command from running"
+        return Blame.SCRIPT, "the script or its settings kept this command from doing its work"
     if symptom.reason is Reason.NOT_ALLOWED:
         return Blame.SCRIPT, "the test reached a host that its settings do not allow"
-    if symptom.keyword == "require":
-        return Blame.DATA, f"{sound}, but the test's data is not as it requires"
+    if symptom.reason is Reason.PRE_STATE:
+        return Blame.DATA, f"{sound}, but the test's data or session is not as it requires"
     if symptom.reason is Reason.AMBIGUOUS:
         return Blame.SCRIPT, f"{sound}, but the script's target fits more than one element"
     if symptom.look_alike:

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
+MIN_LOAD_SECONDS = 10.0
 ANSWER_SECONDS = 5.0
 """How long past a deadline a busy page may take over a question that it has already been asked."""
 _REASONS = {
@@ -57,7 +58,10 @@ class Stage:
     secrets: Secrets
     files: FileServers
     chrome_arguments: tuple[str, ...] = ()
+    profile: str | None = None
     context: Context | None = None
+    asked_url: str | None = None
+    """That of the last `start` or `goto`."""
     last_action_began_at: float = 0.0
     last_action_at: float = 0.0
     texts_before_action: dict[Locator, list[str]] = field(default_factory=dict)

@@ -162,6 +162,7 @@ def _number(call: Call) -> Condition:
             f"changed by {_EXACT.subtract(found, _earlier_number(call, match))}, not {amount}"
             if is_change
             else f"is {found}"
+            + (f", {_EXACT.subtract(target, found)} short" * (comparison == "at-least" and found < target))
         )
         return Verdict(_COMPARISONS.get(comparison, operator.eq)(found, target), complaint, wanted, match["text"])
 

@@ -11,6 +11,7 @@ from pytest_aite.engine.call import ANSWER_SECONDS, Call
 from pytest_aite.engine.checks import account_for_gaps
 from pytest_aite.engine.failure import NotYet
 from pytest_aite.engine.lookup import missing, only_match
+from pytest_aite.engine.numbers import read_number
 from pytest_aite.engine.page import Need
 from pytest_aite.engine.search import Query, search
 from pytest_aite.engine.sketching import note_resolved
@@ -21,6 +22,21 @@ from pytest_aite.results import Reason
 async def capture(call: Call) -> None:
     readers = {"url": _url, "count": _count}
     call.output = call.result.value = await call.until(lambda: readers.get(call.command.statement.form, _fact)(call))
+
+
+async def capture_number(call: Call) -> None:
+    """For a check. It gives the number as a text."""
+
+    async def attempt() -> str:
+        query = Query(call.command.locator, ("text", "separators"), ignores_case=True)
+        match = only_match(call, await search(call, query, Need.SETTLED))
+        try:
+            return str(read_number(match["text"], **match["separators"]))
+        except ValueError as error:
+            message = f"the text of {call.command.locator} is not one number: {error}"
+            raise NotYet(Reason.MISMATCH, message, "one number", match["text"]) from None
+
+    call.output = await call.until(attempt)
 
 
 async def _url(call: Call) -> str:
@@ -62,7 +78,9 @@ async def mock(call: Call) -> None:
     )
     for session in [session for tab in context.open_tabs for session in tab.page_sessions.values()]:
         with contextlib.suppress(TabClosed):
-            await asyncio.wait_for(mocks.intercept(session), call.time_left + ANSWER_SECONDS)
+            await asyncio.wait_for(
+                mocks.intercept(session, context.around.rewrite is not None), call.time_left + ANSWER_SECONDS
+            )
 
 
 async def sleep(call: Call) -> None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from pytest_aite.results import Reason
 
@@ -28,6 +28,19 @@ class Failure(Exception):
     is_past_repair: bool = False
     """The lock knows the element, and nothing on the page may stand in for it."""
     is_page_hung: bool = False
+    is_of_script: bool = False
+    """A check was refused or is broken, which says nothing about the app."""
+
+
+@dataclass(eq=False)
+class SessionFault(Failure):
+    """Its message goes on from the profile's name."""
+
+    state: Literal["signed out", "wrong account"] | None = None
+
+    @classmethod
+    def signed_out(cls, sign: str) -> SessionFault:
+        return cls(Reason.PRE_STATE, f"is signed out: {sign}", state="signed out")
 
 
 @dataclass(eq=False)

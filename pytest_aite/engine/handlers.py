@@ -44,9 +44,9 @@ HANDLERS: dict[str, Callable[[Call], Awaitable[None]]] = {
 }
 
 
-async def carry_out(call: Call) -> Failure | None:
+async def carry_out(call: Call, handler: Callable[[Call], Awaitable[None]] | None = None) -> Failure | None:
     try:
-        await with_repair(call, HANDLERS[call.command.statement.keyword])
+        await with_repair(call, handler or HANDLERS[call.command.statement.keyword])
     except Failure as failure:
         return failure
     except BrowserError as error:

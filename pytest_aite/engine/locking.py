@@ -35,9 +35,10 @@ class Slot:
 
 
 class Locking:
-    def __init__(self, store: LockStore, path: Path, script: str, *, is_frozen: bool) -> None:
+    def __init__(self, store: LockStore, path: Path, script: str, *, is_frozen: bool, may_write: bool) -> None:
         self._store, self._path, self._script, self._is_frozen = store, path, script, is_frozen
         self._slots: defaultdict[int, list[Slot]] = defaultdict(list)
+        self._may_write = may_write and not is_frozen
         self.trouble: str | None = None
 
     def open(self, case: Case, steps: list[PlannedStep], testid_attribute: str) -> None:
@@ -51,7 +52,7 @@ class Locking:
             statement = use.line.statement
             omits = omitted_fields(statement, testid_attribute)
             purpose = purpose_of(statement, statement.targets[use.number])
-            may_write = not self._is_frozen and not self.trouble
+            may_write = self._may_write and not self.trouble
             slot = Slot(self._script, use.key, use.number, entries.get(use.key), omits, purpose, may_write)
             self._slots[use.position].append(slot)
 

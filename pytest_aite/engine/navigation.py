@@ -11,7 +11,7 @@ from pytest_aite.browser.errors import Crashed, DialogOpen, NoAnswer, ProtocolEr
 from pytest_aite.browser.frames import Document
 from pytest_aite.browser.tab import Tab
 from pytest_aite.engine.addresses import absolute
-from pytest_aite.engine.call import Call
+from pytest_aite.engine.call import MIN_LOAD_SECONDS, Call
 from pytest_aite.engine.delivery import before_action
 from pytest_aite.engine.failure import Failure, NotYet
 from pytest_aite.engine.page import Need, not_allowed
@@ -20,7 +20,26 @@ from pytest_aite.results import Reason
 
 
 async def goto(call: Call) -> None:
-    url = absolute(call, call.command.values[0])
+    call.stage.asked_url = absolute(call, call.command.values[0])
+    await _open(call, call.stage.asked_url)
+
+
+async def open_home(call: Call) -> None:
+    """A blank tab shows no session. A page that refuses the visitor is left for the caller to judge."""
+    if call.tab.url != "about:blank" or not call.stage.base_url:
+        return
+    timeout, call.timeout = call.timeout, max(call.timeout, MIN_LOAD_SECONDS)
+    call.restart_clock()
+    try:
+        await _open(call, call.stage.base_url)
+    except Failure as failure:
+        if failure.found not in ("401", "403"):
+            raise
+    call.timeout = timeout
+    call.restart_clock()
+
+
+async def _open(call: Call, url: str) -> None:
     if call.context.hosts.refuses(url):
         raise Failure(Reason.NOT_ALLOWED, not_allowed(url))
     tab = await _prepare(call)

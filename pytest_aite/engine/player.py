@@ -4,22 +4,26 @@ from __future__ import annotations
 
 import contextlib
 import time
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
+from pytest_aite.engine import signing_in
 from pytest_aite.engine.command import Locator
 from pytest_aite.engine.failure import Failure
 from pytest_aite.engine.locking import Locking
-from pytest_aite.engine.performer import Performer, not_available
+from pytest_aite.engine.performer import Performer
+from pytest_aite.engine.seats import Seat
 from pytest_aite.engine.setting import Setting
 from pytest_aite.engine.variables import Unset
 from pytest_aite.language import kinds
 from pytest_aite.language.cases import Case
 from pytest_aite.language.linker import variable_set_by, variables_used_by
 from pytest_aite.language.plan import Line, PlannedStep, plan, text_waits_after
+from pytest_aite.language.sessions import is_session_check, may_precede_check, require_session_checks
 from pytest_aite.language.tree import Script, Statement
 from pytest_aite.language.verbs import VERBS
-from pytest_aite.results import NO_ASSERTION, CommandResult, Place, Status, StepResult, TestResult
+from pytest_aite.results import NO_ASSERTION, CommandResult, Place, Reason, Status, StepResult, TestResult
 
 
 class Player:
@@ -34,11 +38,13 @@ class Player:
 
     def play_case(self, script: Script, case: Case, variables: Mapping[str, Any]) -> list[StepResult]:
         steps = plan(self._setting.shared.linker, script.file, case.test.steps, case.headers.get("start"))
+        default = self.performer.default_profile = case.headers.session or self._setting.profile
+        require_session_checks(steps, default, self._setting.config.with_account)
         self.performer.variables.own.update(variables)
         if not any(VERBS[line.statement.keyword].asserts for step in steps for line in step.lines):
             self.result.warnings.append(NO_ASSERTION)
         self.performer.foresee([Line(row, script.file) for row in case.headers.rows])
-        for header in [case.row, *map(case.headers.get, ("timeout", "viewport")), *_sessions(case)]:
+        for header in [case.row, *map(case.headers.get, ("timeout", "viewport"))]:
             if header and (failure := self._read_header(header, case)):
                 opening = PlannedStep("Start", header, (Line(header, script.file),))
                 return self.play([opening, *(step for step in steps if step.head.keyword != "start")], failure)
@@ -51,7 +57,11 @@ class Player:
                 if not any(value.references() for value in line.statement.all_values() if value.kind is kinds.TEXT):
                     self.performer.note_typed(line.statement)
         locking = self._locking = Locking(
-            store, shared.path_of(script.file), script.file, is_frozen=self._setting.is_frozen
+            store,
+            shared.path_of(script.file),
+            script.file,
+            is_frozen=self._setting.is_frozen,
+            may_write=self._setting.may_write_locks,
         )
         locking.open(case, steps, self._setting.config.testid_attribute)
         try:
@@ -65,14 +75,16 @@ class Player:
         """With a `refusal`, the first line fails with it and nothing is run."""
         lines = [line for step in steps for line in step.lines]
         self.performer.foresee(lines)
+        self._take_seats(lines)
+        first = len(self.result.steps)
         results = [_unplayed(step) for step in steps]
         self.result.steps += results
         has_failed, position = False, 0
         from_hook: Exception | None = None
         for step, result in zip(steps, results, strict=True):
             if refusal and result is results[0]:
-                self.performer.record_failure(result.commands[0], refusal)
-                result.commands[0].diagnosis = self.performer.witness.diagnose(None, refusal.reason)
+                self.performer.refuse(step.lines[0], result.commands[0], refusal)
+                result.commands[0].diagnosis = self.performer.seat.witness.diagnose(None, refusal.reason)
                 result.status = Status.FAILED
             elif not refusal and (self._may_clean_up(step) if step.is_cleanup else not has_failed):
                 self._play_step(step, result, lines, position)
@@ -87,7 +99,14 @@ class Player:
         self._sum_up()
         if from_hook:
             raise from_hook
-        return results
+        return self.result.steps[first:]
+
+    def _take_seats(self, lines: list[Line]) -> None:
+        performer = self.performer
+        seats = {seat.name: seat for seat in map(performer.seat_of, lines)}
+        for seat in seats.values():
+            performer.foresee(signing_in.login_lines(performer, seat))
+        performer.seats.claim(seats)
 
     def note_open_dialogs(self) -> None:
         self.result.warnings += self.performer.unanswered_dialogs()
@@ -95,13 +114,13 @@ class Player:
 
     def finish(self) -> None:
         self.note_open_dialogs()
-        self.performer.close()
+        self.performer.seats.close()
         self._sum_up()
         self.result.duration_ms = round((time.monotonic() - self._started) * 1000)
 
     def start_afresh(self) -> None:
         """The next test gets a context and variables of its own, and adds to the same result."""
-        self.performer.close()
+        self.performer.seats.close()
         self.performer = Performer(self._setting, self.result)
 
     def _sum_up(self) -> None:
@@ -116,15 +135,13 @@ class Player:
     def _read_header(self, header: Statement, case: Case) -> Failure | None:
         performer = self.performer
         try:
-            if header.form == "session":
-                raise not_available("needs session")
             values = [performer.variables.read(value) for value in header.values]
         except Failure as failure:
             return failure
         if header.keyword == "timeout":
             performer.timeout = values[0]
         elif header.keyword == "viewport":
-            performer.set_viewport(values[0])
+            performer.seats.set_viewport(values[0])
         else:
             performer.variables.own.update(zip(case.columns, values, strict=True))
         return None
@@ -132,9 +149,17 @@ class Player:
     def _may_clean_up(self, step: PlannedStep) -> bool:
         """A cleanup that needs what was never made does nothing at all, not even its first commands."""
         known = {name.lower() for name in self.performer.variables.names()}
+        checked: set[str | None] = set()
+        may_know_more = False
         for line in step.lines:
-            if any(name.lower() not in known for name, _ in variables_used_by(line.statement)):
+            # Whoever is signed in there, it is not known to be the test's account.
+            seat = self.performer.seat_of(line)
+            checked |= {seat.name} if is_session_check(line.statement) else set()
+            if seat.awaits_check and seat.name not in checked and not may_precede_check(line.statement):
                 return False
+            if not may_know_more and any(name.lower() not in known for name, _ in variables_used_by(line.statement)):
+                return False
+            may_know_more |= line.statement.keyword == "call" and not is_session_check(line.statement)
             if name := variable_set_by(line.statement):
                 known.add(name.lower())
             if line.statement.keyword == "run":
@@ -143,38 +168,80 @@ class Player:
 
     def _play_step(self, step: PlannedStep, result: StepResult, all_lines: list[Line], position: int) -> None:
         performer = self.performer
-        number = next(at for at, other in enumerate(self.result.steps, 1) if other is result)
-        performer.begin_step(step)
+        performer.seats.begin_step(step.name, continues=step.continues)
         result.status = Status.PASSED
         if not step.lines:
             result.warnings.append(NO_ASSERTION)
-        for at, (line, command) in enumerate(zip(step.lines, result.commands, strict=True)):
-            to_remember = self._locators(text_waits_after(all_lines, position + at)) if line.is_action else []
-            slots = self._locking.slots_at(position + at) if self._locking else []
-            failure = (
-                not_available("on:") if step.head.option("on") else self._locking and self._locking.refusal_of(slots)
-            )
-            if failure:
-                performer.record_failure(command, failure)
-            else:
-                failure = performer.perform(line, command, to_remember, slots)
-            performer.photographer.file_repairs(command, (number, at + 1))
+        for at, line in enumerate(step.lines):
+            failure = self._play_line(step, result, at, all_lines, position + at)
+            command, numbers = result.commands[at], (self._number_of(result), at + 1)
+            performer.photographer.file_repairs(performer.stage, command, numbers)
             if command.status is Status.REPAIRED:
                 result.status = Status.REPAIRED
             if isinstance(failure, Unset) and step.is_cleanup:
-                result.commands[at] = _unplayed(step).commands[at]
+                result.commands[at] = _unplayed_line(line)
                 result.status = Status.SKIPPED
                 break
             if failure:
                 result.status = Status.FAILED
-                performer.explain_failure(result, command, (number, at + 1))
+                performer.explain_failure(result, command, numbers)
                 _blame_run_lines(result.commands[: at + 1])
                 self.on_failure(result, command)
                 break
         else:
-            if self._setting.pictures_of_all_steps and any(line.needs_browser for line in step.lines):
-                performer.photographer.take(result, (number, len(step.lines)))
+            shows_page = any(line.needs_browser or line.statement.keyword == "call" for line in step.lines)
+            if self._setting.pictures_of_all_steps and shows_page and performer.stage.context:
+                performer.photographer.take(performer.stage, result, (self._number_of(result), len(step.lines)))
         performer.leave_fragments()
+
+    def _number_of(self, result: StepResult) -> int:
+        return next(at for at, other in enumerate(self.result.steps, 1) if other is result)
+
+    def _play_line(
+        self, step: PlannedStep, result: StepResult, at: int, all_lines: list[Line], position: int
+    ) -> Failure | None:
+        performer, line = self.performer, step.lines[at]
+        seat, locking = performer.seat_of(line), None if step.is_sign_in else self._locking
+        slots = locking.slots_at(position) if locking else []
+        refusal = locking.refusal_of(slots) if locking else None
+        if not refusal and signing_in.is_to_refresh(performer, seat):
+            refusal = self._sign_in(seat, step, result)
+        if not refusal:
+            to_remember = self._to_remember(seat, text_waits_after(all_lines, position)) if line.is_action else []
+            failure = performer.perform(line, result.commands[at], to_remember, slots)
+            if not signing_in.has_expired(performer, seat, line, failure):
+                return failure
+            asked_url, result.commands[at] = seat.stage.asked_url, _unplayed_line(line)
+            refusal = self._sign_in(seat, step, result)
+            if not refusal:
+                if line.statement.keyword == "call":
+                    signing_in.go_back(performer, seat, asked_url)
+                return performer.perform(line, result.commands[at], to_remember, slots)
+        performer.refuse(line, result.commands[at], refusal)
+        return refusal
+
+    def _sign_in(self, seat: Seat, waiting: PlannedStep, before: StepResult) -> Failure | None:
+        """Plays the profile's login as a step of its own."""
+        with signing_in.signing_in(self.performer, seat, waiting.head) as step:
+            result = _unplayed(step)
+            self.result.steps.insert(self._number_of(before) - 1, result)
+            self._play_step(step, result, list(step.lines), 0)
+        self.on_step(result)
+        self.performer.seats.begin_step(waiting.name, continues=False)
+        if result.status is Status.FAILED:
+            return Failure(Reason.PRE_STATE, f'the profile "{seat.name}" could not be signed in')
+        seat.note(signed_in_by=self._setting.shared.pool.run_id)
+        return None
+
+    def _to_remember(self, acting: Seat, waits: Iterable[Line]) -> list[Locator]:
+        """Those of the acting profile. The others' texts are read now."""
+        by_profile: defaultdict[str | None, list[Line]] = defaultdict(list)
+        for wait in waits:
+            by_profile[self.performer.seat_of(wait).name].append(wait)
+        own = self._locators(by_profile.pop(acting.name, []))
+        for name, lines in by_profile.items():
+            self.performer.remember_texts(self.performer.seats.of(name), self._locators(lines))
+        return own
 
     def _locators(self, waits: Iterable[Line]) -> list[Locator]:
         locators = []
@@ -184,21 +251,16 @@ class Player:
         return locators
 
 
-def _sessions(case: Case) -> list[Statement]:
-    return [header for header in case.headers.statements if header.form == "session"]
+def _unplayed_line(line: Line) -> CommandResult:
+    via = [Place(file=file, line=number) for file, number in line.via]
+    return CommandResult(file=line.file, line=line.statement.line, source=line.statement.source, via=via)
 
 
 def _unplayed(step: PlannedStep) -> StepResult:
-    commands = [
-        CommandResult(
-            file=line.file,
-            line=line.statement.line,
-            source=line.statement.source,
-            via=[Place(file=file, line=number) for file, number in line.via],
-        )
-        for line in step.lines
-    ]
-    return StepResult(name=step.name, line=step.head.line, is_cleanup=step.is_cleanup, commands=commands)
+    commands = list(map(_unplayed_line, step.lines))
+    return StepResult(
+        name=step.name, line=step.head.line, is_cleanup=step.is_cleanup, is_sign_in=step.is_sign_in, commands=commands
+    )
 
 
 def _blame_run_lines(played: list[CommandResult]) -> None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
+import dataclasses
 import time
 from email.utils import parsedate_to_datetime
 from urllib.parse import urljoin, urlsplit
@@ -45,6 +46,8 @@ async def request(call: Call) -> None:
         record.ended = time.monotonic()
         record.error = name_for(error) if isinstance(error, OSError) else "ERR_INVALID_RESPONSE"
         raise Failure(Reason.NAVIGATION, f"{method} {url} failed: {error}") from None
+    if rewrite := call.context.around.rewrite:
+        reply = dataclasses.replace(reply, body=rewrite.apply(reply.body, reply.headers.get("Content-Type", "")))
     record.is_expected = reply.status == wanted
     if reply.status != wanted and (wanted or not 200 <= reply.status < 300):
         body = redact_body(call.stage.secrets.redact(record.body or ""))

@@ -78,6 +78,13 @@ class Setting:
     pictures_of_all_steps: bool = True
     lock_store: LockStore | None = None
     is_frozen: bool = False
+    profile: str | None = None
+    """For tests with no `needs session`."""
+    refreshes_auth: bool = False
+    mutation: tuple[str, str] | None = None
+    """A text of the app's responses, and what it is rewritten to."""
+    may_write_locks: bool = True
+    contributed_checks: Callable[[], dict[str, Callable[..., object]]] = dict
 
     def launch_with_hosts(self) -> Launch:
         named = self.shared.named_hosts

@@ -5,21 +5,19 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from pytest_aite.browser.errors import BrowserError
-from pytest_aite.engine.call import Call, Stage, failure_for
-from pytest_aite.engine.command import NO_COMMAND, Locator
+from pytest_aite.engine.call import Call, failure_for
+from pytest_aite.engine.command import Locator
 from pytest_aite.engine.failure import Failure
 from pytest_aite.engine.lookup import outline
 from pytest_aite.engine.page import Need
 from pytest_aite.engine.search import Match, Query, search
 from pytest_aite.engine.wording import levels_for, scopes_for
-from pytest_aite.results import CommandResult
 
 _MAX_MATCHES = 10_000
 
 
-async def snapshot(stage: Stage, timeout: float) -> list[str]:
+async def snapshot(call: Call) -> list[str]:
     """Lines to print. What is no target is a comment."""
-    call = Call(stage, NO_COMMAND, timeout, CommandResult(file="", line=0, source="snapshot"))
     try:
         return await call.until(lambda: _Snapshot(call).lines())
     except BrowserError as error:

@@ -8,6 +8,7 @@ import time
 from typing import TYPE_CHECKING
 
 from pytest_aite.browser.errors import BrowserError
+from pytest_aite.browser.journal import RequestRecord
 from pytest_aite.browser.mocks import url_holds
 from pytest_aite.config import dns_server
 from pytest_aite.diagnoses import Diagnosis
@@ -17,6 +18,7 @@ from pytest_aite.diagnosis.timeline import Timeline
 from pytest_aite.engine.call import Call, Stage
 from pytest_aite.engine.failure import Failure
 from pytest_aite.engine.setting import Setting
+from pytest_aite.engine.variables import Unset
 from pytest_aite.language.plan import Line
 from pytest_aite.results import Reason
 
@@ -31,8 +33,9 @@ _NO_PROOF = ("variable", "no-errors", "network-idle", "request")
 
 
 class Witness:
-    def __init__(self, setting: Setting, stage: Stage) -> None:
-        self._setting, self._stage = setting, stage
+    def __init__(self, setting: Setting, stage: Stage, stages: list[Stage]) -> None:
+        """`stages` are those of all the test's profiles."""
+        self._setting, self._stage, self._stages = setting, stage, stages
         self._timeline = Timeline()
         self._intent = ""
 
@@ -44,7 +47,7 @@ class Witness:
         """Call it on the browser's loop, so that a failure's evidence is taken before anything more happens."""
         statement, context = line.statement, self._stage.context
         has_acted = call.has_acted or self._stage.last_action_began_at >= began
-        if (line.is_action or statement.keyword == "dialog") and has_acted:
+        if (line.is_action or statement.keyword in ("dialog", "call")) and has_acted:
             self._timeline.act(began)
         if failure:
             return self._evidence(self._symptom(call, began, failure))
@@ -71,14 +74,26 @@ class Witness:
         for record in requests:
             documents = (tab.frames.documents.get(record.loader) for tab in context.tabs if tab.id == record.tab)
             record.is_expected |= record.kind == "Document" and any(one and one.is_expected for one in documents)
+        requests += self._writes_of_others()
         messages, noise = tuple(context.around.console.messages()), tuple(self._setting.config.noise)
         return Evidence(symptom, self._timeline.times(), _page_of(context), requests, messages, context.hosts, noise)
+
+    def _writes_of_others(self) -> tuple[RequestRecord, ...]:
+        """What one user failed to save, another will not find."""
+        return tuple(
+            dataclasses.replace(record, profile=stage.profile)
+            for stage in self._stages
+            if stage is not self._stage and stage.context
+            for record in stage.context.around.journal.requests()
+            if record.method not in ("GET", "HEAD", "OPTIONS")
+        )
 
     def _symptom(self, call: Call, began: float, failure: Failure) -> Symptom:
         command, statement = call.command, call.command.statement
         named = [str(value) for locator in command.locators for level in locator.levels for _, value in level]
         is_of_request = statement.form == "request" and statement.keyword != "request"
-        is_refused = failure.reason is Reason.PRE_STATE and statement.keyword != "require"
+        is_of_data = statement.keyword in ("require", "call") and not isinstance(failure, Unset)
+        is_refused = failure.is_of_script or (failure.reason is Reason.PRE_STATE and not is_of_data)
         if failure.reason is Reason.NOT_ALLOWED and statement.keyword in ("start", "goto"):
             is_refused = self._timeline.times().last_action < began
         return Symptom(

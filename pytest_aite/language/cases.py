@@ -13,12 +13,14 @@ class Headers:
     """The headers that apply to a test: the file's, then its own."""
 
     statements: tuple[Statement, ...]
+    inherited: int = 0
+    """How many of them are the file's."""
 
     @classmethod
     def of(cls, script: Script, test: Test) -> Headers:
         has_own_examples = any(header.keyword == "examples" for header in test.headers)
-        inherited = (header for header in script.headers if not (has_own_examples and header.keyword == ROW))
-        return cls((*inherited, *test.headers))
+        inherited = [header for header in script.headers if not (has_own_examples and header.keyword == ROW)]
+        return cls((*inherited, *test.headers), len(inherited))
 
     def get(self, keyword: str) -> Statement | None:
         return next((header for header in reversed(self.statements) if header.keyword == keyword), None)
@@ -27,6 +29,12 @@ class Headers:
         """All the values of `tags`, `covers`, `fixture` or `session`."""
         values = (value for header in self.statements if header.form == form for value in header.values)
         return list(dict.fromkeys(value.literal() for value in values))
+
+    @property
+    def session(self) -> str | None:
+        """The default profile. A test's own `needs session` comes before its file's."""
+        in_order = (*self.statements[self.inherited :], *self.statements)
+        return next((header.values[0].literal() for header in in_order if header.form == "session"), None)
 
     @property
     def rows(self) -> list[Statement]:

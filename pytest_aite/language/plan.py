@@ -19,6 +19,8 @@ class Line:
     statement: Statement
     file: str
     via: Chain = ()
+    profile: str | None = None
+    """The nearest `on:`, of its own, of a step or of a `run` line."""
 
     @property
     def is_action(self) -> bool:
@@ -37,24 +39,31 @@ class PlannedStep:
     lines: tuple[Line, ...]
     continues: bool = False
     """The requests and downloads of the step before count as its own."""
+    is_sign_in: bool = False
 
     @property
     def is_cleanup(self) -> bool:
-        return self.head.keyword == "cleanup"
+        return self.head.keyword == "cleanup" and not self.is_sign_in
 
 
 def plan(linker: Linker, file: str, steps: Iterable[Step], start: Statement | None = None) -> list[PlannedStep]:
-    opening = [PlannedStep("Start", start, (Line(start, file),))] if start else []
-    return opening + [PlannedStep(step.name, step.head, tuple(_lines(linker, file, step, ()))) for step in steps]
+    opening = [PlannedStep("Start", start, (Line(start, file, (), _on(start)),))] if start else []
+    return opening + [PlannedStep(step.name, step.head, tuple(_lines(linker, file, step, (), None))) for step in steps]
 
 
-def _lines(linker: Linker, file: str, step: Step, via: Chain) -> Iterator[Line]:
+def _lines(linker: Linker, file: str, step: Step, via: Chain, outer: str | None) -> Iterator[Line]:
     for command in step.commands:
-        yield Line(command, file, via)
+        profile = _on(command) or _on(step.head) or outer
+        yield Line(command, file, via, profile)
         if command.keyword == "run":
             fragment = linker.fragment(file, command)
             for inner in fragment.steps:
-                yield from _lines(linker, fragment.file, inner, (*via, (file, command.line)))
+                yield from _lines(linker, fragment.file, inner, (*via, (file, command.line)), profile)
+
+
+def _on(statement: Statement) -> str | None:
+    on = statement.option("on")
+    return on.literal() if on else None
 
 
 def text_waits_after(lines: list[Line], action: int) -> Iterator[Line]:

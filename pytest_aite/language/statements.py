@@ -7,7 +7,7 @@ from pytest_aite.language.arguments import fit, read_value
 from pytest_aite.language.errors import Code, LineError, Span, did_you_mean, quote
 from pytest_aite.language.grammar import Family, Verb, fold
 from pytest_aite.language.lexer import Lexer, Token
-from pytest_aite.language.tree import Argument, Statement
+from pytest_aite.language.tree import Argument, Statement, Target
 from pytest_aite.language.verbs import VERBS, find_verb
 
 ROW = "|"
@@ -80,3 +80,13 @@ def _check_name(verb: Verb, keyword: Token, tokens: list[Token]) -> None:
         raise LineError(Code.UNNAMED, f"this {verb.name} has no name", (name or keyword).span, hint)
     if name.raw.lstrip().startswith("TODO"):
         raise LineError(Code.UNNAMED, f"this {verb.name} is still named {quote(name.raw)}", name.span, hint)
+
+
+def parse_target(text: str) -> Target:
+    """One that stands by itself, as in the config. Raises ValueError."""
+    try:
+        statement = parse_statement(f"scroll {' '.join(text.splitlines())}", 1)
+    except LineError as error:
+        raise ValueError(f"{quote(text)} is not a target such as testid:account: {error.message}") from None
+    assert isinstance(statement, Statement)
+    return statement.targets[0]

@@ -17,6 +17,7 @@ from pytest_aite.plugin.fixtures import (
     aite_config,
     aite_freeze,
     aite_lock_store,
+    aite_profile,
 )
 from pytest_aite.plugin.options import pytest_addoption, results_folder, root_of
 from pytest_aite.plugin.state import RUN, RUN_ID, run_id, run_of
@@ -29,6 +30,7 @@ __all__ = [
     "aite_config",
     "aite_freeze",
     "aite_lock_store",
+    "aite_profile",
     "pytest_addoption",
 ]
 

@@ -12,6 +12,7 @@ import pytest
 
 from pytest_aite.browser.errors import LaunchError
 from pytest_aite.console import prompt
+from pytest_aite.diagnoses import Blame
 from pytest_aite.engine.player import Player
 from pytest_aite.engine.setting import Setting
 from pytest_aite.engine.typed import step_of
@@ -61,7 +62,7 @@ class Aite:
                 raise ValueError("aite.do needs a command")
             return self._player.play([step])
 
-        return self._judged(play)[0].commands[-1]
+        return self._judged(play)[-1].commands[-1]
 
     def run(self, path: str | os.PathLike[str], test: str | None = None, /, **variables: Any) -> TestResult:
         """Run a fragment, or a script's tests, or the one named. The path is relative to the test's file.
@@ -152,10 +153,11 @@ class Aite:
         text = "\n\n".join(render_failure(step, command, self._paths) for step, command in failures)
         step, first = failures[0]
         is_unreached = step.name == "Start" and first.found is None
+        is_refused = first.diagnosis and first.diagnosis.is_sure and first.diagnosis.blame is Blame.SCRIPT
         kind: type[AiteFailure] = AppFailed
         if any(command.reason in _NOT_THE_APPS_FAULT for _, command in failures):
             kind = CouldNotJudge
-        elif step.is_cleanup or is_unreached or first.reason in (Reason.PRE_STATE, Reason.UNLOCKED):
+        elif step.is_cleanup or step.is_sign_in or is_unreached or is_refused or first.reason is Reason.PRE_STATE:
             kind = ScriptFailed
         return kind(text, headline(first), first)
 

@@ -14,6 +14,7 @@ import pytest
 from pytest_aite.language.cases import Case, cases_of
 from pytest_aite.language.errors import ScriptError, printable
 from pytest_aite.language.plan import plan
+from pytest_aite.language.sessions import require_session_checks
 from pytest_aite.language.tree import Script
 from pytest_aite.plugin.failures import AiteFailure, AppFailed
 from pytest_aite.plugin.outcome import BLANK_RESULT
@@ -33,6 +34,9 @@ class ScriptFile(pytest.Module):
         run = run_of(self.config)
         try:
             script = run.shared.linker.load(os.path.relpath(self.path, run_of(self.config).paths.root))
+            cases = cases_of(script)
+            for case in cases:
+                self._foresee(script, case)
         except ScriptError as error:
             raise self.CollectError(str(error.moved(run.paths.script))) from None
         except OSError as error:
@@ -40,16 +44,17 @@ class ScriptFile(pytest.Module):
         except pytest.fail.Exception as error:
             raise self.CollectError(str(error)) from None
         names: set[str] = set()
-        for case in cases_of(script):
-            self._note_hosts_and_secrets(script, case)
+        for case in cases:
             name = _item_name(case.name, names)
             yield ScriptTest.from_parent(
                 self, name=name, callobj=self._function(script, case), script=script, case=case
             )
 
-    def _note_hosts_and_secrets(self, script: Script, case: Case) -> None:
+    def _foresee(self, script: Script, case: Case) -> None:
+        """Notes its hosts and secrets. Raises ScriptError if it would act in an unchecked session."""
         shared = run_of(self.config).shared
         steps = plan(shared.linker, script.file, case.test.steps, case.headers.get("start"))
+        require_session_checks(steps, case.headers.session, run_of(self.config).aite_config.with_account)
         shared.note_secrets([*case.headers.statements, *(line.statement for step in steps for line in step.lines)])
         urls = [
             line.statement.values[0]

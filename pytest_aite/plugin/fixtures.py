@@ -39,6 +39,13 @@ def aite_chrome(pytestconfig: pytest.Config, aite_config: AiteConfig) -> str:
     return find_chrome(pytestconfig.getoption("aite_chrome"), aite_config.chrome)
 
 
+@pytest.fixture
+def aite_profile(pytestconfig: pytest.Config) -> str | None:
+    """The profile for tests that have no `needs session`. None gives each a fresh context."""
+    named: str | None = pytestconfig.getoption("aite_profile")
+    return named
+
+
 @pytest.fixture(scope="session")
 def aite_bridge() -> BridgeSettings:
     """How the bridge to the extension listens: its port, and how long Chrome has to connect."""
@@ -69,10 +76,11 @@ def aite(
     aite_bridge: BridgeSettings,
     aite_lock_store: LockStore | None,
     aite_freeze: bool,
+    aite_profile: str | None,
 ) -> Iterator[Aite]:
     """A fresh browser context, in which a Python test runs scripts or single commands."""
     run = run_of(request.config)
-    setting = run.setting(request, aite_config, aite_base_url, aite_bridge)
+    setting = run.setting(request, aite_config, aite_base_url, aite_bridge, aite_profile)
     setting.lock_store, setting.is_frozen = aite_lock_store, aite_freeze
     browser = run.open(request, setting)
     yield browser

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import pytest
 
 if TYPE_CHECKING:
+    from pytest_aite.checks import Check
     from pytest_aite.results import RunResult, StepResult, TestResult
 
 
@@ -19,6 +21,11 @@ def pytest_aite_step_finished(item: pytest.Item, step: StepResult) -> None:
 @pytest.hookspec
 def pytest_aite_test_finished(item: pytest.Item, result: TestResult) -> None:
     """After a test's teardown, in the process that ran it."""
+
+
+@pytest.hookspec
+def pytest_aite_checks(config: pytest.Config) -> Mapping[str, Callable[[Check], None]] | None:
+    """Further checks for `call`, by name. Each is a module's own function, and runs in a process of its own."""
 
 
 @pytest.hookspec

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import itertools
+import json
 import os
 from pathlib import Path
 
@@ -32,6 +33,10 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     add("--aite-freeze", action="store_true", help="Repair, but write no lock, and fail a target that the lock lacks.")
     add("--aite-no-lock", action="store_true", help="Read and write no lock, and so repair nothing.")
     add("--aite-no-probes", action="store_true", help="After a failure, probe neither the network nor this machine.")
+    add("--aite-profile", metavar="NAME", help="The profile for tests that have no `needs session`.")
+    add("--aite-refresh-auth", action="store_true", help="Sign in afresh each profile that has a login fragment.")
+    # For `aite mutate`: a JSON list of the old and the new text, or an empty one for its first, unchanged run.
+    add("--aite-mutation", type=json.loads, help=argparse.SUPPRESS)
     add("--aite-headed", action="store_true", help="Show the browser's window.")
     add("--aite-pause", action="store_true", help="Stop at a failure, with a prompt at which to try commands.")
     add("--aite-chrome", metavar="PATH", help="Chrome's program. Default: AITE_CHROME, the config's, else a search.")

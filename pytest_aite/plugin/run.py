@@ -5,10 +5,12 @@ from __future__ import annotations
 import functools
 import os
 import sys
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 import pytest
 
+from pytest_aite.browser.pool import Pool
 from pytest_aite.browser.process import BridgeSettings, Launch
 from pytest_aite.config import AiteConfig, ConfigError, checked_base_url, chrome_arguments, load_config
 from pytest_aite.engine.setting import DEFAULT_TIMEOUT, Setting, Shared, linker_for
@@ -36,18 +38,26 @@ class Run:
 
     @functools.cached_property
     def shared(self) -> Shared:
-        return Shared(self.paths.root, linker_for(self.paths.root, self.aite_config))
+        pool = Pool(self.paths.run_folder.name, takes_turns=hasattr(self._config, "workerinput"))
+        return Shared(self.paths.root, linker_for(self.paths.root, self.aite_config), pool)
 
     def redact(self, text: str) -> str:
         return self.shared.secrets.redact(text) if "shared" in vars(self) else text
 
     def setting(
-        self, request: pytest.FixtureRequest, config: AiteConfig, base_url: str | None, bridge: BridgeSettings
+        self,
+        request: pytest.FixtureRequest,
+        config: AiteConfig,
+        base_url: str | None,
+        bridge: BridgeSettings,
+        profile: str | None,
     ) -> Setting:
         option = self._config.getoption
         try:
             # A live server's fixture may be an object that reads as its address.
             base_url = checked_base_url(str(base_url)) if base_url else None
+            if profile is not None:
+                config.profile_named(profile)
             arguments = chrome_arguments(config)
             self.paths.run_folder.mkdir(parents=True, exist_ok=True)
         except (ConfigError, ValueError, OSError) as error:
@@ -63,6 +73,11 @@ class Run:
                 base_url,
                 DEFAULT_TIMEOUT if option("aite_timeout") is None else option("aite_timeout"),
                 pictures_of_all_steps=option("aite_shots") == "all",
+                profile=profile,
+                refreshes_auth=option("aite_refresh_auth"),
+                mutation=tuple(option("aite_mutation") or ()) or None,
+                may_write_locks=option("aite_mutation") is None,
+                contributed_checks=lambda: _contributed_checks(request),
             )
         pytest.fail(message, pytrace=False)
 
@@ -76,6 +91,12 @@ class Run:
     def close(self) -> None:
         if "shared" in vars(self):
             self.shared.pool.close()
+
+
+def _contributed_checks(request: pytest.FixtureRequest) -> dict[str, Callable[..., object]]:
+    """The nearest conftest's come first, and win."""
+    given = request.node.ihook.pytest_aite_checks(config=request.config)
+    return {name: check for checks in reversed(given) for name, check in checks.items()}
 
 
 def _has_display() -> bool:

@@ -28,15 +28,13 @@ def uses_in(case: Case, steps: list[PlannedStep]) -> Iterator[Use]:
     """Each repairable target of a test. Spelling, quotes, comments and line numbers play no part."""
     counts: Counter[str] = Counter()
     row = case.row and dict(zip(case.columns, map(_plain, case.row.values), strict=True))
-    sessions = case.headers.listed("session")
     position = 0
     for step in steps:
         runs: list[Statement] = []
         for line in step.lines:
             statement = line.statement
             del runs[len(line.via) :]
-            on = statement.option("on") or step.head.option("on")
-            profile = on.literal() if on else next(iter(sessions), None)
+            profile = line.profile or case.headers.session
             for number, target in enumerate(statement.targets):
                 if is_repairable(statement, target):
                     place = [case.test.name, step.name, _target(target), profile, row, [_run(run) for run in runs]]

@@ -55,7 +55,8 @@ def render_failure(step: StepResult, command: CommandResult, paths: Paths) -> st
     kind = "cleanup" if step.is_cleanup else "step"
     lines = [
         *([likely_line(command.diagnosis)] if command.diagnosis else []),
-        f'{paths.script(command.file)}:{command.line}: failed in {kind} "{step.name}"',
+        f'{paths.script(command.file)}:{command.line}: failed in {kind} "{step.name}"'
+        + f" as {command.profile}" * bool(command.profile and not step.is_sign_in),
         f"  {command.line} | {command.source}",
         *(f"  run from {paths.script(place.file)}:{place.line}" for place in reversed(command.via)),
     ]

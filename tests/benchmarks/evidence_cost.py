@@ -40,12 +40,12 @@ def without_evidence():
 def seconds_for_load(performer, site):
     lines = [f'goto "{site}/answer?body={quote(PAGE)}"', 'wait title:"done" timeout:1m']
     step = step_of(lines, "load", 1, performer.linker, ())
-    performer.open_browser()
+    performer.seats.open(performer.seat)
     began = time.perf_counter()
     for line in step.lines:
         assert not performer.perform(line, CommandResult(file="", line=1, source=""))
     taken = time.perf_counter() - began
-    performer.close()
+    performer.seats.close()
     return taken
 
 

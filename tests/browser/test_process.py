@@ -21,7 +21,7 @@ REPORTER = """
 import pathlib
 
 def pytest_aite_step_finished(item):
-    scratch = item.funcargs["aite"]._player.performer._chrome.process.scratch
+    scratch = item.funcargs["aite"]._player.performer.seat.chrome.process.scratch
     pathlib.Path("scratch.partial").write_text(str(scratch))
     pathlib.Path("scratch.partial").rename("scratch")
 """

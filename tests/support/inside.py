@@ -8,7 +8,7 @@ def context_of(aite):
 
 
 def chrome_of(aite):
-    return aite._player.performer._chrome
+    return aite._player.performer.seat.chrome
 
 
 def on_loop(aite, work):

@@ -1,0 +1,186 @@
+"""A persistent profile's folder: who may use it, and what is noted about its session."""
+
+from __future__ import annotations
+
+import contextlib
+import fcntl
+import os
+import shutil
+import socket
+import time
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from pytest_aite.browser.errors import LaunchError
+
+NOTES_FILE = "aite-profile.json"
+EXTENSION_FOLDER = "aite-extension"
+_LOCK_FILE = "aite.lock"
+_SINGLETONS = ("SingletonLock", "SingletonSocket", "SingletonCookie")
+_POLL_SECONDS = 0.05
+_EXIT_SECONDS = 5.0
+"""How long a Chrome whose runner has died may take to follow it."""
+
+
+class Notes(BaseModel):
+    """It holds no credential."""
+
+    model_config = ConfigDict(extra="forbid", title="pytest-aite profile notes", use_attribute_docstrings=True)
+
+    version: Literal[1] = 1
+    session: Literal["signed in", "signed out", "wrong account"] | None = None
+    """What `session-check` last found."""
+    checked: datetime | None = None
+    signed_in_by: str | None = None
+    """The last run that played the profile's `login`."""
+
+
+class _Holder(BaseModel):
+    pid: int
+    host: str
+    run: str
+
+
+def read_notes(folder: Path) -> Notes:
+    """Raises LaunchError."""
+    try:
+        return Notes.model_validate_json((folder / NOTES_FILE).read_bytes())
+    except FileNotFoundError:
+        return Notes()
+    except (OSError, ValidationError) as error:
+        is_newer = isinstance(error, ValidationError) and any(one["loc"] == ("version",) for one in error.errors())
+        cure = "a newer release wrote it: upgrade pytest-aite" if is_newer else "remove it, which signs nobody out"
+        raise LaunchError(f"{folder / NOTES_FILE} cannot be read: {cure}") from None
+
+
+def update_notes(folder: Path, **changes: object) -> None:
+    """They are a convenience, so a full disk does not fail a test over them."""
+    changes |= {"checked": datetime.now(UTC).replace(microsecond=0)} if "session" in changes else {}
+    with contextlib.suppress(OSError):
+        partial = folder / f"{NOTES_FILE}.partial"
+        partial.write_text(read_notes(folder).model_copy(update=changes).model_dump_json(indent=1, exclude_none=True))
+        partial.replace(folder / NOTES_FILE)
+
+
+def user_of(folder: Path) -> str | None:
+    """The process that has the profile, if one does."""
+    with contextlib.suppress(OSError), (folder / _LOCK_FILE).open("rb") as lock:
+        if not _try_lock(lock.fileno(), fcntl.LOCK_SH):
+            return _in_words(_holder_of(folder))
+    return _other_chrome(folder, _holder_of(folder))
+
+
+class Claim:
+    """The sole use of a profile. The system drops it when this process ends, however that happens."""
+
+    def __init__(self, name: str, folder: Path, run: str, patience: float = float("inf")) -> None:
+        """It waits only for another process of the same run. Raises LaunchError."""
+        self._name, self._folder = name, folder
+        try:
+            _prepare(name, folder)
+            self._lock = os.open(folder / _LOCK_FILE, os.O_RDWR | os.O_CREAT, 0o600)
+        except OSError as error:
+            raise LaunchError(f'the folder of the profile "{name}" cannot be used: {error}') from None
+        try:
+            self._await_turn(run, patience)
+            self._await_chrome(_holder_of(folder))
+            os.ftruncate(self._lock, 0)
+            os.write(
+                self._lock, _Holder(pid=os.getpid(), host=socket.gethostname(), run=run).model_dump_json().encode()
+            )
+            update_notes(folder)
+        except BaseException:
+            os.close(self._lock)
+            raise
+
+    def release(self) -> None:
+        os.ftruncate(self._lock, 0)
+        os.close(self._lock)
+
+    def _await_turn(self, run: str, patience: float) -> None:
+        began = heard = time.monotonic()
+        while not _try_lock(self._lock, fcntl.LOCK_EX):
+            holder, now = _holder_of(self._folder), time.monotonic()
+            heard = now if holder and holder.run == run else heard
+            # A new holder writes its name a moment after it has the lock, or once the last Chrome has gone.
+            if now - heard > (1.0 if holder else _EXIT_SECONDS + 1) or now - began > patience:
+                raise self._refusal(_in_words(holder))
+            time.sleep(_POLL_SECONDS)
+
+    def _await_chrome(self, dead_holder: _Holder | None) -> None:
+        deadline = time.monotonic() + (_EXIT_SECONDS if dead_holder else 0)
+        while user := _other_chrome(self._folder, dead_holder):
+            if time.monotonic() >= deadline:
+                raise self._refusal(user)
+            time.sleep(_POLL_SECONDS)
+        for name in _SINGLETONS:
+            (self._folder / name).unlink(missing_ok=True)
+
+    def _refusal(self, user: str) -> LaunchError:
+        return LaunchError(f'the profile "{self._name}" is in use by {user}: wait for that to end, or close it')
+
+
+def forget_tabs(folder: Path) -> None:
+    """Chrome keeps session cookies only when it restores the last session, which would also reopen its tabs."""
+    shutil.rmtree(folder / "Default" / "Sessions", ignore_errors=True)
+
+
+def _prepare(name: str, folder: Path) -> None:
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    held = {path.name for path in folder.iterdir()}
+    if held - {".gitignore", ".gitkeep", ".DS_Store"} and held.isdisjoint({_LOCK_FILE, "Local State", *_SINGLETONS}):
+        raise LaunchError(f'{folder} holds other files, so it cannot be the profile "{name}": name an empty folder')
+    folder.chmod(0o700)
+    (folder / _LOCK_FILE).touch(mode=0o600)
+    read_notes(folder)
+    if ".gitignore" not in held:
+        (folder / ".gitignore").write_text("# This folder holds a signed-in session.\n*\n")
+
+
+def _try_lock(descriptor: int, kind: int) -> bool:
+    try:
+        fcntl.flock(descriptor, kind | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True
+
+
+def _holder_of(folder: Path) -> _Holder | None:
+    with contextlib.suppress(OSError, ValidationError):
+        return _Holder.model_validate_json((folder / _LOCK_FILE).read_bytes())
+    return None
+
+
+def _in_words(holder: _Holder | None) -> str:
+    if holder is None:
+        return "another process"
+    name = _program_of(holder.pid) if holder.host == socket.gethostname() else f"on {holder.host}"
+    return f"process {holder.pid}" + (f" ({name})" if name else "")
+
+
+def _other_chrome(folder: Path, dead_holder: _Holder | None) -> str | None:
+    """Chrome's own lock is a dangling link whose target is HOST-PID."""
+    try:
+        host, _, pid = str((folder / "SingletonLock").readlink()).rpartition("-")
+    except OSError:
+        return None
+    if host != socket.gethostname():
+        # A container gets a new name at each start. If the lock was our runner's, it went with that.
+        is_ours = dead_holder is not None and dead_holder.host == host
+        return None if is_ours else f"process {pid} on {host} (if that has ended, remove {folder / 'SingletonLock'})"
+    name = _program_of(int(pid), (folder / "SingletonLock").lstat().st_mtime) if pid.isdecimal() else None
+    return name and f"process {pid} ({name})"
+
+
+def _program_of(pid: int, started_by: float = float("inf")) -> str | None:
+    """One that started after the lock was made has only inherited the number."""
+    import psutil
+
+    with contextlib.suppress(psutil.NoSuchProcess, ValueError, OverflowError):
+        process = psutil.Process(pid)
+        if process.status() != psutil.STATUS_ZOMBIE and process.create_time() <= started_by + 2:
+            return process.name()
+    return None

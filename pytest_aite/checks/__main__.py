@@ -1,0 +1,77 @@
+"""A check's process. Its argument is the descriptor of a socket to the runner, which carries lines of JSON."""
+
+from __future__ import annotations
+
+import base64
+import inspect
+import json
+import linecache
+import os
+import signal
+import socket
+import sys
+import threading
+import traceback
+import types
+from importlib.util import decode_source
+from typing import Any
+
+from pytest_aite.checks import Check
+
+
+def main() -> None:
+    threading.Thread(target=_follow_runner, daemon=True).start()
+    line, turn = socket.socket(fileno=int(sys.argv[1])).makefile("rwb"), threading.Lock()
+
+    def ask(*question: object) -> Any:
+        with turn:
+            sys.stdout.flush()
+            line.write(json.dumps(question, default=str).encode() + b"\n")
+            line.flush()
+            return json.loads(line.readline())
+
+    order = ask("order")
+    try:
+        function = _load(order)
+        ask("begin")
+        returned = function(Check(ask, order["args"], order["profile"], order["account"]))
+        if inspect.isawaitable(returned) or inspect.isgenerator(returned) or inspect.isasyncgen(returned):
+            ask("end", "broken", "it must be a plain function, not async and not a generator", None, None)
+        elif returned is not None:
+            ask(
+                "end",
+                "broken",
+                f"it returned {returned!r}, which decides nothing: use fail(), or return None",
+                None,
+                None,
+            )
+        ask("done")
+    except BaseException as error:
+        places = [one for one in traceback.extract_tb(error.__traceback__) if one.filename == order["file"]]
+        where = f"\n{order['file']}:{places[-1].lineno}: {places[-1].line}" if places else ""
+        said = traceback.format_exception_only(error)[-1].strip() + (
+            f" (line {error.lineno})" if isinstance(error, SyntaxError) else ""
+        )
+        ask("end", "check-failed" if isinstance(error, AssertionError) else "broken", said + where, None, None)
+
+
+def _load(order: dict[str, Any]) -> Any:
+    """From the very bytes whose hash was checked, and not from the file, which may have changed since."""
+    source, file = decode_source(base64.b64decode(order["source"])), order["file"]
+    linecache.cache[file] = (len(source), None, source.splitlines(keepends=True), file)
+    sys.path += order["paths"]
+    module = sys.modules["aite_check"] = types.ModuleType("aite_check")
+    module.__dict__.update(order["globals"])
+    exec(compile(source, file, "exec"), module.__dict__)
+    if not callable(function := getattr(module, order["function"], None)):
+        raise TypeError(f"{file} has no function {order['function']}(test)")
+    return function
+
+
+def _follow_runner() -> None:
+    """The runner holds the other end of standard input, so that ends when the runner does."""
+    os.read(0, 1)
+    os.killpg(0, signal.SIGKILL)
+
+
+main()

@@ -1,0 +1,139 @@
+"""A test's places in the browser: one for each profile that it uses, and one for its fresh context."""
+
+from __future__ import annotations
+
+import contextlib
+import dataclasses
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from pytest_aite.browser.errors import BrowserError
+from pytest_aite.browser.profiles import read_notes, update_notes
+from pytest_aite.config import Profile
+from pytest_aite.engine.artifacts import Artifacts
+from pytest_aite.engine.call import Stage, failure_for
+from pytest_aite.engine.setting import DEFAULT_VIEWPORT, Setting
+from pytest_aite.engine.witness import Witness
+from pytest_aite.results import MockResult, Mutation, TestResult
+
+if TYPE_CHECKING:
+    from pytest_aite.browser.chrome import Chrome
+    from pytest_aite.browser.context import Context
+
+
+@dataclass
+class Seat:
+    name: str | None
+    """The profile's."""
+    profile: Profile
+    folder: Path | None
+    stage: Stage
+    witness: Witness
+    chrome: Chrome | None = None
+    is_checked: bool = False
+    """`session-check` has passed."""
+    has_had_session: bool = False
+    has_signed_in: bool = False
+    has_navigated: bool = False
+
+    @property
+    def awaits_check(self) -> bool:
+        return self.profile.account is not None and not self.is_checked
+
+    def note(self, **changes: object) -> None:
+        if self.folder:
+            update_notes(self.folder, **changes)
+
+    def was_signed_in_by(self, run: str) -> bool:
+        return self.folder is not None and read_notes(self.folder).signed_in_by == run
+
+
+class Seats:
+    def __init__(self, setting: Setting, result: TestResult, artifacts: Artifacts) -> None:
+        self._setting, self._result, self._artifacts = setting, result, artifacts
+        self._pool = setting.shared.pool
+        self._seats: dict[str | None, Seat] = {}
+        self._stages: list[Stage] = []
+        self._viewport = DEFAULT_VIEWPORT
+        self._step = ""
+        self.typed_values: dict[str, str] = {}
+
+    def of(self, name: str | None) -> Seat:
+        if name not in self._seats:
+            setting, shared = self._setting, self._setting.shared
+            profile = Profile() if name is None else setting.config.profiles[name]
+            stage = Stage(setting.base_url, setting.config.testid_attribute, shared.secrets, shared.pool.files)
+            stage.typed_values, stage.profile = self.typed_values, name
+            witness = Witness(setting, stage, self._stages)
+            witness.begin_step(self._step)
+            self._stages.append(stage)
+            folder = None if name is None else profile.folder(name, shared.root)
+            self._seats[name] = Seat(name, profile, folder, stage, witness)
+        return self._seats[name]
+
+    def contexts(self) -> Iterator[Context]:
+        return (stage.context for stage in self._stages if stage.context)
+
+    def claim(self, names: Iterable[str | None]) -> None:
+        """Take all of a test's profiles at once. Raises LaunchError."""
+        self._pool.claim({seat.name: seat.folder for seat in map(self.of, names) if seat.name and seat.folder})
+
+    def open(self, seat: Seat) -> None:
+        """Raises LaunchError or Failure."""
+        if seat.stage.context:
+            return
+        self.claim([seat.name])
+        launch = dataclasses.replace(self._setting.launch_with_hosts(), profile=seat.folder)
+        seat.chrome = self._pool.chrome(launch)
+        self._result.chrome_version = seat.chrome.version
+        seat.stage.chrome_arguments = launch.arguments
+        opening = seat.chrome.new_context(self._viewport, self._artifacts.downloads, self._setting.mutation)
+        try:
+            seat.stage.context = self._pool.run(opening)
+        except BrowserError as error:
+            raise failure_for(error) from None
+
+    def begin_step(self, name: str, *, continues: bool) -> None:
+        self._step = name
+        for seat in self._seats.values():
+            seat.witness.begin_step(name)
+        for context in () if continues else self.contexts():
+            context.around.traffic.of_step, context.downloads.of_step = [], []
+
+    def set_viewport(self, viewport: tuple[int, int]) -> None:
+        self._viewport = viewport
+        for context in self.contexts():
+            self._pool.run(context.resize(viewport))
+
+    @contextlib.contextmanager
+    def person_in_control(self) -> Iterator[None]:
+        """The guards in the page would refuse a person's clicks and keys."""
+        for context in self.contexts():
+            self._pool.run(context.set_guarded(False))
+        try:
+            yield
+        finally:
+            for context in self.contexts():
+                self._pool.run(context.set_guarded(True))
+
+    def close(self) -> None:
+        with contextlib.ExitStack() as stack:
+            stack.callback(self._pool.end_test)
+            for seat in reversed(self._seats.values()):
+                stack.callback(self._close, seat)
+
+    def _close(self, seat: Seat) -> None:
+        context, seat.stage.context, seat.is_checked = seat.stage.context, None, False
+        if not context or not seat.chrome:
+            return
+        result, secrets = self._result, self._setting.shared.secrets
+        result.mocks += [MockResult(source=mock.source, answered=mock.answered) for mock in context.around.mocks]
+        if rewrite := context.around.rewrite:
+            applied = rewrite.applied + (result.mutation.applied if result.mutation else 0)
+            result.mutation = Mutation(
+                old=secrets.redact(rewrite.old), new=secrets.redact(rewrite.new), applied=applied
+            )
+        self._pool.run(seat.chrome.close_context(context))
+        result.downloads += self._artifacts.keep_downloads(context.downloads.all.values(), secrets)
