@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import time
 from collections import deque
 from dataclasses import dataclass
@@ -23,6 +24,8 @@ class Said(StrEnum):
     WARNING = "warning"
     LOG = "log"
     POLICY = "policy"
+    REFUSED = "refused"
+    """Chrome would not run a script, for its type or its integrity."""
 
 
 @dataclass(frozen=True)
@@ -39,6 +42,8 @@ class Message:
     key: object = None
 
 
+# Chrome has only a sentence for these.
+_REFUSAL = re.compile(r"Failed to load module script|Refused to execute script from|Failed to find a valid digest")
 _ERRORS = (Said.EXCEPTION, Said.REJECTION, Said.CAUGHT, Said.ERROR)
 
 
@@ -70,6 +75,8 @@ class Console:
                 return self._add(_logged(tab, event))
             case "Audits.issueAdded" if found := event["issue"]["details"].get("contentSecurityPolicyIssueDetails"):
                 return not found["isReportOnly"] and self._add(_stopped(tab, found))
+            case "Log.entryAdded" if _REFUSAL.match((entry := event["entry"])["text"]) and entry["level"] == "error":
+                return self._add(Message(Said.REFUSED, entry["text"][:MAX_TEXT], time.monotonic(), tab, *_place(entry)))
         return False
 
     def _add(self, message: Message) -> bool:

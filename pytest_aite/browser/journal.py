@@ -7,6 +7,7 @@ import base64
 import re
 import time
 from dataclasses import dataclass, field
+from urllib.parse import parse_qsl
 
 from mycdp import network
 
@@ -14,6 +15,8 @@ from pytest_aite.browser.pipe import Json, Session
 
 MAX_TEXT = 8000
 MAX_RECORDS = 1000
+SENT_BODY = ":body"
+"""Stands among a request's headers for its body."""
 API_KINDS = ("XHR", "Fetch")
 HARMLESS_HEADERS = frozenset(
     """access-control-allow-origin age cache-control content-length content-type date retry-after server via
@@ -56,6 +59,8 @@ class RequestRecord:
     sends: int = 0
     """Above 0 once a server has been reached and asked for the last address."""
     status: int | None = None
+    received: int = 0
+    """Bytes of the reply that the page has read."""
     answered_on: float | None = None
     """By the wall clock."""
     headers: dict[str, str] = field(default_factory=dict)
@@ -99,7 +104,7 @@ class Journal:
     def __init__(self) -> None:
         self._records: dict[str, RequestRecord] = {}
         self._credentials: dict[RequestRecord, list[Json]] = {}
-        """The headers of open requests, only so that a failed reply can be rid of their values."""
+        """The headers and bodies of open requests, only so that a failed reply can be rid of their values."""
 
     def requests(self) -> list[RequestRecord]:
         return [record for record in self._records.values() if record.url and record.kind != "Preflight"]
@@ -152,6 +157,8 @@ class Journal:
             record.method, record.kind = sent["method"].upper(), event.get("type", "Other")
             record.frame, record.loader = event.get("frameId", ""), event.get("loaderId", "")
             record.fingerprint = hash((record.method, _CACHE_BUSTER.sub("", sent["url"]), sent.get("postData")))
+            if "postData" in sent:
+                self._credentials.setdefault(record, []).append({SENT_BODY: sent["postData"]})
         else:
             return
         record.url = sent["url"][:MAX_TEXT]
@@ -182,6 +189,9 @@ class Journal:
         details = reply.get("securityDetails")
         certificate = details and f": {details['protocol']}, {details['subjectName']} from {details['issuer']}"
         record.security = f"{reply['securityState']}{certificate or ''}"[:_MAX_HEADER]
+
+    def _receive(self, record: RequestRecord, event: Json) -> None:
+        record.received += event["dataLength"]
 
     def _take_from_cache(self, record: RequestRecord, event: Json) -> None:
         record.is_cached = True
@@ -225,6 +235,7 @@ _HANDLERS = {
     "Network.requestWillBeSentExtraInfo": Journal._send,
     "Network.responseReceivedExtraInfo": Journal._answer_on_wire,
     "Network.responseReceived": Journal._answer,
+    "Network.dataReceived": Journal._receive,
     "Network.requestServedFromCache": Journal._take_from_cache,
     "Network.loadingFinished": lambda journal, record, event: None,
     "Network.loadingFailed": Journal._fail,
@@ -246,7 +257,7 @@ def _keep_body(record: RequestRecord, reply: asyncio.Future[Json], headers: list
 
 
 def without_credentials(text: str, headers: list[Json]) -> str:
-    """An error page may quote the cookies and keys with which it was asked."""
+    """An error page may quote the cookies, keys and data with which it was asked."""
     values = (value for one in headers for name, value in one.items() if _CREDENTIAL_HEADER.search(name))
     parts = {
         part
@@ -254,6 +265,9 @@ def without_credentials(text: str, headers: list[Json]) -> str:
         for item in re.split(r"[;\s]+", value)
         for part in [item.partition("=")[2] if item.rstrip("=").count("=") else item]
     }
+    for body in (one[SENT_BODY] for one in headers if SENT_BODY in one):
+        in_json = re.findall(r'("(?:\\.|[^"\\])*+"|\d+)(\s*:)?', body)
+        parts |= {value for value, colon in in_json if not colon} | {value for _, value in parse_qsl(body)}
     for part in sorted((part.strip('"') for part in parts), key=len, reverse=True):
         if len(part) >= _MIN_CREDENTIAL and part not in ("Bearer", "HttpOnly", "Secure", "Strict"):
             text = text.replace(part, "[hidden]")

@@ -8,7 +8,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from typing import TypeVar
 
-from mycdp import audits, emulation, input_, network, page, runtime, target
+from mycdp import audits, emulation, input_, log, network, page, runtime, target
 
 from pytest_aite.browser import mocks, rewriting
 from pytest_aite.browser.agent import Agent
@@ -141,6 +141,7 @@ class Tab:
             self.page_sessions[session.id] = session
             session.send(page.enable())
             session.send(audits.enable())
+            session.send(log.enable())
             session.send(page.set_intercept_file_chooser_dialog(True))
             if self._around.mocks or self._around.rewrite:
                 mocks.intercept(session, self._around.rewrite is not None)

@@ -68,7 +68,9 @@ def _open(performer: Performer, url: str) -> CommandResult | None:
     performer.foresee(step.lines)
     for line in step.lines:
         result = CommandResult(file=line.file, line=1, source=line.statement.source)
-        if performer.perform(line, result):
+        if failure := performer.perform(line, result):
+            if failure.is_of_script:
+                raise CommandError(printable(result.message or ""))
             if result.reason is Reason.PRE_STATE:
                 hint = "begin it with http://, or give --base-url"
                 raise CommandError(f"{printable(url)} is no file and no address: {hint}")

@@ -7,14 +7,18 @@ from urllib.parse import SplitResult, parse_qs, unquote, urlsplit
 
 from pytest_aite.browser.hosts import host_of
 
-_TELEMETRY = set("analytics beacon beacons telemetry pageview pageviews metrics rum vitals csp".split())
-_TELEMETRY_ELSEWHERE = set("collect track tracking tracker pixel event events log logs ping stats envelope".split())
+_TELEMETRY = set("beacon beacons telemetry pageview pageviews rum".split())
+_TELEMETRY_HINTS = set("analytics collect metrics pixel track tracker tracking vitals".split())
+_TELEMETRY_COMPANY = set("csp envelope event events log logs ping report stats".split())
+_API_PREFIXES = {"api", "v"}
 _TELEMETRY_FILES = set("gtag gtm fbevents adsbygoogle matomo piwik".split())
 _TELEMETRY_HOSTS = set(
     """ads adservice amplitude clarity datadoghq doubleclick fonts fullstory googlesyndication googletagmanager hotjar
     ingest mixpanel newrelic plausible posthog segment sentry""".split()
 )
-_STANDING = re.compile(r"long.?poll|\bpoll(ing)?\b|socket\.io|sockjs|comet|signalr|\bhmr\b|livereload|_ping\b|\bsse\b")
+_STANDING = re.compile(
+    r"long.?poll|\bpolling\b|/poll(\?|$)|socket\.io|sockjs|comet|signalr|\bhmr\b|livereload|_ping\b|\bsse\b"
+)
 _SIGN_IN = re.compile(
     r"(?<![a-z])((log|sign).?(in|on)|sso|saml|oauth2?|authorize|authenticate|sessions?/new)(?![a-z])", re.IGNORECASE
 )
@@ -31,8 +35,10 @@ def parts_of(url: str) -> SplitResult:
     try:
         return urlsplit(url)
     except ValueError:
-        # A mark such as `[hidden]` before the host is no address to the parser.
-        return urlsplit(re.sub(r"[\[\]]", "", url))
+        # A page may name its code as it likes, and `[hidden]` before the host is no address to the parser.
+        found = re.match(r"(?:([^:/?#]*)://(?:[^/?#]*@)?([^/?#]*))?([^?#]*)\??([^#]*)#?(.*)", url, re.DOTALL)
+        assert found
+        return SplitResult(*found.groups(""))
 
 
 def host_in(url: str) -> str:
@@ -63,13 +69,19 @@ def shares_a_word(url: str, text: str) -> bool:
     return bool(ours & theirs)
 
 
-def is_telemetry(url: str, page: str, *, is_write: bool) -> bool:
-    """An app may have a page of analytics, or parcels to track, so its own addresses need more to count."""
-    path, host = words_in(parts_of(url).path), words_in(host_in(url))
-    if is_same_site(url, page):
-        return bool(path & _TELEMETRY_FILES or (is_write and (path | (host - words_in(host_in(page)))) & _TELEMETRY))
-    named = (path | host) & (_TELEMETRY | _TELEMETRY_FILES) or host & _TELEMETRY_HOSTS
-    return bool(named or (is_write and (path | host) & _TELEMETRY_ELSEWHERE))
+def is_telemetry(url: str, *, is_own: bool, is_write: bool) -> bool:
+    """An app may have a page of analytics, events to save or parcels to track, so its own addresses need more."""
+    path, host = words_in(parts_of(url).path) - _API_PREFIXES, words_in(host_in(url))
+    hints, company = (path | host) & _TELEMETRY_HINTS, path & _TELEMETRY_COMPANY
+    if path & (_TELEMETRY | _TELEMETRY_FILES) or (hints and len(hints | company) > 1 and path <= hints | company):
+        return True
+    if is_own:
+        return is_write and bool(hints) and path <= hints
+    return bool(host & (_TELEMETRY | _TELEMETRY_HOSTS) or "analytics" in hints or (is_write and (hints or company)))
+
+
+def is_icon(url: str) -> bool:
+    return bool(re.search(r"favicon|touch-icon|\.ico$|\.webmanifest$", parts_of(url).path))
 
 
 def is_meant_to_stay_open(url: str) -> bool:
@@ -92,7 +104,7 @@ def names_a_way_back(url: str) -> bool:
 def named(url: str, page: str) -> str:
     """Short enough for a sentence: without the page's own origin, and without a long query."""
     parts = parts_of(url)
-    origin = "" if parts[:2] == parts_of(page)[:2] else f"{parts.scheme}://{parts.netloc}"
+    origin = "" if parts[:2] == parts_of(page)[:2] else origin_of(url)
     query = f"?{parts.query}" if parts.query else ""
     text = f"{origin}{parts.path}{query if len(parts.path + query) <= _MAX_NAMED else '?…' * bool(query)}"
     return text if len(text) <= 2 * _MAX_NAMED else f"{text[: 2 * _MAX_NAMED]}…"

@@ -40,6 +40,11 @@ class Symptom:
     is_page_hung: bool = False
     look_alike: str | None = None
     """A target on the page that resembles the missing one."""
+    lacks_download: bool = False
+
+    @property
+    def suggests_old_script(self) -> bool:
+        return self.look_alike is not None or self.reason is Reason.AMBIGUOUS
 
 
 @dataclass(frozen=True)
@@ -49,6 +54,10 @@ class Times:
     last_action: float = 0.0
     step: float = 0.0
     """The start of the failing step, or of the action that led to it if it had none of its own."""
+    action_words: str = ""
+    """Of the last action's target."""
+    action_url: str = ""
+    """The page on which that was taken."""
 
 
 @dataclass(frozen=True)
@@ -105,6 +114,7 @@ class Evidence:
                 look_alike=symptom.look_alike and clean(symptom.look_alike),
                 url_part=symptom.url_part and clean(symptom.url_part),
             ),
+            times=dataclasses.replace(self.times, action_url=clean(self.times.action_url)),
             page=dataclasses.replace(self.page, url=clean(self.page.url)),
             requests=tuple(map(request, self.requests)),
             messages=tuple(map(message, self.messages)),

@@ -46,7 +46,7 @@ def with_exhibits(
         "requests": kept,
         "messages": messages[:MAX_MESSAGES],
         "left_out": len(requests[MAX_REQUESTS:]) + len(messages[MAX_MESSAGES:]),
-        "security": document and document.security,
+        "security": document and (document.security if document.url.startswith("https:") else "not encrypted"),
     }
     return diagnosis.model_copy(update=exhibits)
 

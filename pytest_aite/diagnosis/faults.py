@@ -12,7 +12,7 @@ from pytest_aite.diagnosis import addresses
 from pytest_aite.diagnosis.evidence import Evidence
 from pytest_aite.diagnosis.findings import Finding
 from pytest_aite.diagnosis.net_errors import net_error
-from pytest_aite.diagnosis.relation import is_own, is_subject, is_write
+from pytest_aite.diagnosis.relation import is_named, is_own, is_prompted, is_subject, is_write
 from pytest_aite.results import Reason
 
 SLOW_SHARE = 0.5
@@ -23,7 +23,6 @@ LATE_SECONDS = 0.1
 CONSEQUENCE_SECONDS = 1.0
 """An exception this soon after a failed request is taken for its consequence."""
 _NO_OPTIONS_METHOD = 501
-_SIGN_IN_WORDS = re.compile(r"user|e-?mail|passw|(log|sign).?(in|on|up)|remember|forgot|regist|\bsso\b", re.IGNORECASE)
 _BLOCKS = {"csp": "the page's Content Security Policy", "mixed-content": "the rule against mixed content"}
 
 
@@ -34,7 +33,7 @@ def describe(request: RequestRecord, evidence: Evidence) -> str:
 
 def request_fault(request: RequestRecord, evidence: Evidence) -> Finding | None:
     """What is wrong with it, whether or not it is related."""
-    for rule in (_bad_status, _blocked, _broken, _sent_to_sign_in, _slow):
+    for rule in (_bad_status, _blocked, _broken, _not_a_script, _sent_to_sign_in, _slow):
         if found := rule(request, evidence):
             layer, blame, words = found
             state = State.FAILED if _is_decisive(request, evidence, layer) else State.SUSPECT
@@ -85,6 +84,12 @@ def _broken(request: RequestRecord, evidence: Evidence) -> _Found:
     return Layer.UNKNOWN, Blame.UNCLEAR, f"failed with {request.error}, which names no layer"
 
 
+def _not_a_script(request: RequestRecord, evidence: Evidence) -> _Found:
+    is_page = request.kind == "Script" and request.headers.get("content-type", "").startswith("text/html")
+    has_failed = any(one.kind is Said.REFUSED or "SyntaxError" in one.text for one in evidence.messages)
+    return (Layer.HTTP, Blame.APP, "answered with a page instead of a script") if is_page and has_failed else None
+
+
 def _sent_to_sign_in(request: RequestRecord, evidence: Evidence) -> _Found:
     is_call = request.kind in (*API_KINDS, "Runner") and bool(request.redirects)
     if is_call and addresses.is_sign_in(request.url) and not _is_about_signing(request.first_url):
@@ -114,18 +119,29 @@ def is_slow(request: RequestRecord, evidence: Evidence) -> bool:
     if is_subject(request, evidence) and request.ended is None and request.status is None:
         return True
     # Chrome reports no end for a stream, nor for an unstored reply that the page leaves unread.
-    is_endless = "event-stream" in headers.get("content-type", "") or "no-store" in headers.get("cache-control", "")
+    length = headers.get("content-length", "")
+    is_half_read = length.isdecimal() and 0 < request.received < int(length)
+    is_unread = "no-store" in headers.get("cache-control", "") and not is_half_read
+    is_endless = "event-stream" in headers.get("content-type", "") or is_unread
     if request.status and (is_endless or request.kind in ("WebSocket", "EventSource") or request.error):
         return False
     is_of_left_page = request.loader not in ("", *evidence.page.loaders) and request.kind != "Document"
     is_given_up = request.error == "ERR_ABORTED"
     if is_of_left_page or addresses.is_meant_to_stay_open(request.url) or (request.error and not is_given_up):
         return False
+    if _repeats_a_poll(request, evidence):
+        return False
     # A page that gives up on a request by itself leaves the command to wait on for nothing.
     if is_given_up:
         return ended >= symptom.began and ended - request.began >= min(wait * SLOW_SHARE, 1.0)
     began = _start_of_chain(request, evidence) if request.ended is None else request.began
     return ended >= symptom.ended - LATE_SECONDS and ended - began >= max(wait * SLOW_SHARE, MIN_SLOW_SECONDS)
+
+
+def _repeats_a_poll(request: RequestRecord, evidence: Evidence) -> bool:
+    """The page has had an answer to the same question since the last action."""
+    earlier = (one for one in evidence.requests if evidence.times.last_action <= one.began < request.began)
+    return any(one.fingerprint == request.fingerprint and one.is_sound and one.ended for one in earlier)
 
 
 def _start_of_chain(request: RequestRecord, evidence: Evidence) -> float:
@@ -142,13 +158,16 @@ def _start_of_chain(request: RequestRecord, evidence: Evidence) -> float:
 
 def _is_decisive(request: RequestRecord, evidence: Evidence, layer: Layer) -> bool:
     """Pages live with some failures: of other people's servers, of styles, and of calls that ask who is signed in."""
-    if is_subject(request, evidence) or request.is_top_document or _has_consequence(request, evidence):
+    if is_subject(request, evidence) or request.is_top_document:
         return True
-    if request.kind in ("Stylesheet", "WebSocket", "EventSource") or not is_own(request.url, evidence):
+    is_minor = request.kind in ("Stylesheet", "WebSocket", "EventSource") or not is_own(request.url, evidence)
+    if not is_minor and is_named(request.url, evidence):
+        return True
+    if evidence.symptom.suggests_old_script and not is_prompted(request.began, evidence) and not is_write(request):
         return False
     is_refusal = layer is Layer.HTTP and 400 <= (request.status or 0) < 500 and request.kind in API_KINDS
-    is_named = addresses.shares_a_word(request.url, f"{evidence.symptom.target} {evidence.symptom.intent}")
-    return is_named or (request.began >= evidence.times.horizon and (not is_refusal or is_write(request)))
+    is_recent = request.began >= evidence.times.horizon
+    return _has_consequence(request, evidence) or (not is_minor and is_recent and (not is_refusal or is_write(request)))
 
 
 def _has_consequence(request: RequestRecord, evidence: Evidence) -> bool:
@@ -172,45 +191,17 @@ def message_fault(message: Message, evidence: Evidence) -> Finding | None:
             text = f"{message.directive} forbids {addresses.named(message.blocked_url, evidence.page.url)}"
         words = f"the page's Content Security Policy stopped it: {text}"
         return Finding(Layer.BROWSER, State.FAILED, words, Blame.APP, message)
+    if message.kind is Said.REFUSED:
+        return Finding(Layer.BROWSER, State.FAILED, f"Chrome refused a script: {text}", Blame.APP, message)
     is_checked = evidence.symptom.form == "no-errors"
     if message.kind in (Said.LOG, Said.WARNING) or (message.kind is Said.ERROR and not is_checked):
         return None
     is_foreign = message.source.startswith("http") and not is_own(message.source, evidence)
-    is_decisive = is_checked or (message.kind is not Said.CAUGHT and not is_foreign)
+    is_aside = evidence.symptom.suggests_old_script and not is_prompted(message.at, evidence)
+    is_decisive = is_checked or (message.kind is not Said.CAUGHT and not is_foreign and not is_aside)
     verb = "logged an error" if message.kind in (Said.CAUGHT, Said.ERROR) else "threw"
     words = f"{'a script from another site' if is_foreign else 'the page'} {verb}: {text.removeprefix('Uncaught ')}"
     return Finding(Layer.PAGE, State.FAILED if is_decisive else State.SUSPECT, words, Blame.APP, message)
-
-
-def sign_in_fault(evidence: Evidence) -> Iterator[Finding]:
-    """The last action asked for one page and got a sign-in page, by a redirect or by script."""
-    page, symptom = evidence.page, evidence.symptom
-    documents = [one for one in evidence.requests if one.is_top_document and one.tab == page.tab]
-    asked = next((one for one in documents if one.began >= evidence.times.last_action), None)
-    if asked is None or symptom.keyword == "request" or (symptom.reason and _SIGN_IN_WORDS.search(symptom.target)):
-        return
-    is_called_so = addresses.is_sign_in(page.url)
-    first, last = (addresses.parts_of(url) for url in (asked.first_url, page.url))
-    is_elsewhere = (first.netloc, first.path.rstrip("/")) != (last.netloc, last.path.rstrip("/")) or (
-        not asked.redirects and addresses.is_sign_in(last.fragment) and symptom.reason is not None
-    )
-    if not (page.asks_for_password or is_called_so) or addresses.is_sign_out(first.path):
-        return
-    if is_write(asked) and asked.redirects and addresses.is_sign_in(first.path) and is_called_so:
-        text = f"signing in led back to the sign-in page {addresses.named(page.url, page.url)}"
-    elif is_elsewhere and not addresses.is_sign_in(first.path):
-        wanted, got = addresses.named(asked.first_url, page.url), addresses.named(page.url, asked.first_url)
-        text = f"{wanted} sent the visitor to the sign-in page {got}"
-    else:
-        return
-    # A section's first page may have a password field for another purpose.
-    is_sure = (
-        is_called_so
-        or addresses.names_a_way_back(page.url)
-        or first.path == "/"
-        or not last.path.startswith(first.path)
-    )
-    yield Finding(Layer.HTTP, State.FAILED if is_sure else State.SUSPECT, text, Blame.DATA, asked)
 
 
 def symptom_faults(evidence: Evidence) -> Iterator[Finding]:
@@ -222,5 +213,7 @@ def symptom_faults(evidence: Evidence) -> Iterator[Finding]:
         yield Finding(Layer.BROWSER, State.FAILED, "Chrome or its extension went away", Blame.MACHINE)
     elif symptom.reason is Reason.INTERNAL:
         yield Finding(Layer.PAGE, State.NOT_CHECKED, "a bug in pytest-aite cut the command short")
+    elif symptom.lacks_download:
+        yield Finding(Layer.HTTP, State.NOT_CHECKED, "Chrome does not tell how a download link's request was answered")
     elif symptom.is_page_hung:
         yield Finding(Layer.PAGE, State.FAILED, "the page stopped answering: a script keeps it busy", Blame.APP)

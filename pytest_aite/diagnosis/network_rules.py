@@ -73,7 +73,8 @@ def probe_findings(
             yield found
         elif fault and fault.is_fault and (found.layer in NETWORK and found.layer not in cleared):
             state = State.SUSPECT if State.SUSPECT in (found.state, fault.state) else State.FAILED
-            yield dataclasses.replace(found, state=state, about=request)
+            whose = "" if reading.host in found.text or state is State.FAILED else f"for {reading.host}, "
+            yield dataclasses.replace(found, state=state, text=whose + found.text, about=request)
         elif found.layer is not Layer.TLS:
             # Python trusts other authorities than Chrome does, so its doubts alone are not told.
             yield Finding(found.layer, State.OK, f"afterwards, without the browser, {found.text}", is_remark=True)

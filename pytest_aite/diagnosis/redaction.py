@@ -22,6 +22,7 @@ _UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
 _FIELD = re.compile(
     r"""(?<![\w-])([\w-]{1,60})(?=(\\?["']?\s{0,4}[:=]\s{0,4})("(?:\\.|[^"\\])*"?|'[^']*'?|\[[^\]]*\]?|[^\s,;&}]+))"""
 )
+_CARD_NUMBER = re.compile(r"(?<![\w.-])[3-6]\d{3}([ -]?\d){11,14}(?![\w.-])")
 _SCHEME = re.compile(r"\b(Bearer|Basic) +[\w.~+/=-]{6,}")
 _KEY_BLOCK = re.compile(r"-----BEGIN .*", re.DOTALL)
 # Debugging pages go on to list the request's headers and body, and the server's settings.
@@ -60,7 +61,7 @@ def _is_random(word: str) -> bool:
 
 def redact_text(text: str) -> str:
     """Also hides named credentials and random words, which makes it too coarse for a page's own text."""
-    text = _SCHEME.sub(rf"\1 {HIDDEN}", _KEY_BLOCK.sub(HIDDEN, redact_addresses(text)))
+    text = _SCHEME.sub(rf"\1 {HIDDEN}", _KEY_BLOCK.sub(HIDDEN, _CARD_NUMBER.sub(HIDDEN, redact_addresses(text))))
     pieces, done = [], 0
     for field in _FIELD.finditer(text):
         # A validation error may give back what was sent.

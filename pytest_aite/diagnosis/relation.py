@@ -5,12 +5,15 @@ from __future__ import annotations
 from pytest_aite.browser.console import Message, Said
 from pytest_aite.browser.journal import API_KINDS, RequestRecord
 from pytest_aite.browser.mocks import url_holds
+from pytest_aite.diagnosis import addresses
 from pytest_aite.diagnosis.addresses import host_in, is_same_site, is_telemetry, shares_a_word
 from pytest_aite.diagnosis.evidence import Evidence
 
 OLD = "the app was seen to work after it"
+LEFT = "it is of a page that was left"
+TELEMETRY = "it is telemetry"
 MOCKED = "a mock in the script answered it"
-_CONTENT_KINDS = (*API_KINDS, "Document", "Script", "Stylesheet", "WebSocket", "EventSource")
+_CONTENT_KINDS = (*API_KINDS, "Document", "Script", "Stylesheet", "WebSocket", "EventSource", "Runner")
 _KIND_NAMES = {"Ping": "a beacon", "Image": "an image", "Font": "a font", "Media": "sound or video"}
 _CONTENT_DIRECTIVES = ("connect-src", "script-src", "frame-", "child-src", "worker-src", "form-action", "default-src")
 _THROWN = (Said.EXCEPTION, Said.REJECTION, Said.CAUGHT)
@@ -23,6 +26,15 @@ def is_write(request: RequestRecord) -> bool:
 
 def is_own(url: str, evidence: Evidence) -> bool:
     return is_same_site(url, evidence.page.url) or evidence.hosts.allows(host_in(url))
+
+
+def is_named(url: str, evidence: Evidence) -> bool:
+    return shares_a_word(url, f"{evidence.symptom.target} {evidence.symptom.intent}")
+
+
+def is_prompted(at: float, evidence: Evidence) -> bool:
+    """Whether it followed the last input on this page, rather than coming with the page's load."""
+    return at >= evidence.times.last_action > _arrival(evidence)
 
 
 def is_subject(request: RequestRecord, evidence: Evidence) -> bool:
@@ -54,8 +66,13 @@ def why_request_is_noise(request: RequestRecord, evidence: Evidence) -> str | No
 
 
 def _by_kind(request: RequestRecord, evidence: Evidence) -> str | None:
+    target = evidence.symptom.target
+    if addresses.is_icon(request.url):
+        return "it is an icon"
+    if request.kind == "Image" and {"image", "img"} & addresses.words_in(target) and shares_a_word(request.url, target):
+        return None
     if request.kind not in _CONTENT_KINDS:
-        return f"it is {_KIND_NAMES.get(request.kind, 'an icon, or another thing that the page does not wait for')}"
+        return f"it is {_KIND_NAMES.get(request.kind, 'nothing that the page waits for')}"
     if request.is_opaque and request.kind == "Fetch":
         return "the page could not have read its reply"
     return None if request.is_top_document else _by_address(request.first_url, evidence, is_write(request))
@@ -64,8 +81,8 @@ def _by_kind(request: RequestRecord, evidence: Evidence) -> str | None:
 def _by_address(url: str, evidence: Evidence, may_be_write: bool) -> str | None:
     if any(part in url for part in evidence.noise):
         return 'the config lists it under "noise"'
-    is_named = shares_a_word(url, evidence.symptom.target)
-    return "it is telemetry" if not is_named and is_telemetry(url, evidence.page.url, is_write=may_be_write) else None
+    is_so = is_telemetry(url, is_own=is_own(url, evidence), is_write=may_be_write)
+    return TELEMETRY if is_so and not is_named(url, evidence) else None
 
 
 def _by_retry(request: RequestRecord, evidence: Evidence) -> str | None:
@@ -75,7 +92,7 @@ def _by_retry(request: RequestRecord, evidence: Evidence) -> str | None:
 
 
 def _by_time(request: RequestRecord, evidence: Evidence) -> str | None:
-    times, page, symptom = evidence.times, evidence.page, evidence.symptom
+    times, page = evidence.times, evidence.page
     if request.began >= times.last_action:
         return None
     # What a server failed to save stays unsaved, on whichever page it is looked for.
@@ -85,9 +102,8 @@ def _by_time(request: RequestRecord, evidence: Evidence) -> str | None:
     # A worker's and a socket's requests name no document.
     is_of_this_page = request.loader in page.loaders if request.loader else request.began >= _arrival(evidence)
     if request.tab != page.tab or not is_of_this_page:
-        return "it is of a page that was left"
-    is_named = shares_a_word(request.url, f"{symptom.target} {symptom.intent}")
-    return None if request.began >= times.horizon or is_named else OLD
+        return LEFT
+    return None if request.began >= times.horizon or is_named(request.url, evidence) else OLD
 
 
 def _arrival(evidence: Evidence) -> float:
@@ -103,7 +119,7 @@ def why_message_is_noise(message: Message, evidence: Evidence) -> str | None:
     if message.kind is Said.POLICY:
         if not message.directive.startswith((*_CONTENT_DIRECTIVES, "require-trusted", "trusted-types")):
             return "it is about images, fonts or styles"
-    elif message.kind not in _THROWN or _HARMLESS_ERROR in message.text:
+    elif message.kind not in (*_THROWN, Said.REFUSED) or _HARMLESS_ERROR in message.text:
         return "nothing was thrown"
     address = message.blocked_url or message.source
     if address.startswith("http") and (noise := _by_address(address, evidence, message.directive == "connect-src")):
@@ -111,5 +127,5 @@ def why_message_is_noise(message: Message, evidence: Evidence) -> str | None:
     if message.at >= times.last_action:
         return None
     if message.tab != evidence.page.tab or message.at < _arrival(evidence):
-        return "it is of a page that was left"
+        return LEFT
     return None if message.at >= times.horizon else OLD

@@ -5,6 +5,7 @@ from __future__ import annotations
 import dataclasses
 from collections.abc import Iterator
 
+from pytest_aite.browser.console import Message, Said
 from pytest_aite.browser.journal import RequestRecord
 from pytest_aite.diagnoses import Blame, Diagnosis, Layer, Rung, State
 from pytest_aite.diagnosis import faults, network_rules
@@ -14,7 +15,16 @@ from pytest_aite.diagnosis.exhibits import Sorted, with_exhibits
 from pytest_aite.diagnosis.findings import LADDER, NETWORK, Finding
 from pytest_aite.diagnosis.machine_rules import machine_findings
 from pytest_aite.diagnosis.readings import Readings
-from pytest_aite.diagnosis.relation import MOCKED, OLD, is_own, why_message_is_noise, why_request_is_noise
+from pytest_aite.diagnosis.relation import (
+    LEFT,
+    MOCKED,
+    OLD,
+    TELEMETRY,
+    is_own,
+    why_message_is_noise,
+    why_request_is_noise,
+)
+from pytest_aite.diagnosis.sign_in_rule import sign_in_fault
 from pytest_aite.results import Reason
 
 _MAX_GROUNDS = 6
@@ -36,7 +46,7 @@ def diagnose(evidence: Evidence, readings: Readings) -> Diagnosis:
         return _of_ui(evidence.symptom, ladder, "")
     sorted_out = _sort(evidence)
     found = [one.fault for one in sorted_out if one.fault and not one.noise]
-    found = [*faults.symptom_faults(evidence), *faults.sign_in_fault(evidence), *reversed(found)]
+    found = [*faults.symptom_faults(evidence), *sign_in_fault(evidence), *reversed(found)]
     related = [one for one in sorted_out if isinstance(one.thing, RequestRecord) and not one.noise]
     found = _with_network(found, related, readings)
     found += [*machine_findings(evidence, readings, found), *_upper_layers(evidence, related)]
@@ -62,9 +72,12 @@ def _conclude(evidence: Evidence, ladder: list[Rung], found: list[Finding], sort
             cause = next(one for one in found if one.layer is rung.layer and one.state is state)
             above = Rung(layer=Layer.UI, state=State.NOT_CHECKED, grounds=["a layer below is not sound"])
             is_sure = state is State.FAILED
-            blame = cause.blame if is_sure else Blame.UNCLEAR
-            doubt = "" if is_sure else ", which may or may not be the cause"
-            summary = _sentence(cause.text + doubt)
+            blame, text = cause.blame, cause.text
+            if not is_sure and evidence.symptom.suggests_old_script:
+                blame, text = Blame.SCRIPT, f"{_sign_of_age(evidence.symptom)} (and, perhaps to no effect, {text})"
+            elif not is_sure:
+                blame, text = Blame.UNCLEAR, f"{text}, which may or may not be the cause"
+            summary = _sentence(text)
             return Diagnosis(likely=rung.layer, blame=blame, is_sure=is_sure, summary=summary, ladder=[*ladder, above])
     if rung := next((one for one in ladder if one.applies and one.state is State.NOT_CHECKED), None):
         above = Rung(layer=Layer.UI, state=State.NOT_CHECKED, grounds=["a layer below was not checked"])
@@ -76,21 +89,30 @@ def _conclude(evidence: Evidence, ladder: list[Rung], found: list[Finding], sort
 def _asides(sorted_out: list[Sorted], evidence: Evidence) -> Iterator[str]:
     """Faults that do not count, but that the reader should hear of."""
     for one in sorted_out:
-        if one.fault and one.noise == OLD and _is_grave(one, evidence):
-            yield f" (earlier, {one.fault.text}, but the app worked after that)"
+        thing = one.thing
+        at = thing.began if isinstance(thing, RequestRecord) else thing.at
+        if isinstance(thing, Message) and thing.kind is Said.ERROR and at >= evidence.times.last_action:
+            yield f" (though it logged: {thing.text.splitlines()[0][:100]})" if thing.text.strip() else ""
         elif one.fault and one.noise == MOCKED:
             yield f" (by the script's own mock, {one.fault.text})"
+        elif one.fault and _is_grave(one, evidence):
+            if one.noise == OLD:
+                yield f" (earlier, {one.fault.text}, but the app worked after that)"
+            elif one.noise == LEFT and at >= evidence.times.horizon:
+                yield f" (on an earlier page, {one.fault.text})"
+            elif one.noise == TELEMETRY:
+                yield f" ({one.fault.text}, which seems to be telemetry)"
 
 
 def _is_grave(one: Sorted, evidence: Evidence) -> bool:
     request = one.thing
     if not isinstance(request, RequestRecord):
-        return one.fault is not None and one.fault.state is State.FAILED
+        return request.kind in (Said.EXCEPTION, Said.REJECTION) and is_own(request.source, evidence)
     return is_own(request.url, evidence) and not 400 <= (request.status or 0) < 500
 
 
 def _of_ui(symptom: Symptom, ladder: list[Rung], aside: str) -> Diagnosis:
-    blame, text = _ui_reading(symptom)
+    blame, text = _ui_reading(symptom, "no related fault was seen" if aside else "the page loaded and ran without a fault")
     rung = Rung(layer=Layer.UI, state=State.SUSPECT, grounds=[text])
     if symptom.reason is None:
         rung = Rung(layer=Layer.UI, state=State.NOT_CHECKED, applies=False, grounds=["no script was run"])
@@ -98,8 +120,7 @@ def _of_ui(symptom: Symptom, ladder: list[Rung], aside: str) -> Diagnosis:
     return Diagnosis(likely=Layer.UI, blame=blame, is_sure=symptom.was_refused, summary=summary, ladder=[*ladder, rung])
 
 
-def _ui_reading(symptom: Symptom) -> tuple[Blame, str]:
-    sound = "the page loaded and ran without a fault"
+def _ui_reading(symptom: Symptom, sound: str) -> tuple[Blame, str]:
     if symptom.reason is None:
         return Blame.UNCLEAR, "no fault was seen in any layer"
     if symptom.was_refused:
@@ -108,11 +129,17 @@ def _ui_reading(symptom: Symptom) -> tuple[Blame, str]:
         return Blame.SCRIPT, "the test reached a host that its settings do not allow"
     if symptom.reason is Reason.PRE_STATE:
         return Blame.DATA, f"{sound}, but the test's data or session is not as it requires"
-    if symptom.reason is Reason.AMBIGUOUS:
-        return Blame.SCRIPT, f"{sound}, but the script's target fits more than one element"
-    if symptom.look_alike:
-        return Blame.SCRIPT, f"{sound}, and what the script names seems to be {symptom.look_alike} now"
+    if symptom.suggests_old_script:
+        return Blame.SCRIPT, f"{sound}, but {_sign_of_age(symptom)}"
+    if symptom.reason is Reason.NOT_VISIBLE:
+        return Blame.UNCLEAR, f"{sound}, but the element is hidden or covered, by mistake or for want of a step"
     return Blame.UNCLEAR, f"{sound}, so either the app shows the wrong thing or the script expects the wrong thing"
+
+
+def _sign_of_age(symptom: Symptom) -> str:
+    if symptom.look_alike:
+        return f"what the script names seems to be {symptom.look_alike} now"
+    return "the script's target fits more than one element"
 
 
 def _with_network(found: list[Finding], related: list[Sorted], readings: Readings) -> list[Finding]:

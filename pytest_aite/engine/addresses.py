@@ -28,7 +28,8 @@ def absolute(call: Call, url: str) -> str:
         return joined
     if url == "about:blank":
         return url
-    raise Failure(Reason.NAVIGATION, f"{url} is no address: write http://…, https://…, /a/path or file:NAME.html")
+    message = f"{url} is no address: write http://…, https://…, /a/path or file:NAME.html"
+    raise Failure(Reason.NAVIGATION, message, is_of_script=True)
 
 
 def _base(call: Call, url: str) -> str:
@@ -49,7 +50,7 @@ def _served(call: Call, url: str) -> str:
     folder = Path(os.path.normpath(call.command.folder))
     path = Path(os.path.normpath(folder / unquote(parts.path)))
     if not path.exists():
-        raise Failure(Reason.NAVIGATION, f"there is no file {path}")
+        raise Failure(Reason.NAVIGATION, f"there is no file {path}", is_of_script=True)
     root = folder if path.is_relative_to(folder) else path.parent
     served = f"{call.stage.files.origin_of(root)}/{quote(path.relative_to(root).as_posix())}"
     return served + (f"?{parts.query}" if parts.query else "") + (f"#{parts.fragment}" if parts.fragment else "")

@@ -6,6 +6,7 @@ import dataclasses
 
 from mycdp import runtime
 
+from pytest_aite.diagnosis.redaction import redact_text
 from pytest_aite.engine.call import Call
 from pytest_aite.engine.conditions import CONDITIONS, Condition, Verdict
 from pytest_aite.engine.failure import Failure, NotYet
@@ -19,6 +20,7 @@ from pytest_aite.results import Reason
 
 _OWN_REASONS = {"wait": Reason.TIMEOUT, "require": Reason.PRE_STATE}
 _UNMET = (Reason.MISMATCH, Reason.NOT_FOUND, Reason.NOT_VISIBLE, Reason.AMBIGUOUS)
+_MAX_TOLD = 8000
 _IDLE_RETRY_SECONDS = 0.05
 
 
@@ -42,7 +44,9 @@ async def check(call: Call) -> None:
 def judge_variable(call: Call) -> Verdict:
     key, wanted = call.command.one_of("equals", "contains", "matches") or ("", "")
     found, name = call.command.values[0], call.command.statement.values[0].raw
-    return Verdict(fits(key, wanted, found, is_tidied=False), f"{name} does not {relation(key)}", shown(wanted), found)
+    # A whole reply may hold credentials that the script never asked about.
+    told = redact_text(call.stage.secrets.redact(found)[:_MAX_TOLD]) if found.startswith(("{", "[")) else found
+    return Verdict(fits(key, wanted, found, is_tidied=False), f"{name} does not {relation(key)}", shown(wanted), told)
 
 
 async def _attempt(call: Call, condition: Condition) -> None:

@@ -29,7 +29,7 @@ class Failure(Exception):
     """The lock knows the element, and nothing on the page may stand in for it."""
     is_page_hung: bool = False
     is_of_script: bool = False
-    """A check was refused or is broken, which says nothing about the app."""
+    """The script itself is wrong, or one of its checks, which says nothing about the app."""
 
 
 @dataclass(eq=False)

@@ -12,12 +12,13 @@ from pytest_aite.engine.failure import Failure, NotYet
 from pytest_aite.engine.page import Need
 from pytest_aite.engine.search import MAX_LISTED, Match, Query, Survey, View, search
 from pytest_aite.engine.wording import Description, in_words, target_for
-from pytest_aite.repair.words import Change, compare
+from pytest_aite.repair.words import Change, compare, essence
 from pytest_aite.results import Reason
 
 _MAX_NEAREST = 5
 _MIN_LIKENESS = 45
 _LOOK_ALIKE = 70
+_TYPO = 85
 _SAME_ROLE_BONUS = 25
 _MAX_COMPARED = 300
 
@@ -80,18 +81,27 @@ async def nearest_targets(call: Call, locator: Locator) -> list[str]:
 
 
 async def look_alike_of(call: Call, locator: Locator) -> Match | None:
-    """The one thing in the scope that is much like a missing target, and does not say something else."""
+    """The one thing in the scope that is much like a missing target."""
     level, entries = locator.levels[-1], await _entries_in_scope(call, locator)
     words = tuple(pair for pair in level if pair[0] != "role")
     role = dict(level).get("role")
-    wanted = " ".join(str(value) for key, value in words if key != "index")
     scored = [(_likeness(words, entry.facts), entry) for entry in entries if role in (None, entry.facts["role"])]
     score, best = max(scored, key=lambda pair: pair[0], default=(0.0, None))
-    if best is None or score < _LOOK_ALIKE or sum(other == score for other, _ in scored) > 1:
-        return None
-    is_text = any(key.startswith("text") for key, _ in words)
-    said = best.facts["testid"] if dict(level).get("testid") else best.facts["name"] or best.facts["text"]
-    return best if is_text or compare(wanted, said).change is not Change.OPPOSED else None
+    return best if score >= _LOOK_ALIKE and sum(other == score for other, _ in scored) == 1 else None
+
+
+def is_renaming(locator: Locator, found: Description) -> bool:
+    """Words were only added or dropped, or a few letters changed. Delete card has not become Edit card."""
+    level = tuple(pair for pair in locator.levels[-1] if pair[0] not in ("role", PINNED))
+    if any(key in ("has", "index", "css", "xpath") for key, _ in level):
+        return False
+    wanted = " ".join(value for _, value in level)
+    said = found["testid"] if "testid" in dict(level) else found["name"] or found["text"] or found["placeholder"]
+    ours, theirs = set(essence(wanted)), set(essence(said))
+    is_close = (ours and theirs and (ours <= theirs or theirs <= ours)) or fuzz.ratio(
+        wanted.lower(), said.lower()
+    ) >= _TYPO
+    return bool(is_close) and compare(wanted, said).change is not Change.OPPOSED
 
 
 async def _nearest_to(call: Call, locator: Locator) -> list[Description]:

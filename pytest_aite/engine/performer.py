@@ -21,7 +21,7 @@ from pytest_aite.engine.photographer import Photographer
 from pytest_aite.engine.seats import Seat, Seats
 from pytest_aite.engine.setting import Setting
 from pytest_aite.engine.showing import fit_to_show
-from pytest_aite.engine.variables import Variables
+from pytest_aite.engine.variables import Lacking, Variables
 from pytest_aite.language.linker import run_arguments, variable_set_by
 from pytest_aite.language.plan import Line
 from pytest_aite.language.sessions import may_precede_check, unchecked
@@ -100,6 +100,8 @@ class Performer:
                 raise Failure(Reason.PRE_STATE, unchecked(self.seat.name or ""))
             self._perform(line, result, list(to_remember), list(slots))
         except Failure as failure:
+            if isinstance(failure, Lacking) and not self._failed:
+                self._failed = self._pool.run(self._witnessed(line, self.reading(), time.monotonic(), failure))
             self.record_failure(result, failure)
             return failure
         finally:
@@ -164,6 +166,7 @@ class Performer:
         async def work() -> _Failed | None:
             return await self._witnessed(line, call, began, await carry_out(call, handler))
 
+        self.seat.witness.note_page()
         call.restart_clock()
         began = time.monotonic()
         self._failed = self._pool.run(work())

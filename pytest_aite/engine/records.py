@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable
 
 from pytest_aite.browser.mocks import url_holds
+from pytest_aite.diagnosis.redaction import redact_text
 from pytest_aite.engine.call import Call
 from pytest_aite.engine.conditions import Verdict
 from pytest_aite.engine.texts import fits
@@ -61,7 +62,8 @@ def _download(call: Call) -> Verdict:
 
 def _no_errors(call: Call) -> Verdict:
     errors = list(dict.fromkeys(call.context.around.console.errors()))
-    return Verdict(not errors, "the page has raised errors", "no errors", "; ".join(errors[:_MAX_LISTED]) or "none")
+    found = "; ".join(redact_text(call.stage.secrets.redact(error)) for error in errors[:_MAX_LISTED])
+    return Verdict(not errors, "the page has raised errors", "no errors", found or "none")
 
 
 def _network_idle(call: Call) -> Verdict:

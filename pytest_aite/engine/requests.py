@@ -13,7 +13,7 @@ from mycdp import network
 
 from pytest_aite.browser.errors import Crashed, ProtocolError
 from pytest_aite.browser.hosts import host_of
-from pytest_aite.browser.journal import MAX_TEXT, Redirect, RequestRecord, without_credentials
+from pytest_aite.browser.journal import MAX_TEXT, SENT_BODY, Redirect, RequestRecord, without_credentials
 from pytest_aite.diagnosis.net_errors import name_for
 from pytest_aite.diagnosis.redaction import redact_body
 from pytest_aite.engine.addresses import absolute
@@ -90,7 +90,7 @@ async def _follow(call: Call, record: RequestRecord) -> Reply:
             await _keep_cookie(call, url, line)
         location = reply.headers.get("Location")
         if not location or reply.status not in _REDIRECTS or reply.status == call.command.option("status"):
-            _note_reply(record, reply, headers)
+            _note_reply(record, reply, {**headers, SENT_BODY: body or ""})
             return reply
         if reply.status == 303 or (reply.status in (301, 302) and method == "POST"):
             method, body = "HEAD" if method == "HEAD" else "GET", None
@@ -98,7 +98,7 @@ async def _follow(call: Call, record: RequestRecord) -> Reply:
         # A header may hold a key that is meant for the first site alone.
         own = own if urlsplit(onward)[:2] == urlsplit(url)[:2] else {}
         # A host that is not allowed gets into no record, and so is never probed.
-        _note_reply(record, reply, headers)
+        _note_reply(record, reply, {**headers, SENT_BODY: body or ""})
         _require_allowed(call, onward)
         record.redirects += (Redirect(reply.status, url),)
         url, record.url, record.sends, record.status, record.ended = onward, onward, 0, None, None

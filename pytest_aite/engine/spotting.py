@@ -9,9 +9,10 @@ from pytest_aite.browser.errors import BrowserError
 from pytest_aite.engine.call import Call
 from pytest_aite.engine.command import Locator
 from pytest_aite.engine.failure import Failure
-from pytest_aite.engine.lookup import look_alike_of
+from pytest_aite.engine.lookup import is_renaming, look_alike_of
 from pytest_aite.engine.outlines import AMBER, BLUE, RED, Box, Outline
 from pytest_aite.engine.page import Need, top_agent
+from pytest_aite.engine.reach import Chosen, Reach
 from pytest_aite.engine.search import Match, Query, Survey, View, search_as_it_is
 from pytest_aite.engine.wording import target_for
 from pytest_aite.language.grammar import Family
@@ -72,8 +73,8 @@ async def _spot(call: Call, sight: Sight, locator: Locator, failure: Failure) ->
         if near:
             await _mark(call, sight, [near], "nearest", AMBER, may_scroll=True)
             # Words that are checked are the assertion, and a lock knows better than a likeness does.
-            is_of_data = any(key in ("has", "index") for key, _ in locator.levels[-1]) or statement.form == "shown"
-            is_renamed = failure.lost and not is_of_data and not failure.is_past_repair
+            may_be_renamed = failure.lost and statement.form != "shown" and not failure.is_past_repair
+            is_renamed = may_be_renamed and is_renaming(locator, near.facts)
             sight.look_alike = target_for(near.facts) if is_renamed else None
 
 
@@ -91,14 +92,19 @@ async def _outline(
 
 async def _mark(call: Call, sight: Sight, matches: list[Match], label: str, colour: str, *, may_scroll: bool) -> None:
     # Scrolling would move what is outlined already.
-    if matches and may_scroll and not sight.outlines:
-        await call.ask(matches[0].view.agent, "scroll", {"id": matches[0].facts["id"], "alignment": "nearest"})
+    if matches and may_scroll and not sight.outlines and not await _is_in_sight(call, matches[0]):
+        await call.ask(matches[0].view.agent, "scroll", {"id": matches[0].facts["id"], "alignment": "center"})
         # A frame scrolls its parents later.
-        for _ in range(3 if matches[0].view.parent else 0):
+        for _ in range(5 if matches[0].view.parent else 0):
             await call.ask(top_agent(call, call.tab), "nextFrame")
     for number, match in enumerate(matches, 1):
         if box := await _on_top(call, match.view, await call.ask(match.view.agent, "boxOf", match.facts["id"])):
             sight.outlines.append(Outline(box, label if len(matches) == 1 else f"match {number}", colour))
+
+
+async def _is_in_sight(call: Call, match: Match) -> bool:
+    aim = await Reach(call).aim(Chosen("it", call.tab, match.view, match.facts, is_searched=False))
+    return bool(aim.top["points"])
 
 
 async def _cover_of(call: Call, match: Match) -> Box | None:

@@ -25,6 +25,10 @@ class Unset(Failure):
     """A variable that was never set. A cleanup that needs one is skipped."""
 
 
+class Lacking(Failure):
+    """A field that a value does not have, which may be the fault of the server that sent it."""
+
+
 class _WrittenNumber(float):
     """Reads back as it was written, so 49.90 stays 49.90."""
 
@@ -141,8 +145,8 @@ def _field_of(value: Any, field: str, owner: Reference) -> Any:
             if not callable(attribute := getattr(value, field)):
                 return attribute
         except AttributeError:
-            known = [name for name in dir(value) if not name.startswith("_")]
+            known = [name for name in dir(value) if not name.startswith("_") and not isinstance(value, str)]
         except Exception as error:
             raise Failure(Reason.PRE_STATE, f'reading "{field}" of {owner} raised {error!r}') from None
     hint = did_you_mean(field, [name for name in known if name != field])
-    raise Failure(Reason.PRE_STATE, f'{owner} has no field "{field}"' + (f": {hint}" if hint else ""))
+    raise Lacking(Reason.PRE_STATE, f'{owner} has no field "{field}"' + (f": {hint}" if hint else ""))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import copy
 import dataclasses
+import logging
 import time
 from typing import TYPE_CHECKING
 
@@ -11,14 +12,14 @@ from pytest_aite.browser.errors import BrowserError
 from pytest_aite.browser.journal import RequestRecord
 from pytest_aite.browser.mocks import url_holds
 from pytest_aite.config import dns_server
-from pytest_aite.diagnoses import Diagnosis
+from pytest_aite.diagnoses import Blame, Diagnosis, Layer
 from pytest_aite.diagnosis.evidence import Evidence, Page, Symptom
 from pytest_aite.diagnosis.readings import Readings
 from pytest_aite.diagnosis.timeline import Timeline
 from pytest_aite.engine.call import Call, Stage
 from pytest_aite.engine.failure import Failure
 from pytest_aite.engine.setting import Setting
-from pytest_aite.engine.variables import Unset
+from pytest_aite.engine.variables import Lacking, Unset
 from pytest_aite.language.plan import Line
 from pytest_aite.results import Reason
 
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
     from pytest_aite.browser.context import Context
     from pytest_aite.engine.spotting import Sight
 
+_log = logging.getLogger(__name__)
 _CLOCK_SLACK = 0.01
 _CONFIRMING = ("verify", "wait", "require")
 _NO_PROOF = ("variable", "no-errors", "network-idle", "request")
@@ -37,18 +39,22 @@ class Witness:
         """`stages` are those of all the test's profiles."""
         self._setting, self._stage, self._stages = setting, stage, stages
         self._timeline = Timeline()
-        self._intent = ""
+        self._intent = self._url_before = ""
 
     def begin_step(self, name: str) -> None:
         self._intent = name
         self._timeline.begin_step(time.monotonic())
+
+    def note_page(self) -> None:
+        """Before each command."""
+        self._url_before = _page_of(self._stage.context).url if self._stage.context else ""
 
     def note(self, line: Line, call: Call, began: float, failure: Failure | None) -> Evidence | None:
         """Call it on the browser's loop, so that a failure's evidence is taken before anything more happens."""
         statement, context = line.statement, self._stage.context
         has_acted = call.has_acted or self._stage.last_action_began_at >= began
         if (line.is_action or statement.keyword in ("dialog", "call")) and has_acted:
-            self._timeline.act(began)
+            self._timeline.act(began, _words_of(call), self._url_before)
         if failure:
             return self._evidence(self._symptom(call, began, failure))
         if statement.keyword in _CONFIRMING and statement.form not in _NO_PROOF:
@@ -90,9 +96,11 @@ class Witness:
 
     def _symptom(self, call: Call, began: float, failure: Failure) -> Symptom:
         command, statement = call.command, call.command.statement
-        named = [str(value) for locator in command.locators for level in locator.levels for _, value in level]
+        downloads = self._stage.context.downloads.of_step if self._stage.context else []
         is_of_request = statement.form == "request" and statement.keyword != "request"
-        is_of_data = statement.keyword in ("require", "call") and not isinstance(failure, Unset)
+        is_of_data = isinstance(failure, Lacking) or (
+            statement.keyword in ("require", "call") and not isinstance(failure, Unset)
+        )
         is_refused = failure.is_of_script or (failure.reason is Reason.PRE_STATE and not is_of_data)
         if failure.reason is Reason.NOT_ALLOWED and statement.keyword in ("start", "goto"):
             is_refused = self._timeline.times().last_action < began
@@ -103,17 +111,26 @@ class Witness:
             min(time.monotonic(), max(call.deadline, began + call.timeout)),
             statement.keyword,
             statement.form,
-            " ".join([*named, failure.wanted or ""]),
+            f"{_words_of(call)} {failure.wanted or ''}",
             self._intent,
             command.option("url~") if is_of_request else None,
             command.option("status"),
             was_refused=is_refused,
             has_waited_out=time.monotonic() >= began + call.timeout - _CLOCK_SLACK,
             is_page_hung=failure.is_page_hung,
+            lacks_download=statement.form == "download" and not any(one.state == "completed" for one in downloads),
         )
 
     def diagnose(self, evidence: Evidence | None, reason: Reason | None, sight: Sight | None = None) -> Diagnosis:
-        """Without evidence, the command was never carried out."""
+        """Without evidence, the command was never carried out. A bug here must not keep the cleanups from running."""
+        try:
+            return self._diagnose(evidence, reason, sight)
+        except Exception as error:
+            _log.exception("a failure could not be diagnosed")
+            summary = f"A bug in pytest-aite ({type(error).__name__}) kept it from diagnosing this failure."
+            return Diagnosis(likely=Layer.UNKNOWN, blame=Blame.UNCLEAR, summary=summary)
+
+    def _diagnose(self, evidence: Evidence | None, reason: Reason | None, sight: Sight | None) -> Diagnosis:
         from pytest_aite.diagnosis.rules import diagnose
 
         if evidence is None or evidence.symptom.was_refused:
@@ -137,6 +154,10 @@ class Witness:
         reference = dns_server(config.reference_dns) if config.reference_dns else None
         settings = ProbeSettings(self._setting.run_folder, self._stage.chrome_arguments, reference)
         return probe(targets_of(evidence), settings)
+
+
+def _words_of(call: Call) -> str:
+    return " ".join(str(value) for locator in call.command.locators for level in locator.levels for _, value in level)
 
 
 def _page_of(context: Context) -> Page:

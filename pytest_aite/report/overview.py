@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from dataclasses import dataclass
 
-from pytest_aite.diagnoses import Diagnosis
+from pytest_aite.diagnoses import Blame, Diagnosis
 from pytest_aite.results import Repair, RunResult, Status, TestResult
 
 Numbered = list[tuple[int, TestResult]]
@@ -56,7 +56,7 @@ def _causes(failed: Numbered) -> list[tuple[Diagnosis, Numbered]]:
     for number, test in failed:
         if diagnosis := test.diagnosis():
             groups.setdefault((diagnosis.likely, diagnosis.summary), (diagnosis, []))[1].append((number, test))
-    return sorted(groups.values(), key=lambda group: -len(group[1]))
+    return sorted(groups.values(), key=lambda group: (group[0].blame is Blame.UNCLEAR, -len(group[1])))
 
 
 def changes_of(repair: Repair) -> list[tuple[str, str, str]]:

@@ -11,7 +11,7 @@ import time
 from unittest import mock
 from urllib.parse import quote
 
-from mycdp import audits, runtime
+from mycdp import audits, log, runtime
 
 import conftest  # noqa: F401 - keeps Chrome on loopback.
 from pytest_aite.browser import console, journal, tab
@@ -32,6 +32,7 @@ def without_evidence():
         mock.patch.object(journal.Journal, "follow", lambda *_: None),
         mock.patch.object(console.Console, "follow", lambda *_: False),
         mock.patch.object(audits, "enable", lambda: runtime.evaluate("0")),
+        mock.patch.object(log, "enable", lambda: runtime.evaluate("0")),
         mock.patch.multiple(tab, _BUFFER_BYTES=0, _MAX_REPLY_BYTES=0),
     ):
         yield

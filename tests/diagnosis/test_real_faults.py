@@ -9,7 +9,7 @@ from fixtures.faults import dead_port
 from fixtures.server import serving
 from pytest_aite.browser.journal import MAX_RECORDS
 from tests.support.inside import context_of
-from tests.support.project import ROOT
+from tests.support.project import AITE, ROOT
 
 MISSING = 'verify testid:credit text:"42" timeout:1s'
 CORS = "h=Access-Control-Allow-Origin: *"
@@ -94,7 +94,7 @@ ON_LOAD = {
         + call(elsewhere("/answer?status=500"), "{mode: 'no-cors'}"),
         "ui",
         "unclear",
-        "without a fault",
+        "No related fault",
     ),
     "a rejection that is handled late": (
         "const late = Promise.reject(1); setTimeout(() => late.catch(() => {}), 50)",
@@ -102,6 +102,20 @@ ON_LOAD = {
         "unclear",
         "without a fault",
     ),
+    "a module that is a page": (
+        "document.write('<script type=module src=/gate.html><\\/script>')",
+        "http",
+        "app",
+        "a page instead of a script",
+    ),
+    "a script with the wrong hash": (
+        f"document.write(`<script src='/answer?h=Content-Type: text/javascript&body=1' integrity=sha256-{'A' * 43}=>"
+        "<\\/script>`)",
+        "browser",
+        "app",
+        "Chrome refused a script",
+    ),
+    "code with an odd name": ("eval('null.x //# sourceURL=http://a\\u2100b/x.js')", "page", "unclear", "TypeError"),
     "a poll": (f"setInterval(() => {{ {call('/answer?wait=80')} }}, 50)", "ui", "unclear", "without a fault"),
 }
 
@@ -190,6 +204,31 @@ def test_a_fault_in_a_pop_up_that_has_closed(aite):
     assert (diagnosis.likely, diagnosis.requests[0].is_in_other_tab) == ("http", True)
 
 
+def test_a_field_that_a_reply_lacks_is_explained_by_its_request(aite):
+    asked = 'request GET "/answer?status=302&h=Location: /sso/gate.html" as:reply'
+    assert diagnosed(aite, asked, 'verify "${reply.id}" equals:"1"').likely == "http"
+
+
+@pytest.mark.parametrize(("name", "blame"), [("Go", "script"), ("Stop now", "unclear")])
+def test_only_a_close_look_alike_points_at_the_script(aite, name, blame):
+    opened = goto("go.textContent = 'Go on now'")
+    assert diagnosed(aite, opened, f'click role:button name:"{name}" timeout:300ms').blame == blame
+
+
+def test_a_bug_in_the_diagnosis_leaves_the_failure_and_the_cleanups(project):
+    project.write("conftest.py", "from pytest_aite.diagnosis import rules\nrules.diagnose = None\n")
+    project.write("a.aite", 'test "A"\nstep "S"\nverify "a" equals:"b"\ncleanup "C"\nset done "1"')
+    outcome = project.pytest()
+    assert outcome.diagnoses["A"]["likely"] == "unknown"
+    assert [step["status"] for step in outcome.tests["A"]["steps"]] == ["failed", "passed"]
+
+
+@pytest.mark.parametrize("address", ["http://127.0.0.1:99999/", "http://", "shop"])
+def test_aite_diagnose_refuses_what_is_no_address(project, address):
+    done = project.execute([*AITE, "diagnose", address])
+    assert (done.code, "no address" in done.output) == (1, True), done.output
+
+
 def test_a_command_that_never_ran_is_the_script_s_fault(aite):
     diagnosis = diagnosed(aite, goto(call("/answer?status=500")), 'type text:"Go" "${env.NOT_SET}"')
     assert (diagnosis.likely, diagnosis.blame) == ("ui", "script")
@@ -268,10 +307,11 @@ def test_no_credential_and_no_successful_body_is_stored(project):
     )
     project.write(
         "a.aite",
-        f'test "Page"\nstart "/"\nstep "S"\n{MISSING}\ntest "Call"\nstep "S"\nrequest GET "/good" status:404\n',
+        f'test "Page"\nstart "/"\nstep "S"\n{MISSING}\ncleanup "C"\nverify no-errors timeout:1ms\n'
+        'test "Call"\nstep "S"\nrequest GET "/good" status:404\n',
     )
     outcome = project.pytest("--junitxml=junit.xml", env={"PYTHONPATH": str(ROOT)})
-    failed = next(one for one in outcome.diagnoses["Page"]["requests"] if one["method"] == "POST")
+    failed = next(one for one in outcome.tests["Page"]["steps"][1]["commands"][0]["diagnosis"]["requests"] if one["method"] == "POST")
     assert "db is down" in failed["body"]
     assert set(failed["headers"]) == {"content-length", "content-type", "date", "server"}
     written = [*(outcome.results / "latest").glob("*.*"), project.folder / "junit.xml"]

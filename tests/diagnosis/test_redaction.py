@@ -1,6 +1,6 @@
 import pytest
 
-from pytest_aite.browser.journal import without_credentials
+from pytest_aite.browser.journal import SENT_BODY, without_credentials
 from pytest_aite.diagnosis.redaction import MAX_BODY, redact_addresses, redact_body
 
 JWT = "eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiIxIn0.c2ln"
@@ -61,3 +61,8 @@ def test_the_request_s_own_credentials_are_taken_out_of_its_reply():
         without_credentials("first-one dark bWlhOnB3ZA== application/json", [sent])
         == "[hidden] dark [hidden] application/json"
     )
+
+
+@pytest.mark.parametrize("sent", ['{"holder": "Mia Berg", "amount": 1234567}', "holder=Mia+Berg&amount=1234567"])
+def test_the_request_s_own_data_is_taken_out_of_its_reply(sent):
+    assert without_credentials("holder Mia Berg lacks 1234567", [{SENT_BODY: sent}]) == "holder [hidden] lacks [hidden]"

@@ -81,6 +81,7 @@ def probed(seconds=0.01, connect=None, route=None, **facts):
     )
 
 
+UNSTORED = {"cache-control": "no-store", "content-length": "9"}
 WIDGET = "https://widgets.example/api/a"
 OBSERVED = {
     "status": [(request(status=399), "ui"), (request(status=400), "http?"), (request(status=500), "http")],
@@ -101,12 +102,19 @@ OBSERVED = {
     + [(request(status=404, kind="Script"), "http"), (request(status=404, kind="Stylesheet"), "http?")],
     "whose server": [(request(WIDGET, 500), "http?"), (request("https://api.shop.test/a", 500), "http")],
     "telemetry": [
-        (request("/analytics", 500), "http"),
-        (request("/analytics", 500, method="POST"), "ui"),
-        (request("/collect", 500, method="POST"), "http"),
-        (request("https://x.example/collect", 500, method="POST"), "ui"),
-        (request("https://x.example/track", 500), "http?"),
-        (request("https://x.example/analytics/credit", 500), "http?"),
+        (request(url, 500, method=method), layer)
+        for method, url, layer in (
+            ("GET", "/api/analytics", "http"),
+            ("POST", "/api/analytics", "ui"),
+            ("POST", "/api/analytics/query", "http"),
+            ("GET", "/analytics/collect", "ui"),
+            ("POST", "/patients/7/vitals", "http"),
+            ("POST", "http://127.0.0.1/api/events", "http"),
+            ("POST", "https://x.example/events", "ui"),
+            ("GET", "https://x.example/track", "http?"),
+            ("GET", "https://x.example/analytics/credit", "http?"),
+            ("GET", "/favicon.ico", "ui"),
+        )
     ],
     "the script's own doing": [
         (request(status=500, **{fact: True}), "ui") for fact in ("is_mocked", "is_expected", "is_opaque")
@@ -115,6 +123,8 @@ OBSERVED = {
     "late": [(request(began=100, took=4.95), "http"), (request(began=100, took=4.85), "ui")],
     "a body that does not end": [
         (request(took=None), "http"),
+        (request(took=None, headers=UNSTORED), "ui"),
+        (request(took=None, headers=UNSTORED, received=5), "http"),
         (request(took=None, headers={"content-type": "text/event-stream"}), "ui"),
     ],
     "given up": [(broken("ABORTED", took=0.9, sends=1), "ui"), (broken("ABORTED", took=1.1, sends=1), "http")],
@@ -172,6 +182,35 @@ def test_a_retry_that_succeeds_clears_a_fault_and_another_call_does_not():
     assert verdict(failed, request(began=101)) == "ui"
     assert verdict(failed, request(began=99)) == "http"
     assert verdict(failed, request(began=101, fingerprint=1)) == "http"
+
+
+def test_a_poll_that_was_answered_before_is_not_slow():
+    assert verdict(request(began=99.5), pending(101)) == "ui"
+    assert verdict(request(began=98), pending(101)) == verdict(pending(101, "/poll/12")) == "http"
+
+
+def test_a_fault_of_the_page_s_load_is_only_suspect_beside_a_sign_of_an_old_script():
+    for fault, layer in ((request(status=500), "http"), (thrown(), "page")):
+        for sign in ({"reason": Reason.AMBIGUOUS}, {"look_alike": "testid:sum"}):
+            assert verdict(fault, **sign) == layer
+            found = diagnose(evidence(fault, document=replace(DOCUMENT, began=99.1), **sign), Readings(MACHINE))
+            assert (found.likely, found.blame, found.is_sure) == (layer, "script", False)
+
+
+def test_an_image_counts_for_a_check_of_it_and_a_lost_download_is_not_checked():
+    chart = request("/chart.png", 500, kind="Image")
+    assert (verdict(chart, target="image Sales chart"), verdict(chart, target="heading Sales chart")) == ("http", "ui")
+    assert (verdict(form="download"), verdict(form="download", lacks_download=True)) == ("ui", "unknown")
+
+
+def test_an_app_that_shows_its_sign_in_page_without_a_load():
+    def likely(words, before):
+        seen = evidence(page=replace(PAGE, url=f"{SITE}/login"), target="heading Users")
+        times = replace(TIMES, action_words=words, action_url=SITE + before)
+        return diagnose(replace(seen, times=times), Readings(MACHINE)).likely
+
+    assert likely("Orders", "/home") == "http"
+    assert likely("Sign out", "/home") == likely("Log in", "/home") == likely("Next", "/login") == "ui"
 
 
 def test_nothing_is_slow_for_a_command_that_failed_before_its_deadline():

@@ -3,7 +3,6 @@
 import html
 import json
 import re
-import sys
 from xml.etree import ElementTree
 
 import pytest
@@ -13,9 +12,9 @@ from PIL import Image, ImageChops, ImageColor
 from pytest_aite.engine.outlines import AMBER, BLUE, RED
 from tests.benchmarks.cold_reader import CASES, run_case
 from tests.support.inside import context_of, on_loop
+from tests.support.project import AITE
 from tests.support.viewing import viewing
 
-AITE = (sys.executable, "-c", "from pytest_aite.cli import app; app()")
 STYLE = (
     "<!doctype html><style>body { margin: 0 } .at { position: absolute; width: 200px; height: 60px; border: 0 }</style>"
 )

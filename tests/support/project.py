@@ -12,6 +12,7 @@ import jsonschema
 
 ROOT = Path(__file__).parents[2]
 RUN_SCHEMA = ROOT / "reference" / "run.schema.json"
+AITE = (sys.executable, "-c", "from pytest_aite.cli import app; app()")
 PYTEST = (sys.executable, "-m", "pytest", "-p", "pytest_aite.plugin")
 
 

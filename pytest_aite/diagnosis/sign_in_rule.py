@@ -1,0 +1,45 @@
+"""The rule that the last action asked for one page and got a sign-in page, by a redirect or by script."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from pytest_aite.diagnoses import Blame, Layer, State
+from pytest_aite.diagnosis.addresses import is_sign_in, is_sign_out, named, names_a_way_back, parts_of
+from pytest_aite.diagnosis.evidence import Evidence, Symptom
+from pytest_aite.diagnosis.findings import Finding
+from pytest_aite.diagnosis.relation import is_write
+
+_OF_SIGNING_IN = re.compile(r"\b(user ?name|password|(log|sign).?(in|on|up)|remember|forgot|sso)\b", re.IGNORECASE)
+_OF_ITS_FIELDS = re.compile(r"\b(user|e-?mail|handle|account)\b", re.IGNORECASE)
+
+
+def sign_in_fault(evidence: Evidence) -> Iterator[Finding]:
+    page, times = evidence.page, evidence.times
+    is_called_so = is_sign_in(page.url)
+    if not (page.asks_for_password or is_called_so) or _means_to_be_there(evidence.symptom):
+        return
+    documents = (one for one in evidence.requests if one.is_top_document and one.tab == page.tab)
+    asked = next((one for one in documents if one.began >= times.last_action), None)
+    # An app may show its sign-in page without loading a document.
+    origin = asked.first_url if asked else times.action_url
+    first, last = parts_of(origin), parts_of(page.url)
+    if not origin or is_sign_out(f"{first.path} {times.action_words}"):
+        return
+    is_elsewhere = (first.netloc, first.path.rstrip("/")) != (last.netloc, last.path.rstrip("/"))
+    is_sent_on = (is_elsewhere or is_sign_in(last.fragment)) and not is_sign_in(f"/{first.path}#{first.fragment}")
+    if asked and is_write(asked) and asked.redirects and is_sign_in(first.path) and is_called_so:
+        text = f"signing in led back to the sign-in page {named(page.url, page.url)}"
+    elif is_sent_on and not is_sign_in(times.action_words) and (asked or is_called_so):
+        text = f"{named(origin, page.url)} sent the visitor to the sign-in page {named(page.url, origin)}"
+    else:
+        return
+    # A section's first page may have a password field for another purpose.
+    is_sure = is_called_so or names_a_way_back(page.url) or first.path == "/" or not last.path.startswith(first.path)
+    yield Finding(Layer.HTTP, State.FAILED if is_sure else State.SUSPECT, text, Blame.DATA, asked)
+
+
+def _means_to_be_there(symptom: Symptom) -> bool:
+    is_at_field = symptom.keyword == "type" and _OF_ITS_FIELDS.search(symptom.target)
+    return symptom.keyword == "request" or bool(is_at_field or _OF_SIGNING_IN.search(symptom.target))
