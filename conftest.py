@@ -1,8 +1,15 @@
-"""Plain `pytest` in the checkout runs what is meant to pass, and sends nothing past loopback."""
+"""Plain `pytest` in the checkout runs what is meant to pass, and sends nothing past loopback.
+
+Unless --aite-base-url names a deployment, the mallbucks scripts get the sample app, and their profiles a login to it.
+"""
 
 import os
+import secrets
 import shlex
 
+import pytest
+
+from fixtures.mallbucks.server import mallbucks
 from fixtures.server import OUTSIDE_HOST
 
 # Cases are meant to fail, and are run by tests/test_cases.py. Benchmarks need the apps that they measure.
@@ -10,9 +17,48 @@ collect_ignore = ["tests/cases", "tests/benchmarks"]
 
 _RULES = f"MAP {OUTSIDE_HOST} 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost, EXCLUDE *.localhost"
 _LOOPBACK_ONLY = shlex.join([f"--host-resolver-rules={_RULES}", "--no-proxy-server"])
-if _LOOPBACK_ONLY not in os.environ.setdefault("AITE_CHROME_ARGS", ""):
-    os.environ["AITE_CHROME_ARGS"] += f" {_LOOPBACK_ONLY}"
+
+
+def keep_chrome_on_loopback():
+    if _LOOPBACK_ONLY not in os.environ.setdefault("AITE_CHROME_ARGS", ""):
+        os.environ["AITE_CHROME_ARGS"] += f" {_LOOPBACK_ONLY}"
+
+
+def pytest_configure(config):
+    if not config.getoption("aite_base_url"):
+        keep_chrome_on_loopback()
+        os.environ.setdefault("MALLBUCKS_PASSWORD", secrets.token_urlsafe(12))
 
 
 def pytest_addoption(parser):
     parser.addoption("--update-expected", action="store_true", help="Rewrite the .expected files in tests/cases.")
+
+
+@pytest.fixture(scope="session")
+def sample_app():
+    with mallbucks(os.environ["MALLBUCKS_PASSWORD"]) as url:
+        yield url
+
+
+@pytest.fixture
+def aite_base_url(aite_base_url, request):
+    is_of_mallbucks = request.path.parent.name == "mallbucks"
+    return aite_base_url or (request.getfixturevalue("sample_app") if is_of_mallbucks else None)
+
+
+@pytest.fixture(scope="session")
+def aite_config(aite_config, pytestconfig):
+    if pytestconfig.getoption("aite_base_url") or aite_config.base_url:
+        return aite_config
+    # A `dir` is for a deployment, whose session the sample app must never touch.
+    profiles = {
+        name: profile.model_copy(update={"login": "scripts/mallbucks/sign-in.aite", "dir": None})
+        for name, profile in aite_config.profiles.items()
+    }
+    return aite_config.model_copy(update={"profiles": profiles})
+
+
+@pytest.fixture
+def handles(aite_config):
+    """Each profile's account."""
+    return {name: profile.account for name, profile in aite_config.profiles.items()}

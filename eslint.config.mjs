@@ -17,4 +17,5 @@ export default [
       eqeqeq: "error",
     },
   },
+  { files: ["fixtures/mallbucks/**/*.js"], languageOptions: { sourceType: "module" } },
 ];

@@ -1,9 +1,11 @@
 import pytest
 from hypothesis import HealthCheck, settings
 
+from conftest import keep_chrome_on_loopback
 from fixtures.server import serving
 from tests.support.project import Project
 
+keep_chrome_on_loopback()
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )

@@ -38,3 +38,7 @@ def _usual_places() -> list[str]:
 def _how_to_install() -> str:
     command = "brew install --cask google-chrome" if sys.platform == "darwin" else "sudo apt-get install chromium"
     return f"Install one with `{command}` or the like, or give its path in --aite-chrome or AITE_CHROME."
+
+
+def has_display() -> bool:
+    return sys.platform == "darwin" or bool(os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"))

@@ -15,6 +15,10 @@ import typer
 app = typer.Typer(no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
 lock = typer.Typer(no_args_is_help=True, help="Look after lock files.", rich_markup_mode=None)
 app.add_typer(lock, name="lock")
+profile = typer.Typer(no_args_is_help=True, help="Look after signed-in profiles.", rich_markup_mode=None)
+app.add_typer(profile, name="profile")
+checks = typer.Typer(no_args_is_help=True, help="Look after the Python checks that `call` runs.", rich_markup_mode=None)
+app.add_typer(checks, name="checks")
 _PYTEST_DEFAULTS = ("--verbose", "--no-header", "-ra")
 
 
@@ -140,6 +144,77 @@ def prune(
 
     with _errors_as_text():
         raise typer.Exit(0 if pruning.prune(paths or [], is_dry_run=dry_run) else 1)
+
+
+@app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})
+def mutate(
+    context: typer.Context,
+    script: Annotated[str, typer.Argument(help="A script, or one of its tests. Further options go to pytest.")],
+    replace: Annotated[
+        tuple[str, str] | None, typer.Option(metavar="OLD NEW", help="A text of the app's, and what to put there.")
+    ] = None,
+    auto: Annotated[bool, typer.Option("--auto", help="Alter each text that the script expects, in turn.")] = False,
+) -> None:
+    """Run a script while a text is rewritten in the app's responses. Succeeds only if the script fails.
+
+    Example: aite mutate scripts/send.aite --replace "Payment sent" "Payment lost"
+    """
+    from pytest_aite.cli.errors import CommandError
+    from pytest_aite.cli.mutating import Mutator
+
+    with _errors_as_text():
+        if auto == bool(replace):
+            raise CommandError("give either --replace OLD NEW or --auto")
+        mutator = Mutator(script, context.args)
+        raise typer.Exit(0 if (mutator.replace(*replace) if replace else mutator.auto()) else 1)
+
+
+@profile.command("open")
+def open_profile(
+    name: Annotated[str, typer.Argument(help="A profile in the config.")],
+    url: Annotated[str | None, typer.Option(help="The page to open. Default: the config's base URL.")] = None,
+    chrome: Annotated[str | None, typer.Option(help="Chrome's program.")] = None,
+) -> None:
+    """Open a profile in a Chrome window, to sign in by hand.
+
+    Example: aite profile open sender
+    """
+    from pytest_aite.cli import profiles
+
+    with _errors_as_text():
+        profiles.open_profile(name, url, chrome)
+
+
+@profile.command("list")
+def list_profiles() -> None:
+    """Show each profile's account and state.
+
+    Example: aite profile list
+    """
+    from pytest_aite.cli import profiles
+
+    with _errors_as_text():
+        typer.echo("\n".join(profiles.list_profiles()))
+
+
+@checks.command()
+def allow(names: Annotated[list[str], typer.Argument(help="Checks that you have read, without .py.")]) -> None:
+    """List checks with their hashes, so that they may run as they are now.
+
+    Example: aite checks allow refill
+    """
+    from pytest_aite.checks.allowing import Refusal, Shelf
+    from pytest_aite.cli.errors import CommandError
+    from pytest_aite.config import ConfigError, find_root, load_config
+
+    with _errors_as_text():
+        try:
+            root = find_root(Path.cwd())
+            shelf = Shelf(root, load_config(root).checks)
+            shelf.allow(names)
+        except (ConfigError, Refusal) as error:
+            raise CommandError(error) from None
+    typer.echo("\n".join(f"Allowed {shelf.file_of(name)}" for name in names))
 
 
 @contextlib.contextmanager

@@ -42,7 +42,10 @@ class Offer:
 def accept(results: Path | None, wants: Callable[[Offer], bool]) -> bool:
     """Returns whether everything that was wanted could be done."""
     root = find_root(Path.cwd())
-    offers = _offers(read_run(results)[0])
+    run = read_run(results)[0]
+    if any(test.mutation for test in run.tests):
+        raise CommandError("that run was mutated, so what it proposes is not the app's: run the tests first")
+    offers = _offers(run)
     if not offers:
         typer.echo("The last run has no repair and no proposal.")
     chosen: defaultdict[str, list[Offer]] = defaultdict(list)

@@ -112,7 +112,9 @@ def _is_grave(one: Sorted, evidence: Evidence) -> bool:
 
 
 def _of_ui(symptom: Symptom, ladder: list[Rung], aside: str) -> Diagnosis:
-    blame, text = _ui_reading(symptom, "no related fault was seen" if aside else "the page loaded and ran without a fault")
+    blame, text = _ui_reading(
+        symptom, "no related fault was seen" if aside else "the page loaded and ran without a fault"
+    )
     rung = Rung(layer=Layer.UI, state=State.SUSPECT, grounds=[text])
     if symptom.reason is None:
         rung = Rung(layer=Layer.UI, state=State.NOT_CHECKED, applies=False, grounds=["no script was run"])

@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import functools
-import os
-import sys
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 import pytest
 
+from pytest_aite.browser.finding import has_display
 from pytest_aite.browser.pool import Pool
 from pytest_aite.browser.process import BridgeSettings, Launch
 from pytest_aite.config import AiteConfig, ConfigError, checked_base_url, chrome_arguments, load_config
@@ -64,7 +63,7 @@ class Run:
             cause = {OSError: "the results cannot be written: ", ValueError: "the base URL "}
             message = next((text for kind, text in cause.items() if isinstance(error, kind)), "") + str(error)
         else:
-            is_headed = option("aite_headed") or (option("aite_pause") and _has_display())
+            is_headed = option("aite_headed") or (option("aite_pause") and has_display())
             return Setting(
                 self.shared,
                 config.model_copy(update={"probes": False}) if option("aite_no_probes") else config,
@@ -97,7 +96,3 @@ def _contributed_checks(request: pytest.FixtureRequest) -> dict[str, Callable[..
     """The nearest conftest's come first, and win."""
     given = request.node.ihook.pytest_aite_checks(config=request.config)
     return {name: check for checks in reversed(given) for name, check in checks.items()}
-
-
-def _has_display() -> bool:
-    return sys.platform == "darwin" or bool(os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"))

@@ -110,9 +110,10 @@ def build(folder):
 
 
 if __name__ == "__main__":
-    import conftest  # noqa: F401 - keeps Chrome on loopback.
+    from conftest import keep_chrome_on_loopback
     from tests.support.viewing import picture_of
 
+    keep_chrome_on_loopback()
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--pictures", action="store_true", help="Also save each report's first screen.")

@@ -13,7 +13,7 @@ from urllib.parse import quote
 
 from mycdp import audits, log, runtime
 
-import conftest  # noqa: F401 - keeps Chrome on loopback.
+from conftest import keep_chrome_on_loopback
 from pytest_aite.browser import console, journal, tab
 from pytest_aite.cli.visits import _browser
 from pytest_aite.engine.typed import step_of
@@ -51,6 +51,7 @@ def seconds_for_load(performer, site):
 
 
 if __name__ == "__main__":
+    keep_chrome_on_loopback()
     # In a process of its own, so that it does not share the recorder's interpreter lock.
     with subprocess.Popen(
         [sys.executable, "-u", "-m", "fixtures.server", "0"], stdout=subprocess.PIPE, text=True

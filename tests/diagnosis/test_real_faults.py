@@ -311,7 +311,11 @@ def test_no_credential_and_no_successful_body_is_stored(project):
         'test "Call"\nstep "S"\nrequest GET "/good" status:404\n',
     )
     outcome = project.pytest("--junitxml=junit.xml", env={"PYTHONPATH": str(ROOT)})
-    failed = next(one for one in outcome.tests["Page"]["steps"][1]["commands"][0]["diagnosis"]["requests"] if one["method"] == "POST")
+    failed = next(
+        one
+        for one in outcome.tests["Page"]["steps"][1]["commands"][0]["diagnosis"]["requests"]
+        if one["method"] == "POST"
+    )
     assert "db is down" in failed["body"]
     assert set(failed["headers"]) == {"content-length", "content-type", "date", "server"}
     written = [*(outcome.results / "latest").glob("*.*"), project.folder / "junit.xml"]

@@ -1,0 +1,153 @@
+"""`aite mutate`: proves that a script fails when the app's words change."""
+
+from __future__ import annotations
+
+import json
+import subprocess
+import sys
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import typer
+
+from pytest_aite.cli.errors import CommandError
+from pytest_aite.cli.runs import read_run
+from pytest_aite.config import find_root
+from pytest_aite.diagnoses import Layer
+from pytest_aite.language.errors import printable
+from pytest_aite.language.expectations import altered, expected_texts
+from pytest_aite.report.terminal import Paths, render_failure
+from pytest_aite.results import CommandResult, Reason, RunResult, Status, TestResult
+
+_REPORT_LINE = "aite report: "
+_NO_PROOF = (Reason.INTERNAL, Reason.CONNECTION_LOST, Reason.CRASHED, Reason.UNLOCKED)
+_BELOW_THE_APP = (Layer.MACHINE, Layer.LINK, Layer.ROUTE, Layer.DNS, Layer.TCP, Layer.TLS)
+
+
+@dataclass(frozen=True)
+class _Trial:
+    run: RunResult
+    paths: Paths
+    output: str
+
+    @property
+    def applied(self) -> int:
+        return sum(test.mutation.applied for test in self.run.tests if test.mutation)
+
+    @property
+    def report(self) -> str:
+        return self.paths.artifact("report.html")
+
+    def catches(self) -> Iterator[tuple[TestResult, CommandResult]]:
+        """The failures that the rewrite can have caused."""
+        for test in self.run.tests:
+            command, diagnosis = next((one for _, one in test.failures()), None), test.diagnosis()
+            is_sound = diagnosis and not (diagnosis.is_sure and diagnosis.likely in _BELOW_THE_APP)
+            if command and is_sound and command.reason not in _NO_PROOF and test.mutation and test.mutation.applied:
+                yield test, command
+
+
+class Mutator:
+    def __init__(self, script: str, pytest_arguments: list[str]) -> None:
+        self._script, self._arguments = script, pytest_arguments
+        self._root = find_root(Path.cwd())
+
+    def replace(self, old: str, new: str) -> bool:
+        if not old or old == new:
+            raise CommandError("--replace needs a text, and another one to put in its place")
+        trial = self._try(self._baseline(), old, new)
+        caught = list(trial.catches())
+        _say(f'"{old}" → "{new}": ' + (f"rewritten {_times(trial.applied)}" if trial.applied else "in no response"))
+        for test, _ in caught:
+            typer.echo(f"\n{render_failure(*next(test.failures()), trial.paths)}\n")
+        has_failed = any(test.status is Status.FAILED for test in trial.run.tests)
+        if caught:
+            _say("The script noticed.")
+        elif not trial.applied:
+            _say("Nothing is proved. The page may put that text together from parts: try a part.")
+        else:
+            _say(
+                "The script failed for another reason, which proves nothing."
+                if has_failed
+                else "The script did NOT notice."
+            )
+        _say(f"{_REPORT_LINE}{trial.report}")
+        return bool(caught)
+
+    def auto(self) -> bool:
+        tests = self._baseline()
+        checks: defaultdict[tuple[str, ...], dict[tuple[str, int], CommandResult]] = defaultdict(dict)
+        for command in (
+            command for test in tests for command in _commands(test) if command.status is not Status.SKIPPED
+        ):
+            for spellings in expected_texts(command.source):
+                checks[spellings][command.file, command.line] = command
+        if not checks:
+            raise CommandError("the script's checks expect no fixed text: use --replace")
+        doubts = []
+        for spellings, commands in checks.items():
+            having = [test for test in tests if any((one.file, one.line) in commands for one in _commands(test))]
+            for old in spellings:
+                if (trial := self._try(having, old, altered(old))).applied:
+                    break
+            for command in commands.values():
+                is_proved, verdict = _verdict(trial, command)
+                line = f'{trial.paths.script(command.file)}:{command.line}: "{old}": {verdict}'
+                _say(line)
+                doubts += [] if is_proved else [f"{line}\n  {command.source}"]
+        typer.echo("\nEach expected text was noticed." if not doubts else "\nNot shown to notice:")
+        for line in (line for doubt in doubts for line in doubt.splitlines()):
+            _say(line)
+        return not doubts
+
+    def _baseline(self) -> list[TestResult]:
+        trial = self._run([self._script], [])
+        if trial.run.script_errors or any(
+            one.status is Status.FAILED and one.expected_failure is None for one in trial.run.tests
+        ):
+            raise CommandError(f"the script must pass as it is, or a failure would prove nothing:\n{trial.output}")
+        if not (passed := [test for test in trial.run.tests if test.status in (Status.PASSED, Status.REPAIRED)]):
+            raise CommandError(f"no test of {self._script} ran")
+        return passed
+
+    def _try(self, tests: Iterable[TestResult], old: str, new: str) -> _Trial:
+        return self._run([f"{self._root / test.file}::{test.id.partition('::')[2]}" for test in tests], [old, new])
+
+    def _run(self, selection: list[str], mutation: list[str]) -> _Trial:
+        options = ["-q", "--color=no", "-p", "no:cacheprovider", f"--aite-mutation={json.dumps(mutation)}"]
+        command = [sys.executable, "-P", "-m", "pytest", *options, *self._arguments, *selection]
+        done = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, errors="replace", check=False)
+        named = [line.removeprefix(_REPORT_LINE) for line in done.stdout.splitlines() if line.startswith(_REPORT_LINE)]
+        if not named:
+            raise CommandError(f"pytest ran no script:\n{done.stdout}")
+        run, folder = read_run(Path(named[-1]).parent)
+        return _Trial(run, Paths(self._root, folder, Path.cwd()), done.stdout)
+
+
+def _verdict(trial: _Trial, check: CommandResult) -> tuple[bool, str]:
+    if not trial.applied:
+        return False, "not tried, since it is in no response"
+    place = check.file, check.line
+    caught = [(one.file, one.line) for _, one in trial.catches()]
+    if place in caught:
+        return True, "noticed"
+    same = (one for test in trial.run.tests for one in _commands(test) if (one.file, one.line) == place)
+    if any(one.status not in (Status.FAILED, Status.SKIPPED) for one in same):
+        return False, "noticed NOTHING"
+    return (
+        (True, f"the test failed before it, at line {caught[0][1]}") if caught else (False, "failed for another reason")
+    )
+
+
+def _commands(test: TestResult) -> Iterator[CommandResult]:
+    return (command for step in test.steps if not step.is_sign_in for command in step.commands)
+
+
+def _times(count: int) -> str:
+    return "once" if count == 1 else f"{count} times"
+
+
+def _say(line: str) -> None:
+    typer.echo(printable(line))
