@@ -60,11 +60,10 @@ def test_every_command_and_condition_is_shown_passing_and_failing():
     names = [name for name, verb in VERBS.items() if verb.is_command] + [
         form.name for form in CONDITIONS + WAIT_CONDITIONS
     ]
-    assert {(name, fails) for name in names for fails in (True, False)} - shown == {("call", False)}
+    assert {(name, fails) for name in names for fails in (True, False)} - shown == set()
 
 
 def test_every_reason_is_produced():
     expected = "".join(path.read_text(encoding="utf-8") for path in CASES.glob("*.expected"))
     in_other_tests = {Reason.CRASHED, Reason.CONNECTION_LOST, Reason.INTERNAL, Reason.DRIFTED, Reason.UNLOCKED}
-    of_later_features = {Reason.CHECK_FAILED}
-    assert {reason for reason in Reason if f"\n    {reason}: " not in expected} == in_other_tests | of_later_features
+    assert {reason for reason in Reason if f"\n    {reason}: " not in expected} == in_other_tests

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import json
 import os
+import shutil
 import socket
 import subprocess
 import sys
@@ -70,8 +71,10 @@ _DISABLED_FEATURES = (
     "PaintHolding,DeferRendererTasksAfterInput",
 )
 _OURS_ALONE = ("--user-data-dir", "--remote-debugging-port", "--remote-debugging-pipe", "--disable-extensions")
-# Chrome's password dialogs block input, and are in no picture.
 _PREFERENCES = {
+    # Otherwise a profile loses its session cookies whenever its last window closes.
+    "session": {"restore_on_startup": 1},
+    # Chrome's password dialogs block input, and are in no picture.
     "credentials_enable_service": False,
     "profile": {"password_manager_enabled": False, "password_manager_leak_detection": False},
     "autofill": {"profile_enabled": False, "credit_card_enabled": False},
@@ -128,10 +131,13 @@ def command_line(launch: Launch, profile: Path, *, is_for_person: bool = False) 
 
 
 def prepare_profile(profile: Path) -> None:
-    preferences = profile / "Default" / "Preferences"
-    preferences.parent.mkdir(parents=True, exist_ok=True)
-    if not preferences.exists():
-        preferences.write_text(json.dumps(_PREFERENCES))
+    path, kept = profile / "Default" / "Preferences", {}
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with contextlib.suppress(FileNotFoundError, ValueError):
+        kept = dict(json.loads(path.read_bytes()))
+    ours = {name: kept.get(name, {}) | one if isinstance(one, dict) else one for name, one in _PREFERENCES.items()}
+    path.with_suffix(".partial").write_text(json.dumps(kept | ours))
+    path.with_suffix(".partial").replace(path)
     forget_tabs(profile)
 
 
@@ -147,7 +153,11 @@ class ChromeProcess:
         self.scratch = Path(tempfile.mkdtemp(prefix="aite-", dir=temp if len(temp) <= _MAX_TEMP_PATH else "/tmp"))
         profile = launch.profile or self.scratch / "profile"
         self.extension = profile / EXTENSION_FOLDER if launch.profile else self.scratch / "extension"
-        prepare_profile(profile)
+        try:
+            prepare_profile(profile)
+        except OSError as error:
+            shutil.rmtree(self.scratch, ignore_errors=True)
+            raise LaunchError(f"Chrome's profile cannot be written: {error}") from None
         self.pipe, theirs = socket.socketpair()
         keeper = [sys.executable, "-I", "-S", str(Path(__file__).with_name("keeper.py"))]
         with theirs:

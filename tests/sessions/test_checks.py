@@ -36,7 +36,8 @@ def test_a_check_reads_the_page_and_variables_and_makes_requests(project):
         assert (test.value("css:#q"), test.attribute("role:link", "href"), test.count("css:li")) == ("hi", "/x", 2)
         assert test.get("reply.method") == "GET"
         reply = test.request("POST", "/echo?a=$1", json={"say": '"${x}\\n'}, headers={"X-Key": "7"})
-        assert (reply["body"], reply["headers"]["x-key"], reply["query"]) == ('{"say": "\\\\"${x}\\\\n"}', "7", {"a": ["$1"]})
+        assert reply["body"] == '{"say": "\\\\"${x}\\\\n"}'
+        assert (reply["headers"]["x-key"], reply["query"]) == ("7", {"a": ["$1"]})
         assert test.request("GET", "/answer?status=404&body=No", status=404) == "No"
         test.set("made", {"id": 7})
         """,
@@ -101,7 +102,8 @@ def test_only_a_listed_and_unchanged_file_runs(project, tmp_path):
     messages = {name: one["message"] for name, one in project.pytest().failures.items()}
     assert messages.pop("neighbourly").startswith("neighbourly is broken: ModuleNotFoundError")
     assert messages == {
-        "changed": "scripts/checks/changed.py has changed since it was allowed: review it, then run aite checks allow changed",
+        "changed": "scripts/checks/changed.py has changed since it was allowed: "
+        "review it, then run aite checks allow changed",
         "linked": "scripts/checks/linked.py is a link that leads out of scripts/checks",
         "new": "scripts/checks/new.py is not on the allow-list: review it, then run aite checks allow new",
         "god": 'there is no check scripts/checks/god.py: did you mean "good"?',
@@ -127,7 +129,8 @@ def test_an_allow_list_that_cannot_be_read_allows_nothing_and_is_kept(project, t
 
 def test_a_check_gets_neither_the_token_nor_a_profile_s_path(project, tmp_path):
     project.write("aite.config.json", json.dumps({"profiles": {"me": {"dir": "private-place"}}}))
-    dump = f"import os, sys\nopen({str(tmp_path / 'seen')!r}, 'w').write(repr([os.environ, os.getcwd(), sys.argv, sys.path, vars(test)]))"
+    known = "[os.environ, os.getcwd(), sys.argv, sys.path, vars(test)]"
+    dump = f"import os, sys\nopen({str(tmp_path / 'seen')!r}, 'w').write(repr({known}))"
     add_checks(project, looks=dump, asks="test.request('GET', test.text('text:\"${env.AITE_GITLAB_TOKEN}\"'))")
     write_calls(project, "looks", "asks", headers="needs session me\n")
     outcome = project.pytest(env={"AITE_GITLAB_TOKEN": "made-up-token", "OTHER": "made-up-other"})
@@ -162,7 +165,8 @@ def test_a_hook_contributes_checks_which_run_in_their_own_process_too(project):
 
 def test_a_session_check_of_one_s_own_replaces_ours_and_can_ask_for_the_login(wallet):
     wallet.configure(me={"account": "@sender.test", "login": "sign-in.aite"})
-    body = "if test.count('label:Password'):\n    test.signed_out()\nassert test.request('GET', '/api/me')['handle'] == test.account"
+    body = "if test.count('label:Password'):\n    test.signed_out()\n"
+    body += "assert test.request('GET', '/api/me')['handle'] == test.account"
     add_checks(wallet, **{"session-check": body})
     wallet.write(
         "a.aite", 'test "A"\nneeds session me\nstart "/gifts"\nstep "S"\ncall session-check\nverify url~:"/gifts"'

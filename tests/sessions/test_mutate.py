@@ -56,7 +56,7 @@ def test_a_named_mutation_breaks_its_step_and_the_report_quotes_and_outlines_the
 
 def test_the_journeys_pass_frozen_on_a_deployment_and_refuse_when_money_is_short(checkout, wallet):
     wallet.sign_in(sender="@sender.test", recipient="@recipient.test")
-    shutil.copytree(wallet.folder / ".aite", checkout.folder / ".aite", symlinks=True)
+    shutil.copy(ROOT / "aite.config.json", checkout.folder)
     checkout.site = wallet.site
     refill = checkout.folder / "scripts" / "mallbucks" / "refill.aite"
     refill.write_text(refill.read_text().replace("target:20", "target:101"))
@@ -81,8 +81,8 @@ def test_the_link_check_fails_for_bare_text_and_the_post_is_still_deleted(checko
         "mutate",
         "scripts/mallbucks/gift.aite::Give a gift through the feed",
         "--replace",
-        '"start": 33',
-        '"start": 32',
+        '"start": 3',
+        '"start": 1',
     ]
     outcome = checkout.execute(command, {"PYTEST_ADDOPTS": "-p pytest_aite.plugin"})
     assert (outcome.code, "is not a link to the gift" in outcome.output) == (0, True), outcome.output
@@ -95,7 +95,8 @@ def small(project):
     project.write(
         "page.html",
         """<h1>Tea &amp; cake</h1><p>Saved</p><b>SAVED</b><i></i><u></u><small>Unchecked</small><script>
-        document.querySelector("i").append(2 + 1, " in stock"); document.querySelector("u").append("Sh" + "ut")</script>""",
+        document.querySelector("i").append(2 + 1, " in stock");
+        document.querySelector("u").append("Sh" + "ut")</script>""",
     )
     checks = [
         'role:heading text:"Tea & cake"',

@@ -20,7 +20,13 @@ from tests.support.project import AITE, PYTEST
 
 SENDER = {"account": "@sender.test"}
 WITH_LOGIN = {**SENDER, "login": "sign-in.aite"}
-CHECKED = 'test "Look"\nneeds session me\nstart "/gifts"\nstep "Check"\ncall session-check\nverify role:heading text:"Gifts"\n'
+CHECKED = """test "Look"
+needs session me
+start "/gifts"
+step "Check"
+call session-check
+verify role:heading text:"Gifts"
+"""
 
 
 def step_names(outcome, test="Look"):
@@ -310,7 +316,7 @@ def test_two_users_have_their_own_cookies_lock_entries_and_evidence(wallet):
     assert cleanup[0]["message"] == "as @claimant.test, the number in testid:balance is 0, 3 short"
     assert 'failed in step "Pay too much" as payee' in outcome.output
     assert "as payee" in (outcome.results / "latest" / "report.html").read_text()
-    entries = json.loads((wallet.folder / "a.aite.lock.json").read_text())["entries"].values()
+    entries = json.loads((wallet.folder / "a.aite.lock.json").read_text())["targets"].values()
     assert sum(entry["target"] == "testid:balance" for entry in entries) == 4
 
 
@@ -325,16 +331,19 @@ def test_one_profile_s_crash_fails_only_its_own_command(plain):
     plain.write(
         "conftest.py",
         """
+        import contextlib
         import psutil
 
         def pytest_aite_step_finished(item, step):
             if step.name == "Crash":
                 for process in psutil.Process().children(recursive=True):
-                    if process.name().startswith("chrom") and any(one.endswith("profiles/you") for one in process.cmdline()):
-                        process.kill()
+                    with contextlib.suppress(psutil.Error):
+                        if process.name().startswith("chrom") and "profiles/you" in " ".join(process.cmdline()):
+                            process.kill()
         """,
     )
-    steps = 'step "{}"\ngoto "/gate.html" on:you\nstep "Go on"\nverify title:"Gate"\nverify title:"Gate" on:you\ncleanup "C"\nreload\n'
+    steps = 'step "{}"\ngoto "/gate.html" on:you\nstep "Go on"\n'
+    steps += 'verify title:"Gate"\nverify title:"Gate" on:you\ncleanup "C"\nreload\n'
     plain.write(
         "a.aite",
         f'needs session me you\nstart "/gate.html"\ntest "A"\n{steps.format("Crash")}test "B"\n{steps.format("Open")}',
