@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import contextlib
 import itertools
 import json
 import os
@@ -35,8 +36,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     add("--aite-no-probes", action="store_true", help="After a failure, probe neither the network nor this machine.")
     add("--aite-profile", metavar="NAME", help="The profile for tests that have no `needs session`.")
     add("--aite-refresh-auth", action="store_true", help="Sign in afresh each profile that has a login fragment.")
-    # For `aite mutate`: a JSON list of the old and the new text, or an empty one for its first, unchanged run.
-    add("--aite-mutation", type=json.loads, help=argparse.SUPPRESS)
+    add("--aite-mutation", metavar="JSON", type=_mutation, help="For aite mutate: the old and the new text, as a list.")
     add("--aite-headed", action="store_true", help="Show the browser's window.")
     add("--aite-pause", action="store_true", help="Stop at a failure, with a prompt at which to try commands.")
     add("--aite-chrome", metavar="PATH", help="Chrome's program. Default: AITE_CHROME, the config's, else a search.")
@@ -74,6 +74,16 @@ def _duration(text: str) -> float:
         return parse_duration(text)
     except ValueError as error:
         raise argparse.ArgumentTypeError(str(error)) from None
+
+
+def _mutation(text: str) -> list[str]:
+    with contextlib.suppress(ValueError):
+        match json.loads(text):
+            case []:
+                return []
+            case [str(old), str(new)] if old:
+                return [old, new]
+    raise argparse.ArgumentTypeError('it must be ["OLD", "NEW"] or []')
 
 
 def _base_url(text: str) -> str:

@@ -11,7 +11,7 @@ from tests.support.inside import chrome_of, context_of, on_loop
 
 
 def test_it_asks_for_no_more_than_it_may(tmp_path):
-    install_extension(tmp_path / "copy", Hosts().including(["shop.test"]), 1, "token")
+    install_extension(tmp_path / "copy", Hosts().including(["shop.test"]), 1, "token", tmp_path)
     manifest = json.loads((tmp_path / "copy" / "manifest.json").read_text())
     hosts = {"*://127.0.0.1/*", "*://[::1]/*", "*://*.localhost/*", "*://shop.test/*"}
     assert manifest["manifest_version"] == 3

@@ -46,7 +46,7 @@ def test_junit(suite):
     suite.pytest("--junitxml=junit.xml", "-o", "junit_family=xunit1")
     first, second, _ = ElementTree.parse(suite.folder / "junit.xml").iter("testcase")
     assert (first.get("file"), first.get("line"), first.get("name")) == ("sub/a.aite", "0", "First")
-    assert second.find("failure").get("message").startswith("mismatch: ")
+    assert second.find("failure").get("message").startswith("[ui] mismatch: ")
 
 
 def test_items_tell_editors_their_place(suite):

@@ -39,7 +39,7 @@ pay.aite:8: failed in step "Check the total"
   picture: results/{outcome.run["id"]}/{failed["picture"]}
 """
     assert shown in outcome.output
-    assert "FAILED pay.aite::Pay - mismatch: the text of" in outcome.output
+    assert "FAILED pay.aite::Pay - [ui] mismatch: the text of" in outcome.output
     assert ".py" not in outcome.output
 
     assert re.fullmatch(r"\d+(\.\d+){3}", outcome.run["chrome_version"])
