@@ -21,16 +21,28 @@ from pytest_aite.checks import Check
 
 def main() -> None:
     threading.Thread(target=_follow_runner, daemon=True).start()
+    pid = os.getpid()
     line, turn = socket.socket(fileno=int(sys.argv[1])).makefile("rwb"), threading.Lock()
 
     def ask(*question: object) -> Any:
+        # A forked copy must not answer for the check.
+        if os.getpid() != pid:
+            os._exit(0)
         with turn:
             sys.stdout.flush()
             line.write(json.dumps(question, default=str).encode() + b"\n")
             line.flush()
             return json.loads(line.readline())
 
+    def end_with(error: BaseException) -> None:
+        places = [one for one in traceback.extract_tb(error.__traceback__) if one.filename == order["file"]]
+        where = f"\n{order['file']}:{places[-1].lineno}: {places[-1].line}" if places else ""
+        line = f" (line {error.lineno})" if isinstance(error, SyntaxError) else ""
+        said = traceback.format_exception_only(error)[-1].strip() + line + where
+        ask("end", "check-failed" if isinstance(error, AssertionError) else "broken", said, None, None)
+
     order = ask("order")
+    threading.excepthook = lambda thrown: end_with(thrown.exc_value or thrown.exc_type())
     try:
         function = _load(order)
         ask("begin")
@@ -45,14 +57,12 @@ def main() -> None:
                 None,
                 None,
             )
+        for thread in threading.enumerate():
+            if not thread.daemon and thread is not threading.current_thread() and "Executor" not in thread.name:
+                thread.join()
         ask("done")
     except BaseException as error:
-        places = [one for one in traceback.extract_tb(error.__traceback__) if one.filename == order["file"]]
-        where = f"\n{order['file']}:{places[-1].lineno}: {places[-1].line}" if places else ""
-        said = traceback.format_exception_only(error)[-1].strip() + (
-            f" (line {error.lineno})" if isinstance(error, SyntaxError) else ""
-        )
-        ask("end", "check-failed" if isinstance(error, AssertionError) else "broken", said + where, None, None)
+        end_with(error)
 
 
 def _load(order: dict[str, Any]) -> Any:

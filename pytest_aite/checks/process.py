@@ -15,6 +15,8 @@ import time
 from pathlib import Path
 from typing import Any
 
+import psutil
+
 MAX_MESSAGE_BYTES = 20 * 1024 * 1024
 _MAX_OUTPUT_BYTES = 100_000
 _PASSED_ON = ("PATH", "LANG", "LC_ALL", "LC_CTYPE", "TZ", "PYTHONPATH", "PYTHONDONTWRITEBYTECODE", "LD_LIBRARY_PATH")
@@ -82,5 +84,10 @@ class CheckProcess:
         return (tail.partition(b"\n")[2] if size > _MAX_OUTPUT_BYTES else tail).decode(errors="replace").strip()
 
     def _kill(self) -> None:
+        # A child may have left the process group.
+        with contextlib.suppress(psutil.Error):
+            for child in psutil.Process(self._process.pid).children(recursive=True):
+                with contextlib.suppress(psutil.Error):
+                    child.kill()
         with contextlib.suppress(ProcessLookupError, PermissionError):
             os.killpg(self._process.pid, signal.SIGKILL)

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import dataclasses
 import json
 import subprocess
 import sys
+import tempfile
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -22,6 +24,7 @@ from pytest_aite.report.terminal import Paths, render_failure
 from pytest_aite.results import CommandResult, Reason, RunResult, Status, TestResult
 
 _REPORT_LINE = "aite report: "
+_NOTICED = "noticed"
 _NO_PROOF = (Reason.INTERNAL, Reason.CONNECTION_LOST, Reason.CRASHED, Reason.UNLOCKED)
 _BELOW_THE_APP = (Layer.MACHINE, Layer.LINK, Layer.ROUTE, Layer.DNS, Layer.TCP, Layer.TLS)
 
@@ -31,6 +34,8 @@ class _Trial:
     run: RunResult
     paths: Paths
     output: str
+    unsteady: frozenset[str] = frozenset()
+    """The tests that now fail without the rewrite too, as when an earlier run has used something up."""
 
     @property
     def applied(self) -> int:
@@ -46,7 +51,7 @@ class _Trial:
             command, diagnosis = next((one for _, one in test.failures()), None), test.diagnosis()
             is_sound = diagnosis and not (diagnosis.is_sure and diagnosis.likely in _BELOW_THE_APP)
             if command and is_sound and command.reason not in _NO_PROOF and test.mutation and test.mutation.applied:
-                yield test, command
+                yield from [] if test.id in self.unsteady else [(test, command)]
 
 
 class Mutator:
@@ -86,7 +91,7 @@ class Mutator:
                 checks[spellings][command.file, command.line] = command
         if not checks:
             raise CommandError("the script's checks expect no fixed text: use --replace")
-        doubts = []
+        doubts, has_proved_all = [], True
         for spellings, commands in checks.items():
             having = [test for test in tests if any((one.file, one.line) in commands for one in _commands(test))]
             for old in spellings:
@@ -96,11 +101,12 @@ class Mutator:
                 is_proved, verdict = _verdict(trial, command)
                 line = f'{trial.paths.script(command.file)}:{command.line}: "{old}": {verdict}'
                 _say(line)
-                doubts += [] if is_proved else [f"{line}\n  {command.source}"]
+                has_proved_all &= is_proved
+                doubts += [] if verdict == _NOTICED else [f"{line}\n  {command.source}"]
         typer.echo("\nEach expected text was noticed." if not doubts else "\nNot shown to notice:")
         for line in (line for doubt in doubts for line in doubt.splitlines()):
             _say(line)
-        return not doubts
+        return has_proved_all
 
     def _baseline(self) -> list[TestResult]:
         trial = self._run([self._script], [])
@@ -113,7 +119,18 @@ class Mutator:
         return passed
 
     def _try(self, tests: Iterable[TestResult], old: str, new: str) -> _Trial:
-        return self._run([f"{self._root / test.file}::{test.id.partition('::')[2]}" for test in tests], [old, new])
+        """A failure that does not show the new text counts only if the test then passes without it."""
+        trial = self._run(self._ids(tests), [old, new])
+        doubtful = [test for test, command in trial.catches() if not _shows(command, new)]
+        if not doubtful:
+            return trial
+        with tempfile.TemporaryDirectory(prefix="aite-") as folder:
+            control = self._run([f"--aite-results={folder}", *self._ids(doubtful)], []).run.tests
+        passed = {test.name for test in control if test.status in (Status.PASSED, Status.REPAIRED)}
+        return dataclasses.replace(trial, unsteady=frozenset(test.id for test in doubtful if test.name not in passed))
+
+    def _ids(self, tests: Iterable[TestResult]) -> list[str]:
+        return [f"{self._root / test.file}::{test.id.partition('::')[2]}" for test in tests]
 
     def _run(self, selection: list[str], mutation: list[str]) -> _Trial:
         options = ["-q", "--color=no", "-p", "no:cacheprovider", f"--aite-mutation={json.dumps(mutation)}"]
@@ -126,19 +143,24 @@ class Mutator:
         return _Trial(run, Paths(self._root, folder, Path.cwd()), done.stdout)
 
 
+def _shows(command: CommandResult, new: str) -> bool:
+    return bool(new.strip()) and new in (command.found or "") and new not in (command.wanted or "")
+
+
 def _verdict(trial: _Trial, check: CommandResult) -> tuple[bool, str]:
+    """Whether the script failed as it should, and what became of this check."""
     if not trial.applied:
         return False, "not tried, since it is in no response"
     place = check.file, check.line
     caught = [(one.file, one.line) for _, one in trial.catches()]
     if place in caught:
-        return True, "noticed"
+        return True, _NOTICED
     same = (one for test in trial.run.tests for one in _commands(test) if (one.file, one.line) == place)
     if any(one.status not in (Status.FAILED, Status.SKIPPED) for one in same):
         return False, "noticed NOTHING"
-    return (
-        (True, f"the test failed before it, at line {caught[0][1]}") if caught else (False, "failed for another reason")
-    )
+    if caught:
+        return True, f"not reached, since line {caught[0][1]} noticed first"
+    return False, "the test failed for another reason"
 
 
 def _commands(test: TestResult) -> Iterator[CommandResult]:

@@ -25,6 +25,10 @@ _ACCOUNT_IDS = """account account-name account-handle current-account current-us
 _WAYS_IN = ("Sign in", "Log in", "Login", "Sign on")
 _WAYS_OUT = ("Sign out", "Log out", "Logout")
 _MAX_READ = 50
+_MAX_PROMPTS = 1000
+_WAY_IN = re.compile(r"(please )?(sign|log) ?(in|on)\b", re.IGNORECASE)
+_INTRODUCTION = r"(?<!were )(?<!was )(?<!last )\b(?:(?:signed|logged) in as:?|welcome,?|hello,?|hi,?) "
+_HANDLE = re.compile(r"[\w.+-]*@[\w+-]+(?:[.@][\w+-]+)*")
 
 
 @dataclass(frozen=True)
@@ -39,13 +43,20 @@ def _one(*selectors: tuple[str, object]) -> Locator:
     return Locator((selectors,))
 
 
+_PROMPTS = _one(("css", "a, button, input[type=submit], h1, h2, legend, [role=button], [role=link], [role=heading]"))
 _PASSWORD = _one(("css", "input[type=password]:not([autocomplete~=new-password])"))
 
 
 def names_account(text: str, account: str) -> bool:
-    """`@ann.test` is in neither `@joann.test` nor `@ann.test.example`."""
-    name = re.escape(" ".join(account.split()).removeprefix("@"))
-    return re.search(rf"(?<![\w.@+-])@?{name}(?![\w@+-]|\.\w)", text, re.IGNORECASE) is not None
+    """A plain name such as `admin` is also a word, so it must stand alone or be introduced. A handle must come first."""
+    text, account = " ".join(text.split()), " ".join(account.split())
+    name = f"@?{re.escape(account.removeprefix('@'))}"
+    if re.fullmatch(name, text.strip(" ▾▼⌄"), re.IGNORECASE):
+        return True
+    if re.search(rf"{_INTRODUCTION}{name}(?=$|[.!,](?:\s|$)|\s[(|·/–-])", text, re.IGNORECASE):
+        return True
+    first = _HANDLE.search(text)
+    return "@" in account and first is not None and re.fullmatch(name, first[0], re.IGNORECASE) is not None
 
 
 async def check_session(call: Call, claimed: Claimed) -> None:
@@ -96,8 +107,8 @@ def _has_settled(call: Call, began: float) -> bool:
     return _is_quiet(call) or time.monotonic() - began >= _BUSY_SECONDS or not call.time_left
 
 
-async def _texts(call: Call, locator: Locator) -> list[str]:
-    survey = await search(call, Query(locator, ("text",), _MAX_READ, ignores_case=True), Need.SETTLED)
+async def _texts(call: Call, locator: Locator, limit: int = _MAX_READ) -> list[str]:
+    survey = await search(call, Query(locator, ("text",), limit, ignores_case=True), Need.SETTLED)
     return [match["text"] for match in survey.matches]
 
 
@@ -112,10 +123,9 @@ async def _sign_of_being_out(call: Call) -> str | None:
     for locator in buttons:
         if found := await _texts(call, locator):
             return f'the page offers "{found[0]}"'
-    for words in _WAYS_IN:
-        if (found := await _texts(call, _one(("role", "link"), ("name", words)))) and not await _offers_way_out(call):
-            return f'the page offers "{found[0]}"'
-    return "it is on a sign-in page" if is_sign_in(call.tab.url) and not await _offers_way_out(call) else None
+    invitations = [text for text in await _texts(call, _PROMPTS, _MAX_PROMPTS) if _WAY_IN.match(text)]
+    sign = f'the page says "{invitations[0]}"' if invitations else "it is on a sign-in page" * is_sign_in(call.tab.url)
+    return sign if sign and not await _offers_way_out(call) else None
 
 
 async def _offers_way_out(call: Call) -> bool:
@@ -136,6 +146,8 @@ async def _accounts_shown(call: Call, claimed: Claimed) -> list[str]:
 def _not_shown(claimed: Claimed, shown: list[str]) -> Failure:
     if other := next((text for text in shown if not names_account(text, claimed.account)), None):
         message = f'should be signed in as {claimed.account}, but the page shows "{other}"'
+        if not claimed.place and claimed.account.casefold() in other.casefold():
+            message += '. If that is the account, set "account_target" to the name alone'
         return SessionFault(Reason.PRE_STATE, message, claimed.account, other, state="wrong account")
     where = f"at {claimed.place}" if claimed.place else 'where one is looked for: set "account_target" for the profile'
     return SessionFault(

@@ -96,7 +96,8 @@ class Performer:
         self.seat, self._failed = self.seat_of(line), None
         result.profile = self.seat.name
         try:
-            if self.seat.awaits_check and not self._is_aside and not may_precede_check(line.statement):
+            is_exempt = self._is_aside and self.seat.name == self.default_profile
+            if self.seat.awaits_check and not is_exempt and not may_precede_check(line.statement):
                 raise Failure(Reason.PRE_STATE, unchecked(self.seat.name or ""))
             self._perform(line, result, list(to_remember), list(slots))
         except Failure as failure:

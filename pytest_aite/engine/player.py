@@ -20,7 +20,7 @@ from pytest_aite.language import kinds
 from pytest_aite.language.cases import Case
 from pytest_aite.language.linker import variable_set_by, variables_used_by
 from pytest_aite.language.plan import Line, PlannedStep, plan, text_waits_after
-from pytest_aite.language.sessions import is_session_check, may_precede_check, require_session_checks
+from pytest_aite.language.sessions import is_session_check, require_session_checks
 from pytest_aite.language.tree import Script, Statement
 from pytest_aite.language.verbs import VERBS
 from pytest_aite.results import NO_ASSERTION, CommandResult, Place, Reason, Status, StepResult, TestResult
@@ -149,14 +149,16 @@ class Player:
     def _may_clean_up(self, step: PlannedStep) -> bool:
         """A cleanup that needs what was never made does nothing at all, not even its first commands."""
         known = {name.lower() for name in self.performer.variables.names()}
-        checked: set[str | None] = set()
+        # Whoever is signed in there is not known to be the test's account, and even a `goto` may change something.
+        used = [
+            (self.performer.seat_of(line), line.statement) for line in step.lines if line.statement.keyword != "run"
+        ]
+        for unchecked in {seat.name for seat, _ in used if seat.awaits_check}:
+            there = (one for seat, one in used if seat.name == unchecked and one.keyword != "goto")
+            if not ((first := next(there, None)) and is_session_check(first)):
+                return False
         may_know_more = False
         for line in step.lines:
-            # Whoever is signed in there, it is not known to be the test's account.
-            seat = self.performer.seat_of(line)
-            checked |= {seat.name} if is_session_check(line.statement) else set()
-            if seat.awaits_check and seat.name not in checked and not may_precede_check(line.statement):
-                return False
             if not may_know_more and any(name.lower() not in known for name, _ in variables_used_by(line.statement)):
                 return False
             may_know_more |= line.statement.keyword == "call" and not is_session_check(line.statement)

@@ -1,4 +1,7 @@
-"""call post-has-link link:URL. The post that names the address marks it as a link, which a feed's look cannot prove."""
+"""call post-has-link link:URL. The post that names the address marks it as a link, which a feed's look cannot prove.
+
+It sets `gift` to the gift's id.
+"""
 
 from pytest_aite.checks import Check
 
@@ -13,3 +16,4 @@ def check(test: Check) -> None:
     if (link, link) not in marked:
         found = ", ".join(f"{words} → {uri}" for words, uri in marked) or "bare text"
         test.fail("the address in the post is not a link to the gift", wanted=f"{link} → {link}", found=found)
+    test.set("gift", link.rpartition("/")[2])

@@ -12,11 +12,15 @@ from tests.support.project import PYTEST, ROOT
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux has these namespaces")
 
+# Chrome gives up its requests when an interface changes, so none may do so late.
 INTERFACE = """
 ip link add near type veth peer name far
+ip link set near addrgenmode none
+ip link set far addrgenmode none
 ip address add 10.9.0.2/24 dev near
 ip link set near up
 ip link set far up
+until [ "$(ip link | grep -c "state UP")" = 2 ]; do sleep 0.05; done
 """
 GATEWAY = f"{INTERFACE}ip route add default via 10.9.0.1\n"
 # The gateway's hardware address is known, and what is sent there is dropped.

@@ -24,6 +24,10 @@ def page(script="", headers=()):
     return f"/answer?body={quote(body)}" + "".join(f"&h={quote(header)}" for header in headers)
 
 
+def bare(script):
+    return f"/answer?body={quote(f'<script>{script}</script>')}"
+
+
 def call(url, options="{}"):
     return f"fetch(`{url}`, {options}).catch(() => {{}});"
 
@@ -71,13 +75,13 @@ ON_LOAD = {
     "a script that is missing": ("document.write('<script src=/gone.js><\\/script>')", "http", "app", "answered 404"),
     "a socket that is refused": ("new WebSocket(`ws://${location.host}/answer?status=503`)", "http", "unclear", "503"),
     "an exception in a cross-site frame": (
-        f"document.write(`<iframe src='{elsewhere(page('null.x').replace(chr(39), '%27'))}'></iframe>`)",
+        f"document.write(`<iframe src='{elsewhere(bare('null.x'))}'></iframe>`)",
         "page",
         "app",
         "TypeError",
     ),
     "a 500 in a cross-site frame": (
-        f"document.write(`<iframe src='{elsewhere(page(call('/answer?status=500')))}'></iframe>`)",
+        f"document.write(`<iframe src='{elsewhere(bare(call('/answer?status=500')))}'></iframe>`)",
         "http",
         "app",
         "answered 500",
@@ -217,7 +221,7 @@ def test_only_a_close_look_alike_points_at_the_script(aite, name, blame):
 
 def test_a_bug_in_the_diagnosis_leaves_the_failure_and_the_cleanups(project):
     project.write("conftest.py", "from pytest_aite.diagnosis import rules\nrules.diagnose = None\n")
-    project.write("a.aite", 'test "A"\nstep "S"\nverify "a" equals:"b"\ncleanup "C"\nset done "1"')
+    project.write("a.aite", 'test "A"\nstep "S"\nset a "1"\nverify "${a}" equals:"2"\ncleanup "C"\nset done "1"')
     outcome = project.pytest()
     assert outcome.diagnoses["A"]["likely"] == "unknown"
     assert [step["status"] for step in outcome.tests["A"]["steps"]] == ["failed", "passed"]

@@ -95,15 +95,21 @@ def test_aite_report_makes_the_same_page_from_run_json_alone(broken):
 
 
 def drawn_in(outcome, path, colour):
-    """The box round all that has this colour: an outline, and the label above it."""
+    """The picture, white where it has this colour. None if that is nowhere."""
     picture = Image.open(outcome.results / "latest" / path).convert("RGB")
     apart = ImageChops.difference(picture, Image.new("RGB", picture.size, ImageColor.getrgb(colour))).convert("L")
-    return apart.point(lambda value: 255 * (value == 0)).getbbox()
+    drawn = apart.point(lambda value: 255 * (value == 0))
+    return drawn if drawn.getbbox() else None
 
 
-def is_round(found, left, top, width=200, height=60):
-    wanted = (left - 7, top - 43, left + width + 7, top + height + 7)
-    return found is not None and all(abs(one - other) <= 3 for one, other in zip(found, wanted, strict=True))
+def is_round(drawn, left, top=None, width=200, height=60):
+    """With no top, the page may have scrolled."""
+
+    def is_at(top):
+        sides = [(x, y) for x in (left - 4, left + width + 4) for y in (top - 4, top + height // 2, top + height + 4)]
+        return all(map(drawn.getpixel, sides)) and not drawn.getpixel((left + width // 2, top + height // 2))
+
+    return is_at(top) if top else any(map(is_at, range(4, drawn.height - height - 4)))
 
 
 def test_the_element_the_cover_and_the_look_alike_are_outlined_where_they_are(project):
@@ -131,11 +137,11 @@ def test_the_element_the_cover_and_the_look_alike_are_outlined_where_they_are(pr
     outcome = project.pytest("--aite-no-lock")
     pictures = {name: command["picture"] for name, command in outcome.failures.items()}
     assert is_round(drawn_in(outcome, pictures["Checked"], RED), 100, 100)
-    wanted, cover = (drawn_in(outcome, pictures["Covered"], colour) for colour in (RED, AMBER))
-    assert (*wanted[::2], *cover[::2]) == pytest.approx((493, 707, 443, 857), abs=3)
+    assert is_round(drawn_in(outcome, pictures["Covered"], RED), 500)
+    assert is_round(drawn_in(outcome, pictures["Covered"], AMBER), 450, None, 400, 180)
     assert is_round(drawn_in(outcome, pictures["Renamed"], AMBER), 100, 100)
     assert is_round(drawn_in(outcome, pictures["Framed"], RED), 100, 400)
-    assert drawn_in(outcome, pictures["Far"], RED)[::2] == pytest.approx((893, 1107), abs=3)
+    assert is_round(drawn_in(outcome, pictures["Far"], RED), 900)
     assert [drawn_in(outcome, pictures["Unlike"], colour) for colour in (RED, AMBER)] == [None, None]
 
 

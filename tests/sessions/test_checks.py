@@ -61,6 +61,8 @@ ENDINGS = {
         "check-failed",
         "nothing matches",
     ),
+    "threads": ("import threading\nthreading.Thread(target=lambda: 1 / 0).start()", "check-failed", "ZeroDivision"),
+    "forks": ("import os\nif os.fork():\n    os.wait()\n    test.pre_state('no')", "pre-state", "forks: no"),
     "refused": ("test.request('GET', '/answer?status=500')", "check-failed", "answered 500"),
     "raises": ("{}['key']", "check-failed", "raises is broken: KeyError"),
     "returns": ("return False", "check-failed", "it returned False"),
@@ -70,7 +72,11 @@ ENDINGS = {
     "garbled": ("if", "check-failed", "SyntaxError"),
     "typo": ("test.text('rol:x')", "check-failed", "typo is broken"),
     "pries": ("test.get('env.HOME')", "check-failed", "it may not read env.HOME"),
-    "hangs": ("import subprocess, sys\nsubprocess.run(['sleep', '987.5'])", "timeout", "did not end within 2s"),
+    "hangs": (
+        "import subprocess\nsubprocess.run(['sleep', '987.5'], start_new_session=True)",
+        "timeout",
+        "did not end within 2s",
+    ),
 }
 
 

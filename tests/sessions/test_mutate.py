@@ -129,6 +129,26 @@ def test_it_succeeds_only_if_the_rewrite_was_applied_and_the_script_failed(small
     assert "must pass as it is" in mutate("--replace", "Tea", "Pea")[1]
 
 
+def test_a_failure_that_the_first_run_caused_proves_nothing(small):
+    small.write(
+        "conftest.py",
+        """
+        import pathlib, pytest
+
+        @pytest.fixture
+        def stock():
+            sold = pathlib.Path("sold")
+            yield int(not sold.exists())
+            sold.touch()
+        """,
+    )
+    small.write(
+        "a.aite", 'test "A"\nneeds fixture stock\nstart "file:page.html"\nstep "S"\nverify "${stock}" equals:"1"'
+    )
+    done = small.execute([*AITE, "mutate", "a.aite", "--replace", "Unchecked", "Other"], ADDOPTS)
+    assert (done.code, "failed for another reason" in done.output) == (1, True), done.output
+
+
 def test_auto_lists_the_checks_that_noticed_nothing(small):
     done = small.execute([*AITE, "mutate", "a.aite", "--auto"], ADDOPTS)
     assert (done.code, done.output.splitlines()) == (

@@ -110,6 +110,11 @@ PAGES = {
     "One click": ("<header>@ann.test</header><button>Continue as Ann</button>", "is signed out"),
     "Longer name": ("<b data-testid=account>@ann.test.example</b>", 'shows "@ann.test.example"'),
     "In a feed": ("<header>@bob.test</header><p>@ann.test paid you", 'shows "@bob.test"'),
+    "First of two steps": (
+        "<h1>Sign in</h1><p data-testid=username>@ann.test</p><button>Next</button>",
+        "is signed out",
+    ),
+    "Expired": ("<p>You were signed in as @ann.test.</p><a href=/x>Sign in again</a>", "is signed out"),
     "Nowhere": ("<p>@ann.test paid you", "shows no account"),
     "Cached": (
         "<header>@ann.test</header><script>fetch('/answer?wait=400').then(() => (location = '/gate.html'))</script>",
@@ -129,9 +134,37 @@ def test_what_the_check_takes_for_a_session(project):
     assert [name for name, failed in failures.items() if PAGES[name][1] not in failed["message"]] == []
 
 
-@pytest.mark.parametrize("text", ["@joann.test", "x@ann.test", "@ann.tests", "@ann.test-2", "@ann.test.example"])
-def test_another_name_that_holds_the_account_is_not_it(text):
-    assert (names_account(text, "@ann.test"), names_account(f"{text}, @ann.test.", "@ann.test")) == (False, True)
+@pytest.mark.parametrize(
+    ("account", "it", "others"),
+    [
+        (
+            "@ann.test",
+            ["ann.test", "Shop @Ann.test Sign out", "Signed in as ann.test."],
+            ["@joann.test", "x@ann.test", "@ann.tests", "@ann.test-2", "@ann.test.example", "@bob.test for @ann.test"],
+        ),
+        (
+            "admin",
+            ["Admin", "admin ▾", "Signed in as admin (staff)", "Django WELCOME, ADMIN. VIEW SITE"],
+            ["Shop admin", "bob Admin Sign out", "Signed in as bob (admin)", "Admin Assistant", "Hi, admin two"],
+        ),
+    ],
+)
+def test_another_name_that_holds_the_account_is_not_it(account, it, others):
+    assert [text for text in (*it, *others) if names_account(text, account)] == it
+
+
+def test_neither_a_login_nor_a_cleanup_acts_in_an_unchecked_profile(project):
+    profiles = {"me": {"login": "in.aite"}, "you": {"account": "ann"}}
+    project.write("aite.config.json", json.dumps({"profiles": profiles}))
+    project.write("in.aite", 'step "In"\ngoto "/gate.html" on:you\nclick label:"Email" on:you')
+    project.write(
+        "a.aite",
+        '''test "Login"\nstep "S"\ngoto "/gate.html" on:me
+        test "Cleanup"\nneeds session you\nstart "/gate.html"\nstep "S"\ncall session-check\ncleanup "C"\ngoto "/echo"''',
+    )
+    outcome = project.pytest("--aite-refresh-auth")
+    assert "must be call session-check" in outcome.tests["Login"]["steps"][0]["commands"][1]["message"]
+    assert outcome.tests["Cleanup"]["steps"][-1]["status"] == "skipped"
 
 
 def test_a_script_that_acts_before_its_check_is_refused(wallet):
