@@ -48,7 +48,7 @@ _PASSWORD = _one(("css", "input[type=password]:not([autocomplete~=new-password])
 
 
 def names_account(text: str, account: str) -> bool:
-    """A plain name such as `admin` is also a word, so it must stand alone or be introduced. A handle must come first."""
+    """A plain name such as `admin` is also a word, so it must stand alone or be introduced. A handle comes first."""
     text, account = " ".join(text.split()), " ".join(account.split())
     name = f"@?{re.escape(account.removeprefix('@'))}"
     if re.fullmatch(name, text.strip(" ▾▼⌄"), re.IGNORECASE):

@@ -160,7 +160,8 @@ def test_neither_a_login_nor_a_cleanup_acts_in_an_unchecked_profile(project):
     project.write(
         "a.aite",
         '''test "Login"\nstep "S"\ngoto "/gate.html" on:me
-        test "Cleanup"\nneeds session you\nstart "/gate.html"\nstep "S"\ncall session-check\ncleanup "C"\ngoto "/echo"''',
+        test "Cleanup"\nneeds session you\nstart "/gate.html"
+        step "S"\ncall session-check\ncleanup "C"\ngoto "/echo"''',
     )
     outcome = project.pytest("--aite-refresh-auth")
     assert "must be call session-check" in outcome.tests["Login"]["steps"][0]["commands"][1]["message"]
