@@ -125,7 +125,11 @@ def is_slow(request: RequestRecord, evidence: Evidence) -> bool:
     is_endless = "event-stream" in headers.get("content-type", "") or is_unread
     if request.status and (is_endless or request.kind in ("WebSocket", "EventSource") or request.error):
         return False
-    is_of_left_page = request.loader not in ("", *evidence.page.loaders) and request.kind != "Document"
+    # Nor does it for what was under way when its page was left, or for a shared worker's script.
+    is_awaited_page = request.kind == "Document" and request.status is None
+    is_of_left_page = request.loader not in ("", *evidence.page.loaders) and not is_awaited_page
+    if request.kind == "Script" and not request.loader:
+        return False
     is_given_up = request.error == "ERR_ABORTED"
     if is_of_left_page or addresses.is_meant_to_stay_open(request.url) or (request.error and not is_given_up):
         return False

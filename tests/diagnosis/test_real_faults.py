@@ -120,6 +120,12 @@ ON_LOAD = {
         "Chrome refused a script",
     ),
     "code with an odd name": ("eval('null.x //# sourceURL=http://a\\u2100b/x.js')", "page", "unclear", "TypeError"),
+    "a shared worker": (
+        "new SharedWorker('/answer?h=Content-Type: text/javascript')",
+        "ui",
+        "unclear",
+        "without a fault",
+    ),
     "a poll": (f"setInterval(() => {{ {call('/answer?wait=80')} }}, 50)", "ui", "unclear", "without a fault"),
 }
 

@@ -127,6 +127,11 @@ OBSERVED = {
         (request(took=None, headers=UNSTORED, received=5), "http"),
         (request(took=None, headers={"content-type": "text/event-stream"}), "ui"),
     ],
+    "an end that Chrome never reports": [
+        (request(took=None, kind="Document", loader="left"), "ui"),
+        (request(status=None, took=None, kind="Document", loader="next", sends=1), "http"),
+        (request(status=None, took=None, kind="Script", loader=""), "ui"),
+    ],
     "given up": [(broken("ABORTED", took=0.9, sends=1), "ui"), (broken("ABORTED", took=1.1, sends=1), "http")],
     "an error with no layer": [(broken("FAILED"), "unknown"), (broken("FAILED", cors="InvalidResponse"), "browser")],
     "preflight": [
