@@ -12,7 +12,7 @@ from pytest_aite.diagnosis import addresses
 from pytest_aite.diagnosis.evidence import Evidence
 from pytest_aite.diagnosis.findings import Finding
 from pytest_aite.diagnosis.net_errors import net_error
-from pytest_aite.diagnosis.relation import is_named, is_own, is_prompted, is_subject, is_write
+from pytest_aite.diagnosis.relation import THROWN, is_named, is_own, is_prompted, is_subject, is_write
 from pytest_aite.results import Reason
 
 SLOW_SHARE = 0.5
@@ -175,7 +175,7 @@ def _is_decisive(request: RequestRecord, evidence: Evidence, layer: Layer) -> bo
 
 
 def _has_consequence(request: RequestRecord, evidence: Evidence) -> bool:
-    thrown = [one for one in evidence.messages if one.kind in (Said.EXCEPTION, Said.REJECTION, Said.CAUGHT)]
+    thrown = [one for one in evidence.messages if one.kind in THROWN]
     ended = request.ended or request.began
     if request.kind == "Script":
         return any(one.at >= request.began and "ReferenceError" in one.text for one in thrown)

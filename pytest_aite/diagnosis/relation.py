@@ -16,7 +16,7 @@ MOCKED = "a mock in the script answered it"
 _CONTENT_KINDS = (*API_KINDS, "Document", "Script", "Stylesheet", "WebSocket", "EventSource", "Runner")
 _KIND_NAMES = {"Ping": "a beacon", "Image": "an image", "Font": "a font", "Media": "sound or video"}
 _CONTENT_DIRECTIVES = ("connect-src", "script-src", "frame-", "child-src", "worker-src", "form-action", "default-src")
-_THROWN = (Said.EXCEPTION, Said.REJECTION, Said.CAUGHT)
+THROWN = (Said.EXCEPTION, Said.REJECTION, Said.CAUGHT)
 _HARMLESS_ERROR = "ResizeObserver loop"
 
 
@@ -112,14 +112,14 @@ def _arrival(evidence: Evidence) -> float:
 
 def why_message_is_noise(message: Message, evidence: Evidence) -> str | None:
     symptom, times = evidence.symptom, evidence.times
-    if symptom.form == "no-errors" and symptom.keyword != "verifyNot" and message.kind in (*_THROWN, Said.ERROR):
+    if symptom.form == "no-errors" and symptom.keyword != "verifyNot" and message.kind in (*THROWN, Said.ERROR):
         return None
     if symptom.keyword == "request":
         return "the command does not use the page"
     if message.kind is Said.POLICY:
         if not message.directive.startswith((*_CONTENT_DIRECTIVES, "require-trusted", "trusted-types")):
             return "it is about images, fonts or styles"
-    elif message.kind not in (*_THROWN, Said.REFUSED) or _HARMLESS_ERROR in message.text:
+    elif message.kind not in (*THROWN, Said.REFUSED) or _HARMLESS_ERROR in message.text:
         return "nothing was thrown"
     address = message.blocked_url or message.source
     if address.startswith("http") and (noise := _by_address(address, evidence, message.directive == "connect-src")):

@@ -15,6 +15,7 @@ from pytest_aite.config import dns_server
 from pytest_aite.diagnoses import Blame, Diagnosis, Layer
 from pytest_aite.diagnosis.evidence import Evidence, Page, Symptom
 from pytest_aite.diagnosis.readings import Readings
+from pytest_aite.diagnosis.relation import is_write
 from pytest_aite.diagnosis.timeline import Timeline
 from pytest_aite.engine.call import Call, Stage
 from pytest_aite.engine.failure import Failure
@@ -91,7 +92,7 @@ class Witness:
             for stage in self._stages
             if stage is not self._stage and stage.context
             for record in stage.context.around.journal.requests()
-            if record.method not in ("GET", "HEAD", "OPTIONS")
+            if is_write(record)
         )
 
     def _symptom(self, call: Call, began: float, failure: Failure) -> Symptom:
