@@ -1,12 +1,11 @@
-// Relays between the runner's WebSocket and each page agent's port. It decides nothing and never repeats a request.
+// Passes the runner's requests from its WebSocket to each page agent's port. It decides nothing.
 "use strict";
 
-const PROTOCOL = 1;
+const PROTOCOL = 2;
 // Traffic on the socket is also what keeps this worker from being stopped after 30 idle seconds.
 const PING_MS = 15_000;
 const FIRST_RETRY_MS = 100;
 const LAST_RETRY_MS = 5_000;
-const MAX_MESSAGE_LENGTH = 10_000_000;
 
 /** @type {Map<string, chrome.runtime.Port>} */
 const agents = new Map();
@@ -16,13 +15,8 @@ let isConnecting = false;
 let isWelcome = false;
 let retryMs = FIRST_RETRY_MS;
 
-/** @param {Record<string, unknown>} message */
-function send(message) {
-  if (!isWelcome || socket?.readyState !== WebSocket.OPEN) return;
-  // Page text may hold half of a surrogate pair, which is no valid Unicode.
-  const text = JSON.stringify(message, (_, value) => (typeof value === "string" ? value.toWellFormed() : value));
-  if (text.length <= MAX_MESSAGE_LENGTH) socket.send(text);
-  else if (message.type === "answer") send({ type: "answer", id: message.id, error: "too-large" });
+function ping() {
+  if (isWelcome && socket?.readyState === WebSocket.OPEN) socket.send(JSON.stringify({ type: "ping" }));
 }
 
 /** @param {boolean} connected */
@@ -69,13 +63,11 @@ function receive(text) {
   if (message?.type === "welcome" && message.protocol === PROTOCOL) {
     retryMs = FIRST_RETRY_MS;
     showState(true);
-    for (const agent of agents.keys()) send({ type: "joined", agent });
   } else if (message?.type === "request" && isWelcome) {
-    const { id, agent, method, params } = message;
     try {
-      /** @type {chrome.runtime.Port} */ (agents.get(agent)).postMessage({ id, method, params });
+      agents.get(message.agent)?.postMessage(message);
     } catch {
-      send({ type: "answer", id, error: "gone" });
+      // The page has been left, which the runner hears from Chrome.
     }
   }
 }
@@ -84,19 +76,15 @@ function receive(text) {
 chrome.runtime.onConnect.addListener((port) => {
   const agent = port.name;
   agents.set(agent, port);
-  port.onMessage.addListener((message) => send(message.type === "event" ? { ...message, agent } : message));
   port.onDisconnect.addListener(() => {
     void chrome.runtime.lastError; // A page that enters the back-forward cache sets it, and that is no fault.
-    if (agents.get(agent) !== port) return;
-    agents.delete(agent);
-    send({ type: "left", agent });
+    if (agents.get(agent) === port) agents.delete(agent);
   });
-  send({ type: "joined", agent });
 });
 
 // If the worker is stopped its timers go with it, and only an alarm or an agent starts it again.
 chrome.alarms.onAlarm.addListener(connect);
 void chrome.alarms.create("reconnect", { periodInMinutes: 0.5 });
-setInterval(() => send({ type: "ping" }), PING_MS);
+setInterval(ping, PING_MS);
 showState(false);
 void connect();

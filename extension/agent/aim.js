@@ -109,6 +109,7 @@ function poseOf(element) {
 function aim({ choice, wanted }) {
   const chosen = elementOf(choice.id);
   if (!chosen) return null;
+  awaitDrawing();
   const element = faceOf(chosen, choice);
   const tried = surfacesOf(element).flatMap((surface) =>
     rectsOf(surface)

@@ -39,11 +39,11 @@ function refuse(event) {
 }
 
 /**
- * Waits a frame, then arms the guard if the element is at rest and under the pointer.
+ * Once a frame has been drawn, arms the guard if the element is at rest and under the pointer.
  * @param {{choice: Choice, place: string, point: Point, presses: number, token: number, needsEnabled: boolean}} params
  */
 async function settle({ choice, place, point, presses, token, needsEnabled }) {
-  await nextFrame();
+  if (!hasBeenCalm()) await nextFrame();
   return afresh(() => {
     const element = stillChosen(choice);
     if (!element) return "replaced";
@@ -61,6 +61,7 @@ async function settle({ choice, place, point, presses, token, needsEnabled }) {
  */
 function noteLanding(token) {
   restartTouches();
+  isTakingInput = true;
   report("landed", { token });
 }
 

@@ -89,6 +89,7 @@ function look(search) {
     elements.filter((element) => Number(order.get(element)) <= Number(order.get(frame))).length;
   return {
     state: pageState(),
+    needs_sweep: needsSweep(),
     text: search.readsPage && document.body ? textOf(document.body) : "",
     url: location.href,
     title: tidy(document.title),

@@ -3,6 +3,8 @@
 /** @type {Record<string, (params: any) => unknown>} */
 const METHODS = {
   look: lookAndWatch,
+  beginSweep,
+  endSweep,
   standDown() {
     endWatch();
     disarm();
@@ -52,18 +54,21 @@ function noteFailedLink({ target }) {
 
 function listen() {
   standGuard();
+  listenForStirs();
   addEventListener("error", noteFailedLink, { capture: true });
 }
 
 serve = (method, params) => {
   if (!Object.hasOwn(METHODS, method)) throw new Error(`the agent has no method ${method}`);
+  isTakingInput = false;
   return afresh(() => METHODS[method](params));
 };
 listen();
+meetRootSpy();
 // `document.open()` removes the root element and all listeners, but leaves observers.
 new MutationObserver(listen).observe(document, { childList: true });
 
-// The runner reaches these through the debugging protocol, which has handles on nodes where the bridge has none.
+// The runner reaches these through the debugging protocol.
 Object.defineProperty(globalThis, "aite", {
   value: {
     /**
@@ -73,10 +78,15 @@ Object.defineProperty(globalThis, "aite", {
     attach(name, { isGuarded, watch }) {
       isOpen = !isGuarded;
       link(name);
+      noteStir();
       endWatch();
       if (watch) Watch.current = afresh(() => new Watch(watch.search, watch.watching, null));
     },
+    /** In a frame that may not be read. */
+    dismiss: () => void (isOpen = true),
+    receive: (/** @type {RunnerRequest} */ request) => void receiveRequest(request),
     listen,
+    noteClosedRoot,
     element: elementOf,
     field: (/** @type {number} */ id) => afresh(() => fieldOf(/** @type {Element} */ (elementOf(id)))),
     roleAndName: (/** @type {Element} */ element) => afresh(() => [roleOf(element), nameOf(element)]),

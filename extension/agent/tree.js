@@ -43,11 +43,17 @@ function wordSet(list) {
 
 const MAY_HOST = wordSet("article aside blockquote body div footer h1 h2 h3 h4 h5 h6 header main nav p section span");
 
-const shadowOf = memo((/** @type {Element} */ element) => {
-  const mayHost =
-    element instanceof HTMLElement && (MAY_HOST.has(element.localName) || element.localName.includes("-"));
-  return element.shadowRoot ?? (mayHost ? chrome.dom.openOrClosedShadowRoot(element) : null);
-});
+/**
+ * @param {Element} element
+ * @returns {element is HTMLElement}
+ */
+function mayHost(element) {
+  return element instanceof HTMLElement && (MAY_HOST.has(element.localName) || element.localName.includes("-"));
+}
+
+const shadowOf = memo(
+  (/** @type {Element} */ element) => element.shadowRoot ?? (mayHost(element) ? closedRootOf(element) : null),
+);
 
 const styleOf = memo((/** @type {Element} */ element) => getComputedStyle(element));
 

@@ -5,49 +5,67 @@ from __future__ import annotations
 import asyncio
 import itertools
 import json
-from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from mycdp import dom, runtime
 
-from pytest_aite.browser.bridge import Bridge
 from pytest_aite.browser.errors import AgentGone, ProtocolError, TabClosed
-from pytest_aite.browser.messages import Event
+from pytest_aite.browser.exchange import Exchange
 from pytest_aite.browser.pipe import Json, Session
 
+if TYPE_CHECKING:
+    from pytest_aite.browser.bridge import Bridge
+
 _numbers = itertools.count(1)
+_FIRST_DETOUR_SECONDS = 0.03
+_NEXT_DETOUR_SECONDS = 0.25
 
 
 class Agent:
-    def __init__(
-        self, bridge: Bridge, session: Session, world: str, on_event: Callable[[Event], None], orders: Json
-    ) -> None:
-        """`world` is the unique id of the extension's execution context in the document."""
+    def __init__(self, session: Session, world: Json, bridge: Bridge | None, orders: Json) -> None:
+        """`world` is the protocol's description of the execution context in which the agent runs."""
         self.name = f"agent-{next(_numbers)}"
         self.session, self.world = session, world
+        self.context = runtime.ExecutionContextId(world["id"])
+        self.exchange = Exchange(self.name)
         self._bridge = bridge
+        self._detour: asyncio.TimerHandle | None = None
         self._frame_ids: dict[int, str] = {}
-        self._is_gone = False
-        bridge.listeners[self.name] = on_event
-        session.send(
-            runtime.evaluate(
-                f"aite.attach({json.dumps(self.name)}, {json.dumps(orders)})", unique_context_id=world, silent=True
-            )
-        )
+        self._evaluate(f"aite.attach({json.dumps(self.name)}, {json.dumps(orders)})")
 
     @property
     def is_linked(self) -> bool:
-        return not self._is_gone and self.name in self._bridge.exchange.joined
+        return self.exchange.is_open
 
     def ask(self, method: str, params: object = None) -> asyncio.Future[Any]:
-        if self._is_gone:
-            self._bridge.exchange.abandon(self.name)
-        return self._bridge.ask(self.name, method, params)
+        answer: asyncio.Future[Any] = asyncio.get_running_loop().create_future()
+        answer.add_done_callback(lambda done: done.cancelled() or done.exception())
+        if request := self.exchange.request(method, params, answer):
+            sent = self._evaluate(f"aite.receive({json.dumps(request)})")
+            sent.add_done_callback(lambda done: self.exchange.fail(request["id"]) if done.exception() else None)
+            self._plan_detour(_FIRST_DETOUR_SECONDS)
+        return answer
 
     def retire(self) -> None:
         """A page in the back-forward cache never answers. What it has already reported may still arrive."""
-        self._is_gone = True
-        self._bridge.exchange.abandon(self.name)
+        self.exchange.close()
+
+    def _plan_detour(self, seconds: float) -> None:
+        if self._detour:
+            self._detour.cancel()
+        if self._bridge:
+            self._detour = asyncio.get_running_loop().call_later(seconds, self._take_detour, self._bridge)
+
+    def _take_detour(self, bridge: Bridge) -> None:
+        """Chrome holds back what the pipe brings for a page that is being left."""
+        requests = self.exchange.unanswered()
+        for request in requests:
+            bridge.send({"type": "request", **request})
+        if requests:
+            self._plan_detour(_NEXT_DETOUR_SECONDS)
+
+    def _evaluate(self, expression: str) -> asyncio.Future[Json]:
+        return self.session.send(runtime.evaluate(expression, unique_context_id=self.world["uniqueId"], silent=True))
 
     async def frame_id(self, element: int) -> str | None:
         """The protocol's id for the frame that an iframe shows."""
@@ -68,7 +86,7 @@ class Agent:
 
     async def handle(self, expression: str) -> runtime.RemoteObjectId:
         try:
-            reply = await self.session.send(runtime.evaluate(expression, unique_context_id=self.world, silent=True))
+            reply = await self._evaluate(expression)
         except (ProtocolError, TabClosed):
             raise AgentGone("the page was left") from None
         if reply["result"].get("subtype") != "node":

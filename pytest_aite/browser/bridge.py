@@ -1,4 +1,4 @@
-"""The loopback WebSocket to the extension."""
+"""The loopback WebSocket to the extension: the way to a page while Chrome holds back the pipe's messages to it."""
 
 from __future__ import annotations
 
@@ -7,7 +7,6 @@ import contextlib
 import json
 import logging
 import secrets
-from collections.abc import Callable
 from http import HTTPStatus
 from typing import Any
 
@@ -17,26 +16,20 @@ from websockets.exceptions import ConnectionClosed
 from websockets.frames import CloseCode
 from websockets.http11 import Request, Response
 
-from pytest_aite.browser.exchange import Exchange
-from pytest_aite.browser.messages import MESSAGE, PROTOCOL, Event, Hello, Ping, Presence
+from pytest_aite.browser.messages import PROTOCOL, Hello, Ping
 
-MAX_MESSAGE_BYTES = 32 * 1024 * 1024
+MAX_MESSAGE_BYTES = 1024
 _HELLO_SECONDS = 10.0
-_MAX_HELLO_LENGTH = 1024
 
-# websockets logs each message at DEBUG, and those hold the token and the page's text.
+# websockets logs each message at DEBUG, and those hold the token and what scripts look for.
 _socket_log = logging.Logger("pytest_aite.bridge", logging.CRITICAL)
 
 
 class Bridge:
     def __init__(self) -> None:
         self.token = secrets.token_urlsafe(32)
-        self.exchange = Exchange()
         self.greeted = asyncio.Event()
         self.connections = 0
-        self.on_change: Callable[[], None] = lambda: None
-        """Called when the extension or an agent comes or goes."""
-        self.listeners: dict[str, Callable[[Event], None]] = {}
         self._current: ServerConnection | None = None
 
     async def start(self, port: int = 0) -> int:
@@ -59,11 +52,13 @@ class Bridge:
         with contextlib.suppress(TimeoutError):
             await asyncio.wait_for(self._server.wait_closed(), 1)
 
-    def ask(self, agent: str, method: str, params: object = None) -> asyncio.Future[Any]:
-        answer: asyncio.Future[Any] = asyncio.get_running_loop().create_future()
-        answer.add_done_callback(lambda done: done.cancelled() or done.exception())
-        self.exchange.request(agent, method, params, answer)
-        return answer
+    @property
+    def is_connected(self) -> bool:
+        return self._current is not None
+
+    def send(self, message: dict[str, Any]) -> None:
+        """It is written at once, so messages keep their order. With no connection it is dropped."""
+        broadcast([self._current] if self._current else [], json.dumps(message))
 
     async def _serve(self, connection: ServerConnection) -> None:
         with contextlib.suppress(ConnectionClosed):
@@ -73,7 +68,7 @@ class Bridge:
     async def _greet(self, connection: ServerConnection) -> str | None:
         try:
             text = await asyncio.wait_for(connection.recv(), _HELLO_SECONDS)
-            hello = Hello.model_validate_json(text[:_MAX_HELLO_LENGTH])
+            hello = Hello.model_validate_json(text)
         except (TimeoutError, ValidationError):
             return "the first message must be a hello"
         if not secrets.compare_digest(hello.token.encode(), self.token.encode()):
@@ -81,39 +76,22 @@ class Bridge:
         return None if hello.protocol == PROTOCOL else f"the runner speaks protocol {PROTOCOL}"
 
     async def _relay(self, connection: ServerConnection) -> str:
-        def send(message: dict[str, Any]) -> None:
-            # This writes at once, so requests keep their order. A closed socket drops it, and the loop below ends.
-            broadcast([connection], json.dumps(message))
-
         # A worker that was stopped and started again may come before its old socket is seen to close.
         self._current = connection
-        self.exchange.connect(send)
-        send({"type": "welcome", "protocol": PROTOCOL})
+        self.send({"type": "welcome", "protocol": PROTOCOL})
         self.connections += 1
         self.greeted.set()
-        self.on_change()
         try:
             async for text in connection:
                 if self._current is not connection:
                     break
-                self._receive(text)
+                Ping.model_validate_json(text)
         except ValidationError:
             return "malformed or unknown message"
         finally:
             if self._current is connection:
-                self.exchange.disconnect()
-                self.on_change()
+                self._current = None
         return "another connection took over"
-
-    def _receive(self, text: str | bytes) -> None:
-        message = MESSAGE.validate_json(text)
-        if isinstance(message, Event):
-            if listener := self.listeners.get(message.agent):
-                listener(message)
-        elif not isinstance(message, Ping):
-            self.exchange.receive(message)
-            if isinstance(message, Presence):
-                self.on_change()
 
 
 def _refuse_web_pages(connection: ServerConnection, request: Request) -> Response | None:

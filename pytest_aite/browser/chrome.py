@@ -1,4 +1,4 @@
-"""A running Chrome, with its pipe and its extension connected."""
+"""A running Chrome, with its pipe connected and a way to get the page agent into its pages."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from pathlib import Path
 
 from mycdp import browser, extensions, runtime, target
 
-from pytest_aite.browser.bridge import Bridge
+from pytest_aite.browser.carriers import Carrier, Extension, Injection
 from pytest_aite.browser.context import Context
 from pytest_aite.browser.errors import BrowserError, ConnectionLost, LaunchError, ProtocolError
 from pytest_aite.browser.extension import install_extension
@@ -17,6 +17,7 @@ from pytest_aite.browser.process import ChromeProcess
 from pytest_aite.browser.rewriting import Rewrite
 from pytest_aite.browser.tab import Surroundings
 
+_SHELL = "HeadlessChrome"
 _CLOSE_SECONDS = 10.0
 _NEW_CONTEXT_SECONDS = 60.0
 
@@ -24,11 +25,11 @@ _NEW_CONTEXT_SECONDS = 60.0
 class Chrome:
     def __init__(self, process: ChromeProcess) -> None:
         self.process = process
-        self.bridge = Bridge()
         self.pipe = Pipe(self._wake_contexts)
         self.version = ""
-        self.extension_origin = ""
+        self.carrier: Carrier = Injection()
         self._contexts: dict[str | None, Context] = {}
+        self._spare: asyncio.Task[Context] | None = None
         self._cleanups = contextlib.AsyncExitStack()
 
     async def connect(self) -> None:
@@ -41,57 +42,77 @@ class Chrome:
             raise LaunchError(self._why_not_started(error)) from None
 
     async def _connect(self) -> None:
-        launch = self.process.launch
         await asyncio.get_running_loop().create_unix_connection(lambda: self.pipe, sock=self.process.pipe)
         self._cleanups.push_async_callback(self._quit)
-        port = await self.bridge.start(launch.bridge.port)
-        self._cleanups.push_async_callback(self.bridge.close)
-        self.bridge.on_change = self._wake_contexts
         self.pipe.listeners[BROWSER] = self._receive
-
-        folder = self.process.extension
-        install_extension(folder, launch.hosts, port, self.bridge.token, self.process.scratch)
-        self.version = (await self.pipe.send(browser.get_version()))["product"].rpartition("/")[2]
-        loaded = await self.pipe.send(extensions.load_unpacked(str(folder), enable_in_incognito=True))
-        self.extension_origin = f"chrome-extension://{loaded['id']}"
+        product, _, self.version = (await self.pipe.send(browser.get_version()))["product"].rpartition("/")
+        if product != _SHELL:
+            await self._load_extension()
+        elif self.process.launch.headed:
+            raise LaunchError(f"{self.process.launch.program} is the headless shell, which has no window to show.")
         pages = target.TargetFilter([{"type": "page"}])
         await self.pipe.send(target.set_auto_attach(True, True, flatten=True, filter_=pages))
-        await self.bridge.greeted.wait()
+
+    async def _load_extension(self) -> None:
+        from pytest_aite.browser.bridge import Bridge
+
+        launch, folder, bridge = self.process.launch, self.process.extension, Bridge()
+        port = await bridge.start(launch.bridge.port)
+        self._cleanups.push_async_callback(bridge.close)
+        install_extension(folder, launch.hosts, port, bridge.token, self.process.scratch)
+        # A browser that refuses it gets the agent injected.
+        with contextlib.suppress(ProtocolError):
+            loaded = await self.pipe.send(extensions.load_unpacked(str(folder), enable_in_incognito=True))
+            self.carrier = Extension(f"chrome-extension://{loaded['id']}", bridge)
+            await bridge.greeted.wait()
 
     def _why_not_started(self, error: Exception) -> str:
-        program = self.process.launch.program
-        if isinstance(error, ProtocolError):
-            return (
-                f"{program} (version {self.version}) cannot load the extension: {error}\n"
-                "It takes a full and current Chrome or Chromium, not the headless shell or a snap."
-            )
         if isinstance(error, TimeoutError):
-            cause = "its extension did not connect in time" if self.extension_origin else "it did not answer in time"
+            cause = "its extension did not connect in time" if self.carrier.bridge else "it did not answer in time"
         else:
             cause = "it ended at once" if isinstance(error, ConnectionLost) else str(error)
-        said = self.process.last_words()
+        program, said = self.process.launch.program, self.process.last_words()
         return f"{program} could not be started: {cause}." + (f" It said:\n{said}" if said else "")
 
     async def new_context(
         self, viewport: tuple[int, int], downloads: Path, mutation: tuple[str, str] | None = None
     ) -> Context:
         """In a persistent profile it is the profile's own, of which there is one at a time."""
-        launch = self.process.launch
         try:
             async with asyncio.timeout(_NEW_CONTEXT_SECONDS):
-                created = (
-                    None
-                    if launch.profile
-                    else (await self.pipe.send(target.create_browser_context()))["browserContextId"]
-                )
-                around = Surroundings(
-                    self.bridge, self.extension_origin, viewport, rewrite=Rewrite(*mutation) if mutation else None
-                )
-                context = self._contexts[created] = Context(self.pipe, created, around, launch.hosts, downloads)
-                await context.open_first_tab()
+                context = (not mutation and await self._take_spare()) or await self._open(viewport, mutation)
+                if context.around.viewport != viewport:
+                    await context.resize(viewport)
+                await context.begin_use(downloads)
         except TimeoutError:
             self.pipe.close()
             raise ConnectionLost("Chrome does not answer") from None
+        return context
+
+    async def prepare_spare(self, viewport: tuple[int, int]) -> None:
+        """The next test's context is opened while this test runs. It has shown nothing but a blank page."""
+        launch = self.process.launch
+        if not (self._spare or launch.profile or launch.headed):
+            self._spare = asyncio.create_task(self._open(viewport))
+            self._spare.add_done_callback(lambda done: done.cancelled() or done.exception())
+
+    async def _take_spare(self) -> Context | None:
+        spare, self._spare = self._spare, None
+        with contextlib.suppress(BrowserError):
+            if spare and (context := await spare):
+                if context.is_sound:
+                    return context
+                await self.close_context(context)
+        return None
+
+    async def _open(self, viewport: tuple[int, int], mutation: tuple[str, str] | None = None) -> Context:
+        launch = self.process.launch
+        created = (
+            None if launch.profile else (await self.pipe.send(target.create_browser_context()))["browserContextId"]
+        )
+        around = Surroundings(self.carrier, launch.hosts, viewport, rewrite=Rewrite(*mutation) if mutation else None)
+        context = self._contexts[created] = Context(self.pipe, created, around)
+        await context.open_first_tab()
         return context
 
     async def close_context(self, context: Context) -> None:
@@ -104,8 +125,6 @@ class Chrome:
             self.pipe.close()
         for tab in context.open_tabs:
             tab.close()
-        for name in context.around.agent_names:
-            self.bridge.listeners.pop(name, None)
         self._contexts.pop(context.id, None)
 
     async def close(self) -> None:
@@ -142,7 +161,7 @@ class Chrome:
                 self._wake_contexts()
 
     def _note_download(self, event: Json) -> None:
-        contexts = list(self._contexts.values())
+        contexts = [context for context in self._contexts.values() if context.is_in_use]
         owners = [one for one in contexts if any(event["frameId"] in tab.frames.by_id for tab in one.tabs)]
         # The frame that began it may be gone already.
         for context in (owners or contexts)[-1:]:

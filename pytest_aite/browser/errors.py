@@ -19,10 +19,6 @@ class AgentGone(ConnectionLost):
     """The document that was asked has been left."""
 
 
-class BridgeDown(ConnectionLost):
-    """The extension's socket closed. It connects again by itself."""
-
-
 class TabClosed(ConnectionLost):
     pass
 

@@ -1,19 +1,18 @@
-"""Matches the agents' answers to our requests, with no I/O of its own.
+"""Matches one agent's answers to our requests, with no I/O of its own.
 
-A request is sent at most once, and gets exactly one outcome: its answer, or ConnectionLost.
+A request gets exactly one outcome: its answer, or AgentGone. Requests are numbered from 1 with no gap, and the agent
+serves only the number that is due. So one that reaches it by two ways is still carried out once, and in order.
 """
 
 from __future__ import annotations
 
 import itertools
-from collections.abc import Callable
 from typing import Any, Protocol
 
-from pytest_aite.browser.errors import AgentError, AgentGone, BadSelector, BridgeDown
-from pytest_aite.browser.messages import Answer, Presence
+from pytest_aite.browser.errors import AgentError, AgentGone, BadSelector
+from pytest_aite.browser.messages import Answer
 
 _LEFT = "the page was left"
-_DOWN = "the extension's connection closed"
 
 
 class Outcome(Protocol):
@@ -23,48 +22,38 @@ class Outcome(Protocol):
 
 
 class Exchange:
-    def __init__(self) -> None:
-        self.joined: set[str] = set()
-        self._send: Callable[[dict[str, Any]], None] | None = None
+    def __init__(self, agent: str) -> None:
+        self.is_open = False
+        self._agent = agent
+        self._is_over = False
         self._ids = itertools.count(1)
-        self._waiting: dict[int, tuple[str, Outcome]] = {}
+        self._waiting: dict[int, tuple[dict[str, Any], Outcome]] = {}
 
-    @property
-    def is_connected(self) -> bool:
-        return self._send is not None
+    def open(self) -> None:
+        self.is_open = not self._is_over
 
-    def connect(self, send: Callable[[dict[str, Any]], None]) -> None:
-        self.disconnect()
-        self._send = send
-
-    def disconnect(self) -> None:
-        self._send = None
-        self.joined.clear()
+    def close(self) -> None:
+        self.is_open, self._is_over = False, True
         for number in list(self._waiting):
-            self._settle(number, BridgeDown(_DOWN))
+            self.fail(number)
 
-    def request(self, agent: str, method: str, params: object, outcome: Outcome) -> None:
-        if self._send is None:
-            outcome.set_exception(BridgeDown(_DOWN))
-        elif agent not in self.joined:
+    def request(self, method: str, params: object, outcome: Outcome) -> dict[str, Any] | None:
+        """What is to be sent, if anything."""
+        if not self.is_open:
             outcome.set_exception(AgentGone(_LEFT))
-        else:
-            number = next(self._ids)
-            self._waiting[number] = (agent, outcome)
-            self._send({"type": "request", "id": number, "agent": agent, "method": method, "params": params})
+            return None
+        request = {"id": (number := next(self._ids)), "agent": self._agent, "method": method, "params": params}
+        self._waiting[number] = (request, outcome)
+        return request
 
-    def receive(self, message: Answer | Presence) -> None:
-        if isinstance(message, Answer):
-            self._settle(message.id, _error_in(message), message.result)
-        elif message.type == "joined":
-            self.joined.add(message.agent)
-        else:
-            self.abandon(message.agent)
+    def unanswered(self) -> list[dict[str, Any]]:
+        return [request for request, _ in self._waiting.values()]
 
-    def abandon(self, agent: str) -> None:
-        self.joined.discard(agent)
-        for number in [number for number, (asked, _) in self._waiting.items() if asked == agent]:
-            self._settle(number, AgentGone(_LEFT))
+    def receive(self, answer: Answer) -> None:
+        self._settle(answer.id, _error_in(answer), answer.result)
+
+    def fail(self, number: int) -> None:
+        self._settle(number, AgentGone(_LEFT))
 
     def _settle(self, number: int, error: Exception | None, result: Any = None) -> None:
         _, outcome = self._waiting.pop(number, (None, None))
@@ -78,8 +67,6 @@ class Exchange:
 
 def _error_in(answer: Answer) -> Exception | None:
     match answer.error:
-        case "gone":
-            return AgentGone(_LEFT)
         case "bad-selector":
             return BadSelector(answer.detail)
         case "too-large":

@@ -12,6 +12,8 @@ from pytest_aite.browser.hosts import Hosts
 _PACKAGE = Path(__file__).parent.parent
 SOURCE = _PACKAGE / "extension" if (_PACKAGE / "extension").is_dir() else _PACKAGE.parent / "extension"
 """In a wheel it lies inside the package, and in a checkout beside it."""
+NAME = "pytest-aite"
+"""The extension's, which Chrome also gives to the world in which its agent runs."""
 
 
 def install_extension(folder: Path, hosts: Hosts, port: int, token: str, scratch: Path) -> None:
@@ -34,6 +36,10 @@ def agent_source() -> str:
     files = _manifest()["content_scripts"][0]["js"]
     body = "\n".join((SOURCE / name).read_text(encoding="utf-8") for name in files)
     return f'"use strict";\nif (Object.hasOwn(globalThis, "aite")) aite.listen();\nelse (() => {{\n{body}}})();\n'
+
+
+def root_spy_source() -> str:
+    return (SOURCE / "root-spy.js").read_text(encoding="utf-8")
 
 
 def _manifest() -> Any:

@@ -94,7 +94,7 @@ class Frames:
 
     def retire_agents(self, session: str, world: str | None = None) -> None:
         for frame in self.by_id.values():
-            if frame.agent and frame.agent.session.id == session and world in (None, frame.agent.world):
+            if frame.agent and frame.agent.session.id == session and world in (None, frame.agent.world["uniqueId"]):
                 frame.agent.retire()
                 frame.agent = None
 

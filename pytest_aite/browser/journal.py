@@ -9,8 +9,6 @@ import time
 from dataclasses import dataclass, field
 from urllib.parse import parse_qsl
 
-from mycdp import network
-
 from pytest_aite.browser.pipe import Json, Session
 
 MAX_TEXT = 8000
@@ -221,6 +219,8 @@ class Journal:
         record.ended = record.ended or time.monotonic()
         headers = self._credentials.pop(record, [])
         if record.kind in API_KINDS and (record.status or 0) >= 400 and not record.error:
+            from mycdp import network  # The models above are needed before Chrome is started.
+
             asked = session.send(network.get_response_body(network.RequestId(key)))
             asked.add_done_callback(lambda reply: _keep_body(record, reply, headers))
 

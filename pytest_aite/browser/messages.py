@@ -1,4 +1,4 @@
-"""What the extension may send over the bridge. Anything else is refused."""
+"""What the extension's worker and the page agents may send. Anything else is refused."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
 
-PROTOCOL = 1
+PROTOCOL = 2
 
 
 class _Message(BaseModel):
@@ -23,16 +23,17 @@ class Ping(_Message):
     type: Literal["ping"]
 
 
-class Presence(_Message):
-    type: Literal["joined", "left"]
+class Joined(_Message):
+    type: Literal["joined"]
     agent: str
 
 
 class Answer(_Message):
     type: Literal["answer"]
+    agent: str
     id: int
     result: Any = None
-    error: Literal["gone", "too-large", "bad-selector", "failed"] | None = None
+    error: Literal["too-large", "bad-selector", "failed"] | None = None
     detail: str = ""
 
 
@@ -43,5 +44,5 @@ class Event(_Message):
     data: dict[str, Any]
 
 
-Message = Ping | Presence | Answer | Event
-MESSAGE: TypeAdapter[Message] = TypeAdapter(Annotated[Message, Field(discriminator="type")])
+FromAgent = Joined | Answer | Event
+FROM_AGENT: TypeAdapter[FromAgent] = TypeAdapter(Annotated[FromAgent, Field(discriminator="type")])

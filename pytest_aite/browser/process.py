@@ -46,6 +46,7 @@ _UNATTENDED = (
 _STEADY = (
     "--allow-pre-commit-input",
     "--disable-auto-reload",
+    "--disable-field-trial-config",
     "--disable-background-timer-throttling",
     "--disable-backgrounding-occluded-windows",
     "--disable-renderer-backgrounding",
@@ -64,12 +65,15 @@ _HEADLESS = (
 _DISABLED_FEATURES = (
     # Hidden pages that each new window would start.
     "WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,PreloadTopChromeWebUI",
+    # A spare process for each context, and a search page that no one opens.
+    "SpareRendererForSitePerProcess,LensOverlay,AimEnabled,PreconnectToSearch",
     # Traffic that no page asked for.
     "AutofillServerCommunication,DialMediaRouteProvider,MediaRouter,NetworkTimeServiceQuerying,OptimizationHints",
     "HttpsUpgrades,HttpsFirstModeIncognito,Translate",
     # These drop input after a navigation, and hold a page's timers back after input.
     "PaintHolding,DeferRendererTasksAfterInput",
 )
+_ENABLED_FEATURES = ("CDPScreenshotNewSurface",)  # A picture takes two frames instead of three.
 _OURS_ALONE = ("--user-data-dir", "--remote-debugging-port", "--remote-debugging-pipe", "--disable-extensions")
 _PREFERENCES = {
     # Otherwise a profile loses its session cookies whenever its last window closes.
@@ -103,15 +107,15 @@ class Launch:
 
 
 def command_line(launch: Launch, profile: Path, *, is_for_person: bool = False) -> list[str]:
-    disabled = list(_DISABLED_FEATURES)
+    features = {"--disable-features": [*_DISABLED_FEATURES], "--enable-features": [*_ENABLED_FEATURES]}
     extra = []
     for argument in launch.arguments:
         name, _, value = argument.partition("=")
         if name in _OURS_ALONE:
             raise LaunchError(f"Chrome's argument {name} cannot be given: pytest-aite depends on its own choice.")
         # Chrome would keep only the last of two such lists.
-        if name == "--disable-features":
-            disabled.append(value)
+        if name in features:
+            features[name].append(value)
         else:
             extra.append(argument)
     return [
@@ -119,7 +123,7 @@ def command_line(launch: Launch, profile: Path, *, is_for_person: bool = False) 
         f"--user-data-dir={profile}",
         *([] if is_for_person else _DRIVEN),
         *(["--restore-last-session"] if launch.profile else []),
-        f"--disable-features={','.join(disabled)}",
+        *(f"{name}={','.join(values)}" for name, values in features.items()),
         *_QUIET,
         *_UNATTENDED,
         *_STEADY,

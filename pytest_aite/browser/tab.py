@@ -12,13 +12,14 @@ from mycdp import audits, emulation, input_, log, network, page, runtime, target
 
 from pytest_aite.browser import mocks, rewriting
 from pytest_aite.browser.agent import Agent
-from pytest_aite.browser.bridge import Bridge
+from pytest_aite.browser.carriers import BINDING, Carrier, Injection
 from pytest_aite.browser.console import Console
 from pytest_aite.browser.errors import ConnectionLost, Crashed, DialogOpen, NoAnswer, TabClosed
 from pytest_aite.browser.frames import Frames
+from pytest_aite.browser.hosts import Hosts
 from pytest_aite.browser.journal import Journal
 from pytest_aite.browser.loop import Pulse
-from pytest_aite.browser.messages import Event
+from pytest_aite.browser.messages import FROM_AGENT, Event, Joined
 from pytest_aite.browser.mouse import Mouse
 from pytest_aite.browser.pipe import Json, Session
 from pytest_aite.browser.traffic import Traffic
@@ -48,8 +49,8 @@ class Dialog:
 class Surroundings:
     """What the tabs of one context share."""
 
-    bridge: Bridge
-    extension_origin: str
+    carrier: Carrier
+    hosts: Hosts
     viewport: tuple[int, int]
     rewrite: rewriting.Rewrite | None = None
     is_guarded: bool = True
@@ -60,7 +61,6 @@ class Surroundings:
     console: Console = field(default_factory=Console)
     dialogs: list[Dialog] = field(default_factory=list)
     mocks: list[mocks.Mock] = field(default_factory=list)
-    agent_names: list[str] = field(default_factory=list)
     listeners: list[Callable[[Event], None]] = field(default_factory=list)
 
     def hear(self, event: Event) -> None:
@@ -90,6 +90,12 @@ class Tab:
     @property
     def url(self) -> str:
         return self.frames.main.url or "about:blank"
+
+    @property
+    def is_out_of_reach(self) -> bool:
+        """Only the bridge leads to a page that is being left."""
+        bridge = self._around.carrier.bridge
+        return self.frames.main.heading_to is not None and not (bridge and bridge.is_connected)
 
     def raise_if_blocked(self) -> None:
         if self.session.pipe.is_lost:
@@ -140,6 +146,7 @@ class Tab:
         if kind != "worker":
             self.page_sessions[session.id] = session
             session.send(page.enable())
+            self._around.carrier.prepare(session)
             session.send(audits.enable())
             session.send(log.enable())
             session.send(page.set_intercept_file_chooser_dialog(True))
@@ -154,6 +161,9 @@ class Tab:
         return session.send(runtime.run_if_waiting_for_debugger())
 
     def _receive(self, session: Session, method: str, event: Json) -> None:
+        if method == "Runtime.bindingCalled" and event["name"] == BINDING:
+            self._hear_agent(event["payload"])
+            return
         self._around.traffic.follow(self.id, method, event)
         if self._around.console.follow(self.id, method, event):
             self._around.traffic.changes.fire()
@@ -166,8 +176,8 @@ class Tab:
 
     def _react(self, session: Session, method: str, event: Json) -> bool:
         match method:
-            case "Runtime.executionContextCreated" if event["context"]["origin"] == self._around.extension_origin:
-                self._adopt(event["context"]["auxData"]["frameId"], session, event["context"]["uniqueId"])
+            case "Runtime.executionContextCreated" if self._around.carrier.owns(event["context"]):
+                self._adopt(event["context"]["auxData"]["frameId"], session, event["context"])
             case "Runtime.executionContextDestroyed":
                 self.frames.retire_agents(session.id, event["executionContextUniqueId"])
             case "Runtime.executionContextsCleared":
@@ -202,13 +212,30 @@ class Tab:
                 return False
         return True
 
-    def _adopt(self, frame_id: str, session: Session, world: str) -> None:
-        frame = self.frames.by_id[frame_id]
+    def _hear_agent(self, payload: str) -> None:
+        message = FROM_AGENT.validate_json(payload)
+        if isinstance(message, Event):
+            self._around.hear(message)
+            return
+        for frame in self.frames.by_id.values():
+            if frame.agent and frame.agent.name == message.agent:
+                if isinstance(message, Joined):
+                    frame.agent.exchange.open()
+                    self._around.changes.fire()
+                else:
+                    frame.agent.exchange.receive(message)
+
+    def _adopt(self, frame_id: str, session: Session, world: Json) -> None:
+        frame, around = self.frames.by_id[frame_id], self._around
         if frame.agent:
             frame.agent.retire()
-        orders = {"isGuarded": self._around.is_guarded, "watch": self.first_watch if frame_id == self.id else None}
-        frame.agent = Agent(self._around.bridge, session, world, self._around.hear, orders)
-        self._around.agent_names.append(frame.agent.name)
+        # An injected agent also gets where the extension has no permission.
+        if isinstance(around.carrier, Injection) and (frame.is_error_page or around.hosts.refuses(frame.url)):
+            frame.agent = None
+            session.send(runtime.evaluate("aite.dismiss()", unique_context_id=world["uniqueId"], silent=True))
+            return
+        orders = {"isGuarded": around.is_guarded, "watch": self.first_watch if frame_id == self.id else None}
+        frame.agent = Agent(session, world, around.carrier.bridge, orders)
 
     def _note_arrival(self, session: Session, frame_id: str) -> None:
         # An agent that outlives a navigation, in a window that was kept or restored, has lost its port.
@@ -216,7 +243,7 @@ class Tab:
         if agent and agent.session is session:
             self._adopt(frame_id, session, agent.world)
         elif agent:
-            self.frames.retire_agents(agent.session.id, agent.world)
+            self.frames.retire_agents(agent.session.id, agent.world["uniqueId"])
 
     def _note_answer(self, *, is_accepted: bool) -> None:
         dialog = self._drop_dialog()

@@ -34,7 +34,6 @@ _REASONS = {
     errors.BadSelector: Reason.NOT_FOUND,
     errors.AgentGone: Reason.NAVIGATION,
     errors.TabClosed: Reason.NAVIGATION,
-    errors.BridgeDown: Reason.CONNECTION_LOST,
     errors.ConnectionLost: Reason.CONNECTION_LOST,
 }
 
@@ -70,6 +69,8 @@ class Stage:
     stand_ins: dict[Level, StandIn] = field(default_factory=dict)
     after_dialog: Callable[[], Awaitable[None]] | None = None
     """The rest of a navigation that a dialog has interrupted."""
+    picture: asyncio.Task[bytes] | None = None
+    """One that is being taken while the next command looks for its element."""
     repair_pictures: list[tuple[Repair, bytes, list[Outline]]] = field(default_factory=list)
 
 
@@ -107,7 +108,18 @@ class Call:
             self.result.warnings.append(warning)
 
     async def answer(self, work: Awaitable[Any], tab: Tab | None = None, or_until: Callable[[], object] = bool) -> Any:
-        return await (tab or self.tab).unless_blocked(work, self.time_left + ANSWER_SECONDS, or_until)
+        tab = tab or self.tab
+        try:
+            return await tab.unless_blocked(work, self.time_left + ANSWER_SECONDS, or_until)
+        except errors.NoAnswer:
+            if tab.is_out_of_reach:
+                raise errors.AgentGone(f"{tab.frames.main.heading_to} has not answered yet") from None
+            raise
+
+    async def await_picture(self) -> None:
+        """The last step's picture must not show what this command does."""
+        if self.stage.picture:
+            await asyncio.wait([self.stage.picture])
 
     async def ask(self, agent: Agent, method: str, params: object = None) -> Any:
         return await self.answer(agent.ask(method, params))
@@ -122,7 +134,7 @@ class Call:
                 return await attempt()
             except NotYet as obstacle:
                 waiting = obstacle
-            except (errors.AgentGone, errors.TabClosed, errors.BridgeDown) as error:
+            except (errors.AgentGone, errors.TabClosed) as error:
                 self.tab.raise_if_blocked()
                 waiting = NotYet(failure_for(error).reason, str(error), retry_in=0.05)
             if is_last:

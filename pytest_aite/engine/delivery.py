@@ -12,7 +12,7 @@ from types import TracebackType
 from mycdp import runtime
 
 from pytest_aite.browser.agent import Agent
-from pytest_aite.browser.errors import AgentGone, BridgeDown, DialogOpen, NoAnswer, ProtocolError, TabClosed
+from pytest_aite.browser.errors import AgentGone, DialogOpen, NoAnswer, ProtocolError, TabClosed
 from pytest_aite.browser.messages import Event
 from pytest_aite.browser.tab import Tab
 from pytest_aite.engine.call import ANSWER_SECONDS, Call
@@ -70,34 +70,32 @@ class Delivery:
         while self.landed < sent and not (disarmed.done() and not disarmed.exception()) and time.monotonic() < limit:
             if self.refusal and disarmed.done():
                 break
+            if self._tab.has_crashed or self._tab.session.pipe.is_lost:
+                break
             wakers = [self._around.changes.next(), *([] if disarmed.done() else [disarmed])]
             await asyncio.wait(wakers, timeout=limit - time.monotonic(), return_when=asyncio.FIRST_COMPLETED)
         if self.landed >= sent:
             return
         is_heard = disarmed.done() and not disarmed.exception()
-        is_guarded = all(frame.agent for frame in self._tab.frames.by_id.values())
-        if not self.is_cut_short and (self.refusal or is_heard) and (is_heard or not _is_bridge_down(disarmed)):
-            if self.refusal or is_guarded:
+        if not self.is_cut_short and (self.refusal or is_heard):
+            if self.refusal or all(frame.agent for frame in self._tab.frames.by_id.values()):
                 return
             raise Failure(Reason.NOT_VISIBLE, "a frame that cannot be read came in the way and may have got the input")
         if self.landed and self.is_cut_short:
             return
         if not self._tab.is_closed:
             self._tab.raise_if_blocked()
-        reason = Reason.CONNECTION_LOST if _is_bridge_down(disarmed) else Reason.NAVIGATION
         raise Failure(
-            reason, "the page went out of reach as the input was sent. It may have arrived, so it is not sent again"
+            Reason.NAVIGATION,
+            "the page went out of reach as the input was sent. It may have arrived, so it is not sent again",
         )
-
-
-def _is_bridge_down(answer: asyncio.Future[object]) -> bool:
-    return answer.done() and isinstance(answer.exception(), BridgeDown)
 
 
 async def before_action(call: Call) -> None:
     """Call this as late as can be before an action takes effect."""
     if call.has_acted:
         return
+    await call.await_picture()
     remembered = {}
     for locator in call.to_remember:
         try:
@@ -118,7 +116,7 @@ async def after_input(call: Call, tab: Tab, agent: Agent | None = None) -> None:
         # Chrome holds back questions to a page that is being left.
         return any(frame.heading_to and frame.agent is agent for frame in tab.frames.by_id.values())
 
-    with contextlib.suppress(DialogOpen, TabClosed, ProtocolError, NoAnswer):
+    with contextlib.suppress(DialogOpen, TabClosed, ProtocolError, NoAnswer, AgentGone):
         await call.answer(
             session.send(runtime.evaluate("0")), tab, lambda: tab.frames.main.heading_to or is_navigating()
         )

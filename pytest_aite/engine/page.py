@@ -6,7 +6,6 @@ import time
 from enum import Enum, auto
 
 from pytest_aite.browser.agent import Agent
-from pytest_aite.browser.errors import BridgeDown
 from pytest_aite.browser.hosts import host_of
 from pytest_aite.browser.tab import Tab
 from pytest_aite.engine.call import Call
@@ -38,7 +37,7 @@ def readable_tab(call: Call, need: Need) -> Tab:
     tab.raise_if_blocked()
     frame, document = tab.frames.main, tab.frames.document_of(tab.frames.main)
     is_unreadable = frame.is_error_page or call.context.hosts.refuses(frame.url)
-    if frame.heading_to is not None and (need is not Need.GLIMPSE or is_unreadable):
+    if frame.heading_to is not None and (need is not Need.GLIMPSE or is_unreadable or tab.is_out_of_reach):
         raise still_leaving(tab)
     if frame.is_error_page:
         cause = f"status {document.status}" if document.status else document.error or "it could not be loaded"
@@ -54,12 +53,10 @@ def readable_tab(call: Call, need: Need) -> Tab:
     return tab
 
 
-def top_agent(call: Call, tab: Tab) -> Agent:
+def top_agent(tab: Tab) -> Agent:
     agent = tab.frames.main.agent
     if agent and agent.is_linked:
         return agent
-    if not call.context.around.bridge.exchange.is_connected:
-        raise BridgeDown("the extension is not connected")
     is_blank = tab.url == "about:blank"
     raise NotYet(
         Reason.NAVIGATION, _STATES["blank"] if is_blank else f"{tab.url} has not become a page that can be read"

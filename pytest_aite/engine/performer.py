@@ -29,6 +29,8 @@ from pytest_aite.language.tree import Reference, Statement
 from pytest_aite.repair.steady import placeholder_for
 from pytest_aite.results import CommandResult, Reason, Status, StepResult, TestResult
 
+_AWAIT_PICTURES = ("click", "doubleClick", "rightClick", "type", "press", "check", "uncheck", "select")
+"""These find their element, and bring the pointer onto it, while the last step's picture is encoded."""
 Handler = Callable[[Call], Awaitable[None]]
 
 
@@ -94,6 +96,8 @@ class Performer:
         """Raises LaunchError."""
         self.leave_fragments(len(line.via))
         self.seat, self._failed = self.seat_of(line), None
+        if not self.stage.picture or line.statement.keyword not in _AWAIT_PICTURES:
+            self.photographer.finish()
         result.profile = self.seat.name
         try:
             is_exempt = self._is_aside and self.seat.name == self.default_profile

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import asyncio
+import contextlib
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 from pytest_aite.browser.errors import BrowserError
 from pytest_aite.browser.pool import Pool
@@ -14,18 +17,47 @@ from pytest_aite.engine.showing import fit_to_show
 from pytest_aite.results import CommandResult, StepResult
 
 
+@dataclass(frozen=True)
+class _Shot:
+    stage: Stage
+    step: StepResult
+    numbers: tuple[int, int]
+    outlines: Sequence[Outline]
+
+
 class Photographer:
     def __init__(self, pool: Pool, artifacts: Artifacts, secrets: Secrets) -> None:
         self._pool, self._artifacts, self._secrets = pool, artifacts, secrets
+        self._unfiled: _Shot | None = None
 
     def take(self, stage: Stage, step: StepResult, numbers: tuple[int, int], outlines: Sequence[Outline] = ()) -> None:
         """The numbers are those of the step and of its last command that ran."""
-        from pytest_aite.engine.pictures import take_picture
+        self.begin(stage, step, numbers, outlines)
+        self.finish()
+
+    def begin(self, stage: Stage, step: StepResult, numbers: tuple[int, int], outlines: Sequence[Outline] = ()) -> None:
+        """The step has its picture after `finish`. Until then, only a command that awaits it may use the page."""
+        from pytest_aite.engine.pictures import begin_picture
 
         assert stage.context
+        self.finish()
+        with self._warning(step):
+            stage.picture = self._pool.run(begin_picture(stage.context, stage.secrets))
+            self._unfiled = _Shot(stage, step, numbers, outlines)
+
+    def finish(self) -> None:
+        shot, self._unfiled = self._unfiled, None
+        if shot and (taking := shot.stage.picture):
+            shot.stage.picture = None
+            with self._warning(shot.step):
+                png = taking.result() if taking.done() else self._pool.run(asyncio.wait_for(taking, None))
+                marked = with_outlines(png, shot.outlines) if shot.outlines else png
+                shot.step.picture = self._artifacts.save_picture(marked, *shot.numbers)
+
+    @contextlib.contextmanager
+    def _warning(self, step: StepResult) -> Iterator[None]:
         try:
-            png = self._pool.run(take_picture(stage.context, stage.secrets))
-            step.picture = self._artifacts.save_picture(with_outlines(png, outlines) if outlines else png, *numbers)
+            yield
         except (BrowserError, OSError) as error:
             step.warnings.append(fit_to_show(f"no picture: {error}", self._secrets))
 

@@ -17,6 +17,21 @@ from pytest_aite.engine.secrets import Secrets
 _RETRY_SECONDS = 0.05
 
 
+async def begin_picture(context: Context, secrets: Secrets) -> asyncio.Task[bytes]:
+    """Returns once the frame that the picture shows has been drawn. Copying and encoding it takes another."""
+    tab, taking = context.tab, asyncio.create_task(take_picture(context, secrets))
+    await asyncio.sleep(0)
+    agent = tab.frames.main.agent
+    # Masks must stay on until it is done.
+    if agent and not secrets.values and tab.frames.main.heading_to is None:
+        drawn = agent.ask("nextFrame")
+        await asyncio.wait([taking, drawn], return_when=asyncio.FIRST_COMPLETED)
+        if drawn.done() and not drawn.exception():
+            return taking
+    await asyncio.wait([taking])
+    return taking
+
+
 async def take_picture(context: Context, secrets: Secrets) -> bytes:
     """A PNG. Raises BrowserError."""
     deadline = time.monotonic() + ANSWER_SECONDS

@@ -30,7 +30,7 @@ class Player:
     def __init__(self, setting: Setting, result: TestResult) -> None:
         self.result = result
         self.performer = Performer(setting, result)
-        self.on_step: Callable[[StepResult], object] = lambda step: None
+        self.on_step: Callable[[StepResult], object] | None = None
         self.on_failure: Callable[[StepResult, CommandResult], object] = lambda step, command: None
         self._setting = setting
         self._locking: Locking | None = None
@@ -90,16 +90,22 @@ class Player:
                 self._play_step(step, result, lines, position)
             has_failed |= result.status is Status.FAILED
             position += len(step.lines)
-            self._sum_up()
             try:
-                self.on_step(result)
+                self._announce(result)
             except Exception as error:
                 # The cleanups still run.
                 has_failed, from_hook = True, from_hook or error
+        self.performer.photographer.finish()
         self._sum_up()
         if from_hook:
             raise from_hook
         return self.result.steps[first:]
+
+    def _announce(self, step: StepResult) -> None:
+        if self.on_step:
+            self.performer.photographer.finish()
+            self._sum_up()
+            self.on_step(step)
 
     def _take_seats(self, lines: list[Line]) -> None:
         performer = self.performer
@@ -193,7 +199,7 @@ class Player:
         else:
             shows_page = any(line.needs_browser or line.statement.keyword == "call" for line in step.lines)
             if self._setting.pictures_of_all_steps and shows_page and performer.stage.context:
-                performer.photographer.take(performer.stage, result, (self._number_of(result), len(step.lines)))
+                performer.photographer.begin(performer.stage, result, (self._number_of(result), len(step.lines)))
         performer.leave_fragments()
 
     def _number_of(self, result: StepResult) -> int:
@@ -228,7 +234,7 @@ class Player:
             result = _unplayed(step)
             self.result.steps.insert(self._number_of(before) - 1, result)
             self._play_step(step, result, list(step.lines), 0)
-        self.on_step(result)
+        self._announce(result)
         self.performer.seats.begin_step(waiting.name, continues=False)
         if result.status is Status.FAILED:
             return Failure(Reason.PRE_STATE, f'the profile "{seat.name}" could not be signed in')

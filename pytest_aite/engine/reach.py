@@ -174,6 +174,7 @@ class Reach:
         return _Aim(local, top, tuple(places))
 
     async def scroll(self, chosen: Chosen, alignment: str) -> None:
+        await self._call.await_picture()
         self._scrolled_at = time.monotonic()
         await self._call.ask(chosen.view.agent, "scroll", {"id": chosen.facts["id"], "alignment": alignment})
         top = chosen.tab.frames.main.agent

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from pytest_aite.browser.agent import Agent
+from pytest_aite.browser.closed_roots import hand_over_closed_roots
 from pytest_aite.browser.errors import AgentGone, NoAnswer
 from pytest_aite.browser.pipe import Json
 from pytest_aite.browser.tab import Tab
@@ -181,7 +182,7 @@ class _Searcher:
     picks: dict[int, tuple[str, int] | None] = field(default_factory=dict)
 
     async def run(self) -> Survey:
-        return Survey(self.query, self.tab, await self._view(top_agent(self.call, self.tab), None, None, 0))
+        return Survey(self.query, self.tab, await self._view(top_agent(self.tab), None, None, 0))
 
     def request(self, agent: str, parent: View | None, holder: Json | None) -> Json:
         query = self.query
@@ -209,6 +210,8 @@ class _Searcher:
         request, token = self.request(agent.name, parent, holder), next(_tokens)
         watching = self.watching and {"token": token, "mode": self.watching}
         answer = await self.call.answer(agent.ask("look", {"search": request, "watching": watching}), self.tab)
+        if answer["needs_sweep"] and await self.call.answer(hand_over_closed_roots(agent), self.tab):
+            answer = await self.call.answer(agent.ask("look", {"search": request, "watching": watching}), self.tab)
         is_leaving = any(frame.heading_to and frame.agent is agent for frame in self.tab.frames.by_id.values())
         view = View(agent, request, token, answer, parent, holder, is_leaving or bool(parent and parent.is_leaving))
         children = (self._child(view, frame, depth + 1) for frame in answer["frames"])

@@ -84,6 +84,7 @@ class Setting:
     mutation: tuple[str, str] | None = None
     """A text of the app's responses, and what it is rewritten to."""
     may_write_locks: bool = True
+    is_another_test_due: bool = False
     contributed_checks: Callable[[], dict[str, Callable[..., object]]] = dict
 
     def launch_with_hosts(self) -> Launch:

@@ -96,7 +96,7 @@ async def _mark(call: Call, sight: Sight, matches: list[Match], label: str, colo
         await call.ask(matches[0].view.agent, "scroll", {"id": matches[0].facts["id"], "alignment": "center"})
         # A frame scrolls its parents later.
         for _ in range(5 if matches[0].view.parent else 0):
-            await call.ask(top_agent(call, call.tab), "nextFrame")
+            await call.ask(top_agent(call.tab), "nextFrame")
     for number, match in enumerate(matches, 1):
         if box := await _on_top(call, match.view, await call.ask(match.view.agent, "boxOf", match.facts["id"])):
             sight.outlines.append(Outline(box, label if len(matches) == 1 else f"match {number}", colour))

@@ -7,7 +7,7 @@ import contextlib
 from collections.abc import Awaitable, Callable
 
 from pytest_aite.browser.agent import Agent
-from pytest_aite.browser.errors import AgentGone, BridgeDown
+from pytest_aite.browser.errors import AgentGone
 from pytest_aite.browser.keyboard import Stroke
 from pytest_aite.browser.pipe import Json
 from pytest_aite.browser.tab import Tab
@@ -21,6 +21,7 @@ from pytest_aite.language.keys import MODIFIERS
 from pytest_aite.results import Reason
 
 _RETRY_SECONDS = 0.1
+_KEYS_AT_ONCE = 32
 
 
 class Typist:
@@ -47,7 +48,10 @@ class Typist:
             if not self.has_begun:
                 self.value_before = focus["value"]
 
-        await self._send(chosen.tab, chosen.view.agent, arm)
+        is_plain = chosen.facts.get("kind") == "text" and not self.has_begun
+        # Keys that strayed into another frame and back would land out of order.
+        is_plain &= len(chosen.tab.frames.by_id) == 1
+        await self._send(chosen.tab, chosen.view.agent, arm, _KEYS_AT_ONCE if is_plain else 1)
 
     async def send_to_focus(self, focused: Chosen, *, is_text: bool) -> None:
         """One attempt. The keys follow the focus, wherever in that frame it goes."""
@@ -60,7 +64,8 @@ class Typist:
             self.value_before = focused.facts["value"]
         await self._send(focused.tab, focused.view.agent, arm)
 
-    async def _send(self, tab: Tab, agent: Agent, arm: Callable[[int], Awaitable[None]]) -> None:
+    async def _send(self, tab: Tab, agent: Agent, arm: Callable[[int], Awaitable[None]], at_once: int = 1) -> None:
+        """Keys that are sent at once give the page's timers no turn, so once it has reacted they go singly."""
         call = self._call
         while self.left and not self.is_cut_short:
             with Delivery(call, tab, agent) as delivery:
@@ -68,9 +73,11 @@ class Typist:
                     await before_action(call)
                 await arm(delivery.token)
                 sent = 0
-                for stroke in self.left:
-                    await delivery.handled(asyncio.gather(*map(tab.session.send, stroke.events())))
-                    sent += 1
+                while sent < len(self.left):
+                    strokes = self.left[sent : sent + at_once]
+                    events = (event for stroke in strokes for event in stroke.events())
+                    await delivery.handled(asyncio.gather(*map(tab.session.send, events)))
+                    sent += len(strokes)
                     if delivery.refusal or delivery.is_cut_short or not agent.is_linked:
                         break
                 # The guards let a lone modifier pass without a word.
@@ -79,6 +86,7 @@ class Typist:
             landed = sent if is_modifier else delivery.landed
             self.left, self.is_cut_short = self.left[landed:], delivery.is_cut_short
             self.has_begun |= landed > 0
+            at_once = 1
             if landed:
                 # Typing a long text is no waiting.
                 call.restart_clock()
@@ -120,7 +128,7 @@ async def change_once(call: Call, chosen: Chosen, method: str, params: Json) -> 
     """Ask the agent for a change that must not be asked for again if its answer is lost."""
     with Delivery(call, chosen.tab, chosen.view.agent) as delivery:
         answer = chosen.view.agent.ask(method, {**params, "token": delivery.token})
-        with contextlib.suppress(AgentGone, BridgeDown):
+        with contextlib.suppress(AgentGone):
             await delivery.handled(asyncio.shield(answer))
         if answer.done() and not answer.exception() and answer.result()["state"] != "ready":
             return dict(answer.result())

@@ -91,7 +91,6 @@ class _PageVigil:
         )
         self._watched: dict[int, tuple[Survey, View]] = {}
         self._reports: list[Event] = []
-        self._connections = call.context.around.bridge.connections
         call.context.around.listeners.append(self._hear)
         self._first_search = top_search(call, self._query)
         call.tab.first_watch = {"search": self._first_search, "watching": {"token": _FIRST_WATCH, "mode": "frames"}}
@@ -103,7 +102,6 @@ class _PageVigil:
             await self.look()
         survey = await self._survey(Need.SOUND)
         require_ready(survey.top.answer["state"])
-        self._connections = self._call.context.around.bridge.connections
         self._judge(survey)
 
     async def look(self) -> None:
@@ -116,12 +114,8 @@ class _PageVigil:
         survey = await self._survey(Need.SOUND)
         require_ready(survey.top.answer["state"])
         self._judge(survey)
-        # Each frame's earlier reports came before its answer, unless the line was down in between.
+        # Each frame's earlier reports came before its answer.
         self._judge_reports()
-        if call.context.around.bridge.connections != self._connections:
-            raise Failure(
-                Reason.CONNECTION_LOST, "the extension was away for part of the time, so the page went unwatched"
-            )
         try:
             if survey.query.locator.levels and survey.lacks_scope:
                 raise missing(call, survey)

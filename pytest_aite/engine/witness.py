@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING
 
 from pytest_aite.browser.errors import BrowserError
 from pytest_aite.browser.journal import RequestRecord
-from pytest_aite.browser.mocks import url_holds
 from pytest_aite.config import dns_server
 from pytest_aite.diagnoses import Blame, Diagnosis, Layer
 from pytest_aite.diagnosis.evidence import Evidence, Page, Symptom
@@ -26,6 +25,7 @@ from pytest_aite.results import Reason
 
 if TYPE_CHECKING:
     from pytest_aite.browser.context import Context
+    from pytest_aite.browser.tab import Tab
     from pytest_aite.engine.spotting import Sight
 
 _log = logging.getLogger(__name__)
@@ -48,7 +48,8 @@ class Witness:
 
     def note_page(self) -> None:
         """Before each command."""
-        self._url_before = _page_of(self._stage.context).url if self._stage.context else ""
+        tab = _last_tab(self._stage.context) if self._stage.context else None
+        self._url_before = tab.url if tab else ""
 
     def note(self, line: Line, call: Call, began: float, failure: Failure | None) -> Evidence | None:
         """Call it on the browser's loop, so that a failure's evidence is taken before anything more happens."""
@@ -61,6 +62,8 @@ class Witness:
         if statement.keyword in _CONFIRMING and statement.form not in _NO_PROOF:
             self._timeline.confirm()
         if context and statement.form == "request" and statement.keyword in _CONFIRMING:
+            from pytest_aite.browser.mocks import url_holds
+
             part, status = call.command.option("url~"), call.command.option("status")
             for record in context.around.journal.requests():
                 record.is_expected |= status is not None and record.status == status and url_holds(record.url, part)
@@ -161,13 +164,16 @@ def _words_of(call: Call) -> str:
     return " ".join(str(value) for locator in call.command.locators for level in locator.levels for _, value in level)
 
 
-def _page_of(context: Context) -> Page:
+def _last_tab(context: Context) -> Tab | None:
     try:
-        tab = context.tab
+        return context.tab
     except BrowserError:
-        if not context.visited:
-            return Page()
-        tab = context.visited[-1]
+        return context.visited[-1] if context.visited else None
+
+
+def _page_of(context: Context) -> Page:
+    if not (tab := _last_tab(context)):
+        return Page()
     main = tab.frames.main
     loaders = frozenset(frame.loader for frame in tab.frames.by_id.values())
     return Page(tab.url, tab.id, loaders, main.loader, main.is_error_page)

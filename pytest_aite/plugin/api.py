@@ -35,7 +35,8 @@ class Aite:
         self._request, self._setting, self._paths = request, setting, paths
         item = request.node
         self._player = Player(setting, result_of(item))
-        self._player.on_step = lambda step: item.ihook.pytest_aite_step_finished(item=item, step=step)
+        if item.ihook.pytest_aite_step_finished.get_hookimpls():
+            self._player.on_step = lambda step: item.ihook.pytest_aite_step_finished(item=item, step=step)
         if request.config.getoption("aite_pause"):
             self._player.on_failure = self._pause
 

@@ -15,6 +15,7 @@ from pytest_aite.config import AiteConfig, ConfigError, checked_base_url, chrome
 from pytest_aite.engine.setting import DEFAULT_TIMEOUT, Setting, Shared, linker_for
 from pytest_aite.plugin.ledger import Ledger
 from pytest_aite.plugin.options import results_folder, root_of
+from pytest_aite.plugin.state import IS_FOLLOWED
 from pytest_aite.report.terminal import Paths
 
 if TYPE_CHECKING:
@@ -76,6 +77,7 @@ class Run:
                 refreshes_auth=option("aite_refresh_auth"),
                 mutation=tuple(option("aite_mutation") or ()) or None,
                 may_write_locks=option("aite_mutation") is None,
+                is_another_test_due=request.node.stash.get(IS_FOLLOWED, False),
                 contributed_checks=lambda: _contributed_checks(request),
             )
         pytest.fail(message, pytrace=False)

@@ -1,0 +1,54 @@
+// Closed shadow roots. Chrome shows them to an extension. An injected agent is told of them: by root-spy.js when a
+// script makes one, and by the runner, which sweeps the page whenever it has elements that the parser may have given one.
+
+const IS_IN_EXTENSION = Boolean(globalThis.chrome?.dom);
+
+/** @type {WeakMap<Element, ShadowRoot>} */
+const closedRoots = new WeakMap();
+/** Elements that a sweep has covered. @type {WeakSet<Element>} */
+const swept = new WeakSet();
+/** @type {Element[]} */
+let sweeping = [];
+let hasLearntRoot = false;
+
+/** @param {HTMLElement} element */
+function closedRootOf(element) {
+  return IS_IN_EXTENSION ? chrome.dom.openOrClosedShadowRoot(element) : (closedRoots.get(element) ?? null);
+}
+
+/** @param {Node} root */
+function noteClosedRoot(root) {
+  if (!(root instanceof ShadowRoot) || closedRoots.has(root.host)) return;
+  closedRoots.set(root.host, root);
+  hasLearntRoot = true;
+}
+
+function needsSweep() {
+  return !IS_IN_EXTENSION && elementsBelow(document).some((element) => !swept.has(element) && mayHost(element));
+}
+
+/** @returns {number} How many closed roots are known. */
+function beginSweep() {
+  const elements = elementsBelow(document);
+  // The parser adds an element before it comes to the element's root.
+  sweeping = document.readyState === "loading" ? [] : elements;
+  hasLearntRoot = false;
+  return elements.filter((element) => closedRoots.has(element)).length;
+}
+
+function endSweep() {
+  for (const element of sweeping) if (element.isConnected) swept.add(element);
+  sweeping = [];
+  return hasLearntRoot;
+}
+
+/** The spy names a node of its own before any of the page's scripts run, and later puts it into each new root. */
+function meetRootSpy() {
+  /** @param {Event} event */
+  const meet = (event) => {
+    event.stopImmediatePropagation();
+    const marker = /** @type {Node} */ (/** @type {FocusEvent} */ (event).relatedTarget);
+    marker.addEventListener("aite-root", () => noteClosedRoot(marker.getRootNode()));
+  };
+  if (!IS_IN_EXTENSION) addEventListener("aite-root", meet, { capture: true, once: true });
+}

@@ -1,0 +1,49 @@
+"""The two ways in which the page agent gets into every document."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from mycdp import page, runtime
+
+from pytest_aite.browser.extension import NAME, agent_source, root_spy_source
+from pytest_aite.browser.pipe import Json, Session
+
+if TYPE_CHECKING:
+    from pytest_aite.browser.bridge import Bridge
+
+BINDING = "tellRunner"
+"""The function in the agent's world whose calls come up the pipe."""
+
+
+@dataclass(frozen=True)
+class Extension:
+    origin: str
+    bridge: Bridge
+
+    def prepare(self, session: Session) -> None:
+        session.send(runtime.add_binding(BINDING, execution_context_name=NAME))
+
+    def owns(self, context: Json) -> bool:
+        return bool(context["origin"] == self.origin)
+
+
+class Injection:
+    """For a browser that loads no extension."""
+
+    bridge = None
+
+    def __init__(self) -> None:
+        self._agent, self._root_spy = agent_source(), root_spy_source()
+
+    def prepare(self, session: Session) -> None:
+        session.send(runtime.add_binding(BINDING, execution_context_name=NAME))
+        session.send(page.add_script_to_evaluate_on_new_document(self._agent, NAME, run_immediately=True))
+        session.send(page.add_script_to_evaluate_on_new_document(self._root_spy, run_immediately=True))
+
+    def owns(self, context: Json) -> bool:
+        return bool(context["name"] == NAME)
+
+
+Carrier = Extension | Injection

@@ -1,0 +1,133 @@
+"""Our whole-process time over pytest-playwright's, on the same browser.
+
+python -m tests.benchmarks.speed [--apps FOLDER] [--pairs N] [--only WORD] [BROWSER...]
+"""
+
+import argparse
+import contextlib
+import os
+import shlex
+import shutil
+import socket
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+from tests.benchmarks.environments import our_pytest, peer_pytest
+
+HERE = Path(__file__).parent
+APPS = ("django32", "django52", "mui")
+LOOPBACK_ONLY = "--host-resolver-rules=MAP * ~NOTFOUND , EXCLUDE 127.0.0.1"
+METHOD = """\
+Each figure is our time over pytest-playwright's, from the start of pytest to its end. The two run in turns on the
+same browser, each from an environment of its own. One pair warms the caches and writes our locks, and the figure is
+the median of the {pairs} pairs after it. We take pictures only in the second suite, one after each of a test's 8
+steps, where it runs with --tracing on. The apps' time is the sum of three runs, one for each app."""
+
+
+@dataclass
+class Twins:
+    url: str
+    ours: list
+    theirs: list
+
+
+@contextlib.contextmanager
+def served(*command):
+    """The command gets a free port as its last argument."""
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    with subprocess.Popen([*command, str(port)], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as server:
+        try:
+            while not _is_listening(port):
+                if server.poll() is not None:
+                    sys.exit(f"{command[0]} ended before it served anything")
+                time.sleep(0.1)
+            yield f"http://127.0.0.1:{port}"
+        finally:
+            server.terminate()
+
+
+def _is_listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+def seconds(command, url, folder):
+    environment = {
+        **os.environ,
+        # Both tools find the browser as `chromium`.
+        "PATH": f"{folder / 'bin'}{os.pathsep}{os.environ['PATH']}",
+        "AITE_CHROME": "chromium",
+        "AITE_CHROME_ARGS": shlex.quote(LOOPBACK_ONLY),
+        "BASE_URL": url,
+    }
+    started = time.perf_counter()
+    done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
+    if done.returncode:
+        sys.exit(f"{shlex.join(command)} failed:\n{done.stdout}{done.stderr}")
+    return time.perf_counter() - started
+
+
+def compare(suite, folder, pairs):
+    def pair():
+        return [sum(seconds(getattr(twins, side), twins.url, folder) for twins in suite) for side in ("ours", "theirs")]
+
+    times = [pair() for _ in range(pairs + 1)][1:]
+    ratios = [ours / theirs for ours, theirs in times]
+    ours, theirs = map(statistics.median, zip(*times, strict=True))
+    return f"{statistics.median(ratios):.2f} ({min(ratios):.2f} to {max(ratios):.2f}; {ours:.1f} s, {theirs:.1f} s)"
+
+
+def suites_in(folder, apps, servers):
+    ours, theirs = [our_pytest(), "-q"], [peer_pytest(), "-q"]
+    shutil.copytree(HERE, folder / "benchmarks")
+    (folder / "pytest.ini").touch()
+
+    def twins(url, scripts, shots, *peer_arguments):
+        return Twins(
+            url, [*ours, scripts, f"--aite-base-url={url}", f"--aite-shots={shots}"], [*theirs, *peer_arguments]
+        )
+
+    url = servers.enter_context(served(sys.executable, "-m", "http.server", "-b", "127.0.0.1", "-d", HERE / "form"))
+    yield (
+        "form suite, no pictures",
+        [twins(url, "benchmarks/form/form.aite", "failures", "benchmarks/form/test_form.py")],
+    )
+    yield (
+        "form suite, pictures",
+        [twins(url, "benchmarks/form/form.aite", "all", "benchmarks/form/test_form.py", "--tracing=on")],
+    )
+    if apps:
+        shutil.copytree(apps, folder / "apps")
+        urls = {app: servers.enter_context(served(apps / app / "start")) for app in APPS}
+        journeys = {app: ("-p", "no:playwright", f"apps/{app}/test_journey.py") for app in APPS}
+        yield "real apps", [twins(urls[app], f"benchmarks/{app}", "failures", *journeys[app]) for app in APPS]
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("browsers", nargs="*", default=["chromium", "chromium-headless-shell"])
+    parser.add_argument("--apps", type=Path, help="The folder with each app's `start` and Playwright journey.")
+    parser.add_argument("--pairs", type=int, default=3)
+    parser.add_argument("--only", default="", help="A part of a suite's name.")
+    options = parser.parse_args()
+    print(METHOD.format(pairs=options.pairs), flush=True)
+    with tempfile.TemporaryDirectory() as name, contextlib.ExitStack() as servers:
+        folder = Path(name)
+        (folder / "bin").mkdir()
+        suites = dict(suites_in(folder, options.apps and options.apps.resolve(), servers))
+        for browser in options.browsers:
+            (folder / "bin" / "chromium").unlink(missing_ok=True)
+            (folder / "bin" / "chromium").symlink_to(shutil.which(browser) or sys.exit(f"there is no {browser}"))
+            for title in (title for title in suites if options.only in title):
+                print(f"{browser:<26}{title:<26}{compare(suites[title], folder, options.pairs)}", flush=True)
+
+
+if __name__ == "__main__":
+    main()
