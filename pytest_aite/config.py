@@ -63,6 +63,9 @@ class AiteConfig(BaseModel):
     testid_attribute: str = Field("data-testid", pattern=r"^[^\s\"'<>/=]+$", description="What `testid:` reads.")
     profiles: dict[str, Profile] = Field({}, description="The names that `needs session` and `on:` may use.")
     checks: str = Field("scripts/checks", min_length=1, description="The folder of the checks that `call` runs.")
+    keep_runs: int | None = Field(
+        None, ge=1, description="How many runs' folders are kept in the results folder. Default: all."
+    )
     probes: bool = Field(True, description="Whether the network and this machine are probed after a failure.")
     reference_dns: str | None = Field(
         None, description="A DNS server whose answers are taken to be right, as an IP address with an optional port."

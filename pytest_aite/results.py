@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from datetime import datetime
 from enum import StrEnum
 from typing import ClassVar, Literal
@@ -164,6 +164,18 @@ class TestResult(_Model):
     downloads: list[str] = []
     """Paths from the run's folder."""
     steps: list[StepResult] = []
+    earlier_attempts: list[TestResult] = []
+    """Those that failed before a plugin such as pytest-rerunfailures ran the test again, the first first."""
+
+    def rename_files(self, rename: Callable[[str], str]) -> None:
+        """Passes each of its paths from the run's folder through the function."""
+        self.downloads = list(map(rename, self.downloads))
+        commands = [command for step in self.steps for command in step.commands]
+        holders: list[StepResult | CommandResult | Repair] = [*self.steps, *commands]
+        for holder in holders + [repair for _, repair in self.repairs()]:
+            holder.picture = holder.picture and rename(holder.picture)
+        for attempt in self.earlier_attempts:
+            attempt.rename_files(rename)
 
     def repairs(self) -> Iterator[tuple[CommandResult, Repair]]:
         return ((one, repair) for step in self.steps for one in step.commands for repair in one.repairs())
@@ -194,4 +206,6 @@ class RunResult(_Model):
     chrome_version: str | None = None
     script_errors: list[str] = []
     """Files that could not be collected, and whose tests are therefore missing."""
+    merged_from: list[str] = []
+    """The ids of the runs that `aite report merge` joined."""
     tests: list[TestResult] = []

@@ -27,7 +27,7 @@ function openPort() {
   port?.disconnect();
   const opened = chrome.runtime.connect({ name: agentName });
   port = opened;
-  opened.onMessage.addListener(receiveRequest);
+  opened.onMessage.addListener((request) => request.id === lastServed + 1 && serveRequest(request));
   opened.onDisconnect.addListener(() => {
     void chrome.runtime.lastError;
     // The worker was stopped, and a new port starts it again.
@@ -36,8 +36,8 @@ function openPort() {
 }
 
 /** @param {RunnerRequest} request */
-async function receiveRequest({ id, agent, method, params }) {
-  if (agent !== agentName || id !== lastServed + 1) return;
+async function serveRequest({ id, agent, method, params }) {
+  if (agent !== agentName || id <= lastServed) return;
   lastServed = id;
   try {
     const result = (await serve(method, params)) ?? null;

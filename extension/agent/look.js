@@ -55,6 +55,8 @@ const FACTS = {
   radio: (element) => /^(radio|menuitemradio)$/.test(roleOf(controlOf(element))),
   kind: (element) => fieldKind(element),
   description: (element, search) => describe(element, search.rules),
+  gist: (element) => gistOf(element),
+  input_gist: (element) => gistOf(speakerOf(element)),
   obstacle: (element) => whyHidden(element),
 };
 

@@ -1,4 +1,4 @@
-// Closed shadow roots. Chrome shows them to an extension. An injected agent is told of them: by root-spy.js when a
+// Closed shadow roots. Chrome shows them to an extension. An injected agent is told of them: by page-world.js when a
 // script makes one, and by the runner, which sweeps the page whenever it has elements that the parser may have given one.
 
 const IS_IN_EXTENSION = Boolean(globalThis.chrome?.dom);
@@ -42,8 +42,8 @@ function endSweep() {
   return hasLearntRoot;
 }
 
-/** The spy names a node of its own before any of the page's scripts run, and later puts it into each new root. */
-function meetRootSpy() {
+/** page-world.js names a node of its own before any of the page's scripts run, and later puts it into each new root. */
+function meetPageWorld() {
   /** @param {Event} event */
   const meet = (event) => {
     event.stopImmediatePropagation();

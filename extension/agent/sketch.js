@@ -189,6 +189,14 @@ function speakerOf(element) {
   return control && textOf(control) === textOf(element) ? control : element;
 }
 
+/**
+ * Enough to tell whether a lock's entry still fits, at a fraction of a sketch's cost.
+ * @param {Element} element
+ */
+function gistOf(element) {
+  return { kind: kindOf(element), words: wordsOf(element) };
+}
+
 /** @param {{id: number, rules: Rules, isForInput: boolean}} params */
 function sketchOne({ id, rules, isForInput }) {
   const element = elementOf(id);

@@ -64,7 +64,7 @@ serve = (method, params) => {
   return afresh(() => METHODS[method](params));
 };
 listen();
-meetRootSpy();
+meetPageWorld();
 // `document.open()` removes the root element and all listeners, but leaves observers.
 new MutationObserver(listen).observe(document, { childList: true });
 
@@ -78,13 +78,14 @@ Object.defineProperty(globalThis, "aite", {
     attach(name, { isGuarded, watch }) {
       isOpen = !isGuarded;
       link(name);
+      listen();
       noteStir();
       endWatch();
       if (watch) Watch.current = afresh(() => new Watch(watch.search, watch.watching, null));
     },
     /** In a frame that may not be read. */
     dismiss: () => void (isOpen = true),
-    receive: (/** @type {RunnerRequest} */ request) => void receiveRequest(request),
+    receive: (/** @type {RunnerRequest} */ request) => void serveRequest(request),
     listen,
     noteClosedRoot,
     element: elementOf,

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from mycdp import page, runtime
 
-from pytest_aite.browser.extension import NAME, agent_source, root_spy_source
+from pytest_aite.browser.extension import NAME, agent_source, page_world_source
 from pytest_aite.browser.pipe import Json, Session
 
 if TYPE_CHECKING:
@@ -22,7 +22,7 @@ class Extension:
     origin: str
     bridge: Bridge
 
-    def prepare(self, session: Session) -> None:
+    def prepare(self, session: Session, *, is_pop_up: bool) -> None:
         session.send(runtime.add_binding(BINDING, execution_context_name=NAME))
 
     def owns(self, context: Json) -> bool:
@@ -35,12 +35,13 @@ class Injection:
     bridge = None
 
     def __init__(self) -> None:
-        self._agent, self._root_spy = agent_source(), root_spy_source()
+        self._agent, self._page_world = agent_source(), page_world_source()
 
-    def prepare(self, session: Session) -> None:
+    def prepare(self, session: Session, *, is_pop_up: bool) -> None:
         session.send(runtime.add_binding(BINDING, execution_context_name=NAME))
-        session.send(page.add_script_to_evaluate_on_new_document(self._agent, NAME, run_immediately=True))
-        session.send(page.add_script_to_evaluate_on_new_document(self._root_spy, run_immediately=True))
+        # A pop-up's first document is there already, and its opener may write in it.
+        session.send(page.add_script_to_evaluate_on_new_document(self._agent, NAME, run_immediately=is_pop_up))
+        session.send(page.add_script_to_evaluate_on_new_document(self._page_world, run_immediately=is_pop_up))
 
     def owns(self, context: Json) -> bool:
         return bool(context["name"] == NAME)

@@ -6,7 +6,7 @@ import asyncio
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from mycdp import browser, network, storage, target
+from mycdp import browser, network, runtime, storage, target
 
 from pytest_aite.browser.downloads import Downloads
 from pytest_aite.browser.errors import ConnectionLost, TabClosed
@@ -78,6 +78,12 @@ class Context:
                 self.pipe.send(target.close_target(target.TargetID(tab.id)))
             await asyncio.wait([closed], timeout=0.5)
 
+    async def stop_scripts(self) -> None:
+        """Ends an endless loop, so that a picture can be taken and the cleanups can run."""
+        for tab in self.open_tabs:
+            for session in tab.page_sessions.values():
+                session.send(runtime.terminate_execution())
+
     async def resize(self, viewport: tuple[int, int]) -> None:
         self.around.viewport = viewport
         for tab in self.open_tabs:
@@ -88,6 +94,9 @@ class Context:
         self.tell_agents("setOpen", not is_guarded)
 
     def add_tab(self, session: Session, info: Json) -> None:
+        if any(tab.is_opening_unasked and tab.id == info.get("openerId") for tab in self.open_tabs):
+            self.pipe.send(target.close_target(target.TargetID(info["targetId"])))
+            return
         self.tabs.append(Tab(session, info, self.around))
         self.around.changes.fire()
 

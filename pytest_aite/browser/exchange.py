@@ -1,7 +1,7 @@
 """Matches one agent's answers to our requests, with no I/O of its own.
 
-A request gets exactly one outcome: its answer, or AgentGone. Requests are numbered from 1 with no gap, and the agent
-serves only the number that is due. So one that reaches it by two ways is still carried out once, and in order.
+A request gets exactly one outcome: its answer, or AgentGone. Requests are numbered, and the agent skips a number that
+it has served. So one that reaches it both by the pipe and by the bridge is still carried out once.
 """
 
 from __future__ import annotations

@@ -38,8 +38,8 @@ def agent_source() -> str:
     return f'"use strict";\nif (Object.hasOwn(globalThis, "aite")) aite.listen();\nelse (() => {{\n{body}}})();\n'
 
 
-def root_spy_source() -> str:
-    return (SOURCE / "root-spy.js").read_text(encoding="utf-8")
+def page_world_source() -> str:
+    return (SOURCE / "page-world.js").read_text(encoding="utf-8")
 
 
 def _manifest() -> Any:

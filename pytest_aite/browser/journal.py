@@ -11,6 +11,7 @@ from urllib.parse import parse_qsl
 
 from pytest_aite.browser.pipe import Json, Session
 
+HIDDEN = "[hidden]"
 MAX_TEXT = 8000
 MAX_RECORDS = 1000
 SENT_BODY = ":body"
@@ -270,5 +271,5 @@ def without_credentials(text: str, headers: list[Json]) -> str:
         parts |= {value for value, colon in in_json if not colon} | {value for _, value in parse_qsl(body)}
     for part in sorted((part.strip('"') for part in parts), key=len, reverse=True):
         if len(part) >= _MIN_CREDENTIAL and part not in ("Bearer", "HttpOnly", "Secure", "Strict"):
-            text = text.replace(part, "[hidden]")
+            text = text.replace(part, HIDDEN)
     return text

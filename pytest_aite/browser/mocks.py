@@ -5,25 +5,13 @@ from __future__ import annotations
 import asyncio
 import base64
 import json
-import re
 from dataclasses import dataclass
 from http import HTTPStatus
-from urllib.parse import unquote
 
 from mycdp import fetch, network
 
 from pytest_aite.browser.pipe import Json, Session
-
-
-def url_holds(url: str, part: str) -> bool:
-    """A script may spell an address as it is typed or as it is sent."""
-    # A value's own & or = is encoded, and must not be taken for the query's.
-    decode = _unquote_but_marks if re.search("%(26|3D|23)", part, re.IGNORECASE) else unquote
-    return part in url or decode(part) in decode(url) or decode(part) in decode(url.replace("+", " "))
-
-
-def _unquote_but_marks(text: str) -> str:
-    return unquote(re.sub("%(26|3D|23)", lambda mark: f"%25{mark[1].upper()}", text, flags=re.IGNORECASE))
+from pytest_aite.browser.urls import url_holds
 
 
 @dataclass

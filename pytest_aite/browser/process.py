@@ -16,6 +16,7 @@ from pathlib import Path
 from pytest_aite.browser.errors import LaunchError
 from pytest_aite.browser.hosts import Hosts
 from pytest_aite.browser.profiles import EXTENSION_FOLDER, forget_tabs
+from pytest_aite.storage import replace_file
 
 _QUIET = (
     "--disable-background-networking",
@@ -140,8 +141,7 @@ def prepare_profile(profile: Path) -> None:
     with contextlib.suppress(FileNotFoundError, ValueError):
         kept = dict(json.loads(path.read_bytes()))
     ours = {name: kept.get(name, {}) | one if isinstance(one, dict) else one for name, one in _PREFERENCES.items()}
-    path.with_suffix(".partial").write_text(json.dumps(kept | ours))
-    path.with_suffix(".partial").replace(path)
+    replace_file(path, json.dumps(kept | ours).encode(), is_only_writer=True)
     forget_tabs(profile)
 
 

@@ -15,6 +15,7 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from pytest_aite.browser.errors import LaunchError
+from pytest_aite.storage import has_unknown_version, replace_file
 
 NOTES_FILE = "aite-profile.json"
 EXTENSION_FOLDER = "aite-extension"
@@ -51,7 +52,7 @@ def read_notes(folder: Path) -> Notes:
     except FileNotFoundError:
         return Notes()
     except (OSError, ValidationError) as error:
-        is_newer = isinstance(error, ValidationError) and any(one["loc"] == ("version",) for one in error.errors())
+        is_newer = has_unknown_version(error)
         cure = "a newer release wrote it: upgrade pytest-aite" if is_newer else "remove it, which signs nobody out"
         raise LaunchError(f"{folder / NOTES_FILE} cannot be read: {cure}") from None
 
@@ -60,9 +61,8 @@ def update_notes(folder: Path, **changes: object) -> None:
     """They are a convenience, so a full disk does not fail a test over them."""
     changes |= {"checked": datetime.now(UTC).replace(microsecond=0)} if "session" in changes else {}
     with contextlib.suppress(OSError):
-        partial = folder / f"{NOTES_FILE}.partial"
-        partial.write_text(read_notes(folder).model_copy(update=changes).model_dump_json(indent=1, exclude_none=True))
-        partial.replace(folder / NOTES_FILE)
+        notes = read_notes(folder).model_copy(update=changes)
+        replace_file(folder / NOTES_FILE, notes.model_dump_json(indent=1, exclude_none=True).encode())
 
 
 def user_of(folder: Path) -> str | None:

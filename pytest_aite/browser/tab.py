@@ -79,12 +79,14 @@ class Tab:
         self.is_closed = False
         self.is_closing = False
         self.has_crashed = False
+        self.is_opening_unasked = False
+        """The window that it last opened is one that a pop-up blocker would have stopped."""
         self.chooser: tuple[Session, Json] | None = None
         """The file chooser that the page last opened."""
         self.first_watch: Json | None = None
         """What a new document begins to watch at once, before its agent can be asked."""
         self.page_sessions: dict[str, Session] = {}
-        self._around = around
+        self._around, self._is_pop_up = around, "openerId" in info
         self.ready = self._follow(session, "page")
 
     @property
@@ -146,13 +148,14 @@ class Tab:
         if kind != "worker":
             self.page_sessions[session.id] = session
             session.send(page.enable())
-            self._around.carrier.prepare(session)
             session.send(audits.enable())
             session.send(log.enable())
             session.send(page.set_intercept_file_chooser_dialog(True))
             if self._around.mocks or self._around.rewrite:
                 mocks.intercept(session, self._around.rewrite is not None)
         session.send(runtime.enable())
+        if kind != "worker":
+            self._around.carrier.prepare(session, is_pop_up=self._is_pop_up)
         if kind == "page":
             self.fit_viewport()
             session.send(emulation.set_focus_emulation_enabled(True))
@@ -190,6 +193,8 @@ class Tab:
                 )
             case "Page.javascriptDialogClosed":
                 self._note_answer(is_accepted=event["result"])
+            case "Page.windowOpen" if isinstance(self._around.carrier, Injection):
+                self.is_opening_unasked = not event["userGesture"]
             case "Page.fileChooserOpened":
                 self.chooser = (session, event)
             case "Input.dragIntercepted":

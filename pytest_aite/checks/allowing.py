@@ -15,6 +15,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 
 from pytest_aite.language.errors import did_you_mean, quote
 from pytest_aite.language.source import encoding_of
+from pytest_aite.storage import has_unknown_version, replace_file
 
 ALLOW_LIST = "allowed.json"
 MAX_CHECK_BYTES = 1024 * 1024
@@ -60,10 +61,9 @@ class Shelf:
     def allow(self, names: list[str]) -> None:
         """All or none. Raises Refusal."""
         hashes = self._list().checks | {name: hashlib.sha256(self._read(name)).hexdigest() for name in names}
-        partial = self.path / f"{ALLOW_LIST}.partial"
+        text = AllowList(checks=dict(sorted(hashes.items()))).model_dump_json(indent=1) + "\n"
         try:
-            partial.write_text(AllowList(checks=dict(sorted(hashes.items()))).model_dump_json(indent=1) + "\n")
-            partial.replace(self.path / ALLOW_LIST)
+            replace_file(self.path / ALLOW_LIST, text.encode())
         except OSError as error:
             raise Refusal(f"the allow-list cannot be written: {error}") from None
 
@@ -97,8 +97,7 @@ class Shelf:
         except FileNotFoundError:
             return AllowList()
         except ValidationError as error:
-            is_newer = any(one["loc"] == ("version",) for one in error.errors())
-            cause = "a newer release wrote it" if is_newer else error.errors()[0]["msg"]
+            cause = "a newer release wrote it" if has_unknown_version(error) else error.errors()[0]["msg"]
         except (OSError, ValueError) as error:
             cause = str(error)
         raise Refusal(f"{file} cannot be read: {cause}")

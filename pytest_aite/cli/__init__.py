@@ -8,11 +8,23 @@ import re
 import sys
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
-app = typer.Typer(no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
+
+class _Commands(TyperGroup):
+    def resolve_command(self, ctx: Any, args: list[str]) -> Any:
+        """`report` takes a folder, and so cannot be a group. It still takes one that is called merge."""
+        is_of_folder = set(args[2:]) <= {"--open"} and Path("merge").exists()
+        is_merge = args[:2] == ["report", "merge"] and not is_of_folder
+        return super().resolve_command(ctx, ["report merge", *args[2:]] if is_merge else args)
+
+
+app = typer.Typer(
+    cls=_Commands, no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False
+)
 lock = typer.Typer(no_args_is_help=True, help="Look after lock files.", rich_markup_mode=None)
 app.add_typer(lock, name="lock")
 profile = typer.Typer(no_args_is_help=True, help="Look after signed-in profiles.", rich_markup_mode=None)
@@ -101,6 +113,23 @@ def report(
         typer.echo(page)
         if opens and not webbrowser.open(page.as_uri()):
             raise CommandError("no browser could be started: open that file yourself")
+
+
+@app.command("report merge")
+def merge(
+    shards: Annotated[list[Path], typer.Argument(help="Results folders, runs' folders or run.json files.")],
+    results: Annotated[Path | None, typer.Option(help="Where the merged run goes. Default: results.")] = None,
+    expect: Annotated[int | None, typer.Option(min=1, help="Fail unless there are just so many runs.")] = None,
+) -> None:
+    """Join the results of CI shards into one run, with one report.
+
+    Example: aite report merge shards/* --expect 4
+    """
+    from pytest_aite.cli import merging
+    from pytest_aite.config import find_root
+
+    with _errors_as_text():
+        typer.echo("\n".join(merging.merge(shards, results or find_root(Path.cwd()) / "results", expect)))
 
 
 @app.command()

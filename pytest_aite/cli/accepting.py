@@ -16,9 +16,10 @@ from pytest_aite.config import ConfigError, find_root, load_config
 from pytest_aite.engine.secrets import HIDDEN
 from pytest_aite.engine.setting import linker_for
 from pytest_aite.language.errors import ScriptError, printable
-from pytest_aite.repair.locks import Entry, LockError, LockStore, replace_file
+from pytest_aite.repair.locks import Entry, LockError, LockStore
 from pytest_aite.repair.upkeep import Edit, StaleEdit, edited, keys_of, rekeyed
 from pytest_aite.results import CommandResult, Reason, Repair, RunResult, Status
+from pytest_aite.storage import replace_file
 
 
 @dataclass

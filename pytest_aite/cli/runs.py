@@ -10,6 +10,7 @@ from pytest_aite.cli.errors import CommandError
 from pytest_aite.config import find_root
 from pytest_aite.language.source import encoding_of
 from pytest_aite.results import RunResult
+from pytest_aite.storage import has_unknown_version
 
 
 def read_run(results: Path | None) -> tuple[RunResult, Path]:
@@ -25,7 +26,7 @@ def read_run(results: Path | None) -> tuple[RunResult, Path]:
         raise CommandError(f"{path} cannot be read: byte {error.start} is not {error.encoding}") from None
     except ValidationError as error:
         faults = error.errors()
-        if any(fault["loc"] == ("version",) for fault in faults):
+        if has_unknown_version(error):
             raise CommandError(f"{path} has a format that this release does not know: upgrade pytest-aite") from None
         place = ".".join(map(str, faults[0]["loc"]))
         raise CommandError(f"{path} cannot be read: {place}{': ' * bool(place)}{faults[0]['msg']}") from None

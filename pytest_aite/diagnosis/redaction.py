@@ -6,7 +6,8 @@ import html
 import re
 from urllib.parse import unquote
 
-HIDDEN = "[hidden]"
+from pytest_aite.browser.journal import HIDDEN
+
 MAX_BODY = 600
 _TELLING_PARTS = "token|secret|passw|pwd|credential|signature|session|cookie|csrf|xsrf|authoriz|api.?key|assertion|saml"
 _TELLING_WORDS = "key|pass|pin|otp|sig|sid|auth|jwt|nonce|ticket|verifier|hmac|cvv|cvc"

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from pytest_aite.browser.console import Message, Said
 from pytest_aite.browser.journal import API_KINDS, RequestRecord
-from pytest_aite.browser.mocks import url_holds
+from pytest_aite.browser.urls import url_holds
 from pytest_aite.diagnosis import addresses
 from pytest_aite.diagnosis.addresses import host_in, is_same_site, is_telemetry, shares_a_word
 from pytest_aite.diagnosis.evidence import Evidence

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from pytest_aite.browser.journal import RequestRecord
+from pytest_aite.browser.journal import HIDDEN, RequestRecord
 from pytest_aite.diagnoses import Layer
 from pytest_aite.diagnosis.addresses import host_in, origin_of
 from pytest_aite.diagnosis.evidence import Evidence
@@ -57,5 +57,5 @@ def _is_to_probe(request: RequestRecord, evidence: Evidence) -> bool:
 def _may_repeat(request: RequestRecord) -> bool:
     """An address with a token may work only once, and a server that is still at a request gets no second one."""
     is_under_way = request.sends > 0 and request.status is None and request.error in (None, "ERR_ABORTED")
-    is_whole = not any(mark in request.url for mark in ("[hidden]", "[secret]", "…"))
+    is_whole = not any(mark in request.url for mark in (HIDDEN, "[secret]", "…"))
     return request.method == "GET" and request.kind != "WebSocket" and is_whole and not is_under_way

@@ -15,6 +15,8 @@ from pytest_aite.engine.failure import Failure, NotYet
 from pytest_aite.engine.locking import Slot
 from pytest_aite.engine.outlines import Outline
 from pytest_aite.engine.secrets import Secrets
+from pytest_aite.language.grammar import Family
+from pytest_aite.language.verbs import VERBS
 from pytest_aite.results import CommandResult, Reason, Repair
 
 if TYPE_CHECKING:
@@ -26,7 +28,7 @@ T = TypeVar("T")
 
 MIN_LOAD_SECONDS = 10.0
 ANSWER_SECONDS = 5.0
-"""How long past a deadline a busy page may take over a question that it has already been asked."""
+"""The least time that a busy page gets for a question, however near the deadline is."""
 _REASONS = {
     errors.Crashed: Reason.CRASHED,
     errors.DialogOpen: Reason.DIALOG,
@@ -103,6 +105,10 @@ class Call:
     def tab(self) -> Tab:
         return self.context.tab
 
+    @property
+    def is_input(self) -> bool:
+        return VERBS[self.command.statement.keyword].family is Family.INPUT
+
     def warn(self, warning: str) -> None:
         if warning not in self.result.warnings:
             self.result.warnings.append(warning)
@@ -110,7 +116,7 @@ class Call:
     async def answer(self, work: Awaitable[Any], tab: Tab | None = None, or_until: Callable[[], object] = bool) -> Any:
         tab = tab or self.tab
         try:
-            return await tab.unless_blocked(work, self.time_left + ANSWER_SECONDS, or_until)
+            return await tab.unless_blocked(work, max(self.time_left, ANSWER_SECONDS), or_until)
         except errors.NoAnswer:
             if tab.is_out_of_reach:
                 raise errors.AgentGone(f"{tab.frames.main.heading_to} has not answered yet") from None

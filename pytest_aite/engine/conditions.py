@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from decimal import Context, Decimal
 from typing import Any
 
-from pytest_aite.browser.mocks import url_holds
+from pytest_aite.browser.urls import url_holds
 from pytest_aite.engine.addresses import absolute, same_address
 from pytest_aite.engine.call import Call
 from pytest_aite.engine.command import Locator

@@ -16,13 +16,13 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from email.message import Message
 from typing import Any
-from urllib.parse import quote, unquote, urlsplit
+from urllib.parse import unquote, urlsplit
 
 from pytest_aite.browser.hosts import host_of, is_loopback
+from pytest_aite.browser.urls import request_target
 
 MAX_REPLY_BYTES = 20 * 1024 * 1024
 _CHUNK_BYTES = 65536
-_URL_MARKS = "%/:=&?~+!$,;'@()*[]"
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,7 @@ def exchange(
         headers.setdefault("authorization", f"Basic {base64.b64encode(credentials.encode()).decode()}")
     # Chrome knows these names for loopback, and the system may not.
     reached = f"localhost{port}" if host.endswith(".localhost") and parts.scheme == "http" else authority
-    target = quote(parts.path + (f"?{parts.query}" if parts.query else ""), _URL_MARKS)
+    target = request_target(parts)
     sent = {name: value.encode().decode("latin-1") for name, value in headers.items()}
     request = urllib.request.Request(
         f"{parts.scheme}://{reached}{target}", None if body is None else body.encode(), sent, method=method

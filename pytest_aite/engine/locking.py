@@ -9,9 +9,10 @@ from pathlib import Path
 from pytest_aite.engine.failure import Failure
 from pytest_aite.language.cases import Case
 from pytest_aite.language.plan import PlannedStep
+from pytest_aite.repair.buffer import LockBuffer
 from pytest_aite.repair.eligibility import omitted_fields, purpose_of
 from pytest_aite.repair.keys import uses_in
-from pytest_aite.repair.locks import Entries, Entry, LockError, LockStore
+from pytest_aite.repair.locks import Entries, Entry, LockError
 from pytest_aite.repair.objections import Purpose
 from pytest_aite.results import Reason
 
@@ -35,7 +36,7 @@ class Slot:
 
 
 class Locking:
-    def __init__(self, store: LockStore, path: Path, script: str, *, is_frozen: bool, may_write: bool) -> None:
+    def __init__(self, store: LockBuffer, path: Path, script: str, *, is_frozen: bool, may_write: bool) -> None:
         self._store, self._path, self._script, self._is_frozen = store, path, script, is_frozen
         self._slots: defaultdict[int, list[Slot]] = defaultdict(list)
         self._may_write = may_write and not is_frozen
@@ -65,10 +66,12 @@ class Locking:
         cause = self.trouble or "the lock does not know this target: run once without --aite-freeze first"
         return Failure(Reason.UNLOCKED, cause)
 
-    def save(self) -> None:
+    def save(self) -> Entries:
+        """Gives the entries that are new."""
         fresh = {slot.key: slot.fresh for slots in self._slots.values() for slot in slots if slot.fresh}
         if fresh:
             try:
-                self._store.update(self._path, lambda entries: entries | fresh)
+                self._store.add(self._path, fresh)
             except LockError as error:
                 self.trouble = str(error)
+        return fresh

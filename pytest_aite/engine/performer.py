@@ -19,7 +19,7 @@ from pytest_aite.engine.failure import Failure
 from pytest_aite.engine.locking import Slot
 from pytest_aite.engine.photographer import Photographer
 from pytest_aite.engine.seats import Seat, Seats
-from pytest_aite.engine.setting import Setting
+from pytest_aite.engine.setting import Setting, typed_by
 from pytest_aite.engine.showing import fit_to_show
 from pytest_aite.engine.variables import Lacking, Variables
 from pytest_aite.language.linker import run_arguments, variable_set_by
@@ -50,7 +50,7 @@ class Performer:
         self.timeout = setting.timeout
         self.default_profile = setting.profile
         self._pool, self._secrets = shared.pool, shared.secrets
-        artifacts = Artifacts(setting.run_folder, result.id, result.file)
+        artifacts = Artifacts(setting.run_folder, result.id, result.file, len(result.earlier_attempts) + 1)
         self.seats = Seats(setting, result, artifacts)
         self.seat = self.seats.of(None)
         """That of the latest line."""
@@ -189,9 +189,8 @@ class Performer:
         return Call((seat or self.seat).stage, NO_COMMAND, self.timeout, CommandResult(file="", line=0, source=""))
 
     def note_typed(self, statement: Statement) -> None:
-        typed = statement.values[0] if statement.keyword == "type" else statement.option("reply")
         self.seats.typed_values[self.variables.text(Reference("unique"))] = placeholder_for("${unique}")
-        if typed:
+        if typed := typed_by(statement):
             with contextlib.suppress(Failure):
                 self.seats.typed_values[self.variables.read(typed)] = placeholder_for(typed.raw)
 
@@ -242,6 +241,8 @@ class Performer:
 
             self._pool.run(dismiss_dialogs(context))
             self.stage.after_dialog = None
+            if failed and failed.failure.is_page_hung:
+                self._pool.run(context.stop_scripts())
             if failed and not failed.failure.is_page_hung:
                 sight = self._pool.run(sight_of_failure(failed.call, failed.failure))
             self.photographer.take(self.stage, step, numbers, sight.outlines if sight else ())

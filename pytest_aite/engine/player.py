@@ -16,7 +16,6 @@ from pytest_aite.engine.performer import Performer
 from pytest_aite.engine.seats import Seat
 from pytest_aite.engine.setting import Setting
 from pytest_aite.engine.variables import Unset
-from pytest_aite.language import kinds
 from pytest_aite.language.cases import Case
 from pytest_aite.language.linker import variable_set_by, variables_used_by
 from pytest_aite.language.plan import Line, PlannedStep, plan, text_waits_after
@@ -43,21 +42,19 @@ class Player:
         self.performer.variables.own.update(variables)
         if not any(VERBS[line.statement.keyword].asserts for step in steps for line in step.lines):
             self.result.warnings.append(NO_ASSERTION)
-        self.performer.foresee([Line(row, script.file) for row in case.headers.rows])
+        shared = self._setting.shared
+        shared.note_secrets([case.row] if case.row else [])
         for header in [case.row, *map(case.headers.get, ("timeout", "viewport"))]:
             if header and (failure := self._read_header(header, case)):
                 opening = PlannedStep("Start", header, (Line(header, script.file),))
                 return self.play([opening, *(step for step in steps if step.head.keyword != "start")], failure)
-        store, shared = self._setting.lock_store, self._setting.shared
+        store = self._setting.lock_store
         if store is None:
             return self.play(steps)
         # What one test types, the app may show to the next.
-        for test in script.tests:
-            for line in (line for step in plan(shared.linker, script.file, test.steps) for line in step.lines):
-                if not any(value.references() for value in line.statement.all_values() if value.kind is kinds.TEXT):
-                    self.performer.note_typed(line.statement)
+        self.performer.seats.typed_values.update(shared.literals_typed_in(script))
         locking = self._locking = Locking(
-            store,
+            shared.locks_in(store),
             shared.path_of(script.file),
             script.file,
             is_frozen=self._setting.is_frozen,
@@ -68,7 +65,8 @@ class Player:
             return self.play(steps)
         finally:
             self._locking = None
-            locking.save()
+            if fresh := locking.save():
+                self._setting.on_locked(store.path_for(shared.path_of(script.file)), fresh)
             self.result.warnings += [locking.trouble] if locking.trouble else []
 
     def play(self, steps: list[PlannedStep], refusal: Failure | None = None) -> list[StepResult]:
@@ -119,6 +117,7 @@ class Player:
         self._sum_up()
 
     def finish(self) -> None:
+        self.performer.photographer.finish()
         self.note_open_dialogs()
         self.performer.seats.close()
         self._sum_up()
@@ -181,7 +180,12 @@ class Player:
         if not step.lines:
             result.warnings.append(NO_ASSERTION)
         for at, line in enumerate(step.lines):
-            failure = self._play_line(step, result, at, all_lines, position + at)
+            try:
+                failure = self._play_line(step, result, at, all_lines, position + at)
+            except BaseException:
+                # Ctrl-C, a time limit, or a browser that does not start. The test's message says which.
+                result.status = Status.FAILED
+                raise
             command, numbers = result.commands[at], (self._number_of(result), at + 1)
             performer.photographer.file_repairs(performer.stage, command, numbers)
             if command.status is Status.REPAIRED:

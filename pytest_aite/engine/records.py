@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 from collections.abc import Callable
 
-from pytest_aite.browser.mocks import url_holds
+from pytest_aite.browser.urls import url_holds
 from pytest_aite.diagnosis.redaction import redact_text
 from pytest_aite.engine.call import Call
 from pytest_aite.engine.conditions import Verdict

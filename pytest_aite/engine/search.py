@@ -129,13 +129,20 @@ class Survey:
 
 async def search(call: Call, query: Query, need: Need, watching: Watching = "change") -> Survey:
     """Raises NotYet while the page cannot be read. With `watching`, the agents report when to look again."""
+    slot = call.slots.get(query.locator)
+    if slot and slot.may_write and slot.entry and not slot.is_noted:
+        query = dataclasses.replace(query, read=(*query.read, gist_fact(call)))
     survey = await search_as_it_is(call, query, need, watching)
     require_ready(survey.top.answer["state"])
-    if (slot := call.slots.get(query.locator)) and not query.takes_hidden and survey.count():
+    if slot and not query.takes_hidden and survey.count():
         slot.has_matched = True
     if need is not Need.GLIMPSE and query.locator.levels and any(match.view.is_leaving for match in survey.matches):
         raise frame_is_leaving(query.locator)
     return survey
+
+
+def gist_fact(call: Call) -> str:
+    return "input_gist" if call.is_input else "gist"
 
 
 def frame_is_leaving(locator: Locator) -> NotYet:

@@ -14,9 +14,12 @@ from pytest_aite.browser.process import Launch
 from pytest_aite.config import AiteConfig
 from pytest_aite.engine.secrets import Secrets
 from pytest_aite.language.linker import Linker
+from pytest_aite.language.plan import plan
 from pytest_aite.language.source import MAX_SCRIPT_BYTES
-from pytest_aite.language.tree import Statement
-from pytest_aite.repair.locks import LockStore
+from pytest_aite.language.tree import Script, Statement, Value
+from pytest_aite.repair.buffer import LockBuffer
+from pytest_aite.repair.locks import Entries, LockStore
+from pytest_aite.repair.steady import placeholder_for
 
 DEFAULT_TIMEOUT = 5.0
 DEFAULT_VIEWPORT = (1280, 720)
@@ -40,6 +43,10 @@ def linker_for(root: Path, config: AiteConfig, unsaved: Mapping[str, bytes] | No
     return Linker(read, config.profiles)
 
 
+def typed_by(statement: Statement) -> Value | None:
+    return statement.values[0] if statement.keyword == "type" else statement.option("reply")
+
+
 @dataclass
 class Shared:
     """What all the tests of one process share."""
@@ -51,6 +58,26 @@ class Shared:
     secrets: Secrets = field(default_factory=Secrets)
     named_hosts: set[str] = field(default_factory=set)
     """The hosts that `start` and `goto` lines name."""
+
+    _locks: dict[LockStore, LockBuffer] = field(default_factory=dict)
+    _literals: dict[str, dict[str, str]] = field(default_factory=dict)
+
+    def locks_in(self, store: LockStore) -> LockBuffer:
+        return self._locks.setdefault(store, LockBuffer(store))
+
+    def flush_locks(self) -> list[str]:
+        """Gives the reason for each that cannot be written."""
+        return [trouble for buffer in self._locks.values() for trouble in buffer.flush()]
+
+    def literals_typed_in(self, script: Script) -> dict[str, str]:
+        """Each with the word that stands for it in a lock."""
+        if script.file not in self._literals:
+            steps = (step for test in script.tests for step in plan(self.linker, script.file, test.steps))
+            typed = filter(None, (typed_by(line.statement) for step in steps for line in step.lines))
+            self._literals[script.file] = {
+                value.literal(): placeholder_for(value.raw) for value in typed if not value.references()
+            }
+        return self._literals[script.file]
 
     def path_of(self, file: str) -> Path:
         return _joined(self.root, file)
@@ -85,6 +112,8 @@ class Setting:
     """A text of the app's responses, and what it is rewritten to."""
     may_write_locks: bool = True
     is_another_test_due: bool = False
+    on_locked: Callable[[Path, Entries], object] = lambda lock, entries: None
+    """Hears of each test's new entries."""
     contributed_checks: Callable[[], dict[str, Callable[..., object]]] = dict
 
     def launch_with_hosts(self) -> Launch:

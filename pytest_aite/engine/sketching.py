@@ -15,9 +15,7 @@ from pytest_aite.engine.command import Locator
 from pytest_aite.engine.failure import NotYet
 from pytest_aite.engine.locking import Slot
 from pytest_aite.engine.page import Need
-from pytest_aite.engine.search import Match, Query, Survey, View, search
-from pytest_aite.language.grammar import Family
-from pytest_aite.language.verbs import VERBS
+from pytest_aite.engine.search import Match, Query, Survey, View, gist_fact, search
 from pytest_aite.repair.choice import Candidate, remember, with_addresses_counted
 from pytest_aite.repair.locks import Entry
 from pytest_aite.repair.scoring import own_words, parts_of
@@ -48,8 +46,7 @@ class Sketcher:
         """The words that were sought, and what was found. Reading a large page twice would double the time."""
 
     async def one(self, match: Match) -> Candidate | None:
-        is_for_input = VERBS[self._call.command.statement.keyword].family is Family.INPUT
-        params = {"id": match["id"], "rules": match.view.search["rules"], "isForInput": is_for_input}
+        params = {"id": match["id"], "rules": match.view.search["rules"], "isForInput": self._call.is_input}
         seen = await self._call.ask(match.view.agent, "sketchOne", params)
         return seen and self._candidate(match.view, seen)
 
@@ -113,18 +110,18 @@ async def note_resolved(call: Call, survey: Survey) -> None:
     with contextlib.suppress(BrowserError, NotYet):
         if survey.count() > 1:
             slot.fresh = None if slot.entry and slot.entry.element is None else sketcher.entry_of(None)
-        elif (chosen := await sketcher.one(survey.matches[0])) and _is_news(
-            slot.entry, sketcher.entry_of(chosen.element)
+        elif _is_news(slot, sketcher.steadier, survey.matches[0].facts.get(gist_fact(call))) and (
+            chosen := await sketcher.one(survey.matches[0])
         ):
             slot.fresh = await sketcher.entry(chosen)
 
 
-def _is_news(old: Entry | None, new: Entry) -> bool:
+def _is_news(slot: Slot, steadier: Steadier, gist: Json | None) -> bool:
     """Its surroundings may change freely. But old words that are now another element's must not be kept."""
-    if old is None or old.element is None or new.element is None:
-        return old is None
-    one, other = (
-        (side.kind, side.page, [word for word in essence(side.words) if word.isalpha()])
-        for side in (old.element, new.element)
-    )
-    return one != other
+    if slot.entry is None:
+        return True
+    if (old := slot.entry.element) is None or gist is None:
+        return False
+    words = steadier.words("" if "words" in slot.omits else gist["words"])
+    before, now = ([word for word in essence(text) if word.isalpha()] for text in (old.words, words))
+    return (old.kind, old.page, before) != (gist["kind"], steadier.page_path, now)

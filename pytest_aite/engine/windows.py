@@ -9,8 +9,8 @@ from mycdp import page, target
 
 from pytest_aite.browser.context import Context
 from pytest_aite.browser.errors import BrowserError, DialogOpen, ProtocolError, TabClosed
-from pytest_aite.browser.mocks import url_holds
 from pytest_aite.browser.tab import Dialog, Tab
+from pytest_aite.browser.urls import url_holds
 from pytest_aite.engine.call import ANSWER_SECONDS, Call
 from pytest_aite.engine.delivery import after_input
 from pytest_aite.engine.failure import Failure, NotYet

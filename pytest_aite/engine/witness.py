@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from pytest_aite.browser.errors import BrowserError
 from pytest_aite.browser.journal import RequestRecord
+from pytest_aite.browser.urls import url_holds
 from pytest_aite.config import dns_server
 from pytest_aite.diagnoses import Blame, Diagnosis, Layer
 from pytest_aite.diagnosis.evidence import Evidence, Page, Symptom
@@ -62,8 +63,6 @@ class Witness:
         if statement.keyword in _CONFIRMING and statement.form not in _NO_PROOF:
             self._timeline.confirm()
         if context and statement.form == "request" and statement.keyword in _CONFIRMING:
-            from pytest_aite.browser.mocks import url_holds
-
             part, status = call.command.option("url~"), call.command.option("status")
             for record in context.around.journal.requests():
                 record.is_expected |= status is not None and record.status == status and url_holds(record.url, part)

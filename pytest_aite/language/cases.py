@@ -13,14 +13,18 @@ class Headers:
     """The headers that apply to a test: the file's, then its own."""
 
     statements: tuple[Statement, ...]
+    """All but the rows, of which there may be thousands."""
     inherited: int = 0
     """How many of them are the file's."""
+    rows: tuple[Statement, ...] = ()
+    """The examples, beginning with the row of names."""
 
     @classmethod
     def of(cls, script: Script, test: Test) -> Headers:
         has_own_examples = any(header.keyword == "examples" for header in test.headers)
-        inherited = [header for header in script.headers if not (has_own_examples and header.keyword == ROW)]
-        return cls((*inherited, *test.headers), len(inherited))
+        inherited, own = ([one for one in part.headers if one.keyword != ROW] for part in (script, test))
+        rows = tuple(header for header in (test if has_own_examples else script).headers if header.keyword == ROW)
+        return cls((*inherited, *own), len(inherited), rows)
 
     def get(self, keyword: str) -> Statement | None:
         return next((header for header in reversed(self.statements) if header.keyword == keyword), None)
@@ -35,11 +39,6 @@ class Headers:
         """The default profile. A test's own `needs session` comes before its file's."""
         in_order = (*self.statements[self.inherited :], *self.statements)
         return next((header.values[0].literal() for header in in_order if header.form == "session"), None)
-
-    @property
-    def rows(self) -> list[Statement]:
-        """The examples, beginning with the row of names."""
-        return [header for header in self.statements if header.keyword == ROW]
 
 
 @dataclass(frozen=True, slots=True)

@@ -115,7 +115,7 @@ class Linker:
     def _check_test(self, script: Script, test: Test, given: Collection[str]) -> None:
         headers = Headers.of(script, test)
         summary = _Summary({*given, *headers.listed("fixture")})
-        summary.may_set_anything = any(header.form == BROKEN for header in headers.statements)
+        summary.may_set_anything = any(header.form == BROKEN for header in (*headers.statements, *headers.rows))
         rows = headers.rows
         self._read_lines(script.file, rows[1:], summary)
         summary.sets.update(cell.raw for row in rows[:1] for cell in row.values)

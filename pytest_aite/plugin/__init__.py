@@ -8,6 +8,9 @@ from typing import Any
 
 import pytest
 
+from pytest_aite.plugin import plain_imports  # noqa: F401 - it must come first.
+
+# isort: split
 from pytest_aite.plugin import hooks
 from pytest_aite.plugin.fixtures import (
     aite,
@@ -49,6 +52,7 @@ def pytest_configure(config: pytest.Config) -> None:
 @pytest.hookimpl(optionalhook=True)
 def pytest_configure_node(node: Any) -> None:
     node.workerinput["aite_run_id"] = node.config.stash[RUN_ID]
+    node.workerinput["aite_is_remote"] = not node.gateway.spec.popen or bool(node.gateway.spec.chdir)
 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
@@ -124,7 +128,7 @@ class _Reports:
     @pytest.hookimpl(trylast=True)
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
         if RUN in self._config.stash:
-            self._config.stash[RUN].ledger.finish(session)
+            self._config.stash[RUN].finish(session)
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_html_results_summary(self, postfix: list[str]) -> None:

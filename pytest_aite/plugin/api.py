@@ -118,6 +118,7 @@ class Aite:
         to_run = [case for case in cases if not case.headers.get("skip")]
         if skip := not to_run and cases[0].headers.get("skip"):
             pytest.skip(skip.values[0].literal())
+        self._setting.shared.note_secrets(case.row for case in cases if case.row)
         given = dict(self.variables)
         for case in to_run:
             if case is not to_run[0]:

@@ -35,7 +35,7 @@ class ScriptFile(pytest.Module):
         try:
             script = run.shared.linker.load(os.path.relpath(self.path, run_of(self.config).paths.root))
             cases = cases_of(script)
-            for case in cases:
+            for case in {id(case.test): case for case in cases}.values():
                 self._foresee(script, case)
         except ScriptError as error:
             raise self.CollectError(str(error.moved(run.paths.script))) from None
@@ -55,7 +55,9 @@ class ScriptFile(pytest.Module):
         shared = run_of(self.config).shared
         steps = plan(shared.linker, script.file, case.test.steps, case.headers.get("start"))
         require_session_checks(steps, case.headers.session, run_of(self.config).aite_config.with_account)
-        shared.note_secrets([*case.headers.statements, *(line.statement for step in steps for line in step.lines)])
+        shared.note_secrets(
+            [*case.headers.statements, *case.headers.rows, *(line.statement for step in steps for line in step.lines)]
+        )
         urls = [
             line.statement.values[0]
             for step in steps
@@ -113,10 +115,14 @@ class ScriptTest(pytest.Function):
     def __init__(self, *, script: Script, case: Case, **kwargs: Any) -> None:
         super().__init__(**kwargs)
         self._script, self._case = script, case
-        self.stash[BLANK_RESULT] = TestResult(
+        self.stash[BLANK_RESULT] = self._blank_result
+
+    def _blank_result(self) -> TestResult:
+        case = self._case
+        return TestResult(
             id=self.nodeid,
             name=case.name,
-            file=script.file,
+            file=self._script.file,
             line=case.test.head.line,
             tags=case.headers.listed("tags"),
             covers=case.headers.listed("covers"),

@@ -19,6 +19,7 @@ def add_properties(report: pytest.TestReport, result: TestResult, paths: Paths) 
         ("aite-reason", command and command.reason),
         ("aite-layer", diagnosis and diagnosis.likely),
         ("aite-diagnosis", diagnosis and diagnosis.summary),
+        ("aite-reruns", len(result.earlier_attempts)),
         ("aite-covers", " ".join(result.covers)),
         *(("aite-repair", repair) for repair in repairs_of(result, paths)),
     ]

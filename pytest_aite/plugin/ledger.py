@@ -9,6 +9,8 @@ from typing import Any
 
 import pytest
 
+from pytest_aite.plugin.remote import Receiver
+from pytest_aite.report import folders
 from pytest_aite.report.store import write_report, write_run
 from pytest_aite.report.terminal import Paths, repairs_of, warnings_of
 from pytest_aite.results import RunResult, Status, TestResult
@@ -24,7 +26,10 @@ class Ledger:
         """The test whose last report has not come yet."""
         self._script_errors: dict[str, None] = {}
         self._written: Path | None = None
-        self._trouble: str | None = None
+        self._receiver = Receiver(paths)
+        self.troubles: list[str] = []
+        self.keep_runs: int | None = None
+        """As the tests' config has it, which a fixture may override."""
 
     def add_script_error(self, text: str) -> None:
         self._script_errors[text] = None
@@ -32,6 +37,10 @@ class Ledger:
     def add_report(self, report: pytest.TestReport) -> None:
         if hasattr(report, "aite_result"):
             result = TestResult.model_validate_json(report.aite_result)
+            self.keep_runs = getattr(report, "aite_keep_runs", None) or self.keep_runs
+            # pytest keeps each report to the end.
+            if not hasattr(self._config, "workerinput") and (parcel := vars(report).pop("aite_parcel", None)):
+                result.warnings += dict.fromkeys(self._receiver.unpack(parcel))
         else:
             file, _, name = report.nodeid.partition("::")
             result = TestResult(id=report.nodeid, name=name, file=file, line=1, status=Status.FAILED)
@@ -40,15 +49,21 @@ class Ledger:
         self._tests[result.id, result.file] = result
         self.running = None
 
-    def finish(self, session: pytest.Session) -> None:
+    def finish(self, session: pytest.Session) -> RunResult | None:
+        """Gives the run, if it was written."""
         config, folder = self._config, self._paths.run_folder
+        self.troubles += self._receiver.locks.flush()
         if self.running:
             self.running.status, self.running.message = Status.FAILED, "the run was stopped during this test"
             self._tests[self.running.id, self.running.file] = self.running
         is_dry = any(config.getoption(name, False) for name in ("collectonly", "setuponly", "setupplan"))
         has_news = self._tests or self._script_errors or folder.exists()
-        if hasattr(config, "workerinput") or is_dry or not has_news:
-            return
+        if is_dry or not has_news:
+            return None
+        if hasattr(config, "workerinput"):
+            if config.workerinput.get("aite_is_remote") and folder.exists():
+                self._prune()
+            return None
         run = RunResult(
             id=folder.name,
             started=datetime.strptime(folder.name.rpartition("-")[0], _RUN_ID_TIME).replace(tzinfo=UTC),
@@ -63,10 +78,18 @@ class Ledger:
             write_run(run, folder)
             self._written = write_report(run, folder)
         except OSError as error:
-            self._trouble = f"the results could not be written: {error}"
+            self.troubles.append(f"the results could not be written: {error}")
             session.exitstatus = session.exitstatus or pytest.ExitCode.INTERNAL_ERROR
-            return
-        config.hook.pytest_aite_run_finished(config=config, run=run, folder=folder)
+            return None
+        self._prune()
+        return run
+
+    def _prune(self) -> None:
+        try:
+            if self.keep_runs:
+                folders.prune(self._paths.run_folder, self.keep_runs)
+        except OSError as error:
+            self.troubles.append(f"an old run could not be removed: {error}")
 
     def summarise(self, terminal: Any) -> None:
         repairs = dict.fromkeys(text for test in self._tests.values() for text in repairs_of(test, self._paths))
@@ -80,7 +103,7 @@ class Ledger:
             terminal.write_sep("=", "aite warnings", yellow=True)
         for line in warnings:
             terminal.write_line(line)
-        if self._trouble:
-            terminal.write_line(f"aite: {self._trouble}", red=True)
-        elif self._written:
+        for trouble in self.troubles:
+            terminal.write_line(f"aite: {trouble}", red=True)
+        if self._written:
             terminal.write_line(f"aite report: {self._paths.artifact(self._written.name)}")

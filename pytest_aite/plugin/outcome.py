@@ -12,16 +12,20 @@ from pytest_aite.plugin.state import run_of
 from pytest_aite.results import Status, TestResult
 
 RESULT: pytest.StashKey[TestResult] = pytest.StashKey()
-BLANK_RESULT: pytest.StashKey[TestResult] = pytest.StashKey()
+BLANK_RESULT: pytest.StashKey[Callable[[], TestResult]] = pytest.StashKey()
 """What a script's item knows of itself before it runs."""
+_ATTEMPTS: pytest.StashKey[list[TestResult]] = pytest.StashKey()
 _VERDICT: pytest.StashKey[Status] = pytest.StashKey()
 
 
 def result_of(item: pytest.Item) -> TestResult:
-    if RESULT not in item.stash:
+    def of_python_test() -> TestResult:
         file = os.path.relpath(item.path, run_of(item.config).paths.root)
-        blank = TestResult(id=item.nodeid, name=item.name, file=file, line=(item.location[1] or 0) + 1)
-        item.stash[RESULT] = item.stash.get(BLANK_RESULT, blank).model_copy(deep=True)
+        return TestResult(id=item.nodeid, name=item.name, file=file, line=(item.location[1] or 0) + 1)
+
+    if RESULT not in item.stash:
+        item.stash[RESULT] = item.stash.get(BLANK_RESULT, of_python_test)()
+        item.stash[RESULT].earlier_attempts = item.stash.get(_ATTEMPTS, [])
     return item.stash[RESULT]
 
 
@@ -61,5 +65,8 @@ def note_phase(item: pytest.Item, report: pytest.TestReport) -> None:
         report.aite_result = result.model_dump_json()  # type: ignore[attr-defined]
         add_properties(report, result, run_of(item.config).paths)
         add_html(item.config, report, result, run_of(item.config).paths)
+        run_of(item.config).pack_for_controller(report, result)
         del item.stash[RESULT]
+        if result.status is Status.FAILED:
+            item.stash[_ATTEMPTS] = [*result.earlier_attempts, result.model_copy(update={"earlier_attempts": []})]
         item.ihook.pytest_aite_test_finished(item=item, result=result)

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
+import os
 from collections.abc import Callable
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import pytest
@@ -15,8 +18,13 @@ from pytest_aite.config import AiteConfig, ConfigError, checked_base_url, chrome
 from pytest_aite.engine.setting import DEFAULT_TIMEOUT, Setting, Shared, linker_for
 from pytest_aite.plugin.ledger import Ledger
 from pytest_aite.plugin.options import results_folder, root_of
+from pytest_aite.plugin.remote import Sender
+from pytest_aite.plugin.signals import termination_as_interrupt, uninterrupted
 from pytest_aite.plugin.state import IS_FOLLOWED
+from pytest_aite.repair.locks import Entries
+from pytest_aite.report import folders
 from pytest_aite.report.terminal import Paths
+from pytest_aite.results import TestResult
 
 if TYPE_CHECKING:
     from pytest_aite.plugin.api import Aite
@@ -27,6 +35,11 @@ class Run:
         self._config = config
         self.paths = Paths(root_of(config), results_folder(config) / run_id, config.invocation_params.dir)
         self.ledger = Ledger(config, self.paths)
+        is_remote = getattr(config, "workerinput", {}).get("aite_is_remote", False)
+        self._sender = Sender(self.paths) if is_remote else None
+        self._is_holding_folder = False
+        self._cleanups = contextlib.ExitStack()
+        self._cleanups.enter_context(termination_as_interrupt())
 
     @functools.cached_property
     def aite_config(self) -> AiteConfig:
@@ -59,7 +72,7 @@ class Run:
             if profile is not None:
                 config.profile_named(profile)
             arguments = chrome_arguments(config)
-            self.paths.run_folder.mkdir(parents=True, exist_ok=True)
+            self.hold_folder()
         except (ConfigError, ValueError, OSError) as error:
             cause = {OSError: "the results cannot be written: ", ValueError: "the base URL "}
             message = next((text for kind, text in cause.items() if isinstance(error, kind)), "") + str(error)
@@ -78,6 +91,7 @@ class Run:
                 mutation=tuple(option("aite_mutation") or ()) or None,
                 may_write_locks=option("aite_mutation") is None,
                 is_another_test_due=request.node.stash.get(IS_FOLLOWED, False),
+                on_locked=self._note_entries,
                 contributed_checks=lambda: _contributed_checks(request),
             )
         pytest.fail(message, pytrace=False)
@@ -86,12 +100,37 @@ class Run:
         from pytest_aite.plugin.api import Aite
 
         browser = Aite(request, setting, self.paths)
-        self.ledger.running = browser.result
+        self.ledger.running, self.ledger.keep_runs = browser.result, setting.config.keep_runs
+        if self._sender and not browser.result.earlier_attempts:
+            self._sender.forget()
         return browser
 
+    def hold_folder(self) -> None:
+        """Raises OSError."""
+        if not self._is_holding_folder:
+            self._cleanups.callback(os.close, folders.hold(self.paths.run_folder))
+            self._is_holding_folder = True
+
+    def _note_entries(self, lock: Path, fresh: Entries) -> None:
+        if self._sender:
+            self._sender.note_entries(lock, fresh)
+
+    def pack_for_controller(self, report: pytest.TestReport, result: TestResult) -> None:
+        report.aite_keep_runs = self.ledger.keep_runs  # type: ignore[attr-defined]
+        if self._sender:
+            report.aite_parcel = self._sender.parcel(result)  # type: ignore[attr-defined]
+
+    def finish(self, session: pytest.Session) -> None:
+        with uninterrupted():
+            self.ledger.troubles += self.shared.flush_locks() if "shared" in vars(self) else []
+            written = self.ledger.finish(session)
+        if written:
+            self._config.hook.pytest_aite_run_finished(config=self._config, run=written, folder=self.paths.run_folder)
+
     def close(self) -> None:
-        if "shared" in vars(self):
-            self.shared.pool.close()
+        with self._cleanups:
+            if "shared" in vars(self):
+                self.shared.pool.close()
 
 
 def _contributed_checks(request: pytest.FixtureRequest) -> dict[str, Callable[..., object]]:

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import contextlib
 import fcntl
+import functools
 import json
 import os
 import re
-import stat
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Literal
@@ -16,6 +16,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 
 from pytest_aite.descriptors import Descriptor
 from pytest_aite.language.source import encoding_of
+from pytest_aite.storage import replace_file
 
 VERSION = 1
 SUFFIX = ".lock.json"
@@ -62,7 +63,7 @@ class LockStore:
         except OSError as error:
             raise LockError(f"{path.name} cannot be read: {error.strerror}") from None
         try:
-            return _parse(data)
+            return dict(_parse(data))
         except (ValueError, RecursionError) as error:
             raise LockError(f"{path.name} cannot be read: {error}") from None
 
@@ -76,26 +77,11 @@ class LockStore:
                 if after == before:
                     return
                 if after:
-                    replace_file(path, _serialise(after))
+                    replace_file(path, _serialise(after), is_only_writer=True)
                 else:
                     path.unlink()
         except OSError as error:
             raise LockError(f"{path.name} cannot be written: {error.strerror}") from None
-
-
-def replace_file(path: Path, data: bytes) -> None:
-    """All or nothing. A link is followed, and the file keeps its mode."""
-    path = path.resolve()
-    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
-    try:
-        with partial.open("wb") as file:
-            file.write(data)
-            os.fsync(file.fileno())
-        if path.exists():
-            partial.chmod(stat.S_IMODE(path.stat().st_mode))
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
 
 
 @contextlib.contextmanager
@@ -110,6 +96,7 @@ def _exclusive(folder: Path) -> Iterator[None]:
         os.close(descriptor)
 
 
+@functools.lru_cache(maxsize=1)  # Each of a script's tests reads the same lock.
 def _parse(data: bytes) -> Entries:
     if len(data) > MAX_LOCK_BYTES:
         raise ValueError("it is over the limit of 50 MB")

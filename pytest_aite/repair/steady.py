@@ -95,14 +95,19 @@ class Steadier:
             path=facts["path"],
             band=int(2 * math.log2(1 + max(seen["top"], 0) / _BAND_PIXELS)),
             is_in_list=facts["is_in_list"],
-            page=self._page_path,
+            page=self.page_path,
         )
 
     def without_values(self, text: str) -> str:
         text = text and self.redact(text)
-        if not text or not self._value_pattern:
+        # Compiling a pattern costs far more than ruling a value out.
+        values = [value for value in self._ordered_values if text and _may_hold(text, value)]
+        if not values:
             return text
-        return self._value_pattern.sub(lambda found: self._placeholders[int((found.lastgroup or "v0")[1:])], text)
+        pattern = "|".join(f"(?P<v{at}>{_value_regex(value)})" for at, value in enumerate(values))
+        return re.sub(
+            pattern, lambda found: self.values[values[int((found.lastgroup or "v0")[1:])]], text, flags=re.IGNORECASE
+        )
 
     def words(self, text: str) -> str:
         """Other numbers stay, since Pay 5 is not Pay 50."""
@@ -150,7 +155,7 @@ class Steadier:
         return VARIES if _has_digits(text) or any(map(_looks_random, re.findall(r"[^\W_]+", text))) else text
 
     @cached_property
-    def _page_path(self) -> str:
+    def page_path(self) -> str:
         parts = urlsplit(self.page)
         route = parts.fragment.partition("?")[0] if parts.fragment.startswith(("/", "!/")) else ""
         path = parts.path.removeprefix(self.base_path) + route
@@ -162,17 +167,16 @@ class Steadier:
         return found[0] if re.search(rf"(?<!\w){re.escape(found[0])}(?!\w)", self.named) else VARIES
 
     @cached_property
-    def _placeholders(self) -> list[str]:
-        return [self.values[value] for value in self._ordered_values]
-
-    @cached_property
     def _ordered_values(self) -> list[str]:
         return sorted((value for value in self.values if value.strip()), key=lambda value: (-len(value), value))
 
-    @cached_property
-    def _value_pattern(self) -> re.Pattern[str] | None:
-        patterns = [f"(?P<v{at}>{_value_regex(value)})" for at, value in enumerate(self._ordered_values)]
-        return re.compile("|".join(patterns), re.IGNORECASE) if patterns else None
+
+def _may_hold(text: str, value: str) -> bool:
+    """False only if `_value_regex` cannot match."""
+    words = re.findall(r"[^\W_]+", value.lower())
+    if not (words and text.isascii() and value.isascii() and value.isprintable()):
+        return True
+    return words[0] in text.lower() or value[:5].lower() in text.lower()
 
 
 def _value_regex(value: str) -> str:

@@ -17,6 +17,8 @@ _NAMES = {"testid": "test id", "href": "address", "name": "name attribute", "bes
 class Overview:
     failed: Numbered
     repaired: Numbered
+    flaky: Numbered
+    """Passed, but only when they were run again."""
     rest: Numbered
     """Passed, skipped and expected to fail. Those with warnings come first."""
     totals: list[tuple[str, int, str]]
@@ -33,7 +35,9 @@ def overview_of(run: RunResult) -> Overview:
     for number, test in enumerate(run.tests, 1):
         by_outcome[outcome_of(test)].append((number, test))
     failed, repaired = by_outcome[Status.FAILED], by_outcome[Status.REPAIRED]
-    rest = [pair for pair in enumerate(run.tests, 1) if outcome_of(pair[1]) not in (Status.FAILED, Status.REPAIRED)]
+    flaky = [pair for pair in by_outcome[Status.PASSED] if pair[1].earlier_attempts]
+    shown = {number for number, _ in (*failed, *repaired, *flaky)}
+    rest = [pair for pair in enumerate(run.tests, 1) if pair[0] not in shown]
     repairs = sum(repair.outcome == "repaired" for test in run.tests for _, repair in test.repairs())
     warnings = sum(len(test.warnings) for test in run.tests)
     totals = [
@@ -43,12 +47,15 @@ def overview_of(run: RunResult) -> Overview:
         ("warned", warnings, "warning" + "s" * (warnings != 1)),
     ]
     further = [
+        ("warned", sum(bool(test.earlier_attempts) for test in run.tests), "run again"),
         ("skipped", len(by_outcome[Status.SKIPPED]), "skipped"),
         ("skipped", len(by_outcome["xfailed"]), "failed as expected"),
         ("failed", len(run.script_errors), "not collected"),
     ]
     totals += [total for total in further if total[1]]
-    return Overview(failed, repaired, sorted(rest, key=lambda pair: not pair[1].warnings), totals, _causes(failed))
+    return Overview(
+        failed, repaired, flaky, sorted(rest, key=lambda pair: not pair[1].warnings), totals, _causes(failed)
+    )
 
 
 def _causes(failed: Numbered) -> list[tuple[Diagnosis, Numbered]]:

@@ -6,12 +6,13 @@ import os
 from pathlib import Path
 
 from pytest_aite.results import RunResult
+from pytest_aite.storage import replace_file
 
 
 def write_run(run: RunResult, folder: Path) -> None:
     """A reader never sees half a file, or a `latest` that leads nowhere. Raises OSError."""
     folder.mkdir(parents=True, exist_ok=True)
-    _write(folder / "run.json", run.model_dump_json(indent=1, exclude_none=True) + "\n")
+    replace_file(folder / "run.json", (run.model_dump_json(indent=1, exclude_none=True) + "\n").encode())
 
     latest = folder.with_name("latest")
     if latest.is_dir() and not latest.is_symlink():
@@ -27,10 +28,5 @@ def write_report(run: RunResult, folder: Path) -> Path:
     """Raises OSError."""
     from pytest_aite.report.page import render_report
 
-    return _write(folder / "report.html", render_report(run, folder))
-
-
-def _write(path: Path, text: str) -> Path:
-    partial = path.with_name(f"{path.name}.partial")
-    partial.write_text(text, encoding="utf-8")
-    return partial.replace(path)
+    replace_file(folder / "report.html", render_report(run, folder).encode())
+    return folder / "report.html"

@@ -60,7 +60,7 @@ def _is_listening(port):
 
 def seconds(command, url, folder):
     environment = {
-        **os.environ,
+        **{name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"},
         # Both tools find the browser as `chromium`.
         "PATH": f"{folder / 'bin'}{os.pathsep}{os.environ['PATH']}",
         "AITE_CHROME": "chromium",

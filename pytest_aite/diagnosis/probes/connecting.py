@@ -8,10 +8,10 @@ import socket
 import ssl
 import time
 from email.utils import parsedate_to_datetime
-from urllib.parse import quote
 
 from cryptography import x509
 
+from pytest_aite.browser.urls import request_target
 from pytest_aite.diagnosis.addresses import host_in, parts_of
 from pytest_aite.diagnosis.net_errors import name_for
 from pytest_aite.diagnosis.probes.budget import Budget
@@ -21,7 +21,6 @@ from pytest_aite.diagnosis.targets import Target
 
 STEP_SECONDS = 2.0
 _MAX_ADDRESSES = 2
-_URL_MARKS = "%/:=&?~+!$,;'@()*[]"
 
 
 def walk(way: Way, addresses: tuple[str, ...], target: Target, budget: Budget) -> None:
@@ -31,7 +30,7 @@ def walk(way: Way, addresses: tuple[str, ...], target: Target, budget: Budget) -
         if line is None:
             return
         stack.enter_context(line)
-        path = _path_of(target.url) if target.may_fetch else None
+        path = request_target(parts_of(target.url)) if target.may_fetch else None
         if target.is_secure:
             line = _shake_hands(way, line, host_in(target.url), budget)
             if line is None:
@@ -48,11 +47,6 @@ def walk(way: Way, addresses: tuple[str, ...], target: Target, budget: Budget) -
             way.fetch = Outcome(seconds=time.monotonic() - began) if path else None
         except OSError as error:
             way.fetch = Outcome(name_for(error), seconds=time.monotonic() - began)
-
-
-def _path_of(url: str) -> str:
-    parts = parts_of(url)
-    return quote((parts.path or "/") + (f"?{parts.query}" if parts.query else ""), _URL_MARKS)
 
 
 def _connect(way: Way, addresses: tuple[str, ...], budget: Budget) -> socket.socket | None:

@@ -1,0 +1,98 @@
+"""`aite report merge`: joins the results of a run that was split into shards."""
+
+from __future__ import annotations
+
+import itertools
+import os
+import shutil
+from collections import Counter
+from pathlib import Path
+
+from pytest_aite.cli.errors import CommandError
+from pytest_aite.cli.runs import read_run
+from pytest_aite.report.folders import is_artifact, run_folders
+from pytest_aite.report.store import write_report, write_run
+from pytest_aite.results import RunResult, Status
+
+
+def merge(sources: list[Path], results: Path, expected: int | None) -> list[str]:
+    """Makes a new run in `results`, and gives the lines to print. Raises CommandError."""
+    shards = {run.id: (run, folder) for source in sources for run, folder in _runs_in(source)}
+    # A run that is given both alone and within a merged one counts once.
+    contained = {one for run, _ in shards.values() for one in run.merged_from}
+    runs = sorted((pair for name, pair in shards.items() if name not in contained), key=lambda pair: pair[0].id)
+    merged = _joined([run for run, _ in runs])
+    if expected is not None and len(merged.merged_from) != expected:
+        raise CommandError(f"{expected} runs were expected, and {len(merged.merged_from)} were found")
+    folder = results.absolute() / merged.id
+    try:
+        lost = [path for run, source in runs for path in _copy_files(run, source, folder)]
+        write_run(merged, folder)
+        page = write_report(merged, folder)
+    except OSError as error:
+        raise CommandError(f"the merged run cannot be written: {error}") from None
+    failed = sum(test.status is Status.FAILED and test.expected_failure is None for test in merged.tests)
+    twice = [name for (name, _), count in Counter((test.id, test.file) for test in merged.tests).items() if count > 1]
+    return [
+        f"runs: {len(merged.merged_from)}, tests: {len(merged.tests)}, failed: {failed}",
+        *([f"tests that are in several runs, and listed for each: {len(twice)}"] if twice else []),
+        *([f"pictures and downloads that were missing: {len(lost)}"] if lost else []),
+        str(page),
+    ]
+
+
+def _runs_in(source: Path) -> list[tuple[RunResult, Path]]:
+    """Shards that are unpacked into one folder overwrite each other's `latest`, so all its runs are taken."""
+    try:
+        folders = run_folders(source) if source.is_dir() else []
+    except OSError as error:
+        raise CommandError(f"{source} cannot be read: {error.strerror}") from None
+    if not (folders or source.exists()):
+        raise CommandError(f"there is no {source}")
+    for folder in folders:
+        if not (folder / "run.json").exists():
+            raise CommandError(f"{folder} has no run.json, so that run was killed or is still going")
+    found = [read_run(folder) for folder in folders or [source]]
+    return [pair for pair in found if not pair[0].merged_from] or found
+
+
+def _joined(runs: list[RunResult]) -> RunResult:
+    started = min(run.started for run in runs)
+    return RunResult(
+        id=f"{started:%Y%m%d-%H%M%S}-{os.urandom(3).hex()}",
+        started=started,
+        finished=max(run.finished for run in runs),
+        interrupted=any(run.interrupted for run in runs),
+        aite_version=runs[0].aite_version,
+        chrome_version=", ".join(dict.fromkeys(filter(None, (run.chrome_version for run in runs)))) or None,
+        script_errors=list(dict.fromkeys(error for run in runs for error in run.script_errors)),
+        merged_from=[one for run in runs for one in run.merged_from or [run.id]],
+        tests=[test for run in runs for test in run.tests],
+    )
+
+
+def _copy_files(run: RunResult, source: Path, folder: Path) -> list[str]:
+    """Gives those that are missing. Raises OSError."""
+    lost: list[str] = []
+    copied: dict[str, str] = {}
+
+    def copy(path: str) -> str:
+        if path not in copied:
+            copied[path] = _free_name(path, folder) if is_artifact(path) else path
+            original = source / path
+            if is_artifact(path) and original.is_file() and original.resolve().is_relative_to(source):
+                (folder / copied[path]).parent.mkdir(parents=True, exist_ok=True)
+                shutil.copyfile(original, folder / copied[path])
+            else:
+                lost.append(path)
+        return copied[path]
+
+    for test in run.tests:
+        test.rename_files(copy)
+    return lost
+
+
+def _free_name(path: str, folder: Path) -> str:
+    kind, test, name = path.split("/")
+    others = (f"{kind}/{test}-{number}/{name}" for number in itertools.count(2))
+    return next(one for one in itertools.chain([path], others) if not (folder / one).exists())

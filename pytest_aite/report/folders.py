@@ -1,0 +1,56 @@
+"""The runs' folders in a results folder, and the files in them that results name."""
+
+from __future__ import annotations
+
+import contextlib
+import fcntl
+import os
+import re
+import shutil
+from pathlib import Path
+
+_RUN_ID = re.compile(r"\d{8}-\d{6}-[0-9a-f]{6}")
+_OURS = re.compile(r"run\.json|report\.html|shots|downloads|.*\.partial|\.DS_Store")
+_ARTIFACT = re.compile(r"(shots|downloads)/[\w-][\w.-]*/[\w-][\w.-]*")
+
+
+def is_artifact(path: str) -> bool:
+    """A result may come from elsewhere, and its paths must not lead out of the run's folder."""
+    return _ARTIFACT.fullmatch(path) is not None
+
+
+def run_folders(results: Path) -> list[Path]:
+    """The oldest first."""
+    folders = (
+        one for one in results.iterdir() if _RUN_ID.fullmatch(one.name) and one.is_dir() and not one.is_symlink()
+    )
+    return sorted(folders, key=lambda folder: (folder.name.rpartition("-")[0], folder.stat().st_mtime_ns))
+
+
+def hold(folder: Path) -> int:
+    """Makes a run's folder. Until the descriptor is closed no other run prunes it. Raises OSError."""
+    folder.mkdir(parents=True, exist_ok=True)
+    descriptor = os.open(folder, os.O_RDONLY)
+    # Some network file systems have no locks.
+    with contextlib.suppress(OSError):
+        fcntl.flock(descriptor, fcntl.LOCK_SH)
+    return descriptor
+
+
+def prune(current: Path, keep: int) -> None:
+    """Keeps the current run and the newest others. One that someone has put a file in stays too. Raises OSError."""
+    others = [folder for folder in run_folders(current.parent) if folder != current]
+    for folder in others[: max(0, len(others) - (keep - 1))]:
+        with contextlib.suppress(BlockingIOError, FileNotFoundError):
+            _remove(folder)
+
+
+def _remove(folder: Path) -> None:
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        is_latest = folder.with_name("latest").resolve() == folder.resolve()
+        if not is_latest and all(_OURS.fullmatch(entry.name) for entry in folder.iterdir()):
+            shutil.rmtree(folder)
+    finally:
+        os.close(descriptor)
