@@ -54,10 +54,11 @@ async function serveRequest({ id, agent, method, params }) {
  * @param {object} message
  */
 function post(message) {
+  let text = JSON.stringify({ agent: agentName, ...message });
   // Page text may hold half of a surrogate pair, which is no valid Unicode.
-  const text = JSON.stringify({ agent: agentName, ...message }, (_, value) =>
-    typeof value === "string" ? value.toWellFormed() : value,
-  );
+  if (text.includes("\\ud")) {
+    text = JSON.stringify(JSON.parse(text), (_, value) => (typeof value === "string" ? value.toWellFormed() : value));
+  }
   if (text.length > MAX_MESSAGE_LENGTH) return false;
   if (agentName) /** @type {any} */ (globalThis).tellRunner(text);
   return true;

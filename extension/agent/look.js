@@ -8,6 +8,7 @@
  * @property {Record<number, number | null>} picks For a level whose `index:` spans frames: which match here, if any.
  * @property {string[]} read The facts wanted of each match.
  * @property {boolean} readsPage The frame's whole text is wanted too.
+ * @property {boolean} needsReady A page that is not ready is not searched, which would only slow its loading.
  * @property {number} limit The most matches to report.
  * @property {string} [attribute]
  */
@@ -81,17 +82,19 @@ function pageState() {
 
 /** @param {Search} search */
 function look(search) {
-  const found = runSearch(search);
+  const state = pageState();
+  const isSearched = state === "ready" || !search.needsReady;
+  const found = isSearched ? runSearch(search) : search.levels.map(() => ({ all: [], chosen: [] }));
   const matches = found.at(-1)?.chosen ?? [];
-  const frames = elementsBelow(document).filter(
+  const frames = (isSearched ? elementsBelow(document) : []).filter(
     (element) => isFrame(element) && (search.rules.takesHidden || isVisible(element)),
   );
   const order = new Map(frames.length ? elementsBelow(document).map((element, at) => [element, at]) : []);
   const countBefore = (/** @type {Element[]} */ elements, /** @type {Element} */ frame) =>
     elements.filter((element) => Number(order.get(element)) <= Number(order.get(frame))).length;
   return {
-    state: pageState(),
-    needs_sweep: needsSweep(),
+    state,
+    needs_sweep: isSearched && needsSweep(),
     text: search.readsPage && document.body ? textOf(document.body) : "",
     url: location.href,
     title: tidy(document.title),

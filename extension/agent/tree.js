@@ -3,8 +3,8 @@
 // A form's fields hide the form's own properties of the same name. So code that meets any element avoids
 // those that a field is likely to be called: id, title, children, hidden, style, matches, contains.
 
-/** Facts that hold while the page cannot change. @type {Set<Map<Node, unknown>>} */
-const memos = new Set();
+/** The facts in use, which hold while the page cannot change. @type {Map<Node, unknown>[]} */
+const memos = [];
 
 /**
  * @template {Node} N
@@ -15,10 +15,13 @@ const memos = new Set();
 function memo(compute) {
   /** @type {Map<N, V>} */
   const known = new Map();
-  memos.add(known);
   return (node) => {
-    if (!known.has(node)) known.set(node, compute(node));
-    return /** @type {V} */ (known.get(node));
+    const remembered = known.get(node);
+    if (remembered !== undefined) return remembered;
+    const value = compute(node);
+    if (!known.size) memos.push(known);
+    known.set(node, value);
+    return value;
   };
 }
 
@@ -28,12 +31,16 @@ function memo(compute) {
  * @param {() => T} read
  */
 function afresh(read) {
-  for (const known of memos) known.clear();
+  forget();
   try {
     return read();
   } finally {
-    for (const known of memos) known.clear();
+    forget();
   }
+}
+
+function forget() {
+  while (memos.length) memos.pop()?.clear();
 }
 
 /** @param {string} list */

@@ -93,11 +93,13 @@ function skipsChild(parent, child) {
   return styleOf(parent).contentVisibility === "hidden";
 }
 
+// Each range that has not been collected slows every change of the page.
+const textRange = new Range();
+
 /** @param {Node} text */
 function rectsOfText(text) {
-  const range = document.createRange();
-  range.selectNodeContents(text);
-  return [...range.getClientRects()].filter((rect) => rect.width > 0 && rect.height > 0);
+  textRange.selectNodeContents(text);
+  return [...textRange.getClientRects()].filter((rect) => rect.width > 0 && rect.height > 0);
 }
 
 /** Whether the text nodes directly in this element can be seen. */

@@ -29,7 +29,6 @@ class Chrome:
         self.version = ""
         self.carrier: Carrier = Injection()
         self._contexts: dict[str | None, Context] = {}
-        self._spare: asyncio.Task[Context] | None = None
         self._cleanups = contextlib.AsyncExitStack()
 
     async def connect(self) -> None:
@@ -78,41 +77,20 @@ class Chrome:
         self, viewport: tuple[int, int], downloads: Path, mutation: tuple[str, str] | None = None
     ) -> Context:
         """In a persistent profile it is the profile's own, of which there is one at a time."""
+        launch = self.process.launch
+        around = Surroundings(self.carrier, launch.hosts, viewport, rewrite=Rewrite(*mutation) if mutation else None)
         try:
             async with asyncio.timeout(_NEW_CONTEXT_SECONDS):
-                context = (not mutation and await self._take_spare()) or await self._open(viewport, mutation)
-                if context.around.viewport != viewport:
-                    await context.resize(viewport)
-                await context.begin_use(downloads)
+                created = (
+                    None
+                    if launch.profile
+                    else (await self.pipe.send(target.create_browser_context()))["browserContextId"]
+                )
+                context = self._contexts[created] = Context(self.pipe, created, around, downloads)
+                await context.open_first_tab()
         except TimeoutError:
             self.pipe.close()
             raise ConnectionLost("Chrome does not answer") from None
-        return context
-
-    async def prepare_spare(self, viewport: tuple[int, int]) -> None:
-        """The next test's context is opened while this test runs. It has shown nothing but a blank page."""
-        launch = self.process.launch
-        if not (self._spare or launch.profile or launch.headed):
-            self._spare = asyncio.create_task(self._open(viewport))
-            self._spare.add_done_callback(lambda done: done.cancelled() or done.exception())
-
-    async def _take_spare(self) -> Context | None:
-        spare, self._spare = self._spare, None
-        with contextlib.suppress(BrowserError):
-            if spare and (context := await spare):
-                if context.is_sound:
-                    return context
-                await self.close_context(context)
-        return None
-
-    async def _open(self, viewport: tuple[int, int], mutation: tuple[str, str] | None = None) -> Context:
-        launch = self.process.launch
-        created = (
-            None if launch.profile else (await self.pipe.send(target.create_browser_context()))["browserContextId"]
-        )
-        around = Surroundings(self.carrier, launch.hosts, viewport, rewrite=Rewrite(*mutation) if mutation else None)
-        context = self._contexts[created] = Context(self.pipe, created, around)
-        await context.open_first_tab()
         return context
 
     async def close_context(self, context: Context) -> None:
@@ -161,7 +139,7 @@ class Chrome:
                 self._wake_contexts()
 
     def _note_download(self, event: Json) -> None:
-        contexts = [context for context in self._contexts.values() if context.is_in_use]
+        contexts = list(self._contexts.values())
         owners = [one for one in contexts if any(event["frameId"] in tab.frames.by_id for tab in one.tabs)]
         # The frame that began it may be gone already.
         for context in (owners or contexts)[-1:]:

@@ -15,12 +15,11 @@ from pytest_aite.browser.tab import Surroundings, Tab
 
 
 class Context:
-    def __init__(self, pipe: Pipe, context_id: str | None, around: Surroundings) -> None:
+    def __init__(self, pipe: Pipe, context_id: str | None, around: Surroundings, downloads: Path) -> None:
         self.pipe, self.around, self.hosts = pipe, around, around.hosts
         self.id = browser.BrowserContextID(context_id) if context_id else None
         """None for a persistent profile's own."""
-        self.downloads = Downloads(Path())
-        self.is_in_use = False
+        self.downloads = Downloads(downloads)
         self.tabs: list[Tab] = []
         """In the order of opening, with the closed ones."""
         self.visited: list[Tab] = []
@@ -43,7 +42,10 @@ class Context:
         self.visited = [*(other for other in self.visited if other is not tab), tab]
 
     async def open_first_tab(self) -> None:
+        folder = str(self.downloads.folder)
+        behaviour = self.pipe.send(browser.set_download_behavior("allowAndName", self.id, folder, events_enabled=True))
         await self.pipe.send(target.create_target("about:blank", browser_context_id=self.id))
+        await behaviour
         while not self.tabs and not self.pipe.is_lost:
             await asyncio.wait([self.around.changes.next()])
         if self.tabs:
@@ -52,15 +54,6 @@ class Context:
         if self.id is None:
             # What an earlier test or an earlier release of the app left there could make this one pass.
             await self.tab.session.send(network.clear_browser_cache())
-
-    @property
-    def is_sound(self) -> bool:
-        return bool(self.open_tabs) and not any(tab.has_crashed for tab in self.tabs)
-
-    async def begin_use(self, folder: Path) -> None:
-        """Downloads go to the folder."""
-        self.downloads, self.is_in_use = Downloads(folder), True
-        await self.pipe.send(browser.set_download_behavior("allowAndName", self.id, str(folder), events_enabled=True))
 
     async def forget_session(self, url: str | None) -> None:
         """All cookies, and what the site at this address has stored."""

@@ -60,6 +60,9 @@ _HEADLESS = (
     "--headless",
     "--disable-gpu",
     "--mute-audio",
+    # These are about the window's own parts, which nobody sees, and not about pages.
+    "--animation-duration-scale=0",
+    "--wm-window-animations-disabled",
     # Headless Linux would otherwise claim a device that cannot hover or point finely.
     "--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4",
 )
@@ -82,6 +85,7 @@ _PREFERENCES = {
     # Chrome's password dialogs block input, and are in no picture.
     "credentials_enable_service": False,
     "profile": {"password_manager_enabled": False, "password_manager_leak_detection": False},
+    "browser": {"enable_spellchecking": False},
     "autofill": {"profile_enabled": False, "credit_card_enabled": False},
 }
 # Chrome makes a socket below its temporary folder, and a socket's path holds about 100 bytes.

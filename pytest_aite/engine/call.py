@@ -88,6 +88,9 @@ class Call:
         self.is_skipped = False
         self.has_acted = False
         """Some of its input has reached the page."""
+        self.is_watching = False
+        """Agents report when to look again. Most commands need one look, and so that one is made without."""
+        self.has_looked_unwatched = False
 
     def restart_clock(self) -> None:
         self.deadline = time.monotonic() + self.timeout
@@ -145,6 +148,9 @@ class Call:
                 waiting = NotYet(failure_for(error).reason, str(error), retry_in=0.05)
             if is_last:
                 raise await _explained(waiting)
+            if self.has_looked_unwatched and not self.is_watching:
+                self.is_watching = True
+                continue
             pause = self.time_left if waiting.retry_in is None else min(waiting.retry_in, self.time_left)
             wakers = [page_change, traffic_change] if waiting.awaits_traffic else [page_change]
             await asyncio.wait(wakers, timeout=pause, return_when=asyncio.FIRST_COMPLETED)

@@ -111,13 +111,12 @@ async def before_action(call: Call) -> None:
 async def after_input(call: Call, tab: Tab, agent: Agent | None = None) -> None:
     """Wait until what the input did at once has been reported: a navigation, a request, an error."""
     session = agent.session if agent else tab.session
+    barrier = agent.ask("disarm") if agent and agent.is_linked else session.send(runtime.evaluate("0"))
 
     def is_navigating() -> bool:
         # Chrome holds back questions to a page that is being left.
         return any(frame.heading_to and frame.agent is agent for frame in tab.frames.by_id.values())
 
     with contextlib.suppress(DialogOpen, TabClosed, ProtocolError, NoAnswer, AgentGone):
-        await call.answer(
-            session.send(runtime.evaluate("0")), tab, lambda: tab.frames.main.heading_to or is_navigating()
-        )
+        await call.answer(barrier, tab, lambda: tab.frames.main.heading_to or is_navigating())
     call.stage.last_action_at = time.monotonic()

@@ -45,8 +45,10 @@ HANDLERS: dict[str, Callable[[Call], Awaitable[None]]] = {
 
 
 async def carry_out(call: Call, handler: Callable[[Call], Awaitable[None]] | None = None) -> Failure | None:
+    has_passed = False
     try:
         await with_repair(call, handler or HANDLERS[call.command.statement.keyword])
+        has_passed = True
     except Failure as failure:
         return failure
     except BrowserError as error:
@@ -54,11 +56,7 @@ async def carry_out(call: Call, handler: Callable[[Call], Awaitable[None]] | Non
     except Exception:
         return Failure(Reason.INTERNAL, f"this is a bug in pytest-aite\n{traceback.format_exc()}")
     finally:
-        _stand_down(call)
+        # No guard stays armed, and no frame goes on watching.
+        if call.stage.context and (call.is_watching or call.result.retries or not has_passed):
+            call.stage.context.tell_agents("standDown")
     return None
-
-
-def _stand_down(call: Call) -> None:
-    """No guard stays armed, and no frame goes on watching."""
-    if context := call.stage.context:
-        context.tell_agents("standDown")

@@ -132,7 +132,9 @@ async def search(call: Call, query: Query, need: Need, watching: Watching = "cha
     slot = call.slots.get(query.locator)
     if slot and slot.may_write and slot.entry and not slot.is_noted:
         query = dataclasses.replace(query, read=(*query.read, gist_fact(call)))
-    survey = await search_as_it_is(call, query, need, watching)
+    if watching and not call.is_watching:
+        watching, call.has_looked_unwatched = None, True
+    survey = await search_as_it_is(call, query, need, watching, needs_ready=True)
     require_ready(survey.top.answer["state"])
     if slot and not query.takes_hidden and survey.count():
         slot.has_matched = True
@@ -149,9 +151,12 @@ def frame_is_leaving(locator: Locator) -> NotYet:
     return NotYet(Reason.NAVIGATION, f"{locator} is in a frame whose next page has not answered yet", retry_in=0.25)
 
 
-async def search_as_it_is(call: Call, query: Query, need: Need, watching: Watching) -> Survey:
+async def search_as_it_is(
+    call: Call, query: Query, need: Need, watching: Watching, *, needs_ready: bool = False
+) -> Survey:
+    """With `needs_ready`, a page that is not ready tells only that."""
     tab = readable_tab(call, need)
-    searcher = _Searcher(call, tab, query, watching)
+    searcher = _Searcher(call, tab, query, watching, needs_ready)
     survey = await searcher.run()
     for depth, level in enumerate(query.locator.levels):
         # Each frame has applied `index:` to its own matches, which is right unless several frames have some.
@@ -186,6 +191,7 @@ class _Searcher:
     tab: Tab
     query: Query
     watching: Watching
+    needs_ready: bool = False
     picks: dict[int, tuple[str, int] | None] = field(default_factory=dict)
 
     async def run(self) -> Survey:
@@ -209,6 +215,7 @@ class _Searcher:
             "picks": {depth: pick[1] if pick and pick[0] == agent else None for depth, pick in self.picks.items()},
             "read": query.read,
             "readsPage": bool(holder and holder["is_match"] and "text" in query.read),
+            "needsReady": self.needs_ready and parent is None,
             "limit": query.limit,
             "attribute": query.attribute,
         }

@@ -92,8 +92,6 @@ class Seats:
         opening = seat.chrome.new_context(self._viewport, self._artifacts.downloads, self._setting.mutation)
         try:
             seat.stage.context = self._pool.run(opening)
-            if self._setting.is_another_test_due and not self._setting.mutation:
-                self._pool.run(seat.chrome.prepare_spare(DEFAULT_VIEWPORT))
         except BrowserError as error:
             raise failure_for(error) from None
 

@@ -111,7 +111,6 @@ class Setting:
     mutation: tuple[str, str] | None = None
     """A text of the app's responses, and what it is rewritten to."""
     may_write_locks: bool = True
-    is_another_test_due: bool = False
     on_locked: Callable[[Path, Entries], object] = lambda lock, entries: None
     """Hears of each test's new entries."""
     contributed_checks: Callable[[], dict[str, Callable[..., object]]] = dict

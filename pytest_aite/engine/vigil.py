@@ -27,6 +27,7 @@ async def verify_not(call: Call) -> None:
     if form == "variable":
         _refuse_if_held(judge_variable(call))
         return
+    call.is_watching = True
     vigil = _RecordVigil(call) if form in RECORDS else _PageVigil(call, CONDITIONS[form](call))
     try:
         # The time counts from when the page can be read, so a slow navigation does not shorten the watch.

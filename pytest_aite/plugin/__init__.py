@@ -23,7 +23,7 @@ from pytest_aite.plugin.fixtures import (
     aite_profile,
 )
 from pytest_aite.plugin.options import pytest_addoption, results_folder, root_of
-from pytest_aite.plugin.state import IS_FOLLOWED, RUN, RUN_ID, run_id, run_of
+from pytest_aite.plugin.state import RUN, RUN_ID, run_id, run_of
 
 __all__ = [
     "aite",
@@ -75,12 +75,6 @@ def _must_be_named(script: Path, parent: pytest.Collector) -> bool:
         return False
     inside = [folder for folder in script.parents if folder.is_relative_to(results)]
     return bool(inside) and not any(map(parent.session.isinitpath, inside))
-
-
-@pytest.hookimpl(wrapper=True)
-def pytest_runtest_protocol(item: pytest.Item, nextitem: pytest.Item | None) -> Generator[None, object, object]:
-    item.stash[IS_FOLLOWED] = "aite" in getattr(nextitem, "fixturenames", ())
-    return (yield)
 
 
 @pytest.hookimpl(wrapper=True, tryfirst=True)

@@ -20,7 +20,6 @@ from pytest_aite.plugin.ledger import Ledger
 from pytest_aite.plugin.options import results_folder, root_of
 from pytest_aite.plugin.remote import Sender
 from pytest_aite.plugin.signals import termination_as_interrupt, uninterrupted
-from pytest_aite.plugin.state import IS_FOLLOWED
 from pytest_aite.repair.locks import Entries
 from pytest_aite.report import folders
 from pytest_aite.report.terminal import Paths
@@ -90,7 +89,6 @@ class Run:
                 refreshes_auth=option("aite_refresh_auth"),
                 mutation=tuple(option("aite_mutation") or ()) or None,
                 may_write_locks=option("aite_mutation") is None,
-                is_another_test_due=request.node.stash.get(IS_FOLLOWED, False),
                 on_locked=self._note_entries,
                 contributed_checks=lambda: _contributed_checks(request),
             )

@@ -13,8 +13,6 @@ if TYPE_CHECKING:
 
 RUN: pytest.StashKey[Run] = pytest.StashKey()
 RUN_ID: pytest.StashKey[str] = pytest.StashKey()
-IS_FOLLOWED: pytest.StashKey[bool] = pytest.StashKey()
-"""On an item: the next one is a browser test too."""
 
 
 def run_id() -> str:
