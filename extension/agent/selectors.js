@@ -35,9 +35,13 @@ function testFor({ key, value }, rules) {
     return (/** @type {string} */ text) =>
       key.includes("~") ? normal(text).includes(wanted) : normal(text) === wanted;
   };
-  /** @type {(element: Element, fits: (text: string) => boolean) => boolean} */
-  const reads = (element, fits) =>
-    fits(textOf(element)) || (Boolean(rules.takesHidden) && !isVisible(element) && fits(textIfShown(element)));
+  /** @type {(fits: (text: string) => boolean, isWhole: boolean) => (element: Element) => boolean} */
+  const reading = (fits, isWhole) => {
+    if (rules.takesHidden)
+      return (element) => fits(textOf(element)) || (!isVisible(element) && fits(textIfShown(element)));
+    const maySay = sieveFor(value, isWhole);
+    return (element) => maySay(element) && fits(textOf(element));
+  };
   switch (key.split(/[~-]/)[0]) {
     case "role":
       return (element) =>
@@ -48,7 +52,9 @@ function testFor({ key, value }, rules) {
     }
     case "label": {
       const fits = compare(plainName);
-      return (element) => labelTexts(element).some(fits);
+      const mayBeLabelled = (/** @type {Element} */ element) =>
+        element.hasAttributes() || "labels" in element || element.localName.includes("-");
+      return (element) => mayBeLabelled(element) && labelTexts(element).some(fits);
     }
     case "placeholder": {
       const fits = compare(plainName);
@@ -56,11 +62,11 @@ function testFor({ key, value }, rules) {
     }
     case "text": {
       const fits = compare(rules.ignoresCase || key.endsWith("i") ? (text) => foldCase(tidy(text)) : tidy);
-      return (element) => reads(element, fits);
+      return reading(fits, !key.includes("~"));
     }
     case "has": {
       const words = foldCase(tidy(value));
-      return (element) => reads(element, (text) => hasWords(foldCase(text), words));
+      return reading((text) => hasWords(foldCase(text), words), false);
     }
     case "testid":
       return (element) => element.getAttribute(rules.testid) === value;
@@ -127,9 +133,8 @@ function matchLevel({ selectors, pinned }, scopes, rules, isScope) {
       : [...new Set(scopes.flatMap((scope) => [...own(scope), ...elementsBelow(scope)]))];
 
   const known = pinned && elementOf(pinned);
-  const fitting = pool.filter(
-    (element) => element === known || (!(element instanceof HTMLSlotElement) && tests.every((test) => test(element))),
-  );
+  const fits = (/** @type {Element} */ element) =>
+    element === known || (!(element instanceof HTMLSlotElement) && tests.every((test) => test(element)));
   const counts = (/** @type {Element} */ element) =>
     rules.takesHidden ||
     isVisible(element) ||
@@ -137,8 +142,8 @@ function matchLevel({ selectors, pinned }, scopes, rules, isScope) {
     // A wrapper of floated or fixed boxes has no box of its own.
     (isScope && isRendered(element) && elementsBelow(element).some(isVisible));
   // Text that spills out of a box with no height is seen all the same.
-  const shown = fitting.filter((element) => (isWordsOnly && textOf(element) !== "") || counts(element));
-  if (isWordsOnly) return innermost(shown);
+  if (isWordsOnly) return innermost(pool, (element) => fits(element) && (textOf(element) !== "" || counts(element)));
+  const shown = pool.filter((element) => fits(element) && counts(element));
   return withoutHosts(selectors.some(({ key }) => key === "css" || key === "xpath") ? shown : withoutDoubles(shown));
 }
 

@@ -55,12 +55,16 @@ const MAY_HOST = wordSet("article aside blockquote body div footer h1 h2 h3 h4 h
  * @returns {element is HTMLElement}
  */
 function mayHost(element) {
-  return element instanceof HTMLElement && (MAY_HOST.has(element.localName) || element.localName.includes("-"));
+  const { localName } = element;
+  return (MAY_HOST.has(localName) || localName.includes("-")) && element instanceof HTMLElement;
 }
 
-const shadowOf = memo(
-  (/** @type {Element} */ element) => element.shadowRoot ?? (mayHost(element) ? closedRootOf(element) : null),
-);
+const rootOfHost = memo((/** @type {HTMLElement} */ host) => host.shadowRoot ?? closedRootOf(host));
+
+/** @param {Element} element */
+function shadowOf(element) {
+  return mayHost(element) ? rootOfHost(element) : null;
+}
 
 const styleOf = memo((/** @type {Element} */ element) => getComputedStyle(element));
 
@@ -127,12 +131,17 @@ function is(element, selector) {
 /** Every drawn element below a node, in order. */
 const elementsBelow = memo((/** @type {Node} */ top) => {
   const elements = [];
-  const stack = childrenOf(top).reverse();
-  for (let node = stack.pop(); node; node = stack.pop()) {
-    if (!(node instanceof Element)) continue;
-    elements.push(node);
-    const children = childrenOf(node);
-    for (let at = children.length - 1; at >= 0; at--) stack.push(children[at]);
+  /** @type {Element[]} */
+  const stack = [];
+  for (let /** @type {Node | undefined} */ node = top; node; node = stack.pop()) {
+    if (node !== top) elements.push(/** @type {Element} */ (node));
+    if (node instanceof HTMLSlotElement) {
+      for (const child of childrenOf(node).reverse()) if (child instanceof Element) stack.push(child);
+      continue;
+    }
+    // Stepping over the text nodes halves the time.
+    const parent = /** @type {ParentNode} */ ((node instanceof Element && shadowOf(node)) || node);
+    for (let child = parent.lastElementChild; child; child = child.previousElementSibling) stack.push(child);
   }
   return elements;
 });
@@ -143,15 +152,18 @@ function allRoots() {
 }
 
 /**
- * Keeps the elements that have none of the others below them.
+ * Keeps the elements that pass and have none below them that does. The inner ones are tried first.
  * @param {Element[]} elements
+ * @param {(element: Element) => unknown} passes
  */
-function innermost(elements) {
+function innermost(elements, passes = Boolean) {
   const outer = new Set();
-  for (const element of elements) {
+  const passed = elements.toReversed().filter((element) => {
+    if (outer.has(element) || !passes(element)) return false;
     for (let above = parentOf(element); above && !outer.has(above); above = parentOf(above)) outer.add(above);
-  }
-  return elements.filter((element) => !outer.has(element));
+    return true;
+  });
+  return passed.filter((element) => !outer.has(element)).reverse();
 }
 
 /**
@@ -172,8 +184,11 @@ function focusedElement() {
   return element;
 }
 
+const FRAME_TAGS = wordSet("iframe frame object embed");
+
 /** @param {Element} element */
 function isFrame(element) {
+  if (!FRAME_TAGS.has(element.localName)) return false;
   if (element instanceof HTMLObjectElement) return element.contentWindow !== null;
   if (element instanceof HTMLEmbedElement) return element.type.includes("html") || /\.html?($|[?#])/i.test(element.src);
   return element.localName === "iframe" || element.localName === "frame";

@@ -6,6 +6,7 @@ import difflib
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from enum import StrEnum
+from typing import NamedTuple
 
 MAX_PROBLEMS = 200
 _MAX_SHOWN = 160
@@ -21,8 +22,7 @@ class Code(StrEnum):
     UNSET_VARIABLE = "E007"
 
 
-@dataclass(frozen=True, slots=True)
-class Span:
+class Span(NamedTuple):
     """Part of one line. Lines count from 1; `start` and `end` are string offsets in that line."""
 
     line: int

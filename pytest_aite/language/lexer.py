@@ -13,6 +13,7 @@ _SPACE = re.compile(r"[\s\ufeff]*")
 _STRING = re.compile(r'"((?:[^"\\]|\\.)*+)"', re.DOTALL)
 _BARE = re.compile(r"[^\s\ufeff]+")
 _KEY = re.compile(r"([^\W\d][\w~-]*+):")
+_PLAIN = re.compile(r' +((?:([^\W\d][\w~-]*+):)?("([^"\\]*+)"|[\w-]++))(?= |\Z)')
 _CELL = re.compile(r"(?:[^|\s\ufeff]|[\s\ufeff]++(?=[^|#]))*+")
 _CURLY_QUOTES = "“”„‟‘’‚«»"
 
@@ -51,7 +52,12 @@ class Lexer:
     def tokens(self, key_named: Callable[[str, int], str | None]) -> list[Token]:
         """The rest of the line. `key_named(word, position)` gives a key's spelling, or None if `word:` is no key."""
         tokens: list[Token] = []
-        while not self.at_end():
+        while self._at < len(self._text):
+            if token := self._plain(key_named, len(tokens)):
+                tokens.append(token)
+                continue
+            if self.at_end():
+                break
             start = self._at
             found = _KEY.match(self._text, start)
             key = key_named(found[1], len(tokens)) if found else None
@@ -64,6 +70,17 @@ class Lexer:
             value = self._value()
             tokens.append(Token(key, value.raw, value.quoted, self._since(start), value.span))
         return tokens
+
+    def _plain(self, key_named: Callable[[str, int], str | None], position: int) -> Token | None:
+        """Most tokens are read in one step, which matters when thousands of tests are collected."""
+        found = _PLAIN.match(self._text, self._at)
+        key = key_named(found[2], position) if found and found[2] else None
+        if not found or (found[2] and not key):
+            return None
+        self._at, string = found.end(), found[4]
+        value = Span(self._line, found.start(3), self._at)
+        whole = Span(self._line, found.start(1), self._at) if key else value
+        return Token(key, found[3] if string is None else string, string is not None, whole, value)
 
     def cells(self) -> list[Token]:
         """The cells of a `| a | b |` row."""

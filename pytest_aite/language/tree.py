@@ -57,7 +57,8 @@ class Value:
 
     def literal(self) -> Any:
         """What a value with no references reads as."""
-        return self.kind.read("".join(map(str, self.parts())))
+        is_plain = "\\" not in self.raw and "$" not in self.raw
+        return self.kind.read(self.raw if is_plain else "".join(map(str, self.parts())))
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import dataclasses
+import gc
 import inspect
 import os
 import types
@@ -21,6 +23,8 @@ from pytest_aite.plugin.outcome import BLANK_RESULT
 from pytest_aite.plugin.state import run_of
 from pytest_aite.results import TestResult
 
+_LARGE_SUITE = 1000
+
 
 class ScriptFile(pytest.Module):
     """A Module, so that fixtures of module scope work."""
@@ -30,7 +34,21 @@ class ScriptFile(pytest.Module):
         self.obj = types.ModuleType(self.path.stem)
         self.obj.__file__ = str(self.path)
 
-    def collect(self) -> Iterator[pytest.Item]:
+    def collect(self) -> list[pytest.Item]:
+        # Nearly all that is made here stays, and looking for garbage in it would take half of the time.
+        was_enabled = gc.isenabled()
+        gc.disable()
+        try:
+            items = list(self._items())
+            run_of(self.config).collected += len(items)
+            if run_of(self.config).collected > _LARGE_SUITE:
+                gc.freeze()
+            return items
+        finally:
+            if was_enabled:
+                gc.enable()
+
+    def _items(self) -> Iterator[pytest.Item]:
         run = run_of(self.config)
         try:
             script = run.shared.linker.load(os.path.relpath(self.path, run_of(self.config).paths.root))
@@ -44,11 +62,20 @@ class ScriptFile(pytest.Module):
         except pytest.fail.Exception as error:
             raise self.CollectError(str(error)) from None
         names: set[str] = set()
+        resolved: dict[tuple[str, ...], Any] = {}
         for case in cases:
-            name = _item_name(case.name, names)
-            yield ScriptTest.from_parent(
-                self, name=name, callobj=self._function(script, case), script=script, case=case
+            name, needs = _item_name(case.name, names), tuple(case.headers.listed("fixture"))
+            item = ScriptTest.from_parent(
+                self,
+                name=name,
+                callobj=self._function(script, case),
+                fixtureinfo=_own_copy(resolved.get(needs)),
+                script=script,
+                case=case,
             )
+            # Resolving the same fixtures for each test is slow. Should pytest rename this, it merely does so again.
+            resolved.setdefault(needs, getattr(item, "_fixtureinfo", None))
+            yield item
 
     def _foresee(self, script: Script, case: Case) -> None:
         """Notes its hosts and secrets. Raises ScriptError if it would act in an unchecked session."""
@@ -88,6 +115,11 @@ class ScriptFile(pytest.Module):
         if xfail := case.headers.get("xfail"):
             pytest.mark.xfail(reason=xfail.values[0].literal(), strict=True, raises=AppFailed)(test)
         return test
+
+
+def _own_copy(fixtures: Any) -> Any:
+    """Plugins add names to one item's list."""
+    return fixtures and dataclasses.replace(fixtures, names_closure=[*fixtures.names_closure])
 
 
 def _is_parameter(name: str) -> bool:

@@ -36,6 +36,7 @@ class Run:
         self.ledger = Ledger(config, self.paths)
         is_remote = getattr(config, "workerinput", {}).get("aite_is_remote", False)
         self._sender = Sender(self.paths) if is_remote else None
+        self.collected = 0
         self._is_holding_folder = False
         self._cleanups = contextlib.ExitStack()
         self._cleanups.enter_context(termination_as_interrupt())

@@ -37,7 +37,7 @@ LOOKUPS = ("testid:b{}", "css:\"#top a[href='#{}']\"", 'text:"Item {}"', 'label:
 LOOKUPS += ('role:button name:"Buy" in role:row has:"Item {}"',)
 
 
-def tests_in(count, first=0):
+def script_of(count, first=0):
     return 'start "/"\n' + "".join(TEST.format(name=number, number=number) for number in range(first, first + count))
 
 
@@ -61,8 +61,8 @@ def run(pytest, files, *arguments):
 def collection(pytest):
     rows = "examples\n| n |\n" + "".join(f"| {number} |\n" for number in range(10_000))
     layouts = {
-        "in 500 files": {f"s{number}.aite": tests_in(20, 20 * number) for number in range(500)},
-        "in one file": {"all.aite": tests_in(10_000)},
+        "in 500 files": {f"s{number}.aite": script_of(20, 20 * number) for number in range(500)},
+        "in one file": {"all.aite": script_of(10_000)},
         "as rows of one test": {"rows.aite": rows + TEST.format(name="n", number="${n}")},
     }
     for layout, files in layouts.items():
@@ -73,7 +73,7 @@ def collection(pytest):
 def tests(pytest):
     with served(sys.executable, "-m", "http.server", "-b", "127.0.0.1", "-d", HERE / "form") as url:
         for count in (100, 1000):
-            seconds, megabytes, _ = run(pytest, {"all.aite": tests_in(count)}, f"--aite-base-url={url}")
+            seconds, megabytes, _ = run(pytest, {"all.aite": script_of(count)}, f"--aite-base-url={url}")
             print(f"{count:,} tests in one file, with pictures and a new lock: {seconds:.0f} s, {megabytes:.0f} MB")
 
 

@@ -60,7 +60,7 @@ def read_page(aite):
 
 async def _read(agent):
     send = agent.session.send
-    found = await send(runtime.evaluate(ELEMENTS, unique_context_id=agent.world))
+    found = await send(runtime.evaluate(ELEMENTS, context_id=agent.context))
     array = runtime.RemoteObjectId(found["result"]["objectId"])
     ours = (await send(runtime.call_function_on(OURS, array, return_by_value=True)))["result"]["value"]
     await send(accessibility.enable())
