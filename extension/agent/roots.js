@@ -6,7 +6,7 @@ const IS_IN_EXTENSION = Boolean(globalThis.chrome?.dom);
 /** @type {WeakMap<Element, ShadowRoot>} */
 const closedRoots = new WeakMap();
 /** Elements that a sweep has covered. @type {WeakSet<Element>} */
-const swept = new WeakSet();
+let swept = new WeakSet();
 /** @type {Element[]} */
 let sweeping = [];
 let hasLearntRoot = false;
@@ -21,6 +21,10 @@ function noteClosedRoot(root) {
   if (!(root instanceof ShadowRoot) || closedRoots.has(root.host)) return;
   closedRoots.set(root.host, root);
   hasLearntRoot = true;
+}
+
+function forgetSweeps() {
+  swept = new WeakSet();
 }
 
 function needsSweep() {
@@ -48,7 +52,11 @@ function meetPageWorld() {
   const meet = (event) => {
     event.stopImmediatePropagation();
     const marker = /** @type {Node} */ (/** @type {FocusEvent} */ (event).relatedTarget);
-    marker.addEventListener("aite-root", () => noteClosedRoot(marker.getRootNode()));
+    marker.addEventListener("aite-root", () => {
+      // This frame's function may have been used on another frame's element, whose own agent must then look again.
+      if (marker.ownerDocument === document) noteClosedRoot(marker.getRootNode());
+      else marker.ownerDocument?.defaultView?.dispatchEvent(new Event("aite-foreign-root"));
+    });
   };
   if (!IS_IN_EXTENSION) addEventListener("aite-root", meet, { capture: true, once: true });
 }

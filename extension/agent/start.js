@@ -55,6 +55,7 @@ function noteFailedLink({ target }) {
 function listen() {
   standGuard();
   listenForStirs();
+  if (!IS_IN_EXTENSION) addEventListener("aite-foreign-root", forgetSweeps);
   addEventListener("error", noteFailedLink, { capture: true });
 }
 

@@ -47,8 +47,6 @@ class Chrome:
         product, _, self.version = (await self.pipe.send(browser.get_version()))["product"].rpartition("/")
         if product != _SHELL:
             await self._load_extension()
-        elif self.process.launch.headed:
-            raise LaunchError(f"{self.process.launch.program} is the headless shell, which has no window to show.")
         pages = target.TargetFilter([{"type": "page"}])
         await self.pipe.send(target.set_auto_attach(True, True, flatten=True, filter_=pages))
 

@@ -42,3 +42,7 @@ def _how_to_install() -> str:
 
 def has_display() -> bool:
     return sys.platform == "darwin" or bool(os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"))
+
+
+def is_named_as_shell(program: str) -> bool:
+    return "headless" in Path(program).resolve().name

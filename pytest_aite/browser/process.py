@@ -14,6 +14,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from pytest_aite.browser.errors import LaunchError
+from pytest_aite.browser.finding import is_named_as_shell
 from pytest_aite.browser.hosts import Hosts
 from pytest_aite.browser.profiles import EXTENSION_FOLDER, forget_tabs
 from pytest_aite.storage import replace_file
@@ -112,6 +113,8 @@ class Launch:
 
 
 def command_line(launch: Launch, profile: Path, *, is_for_person: bool = False) -> list[str]:
+    if launch.headed and is_named_as_shell(launch.program):
+        raise LaunchError(f"{launch.program} is the headless shell, which has no window to show.")
     features = {"--disable-features": [*_DISABLED_FEATURES], "--enable-features": [*_ENABLED_FEATURES]}
     extra = []
     for argument in launch.arguments:
@@ -160,6 +163,9 @@ class ChromeProcess:
         temp = tempfile.gettempdir()
         self.scratch = Path(tempfile.mkdtemp(prefix="aite-", dir=temp if len(temp) <= _MAX_TEMP_PATH else "/tmp"))
         profile = launch.profile or self.scratch / "profile"
+        if launch.profile and is_named_as_shell(launch.program):
+            # It would drop the session cookies that a person has signed in for.
+            profile /= "aite-shell"
         self.extension = profile / EXTENSION_FOLDER if launch.profile else self.scratch / "extension"
         try:
             prepare_profile(profile)

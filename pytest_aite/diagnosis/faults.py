@@ -214,7 +214,7 @@ def symptom_faults(evidence: Evidence) -> Iterator[Finding]:
     if symptom.reason is Reason.CRASHED:
         yield Finding(Layer.BROWSER, State.FAILED, "the page's process crashed")
     elif symptom.reason is Reason.CONNECTION_LOST:
-        yield Finding(Layer.BROWSER, State.FAILED, "Chrome or its extension went away", Blame.MACHINE)
+        yield Finding(Layer.BROWSER, State.FAILED, "Chrome went away", Blame.MACHINE)
     elif symptom.reason is Reason.INTERNAL:
         yield Finding(Layer.PAGE, State.NOT_CHECKED, "a bug in pytest-aite cut the command short")
     elif symptom.lacks_download:

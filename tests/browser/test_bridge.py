@@ -10,7 +10,6 @@ from websockets.asyncio.client import connect
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 
 from pytest_aite.browser.bridge import MAX_MESSAGE_BYTES, Bridge
-from pytest_aite.browser.errors import ConnectionLost
 from pytest_aite.browser.messages import PROTOCOL
 
 pytestmark = pytest.mark.asyncio
@@ -32,17 +31,12 @@ def hello(bridge, **changes):
 async def join(bridge, extension):
     await extension.send(hello(bridge))
     assert json.loads(await extension.recv()) == {"type": "welcome", "protocol": PROTOCOL}
-    await extension.send('{"type": "joined", "agent": "a"}')
     await extension.send('{"type": "ping"}')
-    await (await extension.ping())
-    await asyncio.sleep(0)
 
 
-async def round_trip(bridge, extension):
-    answer = bridge.ask("a", "look")
-    request = json.loads(await extension.recv())
-    await extension.send(json.dumps({"type": "answer", "id": request["id"], "result": 7}))
-    return await answer
+async def next_heard(bridge, extension):
+    bridge.send({"type": "request", "id": 7})
+    return json.loads(await extension.recv())["id"]
 
 
 async def test_it_listens_on_loopback_alone_with_a_token_of_its_own(bridge):
@@ -66,7 +60,7 @@ async def test_a_bad_hello_is_refused_and_leaves_the_extension_connected(bridge,
             await stranger.send(hello(bridge, **changes))
             with pytest.raises(ConnectionClosed, match="1008"):
                 await stranger.recv()
-        assert await round_trip(bridge, extension) == 7
+        assert await next_heard(bridge, extension) == 7
 
 
 BAD_MESSAGES = {
@@ -74,9 +68,10 @@ BAD_MESSAGES = {
     "binary": b"\xff",
     "no object": "[]",
     "unknown": '{"type": "eval"}',
-    "wrong field": '{"type": "answer", "id": "1"}',
-    "deep": '{"type": "answer", "id": 1, "result": ' + "[" * 100_000,
-    "oversized": json.dumps({"type": "answer", "id": 1, "result": "x" * MAX_MESSAGE_BYTES}),
+    "an answer": '{"type": "answer", "agent": "a", "id": 1}',
+    "wrong field": '{"type": "ping", "id": 1}',
+    "deep": '{"type": "ping", "id": ' + "[" * 900,
+    "oversized": '{"type": "ping"}' + " " * MAX_MESSAGE_BYTES,
 }
 
 
@@ -84,12 +79,10 @@ BAD_MESSAGES = {
 async def test_a_bad_message_ends_that_connection_and_no_more(bridge, kind):
     extension = await connect(bridge.url, origin=ORIGIN, proxy=None)
     await join(bridge, extension)
-    waiting = bridge.ask("a", "click")
     await asyncio.gather(extension.send(BAD_MESSAGES[kind]), return_exceptions=True)
-    with pytest.raises(ConnectionLost):
-        await waiting
     await extension.wait_closed()
+    bridge.send({"type": "request", "id": 6})
     async with connect(bridge.url, origin=ORIGIN, proxy=None) as extension:
         await join(bridge, extension)
-        # The first thing that it hears is the new request, so the lost one was not sent again.
-        assert await round_trip(bridge, extension) == 7
+        # The first thing that it hears is the new request, so the lost one was not kept.
+        assert await next_heard(bridge, extension) == 7

@@ -1,4 +1,4 @@
-"""Whatever the order of events, a request is sent at most once and gets exactly one outcome."""
+"""Whatever the order of events, a request is numbered once and gets exactly one outcome."""
 
 from concurrent.futures import Future
 
@@ -7,47 +7,42 @@ from hypothesis import strategies as st
 
 from pytest_aite.browser.errors import ConnectionLost
 from pytest_aite.browser.exchange import Exchange
-from pytest_aite.browser.messages import Answer, Presence
+from pytest_aite.browser.messages import Answer
 
-AGENTS = st.sampled_from(["a", "b"])
-EVENTS = st.one_of(
-    st.tuples(st.sampled_from(["request", "request", "joined", "left", "abandon"]), AGENTS),
-    st.tuples(st.sampled_from(["answer", "gone", "give up"]), st.integers(0, 12)),
-    st.tuples(st.sampled_from(["connect", "disconnect"]), st.none()),
+EVENTS = st.tuples(
+    st.sampled_from([*["request", "answer"] * 4, "fail", "give up", "open", "close"]), st.integers(0, 12)
 )
 
 
 @given(st.lists(EVENTS, max_size=40))
 @settings(max_examples=500)
 def test_each_request_has_one_outcome(events):
-    exchange, sent, outcomes, answered = Exchange(), [], [], set()
-    for kind, value in [("connect", None), ("joined", "a"), *events, ("disconnect", None)]:
+    exchange, sent, outcomes, answered, is_closed = Exchange("a"), [], [], set(), False
+    for kind, value in [("open", 0), *events, ("close", 0)]:
         match kind:
             case "request":
                 # A Future refuses a second outcome.
                 outcomes.append(Future())
-                exchange.request(value, "click", len(outcomes) - 1, outcomes[-1])
-            case "joined" | "left":
-                exchange.receive(Presence(type=kind, agent=value))
-            case "abandon":
-                exchange.abandon(value)
-            case "answer" | "gone":
+                request = exchange.request("click", len(outcomes) - 1, outcomes[-1])
+                assert (request is None) == is_closed
+                sent += [request] if request else []
+            case "answer":
                 request = next((one for one in sent if one["id"] == value), {"params": "unasked"})
-                if request in sent and kind == "answer" and not outcomes[request["params"]].done():
+                if request in sent and not outcomes[request["params"]].done():
                     answered.add(request["params"])
-                exchange.receive(
-                    Answer(
-                        type="answer", id=value, result=request["params"], error=None if kind == "answer" else "gone"
-                    )
-                )
+                exchange.receive(Answer(type="answer", agent="a", id=value, result=request["params"]))
+                assert request not in exchange.unanswered()
+            case "fail":
+                exchange.fail(value)
             case "give up" if value < len(outcomes):
                 outcomes[value].cancel()
-            case "connect":
-                exchange.connect(sent.append)
-            case "disconnect":
-                exchange.disconnect()
+            case "open":
+                exchange.open()
+            case "close":
+                exchange.close()
+                is_closed = True
 
-    assert len({request["params"] for request in sent}) == len({request["id"] for request in sent}) == len(sent)
+    assert [request["id"] for request in sent] == list(range(1, len(sent) + 1))
     for number, outcome in enumerate(outcomes):
         assert outcome.done()
         if number in answered:

@@ -37,7 +37,7 @@ def test_what_a_page_posts_is_not_heard(aite):
       const request = {type: "request", id: 1, method: "setOpen", params: true};
       const event = {type: "event", name: "landed", data: {}};
       for (const message of [request, JSON.stringify(request), event]) postMessage(message, "*");
-      return [typeof aite, typeof chrome?.runtime];
+      return [typeof aite, typeof chrome?.runtime, typeof tellRunner];
     })()"""
     heard = []
     context_of(aite).around.listeners.append(heard.append)
@@ -51,20 +51,20 @@ def test_what_a_page_posts_is_not_heard(aite):
         await tab.frames.main.agent.ask("nextTurn")
         return reply["result"]["value"]
 
-    assert on_loop(aite, post_then_press()) == ["undefined", "undefined"]
+    assert on_loop(aite, post_then_press()) == ["undefined"] * 3
     assert [event.name for event in heard] == ["refused"]
 
 
 def test_a_page_cannot_reach_the_bridge_or_the_token(aite):
     aite.do('goto "/about.html"')
     chrome = chrome_of(aite)
-    port = chrome.bridge._current.local_address[1]
+    port = chrome.carrier.bridge._current.local_address[1]
     attempts = f"""Promise.all([
       new Promise((settle) => Object.assign(new WebSocket("ws://127.0.0.1:{port}/"), {{
         onopen: () => settle("open"),
         onerror: () => settle("refused"),
       }})),
-      fetch("{chrome.extension_origin}/bridge.json").then(() => "read", () => "refused"),
+      fetch("{chrome.carrier.origin}/bridge.json").then(() => "read", () => "refused"),
     ])"""
 
     async def attempt():
@@ -81,7 +81,7 @@ def test_the_badge_follows_the_connection_and_an_alarm_stands_by(aite):
 
     async def watch():
         targets = (await chrome.pipe.send(target.get_targets(target.TargetFilter([{}]))))["targetInfos"]
-        (worker,) = [one["targetId"] for one in targets if one["url"] == f"{chrome.extension_origin}/worker.js"]
+        (worker,) = [one["targetId"] for one in targets if one["url"] == f"{chrome.carrier.origin}/worker.js"]
         attached = await chrome.pipe.send(target.attach_to_target(target.TargetID(worker), flatten=True))
         session = Session(chrome.pipe, attached["sessionId"])
 
@@ -94,10 +94,10 @@ def test_the_badge_follows_the_connection_and_an_alarm_stands_by(aite):
                 await asyncio.sleep(0.02)
             return await read("chrome.action.getTitle({})")
 
-        token, chrome.bridge.token = chrome.bridge.token, "not for now"
-        await chrome.bridge._current.close()
+        token, chrome.carrier.bridge.token = chrome.carrier.bridge.token, "not for now"
+        await chrome.carrier.bridge._current.close()
         titles = [await await_badge("off")]
-        chrome.bridge.token = token
+        chrome.carrier.bridge.token = token
         titles.append(await await_badge("on"))
         timing = await read("chrome.alarms.getAll().then((alarms) => [alarms.length, PING_MS, LAST_RETRY_MS])")
         await chrome.pipe.send(target.detach_from_target(target.SessionID(session.id)))
@@ -107,3 +107,25 @@ def test_the_badge_follows_the_connection_and_an_alarm_stands_by(aite):
     assert titles == ["pytest-aite: disconnected", "pytest-aite: connected"]
     assert (alarms, ping_ms) == (1, 15_000)
     assert longest_retry_ms <= 10_000
+
+
+def test_a_request_that_comes_by_both_ways_is_served_once(aite):
+    aite.do('goto "/about.html"')
+    bridge, heard = chrome_of(aite).carrier.bridge, []
+
+    async def ask_both_ways():
+        agent = context_of(aite).tab.frames.main.agent
+        receive = agent.exchange.receive
+        agent.exchange.receive = lambda answer: (heard.append(answer.id), receive(answer))
+        answers = [agent.ask("nextTurn") for _ in range(3)]
+        requests = agent.exchange.unanswered()
+        for request in [*reversed(requests), *requests]:
+            bridge.send({"type": "request", **request})
+        await asyncio.gather(*answers)
+        # This one has the bridge alone, and so comes after the repeats.
+        last = asyncio.get_running_loop().create_future()
+        bridge.send({"type": "request", **agent.exchange.request("nextTurn", None, last)})
+        await last
+
+    on_loop(aite, ask_both_ways())
+    assert len(heard) == len(set(heard)) >= 4

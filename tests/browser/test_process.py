@@ -14,7 +14,7 @@ import pytest
 from pytest_aite.browser.errors import LaunchError
 from pytest_aite.browser.finding import find_chrome
 from pytest_aite.browser.process import Launch, command_line
-from tests.support.project import PYTEST
+from tests.support.project import PYTEST, SHELL
 
 SCRIPT = 'test "T"\nstart "/about.html"\nstep "S"\nverify title:"About us"\n'
 REPORTER = """
@@ -40,10 +40,11 @@ def processes_using(scratch):
 
 
 @pytest.mark.parametrize("ending", [None, signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGKILL])
-def test_nothing_is_left_after_any_ending(project, ending):
+@pytest.mark.parametrize("browser", [[], [f"--aite-chrome={SHELL}"]], ids=["full", "shell"])
+def test_nothing_is_left_after_any_ending(project, ending, browser):
     project.write("conftest.py", REPORTER)
     project.write("a.aite", SCRIPT + ('wait text:"Never" timeout:2m' if ending else "sleep 1s"))
-    command = [*PYTEST, f"--aite-base-url={project.site}"]
+    command = [*PYTEST, f"--aite-base-url={project.site}", *browser]
     with subprocess.Popen(
         command,
         cwd=project.folder,
@@ -56,17 +57,33 @@ def test_nothing_is_left_after_any_ending(project, ending):
         wait_until((project.folder / "scratch").exists)
         scratch = Path((project.folder / "scratch").read_text())
         if ending:
-            assert (scratch / "extension" / "bridge.json").exists()
+            assert (scratch / "extension" / "bridge.json").exists() != bool(browser)
             assert len(processes_using(scratch)) > 2
             # As a terminal does, to the whole group.
             os.killpg(runner.pid, ending)
         output = runner.communicate(timeout=120)[0].decode()
-    if ending in (None, signal.SIGINT):
+    if ending in (None, signal.SIGINT, signal.SIGTERM):
         assert runner.returncode == (2 if ending else 0), output
         assert not scratch.exists()
         run = json.loads((project.folder / "results" / "latest" / "run.json").read_text())
         assert (run["interrupted"], run["tests"][0]["status"]) == ((True, "failed") if ending else (False, "passed"))
     wait_until(lambda: not scratch.exists() and not processes_using(scratch))
+
+
+@pytest.mark.parametrize("victim", ["the controller", "the group"])
+def test_sigterm_under_xdist_writes_what_ran(project, victim):
+    project.write("conftest.py", "import os\ndef pytest_runtest_logfinish(): open(f'done-{os.getpid()}', 'w').close()")
+    project.write("a.aite", f'{SCRIPT}test "Stuck"\nstart "/about.html"\nstep "S"\nwait text:"Never" timeout:10m')
+    command = [*PYTEST, f"--aite-base-url={project.site}", "-p", "xdist.plugin", "-n1"]
+    options = {"cwd": project.folder, "env": project.env, "stdout": subprocess.PIPE, "start_new_session": True}
+    with subprocess.Popen(command, **options) as runner:
+        wait_until((project.folder / f"done-{runner.pid}").exists)
+        started = psutil.Process(runner.pid).children(recursive=True)
+        (os.kill if victim == "the controller" else os.killpg)(runner.pid, signal.SIGTERM)
+        output = runner.communicate(timeout=120)[0].decode()
+    run = json.loads((project.folder / "results" / "latest" / "run.json").read_text())
+    assert (runner.returncode, run["interrupted"], run["tests"][0]["status"]) == (2, True, "passed"), output
+    wait_until(lambda: not any(one.is_running() and one.status() != psutil.STATUS_ZOMBIE for one in started))
 
 
 def test_one_chrome_serves_the_run_with_a_fresh_context_for_each_test(project):

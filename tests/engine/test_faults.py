@@ -7,11 +7,11 @@ import threading
 
 import psutil
 import pytest
-from mycdp import page, target
+from mycdp import page
 
 from pytest_aite.engine import handlers
 from pytest_aite.plugin.failures import CouldNotJudge
-from tests.support.inside import chrome_of, context_of, on_loop
+from tests.support.inside import chrome_of, context_of, on_loop, stop_worker
 
 
 def test_no_check_passes_on_a_crashed_page_and_goto_recovers(aite):
@@ -40,41 +40,53 @@ def test_a_killed_chrome_is_connection_lost_and_the_next_test_gets_another(aite)
     aite.do('goto "/about.html"', 'verify title:"About us"')
 
 
+def await_new_connection(aite, bridge, before):
+    async def connected():
+        while bridge.connections == before:
+            await asyncio.sleep(0.01)
+
+    on_loop(aite, connected())
+    # Only the bridge leads to a page that is being left.
+    aite.do('click role:link name:"Slow"', 'verify text:"Saving"', 'verify title:"About us"')
+
+
 def test_the_extension_connects_again_after_its_socket_drops(aite):
-    aite.do('goto "/shop.html"')
-    bridge = chrome_of(aite).bridge
+    aite.do('goto "/travel.html"')
+    bridge = chrome_of(aite).carrier.bridge
     before = bridge.connections
     on_loop(aite, bridge._current.close())
-    aite.do('click role:button name:"Save draft" timeout:10s', 'verify testid:log text:"log: draft"')
+    await_new_connection(aite, bridge, before)
     assert bridge.connections == before + 1
 
 
 def test_a_stopped_worker_comes_back(aite):
-    aite.do('goto "/shop.html"')
+    aite.do('goto "/travel.html"')
     chrome = chrome_of(aite)
-    before = chrome.bridge.connections
+    before = chrome.carrier.bridge.connections
+    on_loop(aite, stop_worker(chrome))
+    await_new_connection(aite, chrome.carrier.bridge, before)
 
-    async def stop_worker():
-        targets = (await chrome.pipe.send(target.get_targets(target.TargetFilter([{}]))))["targetInfos"]
-        (worker,) = [one for one in targets if one["url"] == f"{chrome.extension_origin}/worker.js"]
-        await chrome.pipe.send(target.close_target(target.TargetID(worker["targetId"])))
-        while chrome.bridge.exchange.is_connected and chrome.bridge.connections == before:
+
+def test_a_watch_goes_on_while_the_bridge_is_down(aite, tmp_path):
+    flash = "b.hidden = false; requestAnimationFrame(() => setTimeout(() => (b.hidden = true)))"
+    (tmp_path / "a.html").write_text(
+        f'<b id=b hidden>Error</b><button onclick="setTimeout(() => {{{flash}}}, 1500)">Go'
+    )
+    aite.do('goto "file:${page}"', page=tmp_path / "a.html")
+    bridge = chrome_of(aite).carrier.bridge
+    token, bridge.token = bridge.token, "not for now"
+    try:
+        on_loop(aite, bridge._current.close())
+        with pytest.raises(AssertionError, match="mismatch: the condition held"):
+            aite.do('click text:"Go"', 'verifyNot text:"Error" timeout:30s')
+    finally:
+        bridge.token = token
+
+    async def connected():
+        while not bridge.is_connected:
             await asyncio.sleep(0.01)
 
-    on_loop(aite, stop_worker())
-    aite.do('click role:button name:"Save draft" timeout:10s', 'verify testid:log text:"log: draft"')
-
-
-def test_a_watch_with_a_gap_does_not_pass(aite):
-    aite.do('goto "/shop.html"')
-    bridge = chrome_of(aite).bridge
-
-    async def drop_soon():
-        asyncio.get_running_loop().call_later(1, bridge._current.transport.abort)
-
-    on_loop(aite, drop_soon())
-    with pytest.raises(CouldNotJudge, match="connection-lost: "):
-        aite.do('verifyNot text:"Error" timeout:3s')
+    on_loop(aite, connected())
 
 
 def test_a_bug_of_ours_is_internal(aite, monkeypatch):

@@ -1,10 +1,14 @@
 import json
+import signal
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from pytest_aite.descriptors import Descriptor, Kind
 from pytest_aite.language.linker import Linker
+from pytest_aite.repair.buffer import LockBuffer
 from pytest_aite.repair.locks import Entry, LockError, LockStore
 from pytest_aite.repair.upkeep import Edit, StaleEdit, edited, keys_of
 
@@ -105,3 +109,36 @@ def test_an_edit_changes_its_targets_span_and_no_other_byte(encoding):
     assert edited(text.encode(encoding), edits) == wanted.encode(encoding)
     with pytest.raises(StaleEdit):
         edited(wanted.encode(encoding), edits)
+
+
+def test_a_writer_that_is_killed_leaves_the_old_lock_whole(tmp_path):
+    script, store = tmp_path / "a.aite", LockStore()
+    store.update(script, lambda entries: {"old": Entry(target="a")})
+    killed = f"""
+import os, pathlib
+from pytest_aite.repair.locks import Entry, LockStore
+os.fsync = lambda file: (os.ftruncate(file, 9), os.kill(os.getpid(), 9))
+LockStore().update(pathlib.Path({str(script)!r}), lambda entries: entries | {{"lost": Entry(target="b")}})
+"""
+    assert subprocess.run([sys.executable, "-c", killed]).returncode == -signal.SIGKILL
+    assert list(store.read(script)) == ["old"]
+    store.update(script, lambda entries: entries | {"new": Entry(target="c")})
+    assert [path.name for path in tmp_path.iterdir()] == ["a.aite.lock.json"]
+
+
+def test_a_large_lock_is_written_in_batches_and_loses_nothing(tmp_path):
+    class Counting(LockStore):
+        writes = 0
+
+        def update(self, script, change):
+            self.writes += 1
+            super().update(script, change)
+
+    script, store = tmp_path / "a.aite", Counting()
+    buffer = LockBuffer(store)
+    for test in range(300):
+        assert len(buffer.read(script)) == 10 * test
+        buffer.add(script, {f"{test}-{use}": Entry(target="a") for use in range(10)})
+    assert buffer.flush() == []
+    assert len(store.read(script)) == 3000
+    assert 50 <= store.writes < 65

@@ -2,6 +2,8 @@
 
 import asyncio
 
+from mycdp import target
+
 
 def context_of(aite):
     return aite._player.performer.stage.context
@@ -13,3 +15,9 @@ def chrome_of(aite):
 
 def on_loop(aite, work):
     return aite._setting.shared.pool.run(asyncio.wait_for(work, 60))
+
+
+async def stop_worker(chrome):
+    targets = (await chrome.pipe.send(target.get_targets(target.TargetFilter([{}]))))["targetInfos"]
+    (worker,) = [one for one in targets if one["url"] == f"{chrome.carrier.origin}/worker.js"]
+    await chrome.pipe.send(target.close_target(target.TargetID(worker["targetId"])))

@@ -13,6 +13,7 @@ import jsonschema
 ROOT = Path(__file__).parents[2]
 RUN_SCHEMA = ROOT / "reference" / "run.schema.json"
 AITE = (sys.executable, "-c", "from pytest_aite.cli import app; app()")
+SHELL = "chromium-headless-shell"
 PYTEST = (sys.executable, "-m", "pytest", "-p", "pytest_aite.plugin")
 
 
