@@ -63,8 +63,6 @@ function noteLanding(token) {
   restartTouches();
   isTakingInput = true;
   report("landed", { token });
-  // A window that closes in the middle of a text has failed to take it, whatever is heard.
-  if (!awaitedKeys) flushReports();
 }
 
 /** @param {PointerEvent} event */

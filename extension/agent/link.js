@@ -71,8 +71,3 @@ function post(message) {
 function report(name, data = {}) {
   post({ type: "event", name, data });
 }
-
-/** Chrome sends reports when the task ends, by when the window may have closed. A console message sends them at once. */
-function flushReports() {
-  /** @type {any} */ (console).context("pytest-aite").debug("");
-}

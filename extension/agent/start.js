@@ -54,6 +54,8 @@ function noteFailedLink({ target }) {
 
 function listen() {
   standGuard();
+  // Chrome skips the capture phase in a document that has seen no such listener added, even if its window kept some.
+  addEventListener("pointerdown", () => {}, { capture: true, once: true });
   listenForStirs();
   if (!IS_IN_EXTENSION) addEventListener("aite-foreign-root", forgetSweeps);
   addEventListener("error", noteFailedLink, { capture: true });

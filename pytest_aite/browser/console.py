@@ -8,7 +8,6 @@ from collections import deque
 from dataclasses import dataclass
 from enum import StrEnum
 
-from pytest_aite.browser.extension import NAME
 from pytest_aite.browser.journal import MAX_TEXT
 from pytest_aite.browser.pipe import Json
 
@@ -72,9 +71,7 @@ class Console:
                 if handled := [one for one in rejections if one.key == (tab, event["exceptionId"])]:
                     rejections.remove(handled[-1])
                 return True
-            case "Runtime.consoleAPICalled" if event["type"] != "debug" or not event.get("context", "").startswith(
-                NAME
-            ):
+            case "Runtime.consoleAPICalled":
                 return self._add(_logged(tab, event))
             case "Audits.issueAdded" if found := event["issue"]["details"].get("contentSecurityPolicyIssueDetails"):
                 return not found["isReportOnly"] and self._add(_stopped(tab, found))

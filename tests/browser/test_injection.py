@@ -74,7 +74,7 @@ def test_a_click_that_closes_its_window_is_known_to_have_landed(aite):
     for _ in range(15):
         aite.do('click role:button name:"Pop-up"', "switchTab new", 'click role:button name:"Approve"')
         aite.do('verify title:"Windows"')
-    assert context_of(aite).around.console.messages() == []
+    aite.do('verify testid:log text~:"approved"')
 
 
 def test_a_frame_on_a_host_that_is_not_allowed_is_not_read(aite):
