@@ -28,6 +28,8 @@ let awaitedKeys = null;
 /** The keys whose key-down was let through. @type {AwaitedKeys | null} */
 let heldKey = null;
 let isRefusingKey = false;
+let unreportedKeys = { token: 0, count: 0 };
+let isFirstKey = true;
 /** @type {string | null} */
 let fieldAsTyped = null;
 
@@ -62,7 +64,13 @@ async function settle({ choice, place, point, presses, token, needsEnabled }) {
 function noteLanding(token) {
   restartTouches();
   isTakingInput = true;
-  report("landed", { token });
+  report("landed", { token, count: 1 });
+}
+
+/** Keys in the middle of a text are reported together, since a report costs half as much as its key. */
+function reportKeys() {
+  if (unreportedKeys.count) report("landed", unreportedKeys);
+  unreportedKeys = { token: 0, count: 0 };
 }
 
 /** @param {PointerEvent} event */
@@ -107,6 +115,7 @@ function guardKey(event) {
   if (cause || !awaited) {
     awaitedKeys = null;
     refuse(event);
+    reportKeys();
     return report("refused", { cause });
   }
   if (awaited.beforeFirst) afresh(awaited.beforeFirst);
@@ -114,6 +123,12 @@ function guardKey(event) {
   if (awaited.isSecret) secretFields.add(afresh(focusedElement) ?? document.documentElement);
   heldKey = awaited;
   if (--awaited.left === 0) awaitedKeys = null;
+  if (awaitedKeys && !isFirstKey) {
+    unreportedKeys = { token: awaited.token, count: unreportedKeys.count + 1 };
+    return;
+  }
+  isFirstKey = false;
+  reportKeys();
   noteLanding(awaited.token);
 }
 
@@ -174,7 +189,7 @@ function noteValue() {
 
 /** @param {AwaitedKeys} keys */
 function awaitKeys(keys) {
-  [awaitedKeys, heldKey, fieldAsTyped] = [keys, null, null];
+  [awaitedKeys, heldKey, fieldAsTyped, isFirstKey] = [keys, null, null, true];
 }
 
 /** Whether the last press has turned into an HTML5 drag. */
@@ -184,6 +199,7 @@ function isDragging() {
 
 function disarm() {
   awaitedPress = awaitedKeys = null;
+  reportKeys();
 }
 
 /** Adding a listener twice does nothing, and `document.open()` removes them all. */

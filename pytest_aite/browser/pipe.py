@@ -32,6 +32,7 @@ class Pipe(asyncio.Protocol):
         self._ids = itertools.count(1)
         self._waiting: dict[int, tuple[str, str, asyncio.Future[Json]]] = {}
         self._received = bytearray()
+        self._unsent: list[str] = []
 
     def connection_made(self, transport: Any) -> None:
         self._transport: asyncio.Transport = transport
@@ -47,8 +48,16 @@ class Pipe(asyncio.Protocol):
         if session:
             request["sessionId"] = session
         self._waiting[request["id"]] = (session, request["method"], reply)
-        self._transport.write(json.dumps(request).encode() + b"\0")
+        if not self._unsent:
+            asyncio.get_running_loop().call_soon(self._flush)
+        self._unsent.append(f"{json.dumps(request)}\0")
         return reply
+
+    def _flush(self) -> None:
+        """One write for all, since each wakes Chrome and takes the processor from us."""
+        unsent, self._unsent = self._unsent, []
+        if not self._transport.is_closing():
+            self._transport.write("".join(unsent).encode())
 
     def end_session(self, session: str) -> None:
         self.listeners.pop(session, None)

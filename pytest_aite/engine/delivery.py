@@ -46,7 +46,7 @@ class Delivery:
 
     def _hear(self, event: Event) -> None:
         if event.name == "landed" and event.data.get("token") == self.token:
-            self.landed += 1
+            self.landed += event.data["count"]
             self._call.has_acted = True
         elif event.name == "refused":
             self.refusal = self.refusal or str(event.data.get("cause"))

@@ -96,7 +96,7 @@ class Typist:
                 raise NotYet(Reason.NOT_ENABLED, "the page keeps moving the focus away", retry_in=0 if landed else 0.02)
         if self.left:
             reason = Reason.NAVIGATION if tab.is_closed else Reason.DIALOG
-            raise Failure(reason, f"the page stopped the typing with {len(self.left)} keys to go")
+            raise Failure(reason, "the page stopped the typing before its end")
         await after_input(call, tab, agent)
 
 
