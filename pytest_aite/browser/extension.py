@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-import shutil
+import zlib
 from pathlib import Path
 from typing import Any
 
@@ -21,8 +21,11 @@ def install_extension(folder: Path, hosts: Hosts, port: int, token: str, scratch
     manifest = _manifest()
     manifest["host_permissions"] = hosts.match_patterns()
     manifest["content_scripts"][0] |= {"matches": hosts.match_patterns(), "js": ["agent.js"]}
+    # A profile goes on running the worker that it has cached under a name, whatever the file or the version says.
+    worker = (SOURCE / "worker.js").read_bytes()
+    name = manifest["background"]["service_worker"] = f"worker-{zlib.crc32(worker):08x}.js"
     folder.mkdir(mode=0o700, exist_ok=True)
-    shutil.copyfile(SOURCE / "worker.js", folder / "worker.js")
+    (folder / name).write_bytes(worker)
     (folder / "manifest.json").write_text(json.dumps(manifest), encoding="utf-8")
     (folder / "agent.js").write_text(agent_source(), encoding="utf-8")
     (scratch / "bridge.json").touch(mode=0o600)

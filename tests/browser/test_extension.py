@@ -1,6 +1,7 @@
 import asyncio
 import json
 import re
+import shutil
 
 from mycdp import runtime, target
 
@@ -81,7 +82,7 @@ def test_the_badge_follows_the_connection_and_an_alarm_stands_by(aite):
 
     async def watch():
         targets = (await chrome.pipe.send(target.get_targets(target.TargetFilter([{}]))))["targetInfos"]
-        (worker,) = [one["targetId"] for one in targets if one["url"] == f"{chrome.carrier.origin}/worker.js"]
+        (worker,) = [one["targetId"] for one in targets if one["url"].startswith(f"{chrome.carrier.origin}/worker")]
         attached = await chrome.pipe.send(target.attach_to_target(target.TargetID(worker), flatten=True))
         session = Session(chrome.pipe, attached["sessionId"])
 
@@ -129,3 +130,20 @@ def test_a_request_that_comes_by_both_ways_is_served_once(aite):
 
     on_loop(aite, ask_both_ways())
     assert len(heard) == len(set(heard)) >= 4
+
+
+def test_a_profile_does_not_keep_the_worker_of_an_earlier_release(project):
+    shutil.copytree(SOURCE, project.folder / "earlier")
+    worker = project.folder / "earlier" / "worker.js"
+    worker.write_text(re.sub(r"PROTOCOL = \d+", "PROTOCOL = 0", worker.read_text()))
+    project.write(
+        "earlier_release.py",
+        """
+        import pathlib
+        from pytest_aite.browser import bridge, extension
+        extension.SOURCE, bridge.PROTOCOL = pathlib.Path("earlier"), 0
+        """,
+    )
+    project.write("aite.config.json", '{"profiles": {"me": {"dir": "me"}}}')
+    project.write("a.aite", 'test "T"\nneeds session me\nstep "S"\ngoto "/about.html"\nverify title:"About us"')
+    assert [project.pytest("-p", "earlier_release").code, project.pytest().code] == [0, 0]

@@ -19,5 +19,5 @@ def on_loop(aite, work):
 
 async def stop_worker(chrome):
     targets = (await chrome.pipe.send(target.get_targets(target.TargetFilter([{}]))))["targetInfos"]
-    (worker,) = [one for one in targets if one["url"] == f"{chrome.carrier.origin}/worker.js"]
+    (worker,) = [one for one in targets if one["url"].startswith(f"{chrome.carrier.origin}/worker")]
     await chrome.pipe.send(target.close_target(target.TargetID(worker["targetId"])))
