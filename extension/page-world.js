@@ -32,7 +32,8 @@
   /** @type {(name: string, within: Window) => boolean} */
   const isFrameName = (name, within) => {
     try {
-      if (within.name === name) return true;
+      const frames = [...within.document.querySelectorAll("iframe, frame")];
+      if (within.name === name || frames.some((frame) => frame.getAttribute("name") === name)) return true;
     } catch {
       // Another site's frame keeps its name to itself.
     }

@@ -109,8 +109,8 @@ function poseOf(element) {
 function aim({ choice, wanted }) {
   const chosen = elementOf(choice.id);
   if (!chosen) return null;
-  awaitDrawing();
   const element = faceOf(chosen, choice);
+  beginRest(element, choice);
   const tried = surfacesOf(element).flatMap((surface) =>
     rectsOf(surface)
       .slice(0, 8)

@@ -1,6 +1,7 @@
 // Makes a field ready for keys, and sets those that take no keys.
 
 const PICKED_INPUTS = wordSet("date datetime-local month week time color range");
+const CONSTRAINED = "[maxlength], [pattern], [inputmode], [type=tel i], [type=number i], :not(input, textarea)";
 
 /** Fields that were given a secret. @type {WeakSet<Element>} */
 const secretFields = new WeakSet();
@@ -80,7 +81,7 @@ function takeFocus(element) {
 /**
  * Gives an element the focus, and arms the guard for its keys.
  * @param {{choice: Choice, token: number, count: number, purpose: "press" | "replace" | "resume", isSecret: boolean}} params
- * @returns {Promise<{state: string, value?: string | null}>}
+ * @returns {Promise<{state: string, value?: string | null, is_free_text?: boolean}>}
  */
 async function focusForKeys({ choice, token, count, purpose, isSecret }) {
   if (purpose === "resume") await nextTurn();
@@ -105,7 +106,8 @@ async function focusForKeys({ choice, token, count, purpose, isSecret }) {
     select?.();
     const keysGoTo = isEditable(field) ? field : focus.receiver;
     awaitKeys({ token, element: keysGoTo, left: count, beforeFirst: select, isText: purpose !== "press", isSecret });
-    return { state: "ready", value: shownValue(field) };
+    const isFreeText = fieldKind(field) === "text" && !is(field, CONSTRAINED);
+    return { state: "ready", value: shownValue(field), is_free_text: isFreeText };
   });
 }
 

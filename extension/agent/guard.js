@@ -41,11 +41,11 @@ function refuse(event) {
 }
 
 /**
- * Once a frame has been drawn, arms the guard if the element is at rest and under the pointer.
+ * Watches the element, then arms the guard if it is at rest and under the pointer.
  * @param {{choice: Choice, place: string, point: Point, presses: number, token: number, needsEnabled: boolean}} params
  */
 async function settle({ choice, place, point, presses, token, needsEnabled }) {
-  if (!hasBeenCalm()) await nextFrame();
+  await awaitRest();
   return afresh(() => {
     const element = stillChosen(choice);
     if (!element) return "replaced";
@@ -63,7 +63,7 @@ async function settle({ choice, place, point, presses, token, needsEnabled }) {
  */
 function noteLanding(token) {
   restartTouches();
-  isTakingInput = true;
+  if (!heldKey?.isText) forgetPlaces();
   report("landed", { token, count: 1 });
 }
 

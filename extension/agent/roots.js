@@ -54,8 +54,9 @@ function meetPageWorld() {
     const marker = /** @type {Node} */ (/** @type {FocusEvent} */ (event).relatedTarget);
     marker.addEventListener("aite-root", () => {
       // This frame's function may have been used on another frame's element, whose own agent must then look again.
-      if (marker.ownerDocument === document) noteClosedRoot(marker.getRootNode());
-      else marker.ownerDocument?.defaultView?.dispatchEvent(new Event("aite-foreign-root"));
+      const owner = marker.ownerDocument?.defaultView ?? window;
+      if (owner === window) noteClosedRoot(marker.getRootNode());
+      else owner.dispatchEvent(new Event("aite-foreign-root"));
     });
   };
   if (!IS_IN_EXTENSION) addEventListener("aite-root", meet, { capture: true, once: true });

@@ -56,14 +56,13 @@ function listen() {
   standGuard();
   // Chrome skips the capture phase in a document that has seen no such listener added, even if its window kept some.
   addEventListener("pointerdown", () => {}, { capture: true, once: true });
-  listenForStirs();
+  addEventListener("pointermove", notePointerMove, { capture: true, passive: true });
   if (!IS_IN_EXTENSION) addEventListener("aite-foreign-root", forgetSweeps);
   addEventListener("error", noteFailedLink, { capture: true });
 }
 
 serve = (method, params) => {
   if (!Object.hasOwn(METHODS, method)) throw new Error(`the agent has no method ${method}`);
-  isTakingInput = false;
   return afresh(() => METHODS[method](params));
 };
 listen();
@@ -82,7 +81,6 @@ Object.defineProperty(globalThis, "aite", {
       isOpen = !isGuarded;
       link(name);
       listen();
-      noteStir();
       endWatch();
       if (watch) Watch.current = afresh(() => new Watch(watch.search, watch.watching, null));
     },

@@ -32,9 +32,12 @@ def merge(sources: list[Path], results: Path, expected: int | None) -> list[str]
     except OSError as error:
         raise CommandError(f"the merged run cannot be written: {error}") from None
     failed = sum(test.status is Status.FAILED and test.expected_failure is None for test in merged.tests)
+    stopped = sum(run.interrupted for run, _ in runs)
     twice = [name for (name, _), count in Counter((test.id, test.file) for test in merged.tests).items() if count > 1]
     return [
         f"runs: {len(merged.merged_from)}, tests: {len(merged.tests)}, failed: {failed}",
+        *([f"runs that were stopped, and so may lack tests: {stopped}"] if stopped else []),
+        *([f"scripts that could not be read: {len(merged.script_errors)}"] if merged.script_errors else []),
         *([f"tests that are in several runs, and listed for each: {len(twice)}"] if twice else []),
         *([f"pictures and downloads that were missing: {len(lost)}"] if lost else []),
         str(page),

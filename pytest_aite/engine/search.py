@@ -224,10 +224,12 @@ class _Searcher:
         request, token = self.request(agent.name, parent, holder), next(_tokens)
         watching = self.watching and {"token": token, "mode": self.watching}
         answer = await self.call.answer(agent.ask("look", {"search": request, "watching": watching}), self.tab)
-        if answer["needs_sweep"] and await self.call.answer(hand_over_closed_roots(agent), self.tab):
+        if had_new_roots := answer["needs_sweep"] and await self.call.answer(hand_over_closed_roots(agent), self.tab):
             answer = await self.call.answer(agent.ask("look", {"search": request, "watching": watching}), self.tab)
         is_leaving = any(frame.heading_to and frame.agent is agent for frame in self.tab.frames.by_id.values())
         view = View(agent, request, token, answer, parent, holder, is_leaving or bool(parent and parent.is_leaving))
+        if had_new_roots and answer["needs_sweep"]:
+            view.gaps.append(Gap(answer["url"], "it keeps making closed shadow roots", is_loading=True, is_scope=True))
         children = (self._child(view, frame, depth + 1) for frame in answer["frames"])
         for child in await asyncio.gather(*children, return_exceptions=True):
             if isinstance(child, BaseException):

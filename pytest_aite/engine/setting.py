@@ -59,11 +59,11 @@ class Shared:
     named_hosts: set[str] = field(default_factory=set)
     """The hosts that `start` and `goto` lines name."""
 
-    _locks: dict[LockStore, LockBuffer] = field(default_factory=dict)
+    _locks: dict[int, LockBuffer] = field(default_factory=dict)
     _literals: dict[str, dict[str, str]] = field(default_factory=dict)
 
     def locks_in(self, store: LockStore) -> LockBuffer:
-        return self._locks.setdefault(store, LockBuffer(store))
+        return self._locks.setdefault(id(store), LockBuffer(store))
 
     def flush_locks(self) -> list[str]:
         """Gives the reason for each that cannot be written."""

@@ -34,6 +34,7 @@ class Typist:
         self.is_cut_short = False
         self.value_before: str | None = None
         self._call, self._is_secret = call, is_secret
+        self._may_hurry = False
 
     async def send_to(self, chosen: Chosen, purpose: str) -> None:
         """One attempt. `purpose` is "press", or "replace" to type over the content."""
@@ -47,11 +48,10 @@ class Typist:
             require_usable(self._call, chosen, focus["state"])
             if not self.has_begun:
                 self.value_before = focus["value"]
+            # Keys that strayed into another frame and back would land out of order.
+            self._may_hurry = focus["is_free_text"] and not self.has_begun and len(chosen.tab.frames.by_id) == 1
 
-        is_plain = chosen.facts.get("kind") == "text" and not self.has_begun
-        # Keys that strayed into another frame and back would land out of order.
-        is_plain &= len(chosen.tab.frames.by_id) == 1
-        await self._send(chosen.tab, chosen.view.agent, arm, _KEYS_AT_ONCE if is_plain else 1)
+        await self._send(chosen.tab, chosen.view.agent, arm)
 
     async def send_to_focus(self, focused: Chosen, *, is_text: bool) -> None:
         """One attempt. The keys follow the focus, wherever in that frame it goes."""
@@ -64,8 +64,12 @@ class Typist:
             self.value_before = focused.facts["value"]
         await self._send(focused.tab, focused.view.agent, arm)
 
-    async def _send(self, tab: Tab, agent: Agent, arm: Callable[[int], Awaitable[None]], at_once: int = 1) -> None:
-        """Keys that are sent at once give the page's timers no turn, so once it has reacted they go singly."""
+    def _next_strokes(self, sent: int) -> list[Stroke]:
+        """Keys that are sent at once give the page's timers no turn, so only the letters of one word are."""
+        strokes = self.left[sent : sent + (_KEYS_AT_ONCE if self._may_hurry else 1)]
+        return strokes[: next((at for at, one in enumerate(strokes, 1) if not one.key.isalnum()), None)]
+
+    async def _send(self, tab: Tab, agent: Agent, arm: Callable[[int], Awaitable[None]]) -> None:
         call = self._call
         while self.left and not self.is_cut_short:
             with Delivery(call, tab, agent) as delivery:
@@ -74,7 +78,7 @@ class Typist:
                 await arm(delivery.token)
                 sent = 0
                 while sent < len(self.left):
-                    strokes = self.left[sent : sent + at_once]
+                    strokes = self._next_strokes(sent)
                     events = (event for stroke in strokes for event in stroke.events())
                     await delivery.handled(asyncio.gather(*map(tab.session.send, events)))
                     sent += len(strokes)
@@ -86,7 +90,6 @@ class Typist:
             landed = sent if is_modifier else delivery.landed
             self.left, self.is_cut_short = self.left[landed:], delivery.is_cut_short
             self.has_begun |= landed > 0
-            at_once = 1
             if landed:
                 # Typing a long text is no waiting.
                 call.restart_clock()

@@ -55,6 +55,13 @@ def pytest_configure_node(node: Any) -> None:
     node.workerinput["aite_is_remote"] = not node.gateway.spec.popen or bool(node.gateway.spec.chdir)
 
 
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_node_collection_finished(node: Any, ids: list[str]) -> None:
+    # The controller must be ready for SIGTERM before the first result comes.
+    if any(".aite::" in name for name in ids):
+        run_of(node.config)
+
+
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
     if file_path.suffix.lower() != ".aite":
         return None

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import os
 import signal
 import threading
 from collections.abc import Iterator
@@ -24,13 +25,18 @@ def termination_as_interrupt() -> Iterator[None]:
             has_come = True
             raise KeyboardInterrupt("SIGTERM")
 
+    def restore() -> None:
+        if _may_handle() and signal.getsignal(signal.SIGTERM) is interrupt:
+            signal.signal(signal.SIGTERM, signal.SIG_DFL)
+
     if _may_handle() and signal.getsignal(signal.SIGTERM) is signal.SIG_DFL:
         signal.signal(signal.SIGTERM, interrupt)
+        # A fixture must still be able to end a server that it has forked.
+        os.register_at_fork(after_in_child=restore)
     try:
         yield
     finally:
-        if _may_handle() and signal.getsignal(signal.SIGTERM) is interrupt:
-            signal.signal(signal.SIGTERM, signal.SIG_DFL)
+        restore()
 
 
 @contextlib.contextmanager

@@ -15,6 +15,8 @@ MAKERS = {
     "nested markup": f"host.setHTMLUnsafe('<p>{CLOSED.replace('<b>Secret</b>', f'<span>{CLOSED}</span>')}</p>')",
     "clone": "const one = document.createElement('div'); one.attachShadow({mode: 'closed', clonable: true})"
     ".innerHTML = '<b>Secret</b>'; host.append(one.cloneNode())",
+    "another document": "const one = host; document.implementation.createHTMLDocument().body.append(one);"
+    "one.attachShadow({mode: 'closed'}).innerHTML = '<b>Secret</b>'; document.body.append(one)",
     "another frame's function": "const frame = host.appendChild(document.createElement('iframe'));"
     "const attach = frame.contentWindow.Element.prototype.attachShadow;"
     "attach.call(host, {mode: 'closed'}).innerHTML = '<b>Secret</b>'",
@@ -49,6 +51,14 @@ def test_a_closed_root_in_the_pages_markup_is_searched_at_any_depth(aite, show, 
     aite.do('verify text:"Secret" count:2')
 
 
+@pytest.mark.parametrize("check", ['verify text:"Secret" gone', 'verifyNot text:"Secret"'])
+def test_nothing_is_absent_from_a_closed_root_that_is_made_again_and_again(aite, show, check):
+    again = "const line = new MessageChannel(); line.port1.onmessage = draw; draw()"
+    show(f"<p id=host></p><script>draw = () => {{ {MAKERS['markup']}; line.port2.postMessage(0) }}; {again}</script>")
+    with pytest.raises(AssertionError, match=r"keeps making closed shadow roots|mismatch"):
+        aite.do(f"{check} timeout:500ms")
+
+
 def test_a_flash_in_a_new_closed_root_is_seen(aite, show):
     flash = f"{MAKERS['script']}; requestAnimationFrame(() => setTimeout(() => host.remove()))"
     show(f'<div id=host></div><button onclick="setTimeout(() => {{ {flash} }}, 1500)">Go</button>')
@@ -64,7 +74,7 @@ def test_the_page_finds_its_roots_as_it_made_them(aite, show):
 
 def test_a_window_needs_a_gesture_unless_it_is_there_already(aite, show):
     opened = "[open('about:blank'), open('about:blank', 'inner'), open('#x', '_self')].map(Boolean).join()"
-    show(f"<iframe name=inner></iframe><script>document.title = {opened}</script>")
+    show(f"<iframe name=inner src=data:,x></iframe><script>onload = () => (document.title = {opened})</script>")
     aite.do('verify title:"false,true,true"')
     assert len(context_of(aite).tabs) == 1
 

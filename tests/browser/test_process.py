@@ -70,20 +70,44 @@ def test_nothing_is_left_after_any_ending(project, ending, browser):
     wait_until(lambda: not scratch.exists() and not processes_using(scratch))
 
 
-@pytest.mark.parametrize("victim", ["the controller", "the group"])
-def test_sigterm_under_xdist_writes_what_ran(project, victim):
-    project.write("conftest.py", "import os\ndef pytest_runtest_logfinish(): open(f'done-{os.getpid()}', 'w').close()")
-    project.write("a.aite", f'{SCRIPT}test "Stuck"\nstart "/about.html"\nstep "S"\nwait text:"Never" timeout:10m')
+@pytest.mark.parametrize(("kill", "finished"), [(os.kill, 1), (os.killpg, 1), (os.killpg, 0)])
+def test_sigterm_under_xdist_writes_what_ran(project, kill, finished):
+    project.write("conftest.py", "def pytest_aite_step_finished(item): open(item.name, 'w').close()")
+    project.write(
+        "a.aite", SCRIPT * finished + 'test "Stuck"\nstart "/about.html"\nstep "S"\nwait text:"No" timeout:10m'
+    )
     command = [*PYTEST, f"--aite-base-url={project.site}", "-p", "xdist.plugin", "-n1"]
     options = {"cwd": project.folder, "env": project.env, "stdout": subprocess.PIPE, "start_new_session": True}
     with subprocess.Popen(command, **options) as runner:
-        wait_until((project.folder / f"done-{runner.pid}").exists)
+        wait_until((project.folder / "Stuck").exists)
         started = psutil.Process(runner.pid).children(recursive=True)
-        (os.kill if victim == "the controller" else os.killpg)(runner.pid, signal.SIGTERM)
+        kill(runner.pid, signal.SIGTERM)
         output = runner.communicate(timeout=120)[0].decode()
     run = json.loads((project.folder / "results" / "latest" / "run.json").read_text())
-    assert (runner.returncode, run["interrupted"], run["tests"][0]["status"]) == (2, True, "passed"), output
+    assert (runner.returncode, run["interrupted"]) == (2, True), output
+    assert [test["name"] for test in run["tests"] if test["status"] == "passed"] == ["T"] * finished
     wait_until(lambda: not any(one.is_running() and one.status() != psutil.STATUS_ZOMBIE for one in started))
+
+
+def test_a_forked_child_is_still_ended_by_sigterm(project):
+    project.write("a.aite", 'test "T"\nstep "S"\nset a "1"')
+    project.write(
+        "test_fork.py",
+        """
+        import multiprocessing, time
+
+        def test_it():
+            fork = multiprocessing.get_context("fork")
+            started = fork.Event()
+            child = fork.Process(target=lambda: (started.set(), time.sleep(60)))
+            child.start()
+            started.wait()
+            child.terminate()
+            child.join()
+            assert child.exitcode == -15
+        """,
+    )
+    assert "2 passed" in project.pytest("-Wignore::DeprecationWarning").output
 
 
 def test_one_chrome_serves_the_run_with_a_fresh_context_for_each_test(project):

@@ -108,6 +108,10 @@ def test_a_missing_shard_is_never_passed_over(shards):
 
     assert "3 runs were expected, and 2 were found" in refusal("shards", "--expect=3")
     assert "there is no absent" in refusal("shards", "absent")
+    shards.write("bad.aite", "nonsense")
+    shards.pytest("--aite-results=broken")
+    told = shards.execute([*AITE, "report", "merge", "broken", "--results=merged"]).output
+    assert "may lack tests: 1\nscripts that could not be read: 1" in told
     next((shards.folder / "shards").glob("2*/run.json")).unlink()
     assert "has no run.json, so that run was killed" in refusal("shards")
 

@@ -138,8 +138,10 @@ def test_the_fixtures_supply_the_store_and_the_freeze(locked):
         "conftest.py",
         """
         import os, pytest
+        import dataclasses
         from pytest_aite.repair.locks import LockStore
 
+        @dataclasses.dataclass
         class Elsewhere(LockStore):
             def path_for(self, script):
                 return script.parent / "locks" / "all.json"

@@ -1,4 +1,4 @@
-"""A calm page gets the shortest wait that shows an element at rest. No other page may get it."""
+"""What is done for speed must not outrun the page."""
 
 import pytest
 from PIL import Image
@@ -22,6 +22,31 @@ def test_what_moves_in_each_frame_is_waited_for(aite, tmp_path, shift):
     (tmp_path / "a.html").write_text(PAGE.format(shift=SHIFTS[shift]))
     aite.do('goto "file:${page}"', "sleep 200ms", 'click text:"Go"', 'click text:"Goal"', page=tmp_path / "a.html")
     aite.do('verify title:"at rest"')
+
+
+@pytest.mark.parametrize("first", ['click text:"Go"', 'type label:"Name" "Barbara and her many friends"'])
+def test_what_a_timer_moves_through_a_stylesheet_is_waited_for(aite, tmp_path, first):
+    (tmp_path / "a.html").write_text(
+        """<!doctype html><style>#goal { position: relative }</style>
+        <input aria-label=Name onfocus="go()"><button onclick="go()">Go</button><button id=goal>Goal</button><script>
+        let at = 0;
+        const step = () => at < 20 && (document.styleSheets[0].cssRules[0].style.left = `${++at}px`);
+        const go = () => setInterval(step, 12);
+        goal.onclick = () => (document.title = at);
+        </script>"""
+    )
+    for _ in range(5):
+        aite.do('goto "file:${page}"', first, 'click text:"Goal"', 'verify title:"20"', page=tmp_path / "a.html")
+
+
+@pytest.mark.parametrize(
+    "limit", ["maxlength=10", 'onkeypress="return value.length < 10"'], ids=["attribute", "handler"]
+)
+def test_a_field_that_tidies_up_on_a_timer_gets_the_time(aite, tmp_path, limit):
+    tidy = "setTimeout(() => (this.value = this.value.replace(/\\D/g, ``)))"
+    (tmp_path / "a.html").write_text(f'<input aria-label=Phone {limit} oninput="{tidy}">')
+    aite.do('goto "file:${page}"', 'type label:"Phone" "(555) 123-4567"', page=tmp_path / "a.html")
+    aite.do('verify label:"Phone" value:"5551234567"')
 
 
 @pytest.mark.parametrize("delay", ["setTimeout", "requestAnimationFrame"])
