@@ -8,7 +8,7 @@ import re
 import zlib
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 from urllib.parse import parse_qsl, unquote, urlsplit
 
@@ -101,7 +101,8 @@ class Steadier:
     def without_values(self, text: str) -> str:
         text = text and self.redact(text)
         # Compiling a pattern costs far more than ruling a value out.
-        values = [value for value in self._ordered_values if text and _may_hold(text, value)]
+        lowered, is_plain = text.lower(), text.isascii() and "..." not in text
+        values = [value for value, needed in self._needs if not is_plain or needed in lowered] if text else []
         if not values:
             return text
         pattern = "|".join(f"(?P<v{at}>{_value_regex(value)})" for at, value in enumerate(values))
@@ -167,16 +168,16 @@ class Steadier:
         return found[0] if re.search(rf"(?<!\w){re.escape(found[0])}(?!\w)", self.named) else VARIES
 
     @cached_property
-    def _ordered_values(self) -> list[str]:
-        return sorted((value for value in self.values if value.strip()), key=lambda value: (-len(value), value))
+    def _needs(self) -> list[tuple[str, str]]:
+        ordered = sorted(filter(str.strip, self.values), key=lambda value: (-len(value), value))
+        return [(value, _needed_for(value)) for value in ordered]
 
 
-def _may_hold(text: str, value: str) -> bool:
-    """False only if `_value_regex` cannot match."""
-    words = re.findall(r"[^\W_]+", value.lower())
-    if not (words and text.isascii() and value.isascii() and value.isprintable()):
-        return True
-    return words[0] in text.lower() or value[:5].lower() in text.lower()
+@cache
+def _needed_for(value: str) -> str:
+    """What any ASCII text that `_value_regex` matches has in it, in lower case, unless it is cut short."""
+    words = re.findall(r"[^\W_]+", value.lower()) if value.isascii() and value.isprintable() else []
+    return words[-1] if words else ""
 
 
 def _value_regex(value: str) -> str:
