@@ -20,6 +20,7 @@ from pathlib import Path
 from tests.benchmarks.environments import our_pytest, peer_pytest
 
 HERE = Path(__file__).parent
+BESIDE = HERE.parents[2] / "shared" / "apps"
 APPS = ("django32", "django52", "mui")
 LOOPBACK_ONLY = "--host-resolver-rules=MAP * ~NOTFOUND , EXCLUDE 127.0.0.1"
 METHOD = """\
@@ -103,7 +104,9 @@ def suites_in(folder, apps, servers):
         "form suite, pictures",
         [twins(url, "benchmarks/form/form.aite", "all", "benchmarks/form/test_form.py", "--tracing=on")],
     )
-    if apps:
+    if not apps.is_dir():
+        print(f"The real apps are left out, since there is no {apps}.")
+    else:
         shutil.copytree(apps, folder / "apps")
         urls = {app: servers.enter_context(served(apps / app / "start")) for app in APPS}
         journeys = {app: ("-p", "no:playwright", f"apps/{app}/test_journey.py") for app in APPS}
@@ -113,7 +116,7 @@ def suites_in(folder, apps, servers):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("browsers", nargs="*", default=["chromium", "chromium-headless-shell"])
-    parser.add_argument("--apps", type=Path, help="The folder with each app's `start` and Playwright journey.")
+    parser.add_argument("--apps", type=Path, default=BESIDE, help="Holds each app's `start` and Playwright journey.")
     parser.add_argument("--pairs", type=int, default=3)
     parser.add_argument("--only", default="", help="A part of a suite's name.")
     options = parser.parse_args()
@@ -121,7 +124,7 @@ def main():
     with tempfile.TemporaryDirectory() as name, contextlib.ExitStack() as servers:
         folder = Path(name)
         (folder / "bin").mkdir()
-        suites = dict(suites_in(folder, options.apps and options.apps.resolve(), servers))
+        suites = dict(suites_in(folder, options.apps.resolve(), servers))
         for browser in options.browsers:
             (folder / "bin" / "chromium").unlink(missing_ok=True)
             (folder / "bin" / "chromium").symlink_to(shutil.which(browser) or sys.exit(f"there is no {browser}"))
