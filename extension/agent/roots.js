@@ -1,5 +1,5 @@
 // Closed shadow roots. Chrome shows them to an extension. An injected agent is told of them: by page-world.js when a
-// script makes one, and by the runner, which sweeps the page whenever it has elements that the parser may have given one.
+// script makes one, and by the runner, which sweeps the page for those that the parser has made.
 
 const IS_IN_EXTENSION = Boolean(globalThis.chrome?.dom);
 
