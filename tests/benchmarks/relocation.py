@@ -139,7 +139,7 @@ class Page:
 
     def evaluate(self, script):
         async def run():
-            return await self._agent.session.send(runtime.evaluate(script, unique_context_id=self._agent.world))
+            return await self._agent.session.send(runtime.evaluate(script, context_id=self._agent.context))
 
         assert "exceptionDetails" not in on_loop(self._aite, run())
 
