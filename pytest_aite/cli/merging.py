@@ -11,8 +11,9 @@ from pathlib import Path
 from pytest_aite.cli.errors import CommandError
 from pytest_aite.cli.runs import read_run
 from pytest_aite.report.folders import is_artifact, run_folders
+from pytest_aite.report.overview import overview_of
 from pytest_aite.report.store import write_report, write_run
-from pytest_aite.results import RunResult, Status
+from pytest_aite.results import RunResult
 
 
 def merge(sources: list[Path], results: Path, expected: int | None) -> list[str]:
@@ -31,7 +32,7 @@ def merge(sources: list[Path], results: Path, expected: int | None) -> list[str]
         page = write_report(merged, folder)
     except OSError as error:
         raise CommandError(f"the merged run cannot be written: {error}") from None
-    failed = sum(test.status is Status.FAILED and test.expected_failure is None for test in merged.tests)
+    failed = len(overview_of(merged).failed)
     stopped = sum(run.interrupted for run, _ in runs)
     twice = [name for (name, _), count in Counter((test.id, test.file) for test in merged.tests).items() if count > 1]
     return [

@@ -243,7 +243,7 @@ class Performer:
             self.stage.after_dialog = None
             if failed and failed.failure.is_page_hung:
                 self._pool.run(context.stop_scripts())
-            if failed and not failed.failure.is_page_hung:
+            elif failed:
                 sight = self._pool.run(sight_of_failure(failed.call, failed.failure))
             self.photographer.take(self.stage, step, numbers, sight.outlines if sight else ())
             command.picture = step.picture
