@@ -1,7 +1,6 @@
 """Opens a local page in real Chrome, as its reader would."""
 
 import asyncio
-import base64
 import contextlib
 import tempfile
 from pathlib import Path
@@ -12,6 +11,8 @@ from pytest_aite.browser.finding import find_chrome
 from pytest_aite.browser.pool import Pool
 from pytest_aite.browser.process import Launch
 from pytest_aite.config import AiteConfig, chrome_arguments
+from pytest_aite.engine.pictures import take_picture
+from pytest_aite.engine.secrets import Secrets
 
 
 class Viewer:
@@ -34,7 +35,8 @@ class Viewer:
         return self.value_of(f"Promise.all({pictures}.map({load})).then((all) => all.length)")
 
     def picture(self):
-        return base64.b64decode(self.send(page.capture_screenshot("png"))["data"])
+        # Chrome refuses a bare request until the page has drawn its first frame.
+        return self._pool.run(take_picture(self.context, Secrets()))
 
 
 @contextlib.contextmanager
