@@ -1,7 +1,18 @@
 import js from "@eslint/js";
 
 export default [
-  { ignores: ["**/*", "!extension/", "!extension/**", "!fixtures/", "!fixtures/**", "!eslint.config.mjs"] },
+  {
+    ignores: [
+      "**/*",
+      "!extension/",
+      "!extension/**",
+      "!fixtures/",
+      "!fixtures/**",
+      "!pytest_aite/",
+      "!pytest_aite/**",
+      "!eslint.config.mjs",
+    ],
+  },
   js.configs.recommended,
   {
     files: ["**/*.js"],
@@ -17,5 +28,5 @@ export default [
       eqeqeq: "error",
     },
   },
-  { files: ["fixtures/mallbucks/**/*.js"], languageOptions: { sourceType: "module" } },
+  { files: ["fixtures/mallbucks/**/*.js", "pytest_aite/**/*.js"], languageOptions: { sourceType: "module" } },
 ];

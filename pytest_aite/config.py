@@ -12,13 +12,15 @@ from pathlib import Path
 from typing import Annotated, Any
 from urllib.parse import urlsplit
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, field_validator
 
 from pytest_aite.language.errors import did_you_mean, quote
 from pytest_aite.language.source import encoding_of
 from pytest_aite.language.statements import parse_target
 
 CONFIG_FILE = "aite.config.json"
+GITLAB_TOKEN = "AITE_GITLAB_TOKEN"
+"""The environment variable that holds it."""
 _ROOT_MARKS = (CONFIG_FILE, "pytest.toml", "pytest.ini", "pyproject.toml", "tox.ini", "setup.cfg", "setup.py")
 MAX_CONFIG_BYTES = 1024 * 1024
 
@@ -50,29 +52,79 @@ class Profile(BaseModel):
         return (root / Path(self.dir or f".aite/profiles/{name}").expanduser()).resolve()
 
 
+def _project_name(name: str | int) -> str:
+    if not re.fullmatch(r"[\w.-]+(/[\w.-]+)+|\d+", str(name)):
+        raise ValueError(f"{quote(str(name))} is not a project's path, such as group/app, or its id")
+    return str(name)
+
+
+ProjectName = Annotated[str | int, AfterValidator(_project_name)]
+
+
+class GitLab(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    url: str = Field(description="The server, such as https://gitlab.example.")
+    project: ProjectName = Field(description="Where issues go: a path such as group/app, or an id.")
+    projects: dict[str, ProjectName] = Field(
+        default={}, description="Other projects, by `covers` id. `*` stands for any text."
+    )
+    labels: list[Annotated[str, Field(pattern=r"^[^,]+$")]] = Field(default=[], description="For each new issue.")
+    page_content_if_not_private: bool = Field(
+        default=False, description="Whether a public or internal project may get pictures and what the page showed."
+    )
+    attach_in_schedule: bool = Field(
+        default=False, description="Whether `aite schedule` attaches pictures and the report."
+    )
+    timeout: float = Field(default=15, gt=0, le=600, description="Seconds to wait for the server.")
+
+    @field_validator("url")
+    @classmethod
+    def _check_url(cls, url: str) -> str:
+        parts = urlsplit(url.strip())
+        if parts.username is not None or parts.query:
+            raise ValueError(f"it must be the server's address alone. The token goes in {GITLAB_TOKEN}")
+        return checked_base_url(url).rstrip("/").removesuffix("/api/v4")
+
+    def project_for(self, covers: list[str]) -> str:
+        """That of the first id that has one. An id as it stands comes before a pattern."""
+        for one in covers:
+            for pattern in sorted(self.projects, key=lambda pattern: "*" in pattern):
+                if re.fullmatch(".*".join(map(re.escape, pattern.split("*"))), one):
+                    return str(self.projects[pattern])
+        return str(self.project)
+
+
 class AiteConfig(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, title="pytest-aite config")
 
-    json_schema: str | None = Field(None, alias="$schema", description="For editors. It is not read.")
-    base_url: str | None = Field(None, description="What a relative URL joins.")
+    json_schema: str | None = Field(default=None, alias="$schema", description="For editors. It is not read.")
+    base_url: str | None = Field(default=None, description="What a relative URL joins.")
     allow: list[str] | None = Field(
-        None, description="The hosts that tests may read, beside loopback and the base URL's. `*.` covers subdomains."
+        default=None,
+        description="The hosts that tests may read, beside loopback and the base URL's. `*.` covers subdomains.",
     )
-    chrome: str | None = Field(None, description="Chrome's program: a path, or a name on PATH.")
-    chrome_args: list[str] = Field([], description="More arguments for Chrome.")
-    testid_attribute: str = Field("data-testid", pattern=r"^[^\s\"'<>/=]+$", description="What `testid:` reads.")
-    profiles: dict[str, Profile] = Field({}, description="The names that `needs session` and `on:` may use.")
-    checks: str = Field("scripts/checks", min_length=1, description="The folder of the checks that `call` runs.")
+    chrome: str | None = Field(default=None, description="Chrome's program: a path, or a name on PATH.")
+    chrome_args: list[str] = Field(default=[], description="More arguments for Chrome.")
+    testid_attribute: str = Field(
+        default="data-testid", pattern=r"^[^\s\"'<>/=]+$", description="What `testid:` reads."
+    )
+    profiles: dict[str, Profile] = Field(default={}, description="The names that `needs session` and `on:` may use.")
+    checks: str = Field(
+        default="scripts/checks", min_length=1, description="The folder of the checks that `call` runs."
+    )
     keep_runs: int | None = Field(
-        None, ge=1, description="How many runs' folders are kept in the results folder. Default: all."
+        default=None, ge=1, description="How many runs' folders are kept in the results folder. Default: all."
     )
-    probes: bool = Field(True, description="Whether the network and this machine are probed after a failure.")
+    probes: bool = Field(default=True, description="Whether the network and this machine are probed after a failure.")
     reference_dns: str | None = Field(
-        None, description="A DNS server whose answers are taken to be right, as an IP address with an optional port."
+        default=None,
+        description="A DNS server whose answers are taken to be right, as an IP address with an optional port.",
     )
     noise: list[Annotated[str, Field(min_length=1)]] = Field(
-        [], description="Parts of addresses whose requests and scripts are never the cause of a failure."
+        default=[], description="Parts of addresses whose requests and scripts are never the cause of a failure."
     )
+    gitlab: GitLab | None = Field(default=None, description="Where `aite verdict` and `aite schedule` open issues.")
 
     @property
     def with_account(self) -> list[str]:
@@ -110,6 +162,9 @@ class AiteConfig(BaseModel):
     @classmethod
     def _check_hosts(cls, hosts: list[str] | None) -> list[str] | None:
         return hosts and [host_pattern(host) for host in hosts]
+
+
+_SECTIONS: dict[str, type[BaseModel]] = {"profiles": Profile, "gitlab": GitLab}
 
 
 def checked_base_url(url: str) -> str:
@@ -203,11 +258,11 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 def _explain(fault: dict[str, Any]) -> str:
     key = ".".join(map(str, fault["loc"]))
     if fault["type"] == "extra_forbidden":
+        model = _SECTIONS.get(fault["loc"][0], AiteConfig)
         if re.search("pass|secret|token|cookie|credential", str(fault["loc"][-1]), re.IGNORECASE):
-            return f"{key}: the config must hold no credential. Read it as ${{secret.NAME}} in a login fragment"
-        known = [
-            name for name in (Profile if len(fault["loc"]) > 1 else AiteConfig).model_fields if name != "json_schema"
-        ]
+            cure = f"Put it in {GITLAB_TOKEN}" if model is GitLab else "Read it as ${secret.NAME} in a login fragment"
+            return f"{key}: the config must hold no credential. {cure}"
+        known = [name for name in model.model_fields if name != "json_schema"]
         hint = did_you_mean(str(fault["loc"][-1]), known) or f"the keys are {', '.join(known)}"
         return f"unknown key {quote(key)}: {hint}"
     if not key:

@@ -23,6 +23,9 @@ class Layer(StrEnum):
     UNKNOWN = "unknown"
 
 
+BELOW_THE_APP = (Layer.MACHINE, Layer.LINK, Layer.ROUTE, Layer.DNS, Layer.TCP, Layer.TLS)
+
+
 class State(StrEnum):
     OK = "ok"
     SUSPECT = "suspect"

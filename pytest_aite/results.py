@@ -13,6 +13,7 @@ from pytest_aite.descriptors import Descriptor
 from pytest_aite.diagnoses import Diagnosis
 
 NO_ASSERTION = "no assertion"
+STOPPED = "the run was stopped during this test"
 
 
 class Status(StrEnum):
@@ -97,6 +98,8 @@ class CommandResult(_Model):
     """What was captured, or what a field held after typing."""
     url: str | None = None
     """The page on which it failed."""
+    page_text: str | None = None
+    """What that page and its frames showed."""
     picture: str | None = None
     """A path from the run's folder."""
     warnings: list[str] = []
@@ -157,6 +160,9 @@ class TestResult(_Model):
     duration_ms: int = 0
     retries: int = 0
     chrome_version: str | None = None
+    base_url: str | None = None
+    viewport: str | None = None
+    """Set if the script names one."""
     warnings: list[str] = []
     """Its own, and those of its steps and commands."""
     mocks: list[MockResult] = []
@@ -191,6 +197,16 @@ class TestResult(_Model):
         return next((command.diagnosis for _, command in self.failures()), None)
 
 
+class Options(_Model):
+    """Those that were given to pytest, and that a repeat of a test needs."""
+
+    base_url: str | None = None
+    timeout: float | None = None
+    """Seconds."""
+    profile: str | None = None
+    strict: bool | None = None
+
+
 class RunResult(_Model):
     model_config = ConfigDict(title="pytest-aite run.json")
 
@@ -204,6 +220,9 @@ class RunResult(_Model):
     """The run was stopped, so tests are missing."""
     aite_version: str
     chrome_version: str | None = None
+    options: Options | None = None
+    notices: list[str] = []
+    """What `aite schedule` has to say of the whole run."""
     script_errors: list[str] = []
     """Files that could not be collected, and whose tests are therefore missing."""
     merged_from: list[str] = []

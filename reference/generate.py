@@ -13,6 +13,7 @@ from pytest_aite.language.grammar import Family, Form
 from pytest_aite.language.verbs import CONDITIONS, VERBS, WAIT_CONDITIONS
 from pytest_aite.repair.locks import Lock
 from pytest_aite.results import RunResult
+from pytest_aite.triage.records import RepairRequest, ScheduleState, Verdict
 
 ROOT = Path(__file__).parent.parent
 _DIALECT = "https://json-schema.org/draft/2020-12/schema"
@@ -26,6 +27,9 @@ def generated() -> dict[Path, str]:
         "lock": Lock.model_json_schema(),
         "allowed-checks": AllowList.model_json_schema(),
         "profile": Notes.model_json_schema(),
+        "verdict": Verdict.model_json_schema(),
+        "repair-request": RepairRequest.model_json_schema(),
+        "schedule-state": ScheduleState.model_json_schema(),
     }
     files = {
         ROOT / "reference" / f"{name}.schema.json": json.dumps({"$schema": _DIALECT, **schema}, indent=1) + "\n"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -17,13 +18,17 @@ BINDING = "tellRunner"
 """The function in the agent's world whose calls come up the pipe."""
 
 
+def _bind(session: Session) -> None:
+    session.send(runtime.add_binding(BINDING, execution_context_name=NAME))
+
+
 @dataclass(frozen=True)
 class Extension:
     origin: str
     bridge: Bridge
 
     def prepare(self, session: Session, *, is_pop_up: bool) -> None:
-        session.send(runtime.add_binding(BINDING, execution_context_name=NAME))
+        _bind(session)
 
     def owns(self, context: Json) -> bool:
         return bool(context["origin"] == self.origin)
@@ -34,14 +39,16 @@ class Injection:
 
     bridge = None
 
-    def __init__(self) -> None:
-        self._agent, self._page_world = agent_source(), page_world_source()
+    @functools.cached_property
+    def _sources(self) -> dict[str | None, str]:
+        """By world."""
+        return {NAME: agent_source(), None: page_world_source()}
 
     def prepare(self, session: Session, *, is_pop_up: bool) -> None:
-        session.send(runtime.add_binding(BINDING, execution_context_name=NAME))
-        # A pop-up's first document is there already, and its opener may write in it.
-        session.send(page.add_script_to_evaluate_on_new_document(self._agent, NAME, run_immediately=is_pop_up))
-        session.send(page.add_script_to_evaluate_on_new_document(self._page_world, run_immediately=is_pop_up))
+        _bind(session)
+        for world, source in self._sources.items():
+            # A pop-up's first document is there already, and its opener may write in it.
+            session.send(page.add_script_to_evaluate_on_new_document(source, world, run_immediately=is_pop_up))
 
     def owns(self, context: Json) -> bool:
         return bool(context["name"] == NAME)

@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-import contextlib
 import os
-import re
 import sys
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 from typer.core import TyperGroup
+
+from pytest_aite.cli import triage
+from pytest_aite.cli.arguments import PASSES_OPTIONS_ON, for_pytest
+from pytest_aite.cli.output import CommandError, errors_as_text
 
 
 class _Commands(TyperGroup):
@@ -39,16 +40,16 @@ def main() -> None:
     """Plain-text browser tests, run in real Chrome."""
 
 
-@app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})
+@app.command(context_settings=PASSES_OPTIONS_ON)
 def run(context: typer.Context) -> None:
     """Run scripts: pytest, with a line for each test. It takes paths and any of pytest's options.
 
     Example: aite run scripts/ -k checkout --aite-headed
     """
-    # pytest would take the value of `--aite-chrome PATH` for a test's path.
-    arguments = re.sub(r"(^|\0)(--aite-(?:chrome|results))\0", r"\1\2=", "\0".join(context.args)).split("\0")
+    from pytest_aite.triage.processes import PYTEST
+
     # A new process, because pytest wants to be the first to import its plugins.
-    os.execv(sys.executable, [sys.executable, "-P", "-m", "pytest", *_PYTEST_DEFAULTS, *filter(None, arguments)])
+    os.execv(sys.executable, [*PYTEST, *_PYTEST_DEFAULTS, *for_pytest(context.args)])
 
 
 @app.command()
@@ -64,7 +65,7 @@ def snapshot(
     """
     from pytest_aite.cli.visits import snapshot_lines
 
-    with _errors_as_text():
+    with errors_as_text():
         typer.echo("\n".join(snapshot_lines(url, base_url, viewport, chrome)))
 
 
@@ -82,7 +83,7 @@ def diagnose(
     from pytest_aite.cli.visits import diagnosis_of
     from pytest_aite.report.terminal import render_visit
 
-    with _errors_as_text():
+    with errors_as_text():
         diagnosis = diagnosis_of(url, base_url, chrome)
     typer.echo(diagnosis.model_dump_json(indent=1, exclude_none=True) if as_json else render_visit(diagnosis))
     raise typer.Exit(0 if diagnosis.likely == "ui" else 1)
@@ -101,11 +102,10 @@ def report(
     """
     import webbrowser
 
-    from pytest_aite.cli.errors import CommandError
     from pytest_aite.cli.runs import read_run
     from pytest_aite.report.store import write_report
 
-    with _errors_as_text():
+    with errors_as_text():
         try:
             page = write_report(*read_run(results))
         except OSError as error:
@@ -128,7 +128,7 @@ def merge(
     from pytest_aite.cli import merging
     from pytest_aite.config import find_root
 
-    with _errors_as_text():
+    with errors_as_text():
         typer.echo("\n".join(merging.merge(shards, results or find_root(Path.cwd()) / "results", expect)))
 
 
@@ -156,7 +156,7 @@ def accept(
         typer.echo()
         return answer.strip().lower() in ("y", "yes")
 
-    with _errors_as_text():
+    with errors_as_text():
         raise typer.Exit(0 if accepting.accept(results, wants) else 1)
 
 
@@ -171,11 +171,11 @@ def prune(
     """
     from pytest_aite.cli import pruning
 
-    with _errors_as_text():
+    with errors_as_text():
         raise typer.Exit(0 if pruning.prune(paths or [], is_dry_run=dry_run) else 1)
 
 
-@app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})
+@app.command(context_settings=PASSES_OPTIONS_ON)
 def mutate(
     context: typer.Context,
     script: Annotated[str, typer.Argument(help="A script, or one of its tests. Further options go to pytest.")],
@@ -188,10 +188,9 @@ def mutate(
 
     Example: aite mutate scripts/send.aite --replace "Payment sent" "Payment lost"
     """
-    from pytest_aite.cli.errors import CommandError
     from pytest_aite.cli.mutating import Mutator
 
-    with _errors_as_text():
+    with errors_as_text():
         if auto == bool(replace):
             raise CommandError("give either --replace OLD NEW or --auto")
         mutator = Mutator(script, context.args)
@@ -210,7 +209,7 @@ def open_profile(
     """
     from pytest_aite.cli import profiles
 
-    with _errors_as_text():
+    with errors_as_text():
         profiles.open_profile(name, url, chrome)
 
 
@@ -222,7 +221,7 @@ def list_profiles() -> None:
     """
     from pytest_aite.cli import profiles
 
-    with _errors_as_text():
+    with errors_as_text():
         typer.echo("\n".join(profiles.list_profiles()))
 
 
@@ -233,10 +232,9 @@ def allow(names: Annotated[list[str], typer.Argument(help="Checks that you have 
     Example: aite checks allow refill
     """
     from pytest_aite.checks.allowing import Refusal, Shelf
-    from pytest_aite.cli.errors import CommandError
     from pytest_aite.config import ConfigError, find_root, load_config
 
-    with _errors_as_text():
+    with errors_as_text():
         try:
             root = find_root(Path.cwd())
             shelf = Shelf(root, load_config(root).checks)
@@ -246,12 +244,4 @@ def allow(names: Annotated[list[str], typer.Argument(help="Checks that you have 
     typer.echo("\n".join(f"Allowed {shelf.file_of(name)}" for name in names))
 
 
-@contextlib.contextmanager
-def _errors_as_text() -> Iterator[None]:
-    from pytest_aite.cli.errors import CommandError
-
-    try:
-        yield
-    except CommandError as error:
-        typer.echo(f"aite: {error}", err=True)
-        raise typer.Exit(1) from None
+app.add_typer(triage.commands)

@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 import itertools
-import os
 import shutil
 from collections import Counter
 from pathlib import Path
 
-from pytest_aite.cli.errors import CommandError
+from pytest_aite.cli.output import CommandError
 from pytest_aite.cli.runs import read_run
 from pytest_aite.report.folders import is_artifact, run_folders
 from pytest_aite.report.overview import overview_of
 from pytest_aite.report.store import write_report, write_run
 from pytest_aite.results import RunResult
+from pytest_aite.run_ids import new_run_id
 
 
 def merge(sources: list[Path], results: Path, expected: int | None) -> list[str]:
@@ -63,13 +63,15 @@ def _runs_in(source: Path) -> list[tuple[RunResult, Path]]:
 def _joined(runs: list[RunResult]) -> RunResult:
     started = min(run.started for run in runs)
     return RunResult(
-        id=f"{started:%Y%m%d-%H%M%S}-{os.urandom(3).hex()}",
+        id=new_run_id(started),
         started=started,
         finished=max(run.finished for run in runs),
         interrupted=any(run.interrupted for run in runs),
         aite_version=runs[0].aite_version,
         chrome_version=", ".join(dict.fromkeys(filter(None, (run.chrome_version for run in runs)))) or None,
         script_errors=list(dict.fromkeys(error for run in runs for error in run.script_errors)),
+        options=runs[0].options,
+        notices=list(dict.fromkeys(notice for run in runs for notice in run.notices)),
         merged_from=[one for run in runs for one in run.merged_from or [run.id]],
         tests=[test for run in runs for test in run.tests],
     )

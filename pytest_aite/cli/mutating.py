@@ -5,7 +5,6 @@ from __future__ import annotations
 import dataclasses
 import json
 import subprocess
-import sys
 import tempfile
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -14,19 +13,18 @@ from pathlib import Path
 
 import typer
 
-from pytest_aite.cli.errors import CommandError
+from pytest_aite.cli.output import CommandError, say
 from pytest_aite.cli.runs import read_run
 from pytest_aite.config import find_root
-from pytest_aite.diagnoses import Layer
-from pytest_aite.language.errors import printable
+from pytest_aite.diagnoses import BELOW_THE_APP
 from pytest_aite.language.expectations import altered, expected_texts
 from pytest_aite.report.terminal import Paths, render_failure
 from pytest_aite.results import CommandResult, Reason, RunResult, Status, TestResult
+from pytest_aite.triage.processes import PYTEST
 
 _REPORT_LINE = "aite report: "
 _NOTICED = "noticed"
 _NO_PROOF = (Reason.INTERNAL, Reason.CONNECTION_LOST, Reason.CRASHED, Reason.UNLOCKED)
-_BELOW_THE_APP = (Layer.MACHINE, Layer.LINK, Layer.ROUTE, Layer.DNS, Layer.TCP, Layer.TLS)
 
 
 @dataclass(frozen=True)
@@ -49,7 +47,7 @@ class _Trial:
         """The failures that the rewrite can have caused."""
         for test in self.run.tests:
             command, diagnosis = next((one for _, one in test.failures()), None), test.diagnosis()
-            is_sound = diagnosis and not (diagnosis.is_sure and diagnosis.likely in _BELOW_THE_APP)
+            is_sound = diagnosis and not (diagnosis.is_sure and diagnosis.likely in BELOW_THE_APP)
             if command and is_sound and command.reason not in _NO_PROOF and test.mutation and test.mutation.applied:
                 yield from [] if test.id in self.unsteady else [(test, command)]
 
@@ -64,21 +62,21 @@ class Mutator:
             raise CommandError("--replace needs a text, and another one to put in its place")
         trial = self._try(self._baseline(), old, new)
         caught = list(trial.catches())
-        _say(f'"{old}" → "{new}": ' + (f"rewritten {_times(trial.applied)}" if trial.applied else "in no response"))
+        say(f'"{old}" → "{new}": ' + (f"rewritten {_times(trial.applied)}" if trial.applied else "in no response"))
         for test, _ in caught:
             typer.echo(f"\n{render_failure(*next(test.failures()), trial.paths)}\n")
         has_failed = any(test.status is Status.FAILED for test in trial.run.tests)
         if caught:
-            _say("The script noticed.")
+            say("The script noticed.")
         elif not trial.applied:
-            _say("Nothing is proved. The page may put that text together from parts: try a part.")
+            say("Nothing is proved. The page may put that text together from parts: try a part.")
         else:
-            _say(
+            say(
                 "The script failed for another reason, which proves nothing."
                 if has_failed
                 else "The script did NOT notice."
             )
-        _say(f"{_REPORT_LINE}{trial.report}")
+        say(f"{_REPORT_LINE}{trial.report}")
         return bool(caught)
 
     def auto(self) -> bool:
@@ -100,12 +98,12 @@ class Mutator:
             for command in commands.values():
                 is_proved, verdict = _verdict(trial, command)
                 line = f'{trial.paths.script(command.file)}:{command.line}: "{old}": {verdict}'
-                _say(line)
+                say(line)
                 has_proved_all &= is_proved
                 doubts += [] if verdict == _NOTICED else [f"{line}\n  {command.source}"]
         typer.echo("\nEach expected text was noticed." if not doubts else "\nNot shown to notice:")
         for line in (line for doubt in doubts for line in doubt.splitlines()):
-            _say(line)
+            say(line)
         return has_proved_all
 
     def _baseline(self) -> list[TestResult]:
@@ -134,7 +132,7 @@ class Mutator:
 
     def _run(self, selection: list[str], mutation: list[str]) -> _Trial:
         options = ["-q", "--color=no", "-p", "no:cacheprovider", f"--aite-mutation={json.dumps(mutation)}"]
-        command = [sys.executable, "-P", "-m", "pytest", *options, *self._arguments, *selection]
+        command = [*PYTEST, *options, *self._arguments, *selection]
         done = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, errors="replace", check=False)
         named = [line.removeprefix(_REPORT_LINE) for line in done.stdout.splitlines() if line.startswith(_REPORT_LINE)]
         if not named:
@@ -169,7 +167,3 @@ def _commands(test: TestResult) -> Iterator[CommandResult]:
 
 def _times(count: int) -> str:
     return "once" if count == 1 else f"{count} times"
-
-
-def _say(line: str) -> None:
-    typer.echo(printable(line))

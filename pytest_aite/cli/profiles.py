@@ -16,7 +16,7 @@ from pytest_aite.browser.errors import LaunchError
 from pytest_aite.browser.finding import find_chrome, has_display
 from pytest_aite.browser.process import Launch, command_line, prepare_profile
 from pytest_aite.browser.profiles import NOTES_FILE, Claim, read_notes, update_notes, user_of
-from pytest_aite.cli.errors import CommandError
+from pytest_aite.cli.output import CommandError
 from pytest_aite.config import ConfigError, checked_base_url, chrome_arguments, find_root, load_config
 from pytest_aite.language.errors import printable
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import typer
 
-from pytest_aite.cli.errors import CommandError
+from pytest_aite.cli.output import CommandError
 from pytest_aite.config import ConfigError, find_root, load_config
 from pytest_aite.engine.setting import linker_for
 from pytest_aite.language.errors import ScriptError

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from pytest_aite.cli.errors import CommandError
+from pytest_aite.cli.output import CommandError
 from pytest_aite.config import find_root
 from pytest_aite.language.source import encoding_of
 from pytest_aite.results import RunResult

@@ -12,7 +12,7 @@ from urllib.parse import quote
 from pytest_aite.browser.errors import LaunchError
 from pytest_aite.browser.finding import find_chrome
 from pytest_aite.browser.process import Launch
-from pytest_aite.cli.errors import CommandError
+from pytest_aite.cli.output import CommandError
 from pytest_aite.config import ConfigError, checked_base_url, chrome_arguments, find_root, load_config
 from pytest_aite.diagnoses import Diagnosis
 from pytest_aite.engine.performer import Performer

@@ -31,6 +31,7 @@ from pytest_aite.results import CommandResult, Reason, Status, StepResult, TestR
 
 _AWAIT_PICTURES = ("click", "doubleClick", "rightClick", "type", "press", "check", "uncheck", "select")
 """These find their element, and bring the pointer onto it, while the last step's picture is encoded."""
+_MAX_PAGE_TEXT = 8000
 Handler = Callable[[Call], Awaitable[None]]
 
 
@@ -247,6 +248,7 @@ class Performer:
                 sight = self._pool.run(sight_of_failure(failed.call, failed.failure))
             self.photographer.take(self.stage, step, numbers, sight.outlines if sight else ())
             command.picture = step.picture
+            command.page_text = fit_to_show(sight.text if sight else None, self._secrets, _MAX_PAGE_TEXT)
         command.diagnosis = self.seat.witness.diagnose(failed.evidence if failed else None, command.reason, sight)
 
     def unanswered_dialogs(self) -> list[str]:

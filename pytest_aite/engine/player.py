@@ -15,6 +15,7 @@ from pytest_aite.engine.locking import Locking
 from pytest_aite.engine.performer import Performer
 from pytest_aite.engine.seats import Seat
 from pytest_aite.engine.setting import Setting
+from pytest_aite.engine.showing import fit_to_show
 from pytest_aite.engine.variables import Unset
 from pytest_aite.language.cases import Case
 from pytest_aite.language.linker import variable_set_by, variables_used_by
@@ -118,6 +119,7 @@ class Player:
 
     def finish(self) -> None:
         self.performer.photographer.finish()
+        self.result.base_url = fit_to_show(self._setting.base_url, self._setting.shared.secrets)
         self.note_open_dialogs()
         self.performer.seats.close()
         self._sum_up()
@@ -147,6 +149,7 @@ class Player:
             performer.timeout = values[0]
         elif header.keyword == "viewport":
             performer.seats.set_viewport(values[0])
+            self.result.viewport = "x".join(map(str, values[0]))
         else:
             performer.variables.own.update(zip(case.columns, values, strict=True))
         return None

@@ -111,13 +111,16 @@ class Setting:
     mutation: tuple[str, str] | None = None
     """A text of the app's responses, and what it is rewritten to."""
     may_write_locks: bool = True
+    trusts_named_hosts: bool = True
+    """With no `allow` in the config, the hosts that scripts name are allowed."""
     on_locked: Callable[[Path, Entries], object] = lambda lock, entries: None
     """Hears of each test's new entries."""
     contributed_checks: Callable[[], dict[str, Callable[..., object]]] = dict
 
     def launch_with_hosts(self) -> Launch:
         named = self.shared.named_hosts
-        allowed = named if self.config.allow is None else {*self.config.allow, *filter(is_loopback, named)}
+        takes_all = self.config.allow is None and self.trusts_named_hosts
+        allowed = named if takes_all else {*(self.config.allow or ()), *filter(is_loopback, named)}
         base = host_of(self.base_url or "")
         launch = self.launch()
         return dataclasses.replace(launch, hosts=launch.hosts.including([*allowed, *([base] if base else [])]))

@@ -11,15 +11,15 @@ _MAX_TEXT = 2000
 
 
 @overload
-def fit_to_show(text: str, secrets: Secrets) -> str: ...
+def fit_to_show(text: str, secrets: Secrets, length: int = ...) -> str: ...
 @overload
-def fit_to_show(text: str | None, secrets: Secrets) -> str | None: ...
-def fit_to_show(text: str | None, secrets: Secrets) -> str | None:
+def fit_to_show(text: str | None, secrets: Secrets, length: int = ...) -> str | None: ...
+def fit_to_show(text: str | None, secrets: Secrets, length: int = _MAX_TEXT) -> str | None:
     """Without secrets or tokens, valid Unicode, and of a bounded length."""
     if text is None:
         return None
     text = secrets.redact(text).encode(errors="replace").decode()
-    return _shortened(redact_addresses(_shortened(text, 4 * _MAX_TEXT)), _MAX_TEXT)
+    return _shortened(redact_addresses(_shortened(text, 4 * length)), length)
 
 
 def _shortened(text: str, length: int) -> str:

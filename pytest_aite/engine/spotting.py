@@ -20,6 +20,7 @@ from pytest_aite.language.verbs import VERBS
 from pytest_aite.results import Reason
 
 _PASSWORD_FIELD = Locator(((("css", "input[type=password]"),),))
+_BODY = Locator(((("css", "body"),),))
 
 
 @dataclass
@@ -27,6 +28,7 @@ class Sight:
     outlines: list[Outline] = field(default_factory=list)
     look_alike: str | None = None
     asks_for_password: bool = False
+    text: str | None = None
 
 
 async def sight_of_page(call: Call) -> Sight:
@@ -46,6 +48,9 @@ async def sight_of_failure(call: Call, failure: Failure) -> Sight:
             await _outline(call, sight, await _look(call, failure.instead), "most like the target", AMBER)
         for locator in () if failure.instead else call.command.locators:
             await _spot(call, sight, locator, failure)
+    with contextlib.suppress(Failure, BrowserError):
+        bodies = await search_as_it_is(call, Query(_BODY, read=("text",), takes_hidden=True), Need.GLIMPSE, None)
+        sight.text = "\n".join(filter(None, (body["text"] for body in bodies.matches)))
     return sight
 
 

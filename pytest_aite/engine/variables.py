@@ -10,6 +10,7 @@ import string
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+from pytest_aite.config import GITLAB_TOKEN
 from pytest_aite.engine.failure import Failure
 from pytest_aite.engine.secrets import Secrets
 from pytest_aite.language import kinds
@@ -17,8 +18,6 @@ from pytest_aite.language.errors import did_you_mean
 from pytest_aite.language.escaping import Piece
 from pytest_aite.language.tree import Reference, Value
 from pytest_aite.results import Reason
-
-_NEVER_READ = "AITE_GITLAB_TOKEN"
 
 
 class Unset(Failure):
@@ -115,8 +114,8 @@ class Variables:
 
     def _environment(self, reference: Reference) -> str:
         name = reference.fields[0]
-        if name.upper() == _NEVER_READ:
-            raise Failure(Reason.PRE_STATE, f"scripts may not read {_NEVER_READ}")
+        if name.upper() == GITLAB_TOKEN:
+            raise Failure(Reason.PRE_STATE, f"scripts may not read {GITLAB_TOKEN}")
         if name not in os.environ:
             raise Failure(Reason.PRE_STATE, f"{reference} needs the environment variable {name}, which is not set")
         if reference.name == "secret":

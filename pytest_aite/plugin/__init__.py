@@ -23,7 +23,8 @@ from pytest_aite.plugin.fixtures import (
     aite_profile,
 )
 from pytest_aite.plugin.options import pytest_addoption, results_folder, root_of
-from pytest_aite.plugin.state import RUN, RUN_ID, run_id, run_of
+from pytest_aite.plugin.state import RUN, RUN_ID, run_of
+from pytest_aite.run_ids import new_run_id
 
 __all__ = [
     "aite",
@@ -45,7 +46,7 @@ def pytest_addhooks(pluginmanager: pytest.PytestPluginManager) -> None:
 def pytest_configure(config: pytest.Config) -> None:
     if config.getoption("aite_pause") and config.getoption("numprocesses", None):
         raise pytest.UsageError("--aite-pause needs the terminal, which xdist's workers lack: leave out -n")
-    config.stash[RUN_ID] = getattr(config, "workerinput", {}).get("aite_run_id") or run_id()
+    config.stash[RUN_ID] = getattr(config, "workerinput", {}).get("aite_run_id") or new_run_id()
     config.pluginmanager.register(_Reports(config), "aite-reports")
 
 

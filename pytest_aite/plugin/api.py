@@ -22,6 +22,7 @@ from pytest_aite.language.plan import plan
 from pytest_aite.language.tree import Script
 from pytest_aite.plugin.failures import AiteFailure, AppFailed, CouldNotJudge, ScriptFailed
 from pytest_aite.plugin.outcome import result_of
+from pytest_aite.plugin.state import run_of
 from pytest_aite.report.terminal import Paths, headline, render_failure, repairs_of, warnings_of
 from pytest_aite.results import CommandResult, Reason, Status, StepResult, TestResult
 
@@ -123,6 +124,8 @@ class Aite:
         for case in to_run:
             if case is not to_run[0]:
                 self._player.start_afresh()
+            if case.headers.get("posts"):
+                run_of(self._request.config).before_posting()
             fixtures = {
                 name: self._request.getfixturevalue(name)
                 for name in case.headers.listed("fixture")

@@ -9,13 +9,13 @@ from typing import Any
 
 import pytest
 
+from pytest_aite.plugin.options import options_to_repeat
 from pytest_aite.plugin.remote import Receiver
 from pytest_aite.report import folders
 from pytest_aite.report.store import write_report, write_run
 from pytest_aite.report.terminal import Paths, repairs_of, warnings_of
-from pytest_aite.results import RunResult, Status, TestResult
-
-_RUN_ID_TIME = "%Y%m%d-%H%M%S"
+from pytest_aite.results import STOPPED, RunResult, Status, TestResult
+from pytest_aite.run_ids import start_of
 
 
 class Ledger:
@@ -54,7 +54,7 @@ class Ledger:
         config, folder = self._config, self._paths.run_folder
         self.troubles += self._receiver.locks.flush()
         if self.running:
-            self.running.status, self.running.message = Status.FAILED, "the run was stopped during this test"
+            self.running.status, self.running.message = Status.FAILED, STOPPED
             self._tests[self.running.id, self.running.file] = self.running
         is_dry = any(config.getoption(name, False) for name in ("collectonly", "setuponly", "setupplan"))
         has_news = self._tests or self._script_errors or folder.exists()
@@ -64,13 +64,15 @@ class Ledger:
             if config.workerinput.get("aite_is_remote") and folder.exists():
                 self._prune()
             return None
+        now = datetime.now(UTC).replace(microsecond=0)
         run = RunResult(
             id=folder.name,
-            started=datetime.strptime(folder.name.rpartition("-")[0], _RUN_ID_TIME).replace(tzinfo=UTC),
-            finished=datetime.now(UTC).replace(microsecond=0),
+            started=start_of(folder.name) or now,
+            finished=now,
             interrupted=session.exitstatus == pytest.ExitCode.INTERRUPTED or bool(session.shouldfail or self.running),
             aite_version=importlib.metadata.version("pytest-aite"),
             chrome_version=next(filter(None, (test.chrome_version for test in self._tests.values())), None),
+            options=options_to_repeat(config),
             script_errors=list(self._script_errors),
             tests=list(self._tests.values()),
         )

@@ -8,8 +8,12 @@ import itertools
 import json
 import os
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import pytest
+
+if TYPE_CHECKING:
+    from pytest_aite.results import Options
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -65,6 +69,20 @@ def results_folder(config: pytest.Config) -> Path:
     named = config.getoption("aite_results")
     folder = config.invocation_params.dir / Path(named).expanduser() if named else root_of(config) / "results"
     return Path(os.path.normpath(folder))
+
+
+def options_to_repeat(config: pytest.Config) -> Options | None:
+    from pytest_aite.diagnosis.redaction import redact_addresses
+    from pytest_aite.results import Options
+
+    base_url = config.getoption("aite_base_url") or config.getoption("base_url", None)
+    options = Options(
+        base_url=redact_addresses(base_url) if base_url else None,
+        timeout=config.getoption("aite_timeout"),
+        profile=config.getoption("aite_profile"),
+        strict=config.getoption("aite_strict") or None,
+    )
+    return options if options != Options() else None
 
 
 def _duration(text: str) -> float:

@@ -37,6 +37,9 @@ class Run:
         is_remote = getattr(config, "workerinput", {}).get("aite_is_remote", False)
         self._sender = Sender(self.paths) if is_remote else None
         self.collected = 0
+        self.is_scheduled = False
+        self.before_posting: Callable[[], None] = lambda: None
+        """For a `posts` test that a Python test runs. It may skip that."""
         self._is_holding_folder = False
         self._cleanups = contextlib.ExitStack()
         self._cleanups.enter_context(termination_as_interrupt())
@@ -90,6 +93,7 @@ class Run:
                 refreshes_auth=option("aite_refresh_auth"),
                 mutation=tuple(option("aite_mutation") or ()) or None,
                 may_write_locks=option("aite_mutation") is None,
+                trusts_named_hosts=not self.is_scheduled,
                 on_locked=self._note_entries,
                 contributed_checks=lambda: _contributed_checks(request),
             )

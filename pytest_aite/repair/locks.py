@@ -62,10 +62,7 @@ class LockStore:
             return {}
         except OSError as error:
             raise LockError(f"{path.name} cannot be read: {error.strerror}") from None
-        try:
-            return dict(_parse(data))
-        except (ValueError, RecursionError) as error:
-            raise LockError(f"{path.name} cannot be read: {error}") from None
+        return entries_in(data, path.name)
 
     def update(self, script: Path, change: Callable[[Entries], Entries]) -> None:
         """Applies the change to what the file holds now, so that no other process's entries are lost."""
@@ -82,6 +79,14 @@ class LockStore:
                     path.unlink()
         except OSError as error:
             raise LockError(f"{path.name} cannot be written: {error.strerror}") from None
+
+
+def entries_in(data: bytes, name: str) -> Entries:
+    """Raises LockError."""
+    try:
+        return dict(_parse(data))
+    except (ValueError, RecursionError) as error:
+        raise LockError(f"{name} cannot be read: {error}") from None
 
 
 @contextlib.contextmanager

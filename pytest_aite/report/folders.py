@@ -9,7 +9,8 @@ import re
 import shutil
 from pathlib import Path
 
-_RUN_ID = re.compile(r"\d{8}-\d{6}-[0-9a-f]{6}")
+from pytest_aite.run_ids import start_of
+
 _OURS = re.compile(r"run\.json|report\.html|shots|downloads|.*\.partial|\.DS_Store")
 _ARTIFACT = re.compile(r"(shots|downloads)/[\w-][\w.-]*/[\w-][\w.-]*")
 
@@ -21,10 +22,8 @@ def is_artifact(path: str) -> bool:
 
 def run_folders(results: Path) -> list[Path]:
     """The oldest first."""
-    folders = (
-        one for one in results.iterdir() if _RUN_ID.fullmatch(one.name) and one.is_dir() and not one.is_symlink()
-    )
-    return sorted(folders, key=lambda folder: (folder.name.rpartition("-")[0], folder.stat().st_mtime_ns))
+    folders = (one for one in results.iterdir() if start_of(one.name) and one.is_dir() and not one.is_symlink())
+    return sorted(folders, key=lambda folder: (start_of(folder.name), folder.stat().st_mtime_ns))
 
 
 def hold(folder: Path) -> int:

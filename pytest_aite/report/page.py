@@ -23,13 +23,14 @@ MAX_UNFOLDED = 20
 _UNUSUAL = re.compile(r"[^\n -~]")
 
 
-def render_report(run: RunResult, folder: Path) -> str:
+def render_report(run: RunResult, folder: Path, *, carries_all: bool = False) -> str:
+    """With `carries_all` it needs no picture beside it."""
     digest = base64.b64encode(hashlib.sha256(stylesheet().encode()).digest()).decode()
-    template = _environment().get_template("report.html")
+    template = templates().get_template("report.html")
     return template.render(
         run=run,
         overview=overview_of(run),
-        gallery=Gallery(folder),
+        gallery=Gallery(folder, carries_all=carries_all),
         style=Markup(stylesheet()),
         style_digest=digest,
         max_unfolded=MAX_UNFOLDED,
@@ -38,7 +39,7 @@ def render_report(run: RunResult, folder: Path) -> str:
 
 def render_test(test: TestResult, gallery: Gallery) -> str:
     """It needs `stylesheet()` in the page."""
-    return _environment().get_template("item.html").render(test=test, gallery=gallery)
+    return templates().get_template("item.html").render(test=test, gallery=gallery)
 
 
 @functools.cache
@@ -47,7 +48,7 @@ def stylesheet() -> str:
 
 
 @functools.cache
-def _environment() -> jinja2.Environment:
+def templates() -> jinja2.Environment:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader(__package__),
         autoescape=True,

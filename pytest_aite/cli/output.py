@@ -1,0 +1,30 @@
+"""How the `aite` command speaks, and how it fails."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Iterator
+
+import typer
+
+from pytest_aite.language.errors import printable
+
+
+class CommandError(Exception):
+    """Its text is all that the person needs to see."""
+
+
+@contextlib.contextmanager
+def errors_as_text(*others: type[Exception], code: int = 1) -> Iterator[None]:
+    kinds: tuple[type[Exception], ...] = (CommandError, *others)
+    try:
+        yield
+    except kinds as error:
+        typer.echo(f"aite: {error}", err=True)
+        raise typer.Exit(code) from None
+
+
+def say(*lines: str) -> None:
+    """Text from a page or a script cannot steer the terminal."""
+    for line in lines:
+        typer.echo(printable(line))

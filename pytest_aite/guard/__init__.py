@@ -1,0 +1,1 @@
+"""Finds the changes that let a suite pass more easily than before."""

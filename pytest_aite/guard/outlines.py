@@ -1,0 +1,244 @@
+"""A test as the guard sees it: its actions in order, each with the lines that follow it."""
+
+from __future__ import annotations
+
+import dataclasses
+import posixpath
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from enum import Enum, auto
+
+from pytest_aite.engine.setting import DEFAULT_TIMEOUT
+from pytest_aite.guard.findings import Quote
+from pytest_aite.guard.meanings import Known, Meaning, Scope, unknown
+from pytest_aite.language.cases import Case, Headers, cases_of
+from pytest_aite.language.grammar import TEXT_KEYS, Family
+from pytest_aite.language.linker import Linker, run_arguments, variable_set_by
+from pytest_aite.language.plan import Line, PlannedStep, plan
+from pytest_aite.language.tree import Script, Statement, Test
+from pytest_aite.language.verbs import VERBS
+from pytest_aite.repair.keys import uses_in
+from pytest_aite.repair.locks import Entries, Entry
+
+_CHECKS = ("verify", "verifyNot", "require", "call")
+_OF_THIS_STEP = ("request", "download")
+
+
+class Role(Enum):
+    ACTION = auto()
+    CHECK = auto()
+    OTHER = auto()
+
+
+@dataclass(frozen=True)
+class Timeout:
+    value: str
+    """Seconds, unless only a run can tell."""
+    source: Quote | None = field(default=None, compare=False)
+
+
+@dataclass(frozen=True)
+class Move:
+    """One line. Two are equal if a run could not tell them apart."""
+
+    role: Role
+    meaning: Meaning
+    timeout: Timeout
+    status: str | None
+    is_optional: bool
+    is_cleanup: bool
+    watches_from: int | None
+    """For a check of what happened during its step: the number of that step's first action, if one came before."""
+    captured_after: frozenset[int]
+    """The numbers of the actions after which the values that it uses were read from the app."""
+    entry: Entry | None
+    lock_key: str | None = field(compare=False)
+    quote: Quote = field(compare=False)
+    as_written: Meaning = field(compare=False)
+    """With its variables left as they are."""
+
+    @property
+    def keyword(self) -> str:
+        return self.meaning.keyword
+
+
+@dataclass(frozen=True)
+class Stretch:
+    action: Move | None
+    """Actions are numbered from 1, and the stretch before the first has none."""
+    moves: tuple[Move, ...]
+
+    @property
+    def checks(self) -> list[Move]:
+        return [move for move in self.moves if move.role is Role.CHECK]
+
+
+@dataclass(frozen=True)
+class Outline:
+    """A test, one row of its examples, or a fragment by itself. Names and places play no part in equality."""
+
+    name: str = field(compare=False)
+    test_name: str = field(compare=False)
+    head: Quote = field(compare=False)
+    is_fragment: bool
+    marks: frozenset[tuple[str, str]]
+    """Each tag and `covers` id under its keyword, and `posts`."""
+    off: str | None
+    """`skip` or `xfail`."""
+    start: Move | None
+    start_paths: frozenset[str]
+    """For a `file:` start, its path as written and from the root. One of them stays when the script is moved."""
+    stretches: tuple[Stretch, ...]
+    comments: tuple[str, ...] = field(compare=False)
+
+    def moves(self) -> Iterator[Move]:
+        for stretch in self.stretches:
+            yield from filter(None, (stretch.action, *stretch.moves))
+
+
+def outlines_of(linker: Linker, script: Script, entries: Entries) -> Iterator[Outline]:
+    if script.steps:
+        whole = Test(script.steps[0].head, (), script.steps)
+        yield _outline(linker, script, Case(script.file, whole, Headers(())), {})
+    for case in cases_of(script):
+        yield _outline(linker, script, case, entries)
+
+
+def _outline(linker: Linker, script: Script, case: Case, entries: Entries) -> Outline:
+    headers = case.headers
+    steps = plan(linker, script.file, case.test.steps, headers.get("start"))
+    moves = _Reader(script.file, case, entries).read(steps)
+    start = moves[0] if headers.get("start") else None
+    marks = {(form, value) for form in ("tags", "covers") for value in headers.listed(form)}
+    statements = [one for step in steps for one in (step.head, *(line.statement for line in step.lines))]
+    statements += [test.head for test in script.tests if test.head.line > case.test.head.line][:1]
+    return Outline(
+        name=case.name,
+        test_name=case.test.name if script.tests else script.file,
+        head=_quote(script.file, case.row or case.test.head),
+        is_fragment=not script.tests,
+        marks=frozenset(marks | ({("posts", "")} if headers.get("posts") else set())),
+        off=next((keyword for keyword in ("skip", "xfail") if headers.get(keyword)), None),
+        start=start,
+        start_paths=_start_paths(script.file, headers.get("start")),
+        stretches=tuple(_stretches(moves)),
+        comments=(*(text for one in statements for text in one.comments_above), *script.closing_comments),
+    )
+
+
+def _start_paths(file: str, start: Statement | None) -> frozenset[str]:
+    if not start or not start.values[0].raw.startswith("file:"):
+        return frozenset()
+    path = start.values[0].raw.removeprefix("file:")
+    return frozenset({path, "/" + posixpath.normpath(posixpath.join(posixpath.dirname(file), path))})
+
+
+def _stretches(moves: list[Move]) -> Iterator[Stretch]:
+    action: Move | None = None
+    following: list[Move] = []
+    for move in moves:
+        if move.role is Role.ACTION:
+            yield Stretch(action, tuple(following))
+            action, following = move, []
+        else:
+            following.append(move)
+    yield Stretch(action, tuple(following))
+
+
+def _quote(file: str, statement: Statement) -> Quote:
+    return Quote(file, statement.line, statement.source)
+
+
+class _Reader:
+    def __init__(self, file: str, case: Case, entries: Entries) -> None:
+        self._case, self._entries, self._scope = case, entries, Scope()
+        for name, cell in zip(case.columns, case.row.values if case.row else (), strict=True):
+            self._scope.own[name] = self._scope.handed_on(cell)
+        header = case.headers.get("timeout")
+        self._timeouts = [
+            Timeout(self._scope.read(header.values[0]), _quote(file, header))
+            if header
+            else Timeout(str(DEFAULT_TIMEOUT))
+        ]
+        self._moves: dict[int, Move] = {}
+        self._checked_origins: set[int] = set()
+        self._actions = 0
+        self._actions_until: dict[int, int] = {}
+
+    def read(self, steps: list[PlannedStep]) -> list[Move]:
+        keys = {use.position: use.key for use in uses_in(self._case, steps)}
+        position = 0
+        for step in steps:
+            first = self._actions + 1
+            for line in step.lines:
+                self._read_line(line, position, step, first, keys.get(position))
+                position += 1
+        # What a check expects may have been captured. That line is then a part of the check.
+        return [
+            dataclasses.replace(move, role=Role.CHECK)
+            if at in self._checked_origins and move.role is Role.OTHER
+            else move
+            for at, move in self._moves.items()
+        ]
+
+    def _read_line(self, line: Line, position: int, step: PlannedStep, first_action: int, key: str | None) -> None:
+        statement, scope, quote = line.statement, self._scope, _quote(line.file, line.statement)
+        del scope.arguments[len(line.via) :], self._timeouts[len(line.via) + 1 :]
+        own = statement.option("timeout")
+        timeout = Timeout(scope.read(own), quote) if own else self._timeouts[-1]
+        if statement.keyword == "run":
+            scope.arguments.append({name: scope.handed_on(value) for name, value in run_arguments(statement).items()})
+            self._timeouts.append(timeout)
+            return
+        if statement.keyword == "set":
+            scope.set(statement.values[0].literal(), scope.handed_on(statement.values[1]))
+            return
+        scope.origins_read = set()
+        meaning = _without_folder(scope.meaning_of(statement, line.profile or self._case.headers.session))
+        role, status = _role_of(line), statement.option("status")
+        watches = role is Role.CHECK and statement.form in _OF_THIS_STEP
+        self._moves[position] = Move(
+            role=role,
+            meaning=meaning,
+            timeout=timeout,
+            status=scope.read(status) if status else None,
+            is_optional=statement.says("optional"),
+            is_cleanup=step.is_cleanup,
+            watches_from=first_action if watches and first_action <= self._actions else None,
+            captured_after=frozenset(self._actions_until[origin] for origin in scope.origins_read),
+            entry=self._entries.get(key or "") if role is not Role.ACTION else None,
+            lock_key=key,
+            quote=quote,
+            as_written=Scope().meaning_of(statement, None) if "${" in statement.source else _as_anyone(meaning),
+        )
+        self._actions += role is Role.ACTION
+        self._actions_until[position] = self._actions
+        if role is Role.CHECK or is_asserting_action(meaning):
+            self._checked_origins |= scope.origins_read
+        if name := variable_set_by(statement):
+            scope.set(name, Known(unknown(repr(meaning)), frozenset({position, *scope.origins_read})))
+
+
+def _as_anyone(meaning: Meaning) -> Meaning:
+    return dataclasses.replace(meaning, profile=None)
+
+
+def _without_folder(meaning: Meaning) -> Meaning:
+    """The way from a script to its `file:` page changes when the script is moved."""
+    if meaning.keyword not in ("start", "goto") or not meaning.rest[0][1].startswith("file:"):
+        return meaning
+    path, mark, query = meaning.rest[0][1].removeprefix("file:").partition("?")
+    return dataclasses.replace(meaning, rest=(("", f"file:{posixpath.basename(path)}{mark}{query}"), *meaning.rest[1:]))
+
+
+def _role_of(line: Line) -> Role:
+    if line.is_action or VERBS[line.statement.keyword].family is Family.WINDOW:
+        return Role.ACTION
+    return Role.CHECK if line.statement.keyword in _CHECKS else Role.OTHER
+
+
+def is_asserting_action(meaning: Meaning) -> bool:
+    """A request checks its status, and a dialog's answer may check its text."""
+    return meaning.keyword == "request" or (
+        meaning.keyword == "dialog" and any(key in TEXT_KEYS for key, _ in meaning.rest)
+    )

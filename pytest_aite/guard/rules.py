@@ -1,0 +1,228 @@
+"""How one test has been weakened. This is a pure function of its two outlines."""
+
+from __future__ import annotations
+
+import dataclasses
+from collections.abc import Collection, Iterator
+
+from pytest_aite.guard.alignment import align
+from pytest_aite.guard.findings import Change, Finding
+from pytest_aite.guard.meanings import Meaning
+from pytest_aite.guard.outlines import Move, Outline, Role, Stretch, is_asserting_action
+from pytest_aite.language.kinds import format_duration
+
+_MARKS = {"tags": 'the tag "{}" is dropped', "covers": 'it no longer covers "{}"', "posts": "posts is dropped{}"}
+
+
+def weakenings(old: Outline, new: Outline) -> list[Finding]:
+    if old == new:
+        return []
+    findings = [*_of_headers(old, new), *_Lines(old, new).findings()]
+    return [dataclasses.replace(finding, test=new.name) for finding in findings]
+
+
+def additions(new: Outline, known: Collection[Meaning]) -> list[Finding]:
+    """What a new test brings in. `known` holds the mocks and optional clicks that the suite had, as written."""
+    return [
+        dataclasses.replace(_added(move), test=new.name)
+        for move in new.moves()
+        if is_lenient(move) and move.as_written not in known
+    ]
+
+
+def is_lenient(move: Move) -> bool:
+    return move.is_optional or move.keyword == "mock"
+
+
+def _added(move: Move) -> Finding:
+    if move.is_optional:
+        return Finding(Change.OPTIONAL_ADDED, "optional is added", after=move.quote)
+    return Finding(Change.MOCK_ADDED, "a mock is added, changed or moved", after=move.quote)
+
+
+def _of_headers(old: Outline, new: Outline) -> Iterator[Finding]:
+    if new.off and new.off != old.off and old.off != "skip":
+        yield Finding(Change.TEST_DISABLED, f"the test is marked {new.off}", after=new.head)
+    for keyword, value in sorted(old.marks - new.marks):
+        yield Finding(Change.TAG_DROPPED, _MARKS[keyword].format(value), after=new.head)
+    is_other_file = old.start_paths and not old.start_paths & new.start_paths
+    if is_other_file or (old.start and old.start.meaning) != (new.start and new.start.meaning):
+        before, after = (start.quote if start else None for start in (old.start, new.start))
+        yield Finding(Change.START_CHANGED, "start is changed", before, after or new.head)
+
+
+class _Lines:
+    def __init__(self, old: Outline, new: Outline) -> None:
+        self._old, self._new = old, new
+        self._pairs = align(old.stretches, new.stretches)
+        self._kept: list[tuple[Move, Move]] = []
+        self._lost: list[tuple[int, Move]] = []
+        self._gained: list[tuple[int, Move]] = []
+        """Each with the number of its stretch."""
+
+    def findings(self) -> Iterator[Finding]:
+        self._pair_up()
+        for was, now in self._kept:
+            yield from self._of_kept_line(was, now)
+        yield from self._of_edited_input()
+        for at, move in self._lost:
+            if move.role is Role.CHECK:
+                yield self._of_lost_check(at, move)
+            elif move.role is Role.ACTION and (finding := self._of_lost_action(at, move)):
+                yield finding
+        last_check = max((self._pairs.get(at, 0) for at in self._checked_stretches()), default=-1)
+        for at, move in self._gained:
+            if is_lenient(move):
+                yield _added(move)
+            elif move.keyword == "sleep" and at <= last_check:
+                yield Finding(Change.TIMEOUT, "a sleep gives the app more time before a check", after=move.quote)
+
+    def _pair_up(self) -> None:
+        old, new = self._old.stretches, self._new.stretches
+        for at, stretch in enumerate(old):
+            if at in self._pairs:
+                self._pair_within(at, stretch, new[self._pairs[at]])
+            else:
+                self._lost += [(at, move) for move in (stretch.action, *stretch.moves) if move]
+        for at in sorted(set(range(len(new))) - set(self._pairs.values())):
+            self._gained += [(at, move) for move in (new[at].action, *new[at].moves) if move]
+        for at, move in list(self._lost):
+            # Actions with no check between them may change places.
+            if move.role is Role.ACTION and not is_asserting_action(move.meaning) and not old[at].checks:
+                checked = [other for other in self._checked_stretches() if other in self._pairs]
+                first = max((self._pairs[other] for other in checked if other < at), default=0)
+                last = min((self._pairs[other] for other in checked if other > at), default=len(new))
+                same = (one for one in self._gained if one[1].meaning == move.meaning and first < one[0] < last)
+                if twin := next(same, None):
+                    self._lost.remove((at, move))
+                    self._gained.remove(twin)
+                    self._kept.append((move, twin[1]))
+
+    def _pair_within(self, at: int, old: Stretch, new: Stretch) -> None:
+        if old.action and new.action:
+            self._kept.append((old.action, new.action))
+        free, waiting = list(new.moves), list(old.moves)
+        for needs_all_equal in (True, False):
+            for move in list(waiting):
+                twins = (one for one in free if one.meaning == move.meaning and (one == move or not needs_all_equal))
+                if twin := next(twins, None):
+                    waiting.remove(move)
+                    free.remove(twin)
+                    self._kept.append((move, twin))
+        self._lost += [(at, move) for move in waiting]
+        self._gained += [(self._pairs[at], move) for move in free]
+
+    def _checked_stretches(self) -> list[int]:
+        return [at for at, stretch in enumerate(self._old.stretches) if _asserts(stretch)]
+
+    def _of_kept_line(self, was: Move, now: Move) -> Iterator[Finding]:
+        quotes = was.quote, now.quote
+        if was.status != now.status:
+            yield Finding(Change.STATUS_CHANGED, "a status: is changed", *quotes)
+        if now.is_optional and not was.is_optional:
+            yield Finding(Change.OPTIONAL_ADDED, "optional is added", *quotes)
+        if finding := _of_timeout(was, now):
+            yield finding
+        if was.role is not Role.CHECK and not is_asserting_action(was.meaning):
+            return
+        if now.is_cleanup and not was.is_cleanup:
+            yield Finding(Change.CHECK_MOVED, "a check is moved into a cleanup, which may be skipped", *quotes)
+        if (was.watches_from and self._pairs.get(was.watches_from, now.watches_from)) != now.watches_from:
+            yield Finding(Change.CHECK_MOVED, "the step that a check looks back over begins elsewhere", *quotes)
+        if {self._pairs.get(at) for at in was.captured_after} != now.captured_after:
+            yield Finding(Change.EXPECTED_CHANGED, "a value that a check uses is captured at another time", *quotes)
+        # A renamed or moved test has other keys, and so has no entries until it is run.
+        is_same_key = was.lock_key == now.lock_key and self._old.head.file == self._new.head.file
+        if was.entry and (was.entry.element != now.entry.element if now.entry else is_same_key):
+            yield Finding(
+                Change.LOCK_CHANGED, "a check's lock entry is " + ("changed" if now.entry else "gone"), *quotes
+            )
+
+    def _of_edited_input(self) -> Iterator[Finding]:
+        """A check of what is shown fails if the new input misses. One of absence passes all the more."""
+        old, new = self._old.stretches, self._new.stretches
+        for at, now in self._pairs.items():
+            before, after = old[at].action, new[now].action
+            if before and after and before.meaning != after.meaning and before.keyword not in ("start", "dialog"):
+                checks = next((stretch.checks for stretch in old[at:] if stretch.checks), [])
+                if checks and all(_is_of_absence(check.meaning) for check in checks):
+                    message = "an action is changed, and only checks of absence follow it"
+                    yield Finding(Change.ACTION_LOST, message, before.quote, after.quote)
+
+    def _of_lost_check(self, at: int, check: Move) -> Finding:
+        was, here = check.meaning, self._pairs.get(at)
+        if twin := next((move for _, move in self._gained if move.meaning == was), None):
+            action = self._old.stretches[at].action
+            if action and all(move.meaning != action.meaning for move in self._new.moves()):
+                return Finding(Change.ACTION_LOST, "a check loses the action before it", action.quote, twin.quote)
+            return Finding(
+                Change.CHECK_MOVED, "a check crosses an action, and now follows another", check.quote, twin.quote
+            )
+        near = [move for place, move in self._gained if here in (place, None) and move.role is not Role.ACTION]
+        for move in near:
+            if dataclasses.replace(move.meaning, keyword=was.keyword) == was:
+                return Finding(Change.CHECK_DEMOTED, f"{was.keyword} becomes {move.keyword}", check.quote, move.quote)
+        moved = {move.meaning for _, move in self._lost}
+        rivals = [move for move in near if move.keyword == was.keyword and move.meaning not in moved]
+        rivals.sort(key=lambda move: (move.as_written != check.as_written, move.meaning.targets != was.targets))
+        if not rivals:
+            is_comment = any(check.quote.text in comment for comment in self._new.comments)
+            what = "a capture that a check uses" if was.keyword == "capture" else "a check"
+            return Finding(
+                Change.CHECK_REMOVED, f"{what} is {'commented out' if is_comment else 'removed'}", check.quote
+            )
+        return _of_changed_check(check, rivals[0])
+
+    def _of_lost_action(self, at: int, action: Move) -> Finding | None:
+        if is_asserting_action(action.meaning):
+            near = (move for _, move in self._gained if move.keyword == action.keyword)
+            if rival := next(near, None):
+                return _of_changed_check(action, rival)
+            return Finding(
+                Change.CHECK_REMOVED, f"a {action.keyword}, which checks its answer, is removed", action.quote
+            )
+        is_needed = any(other >= at for other in self._checked_stretches())
+        if not is_needed or action.is_optional or action.keyword == "start":
+            return None
+        if twin := next((move for _, move in self._gained if move.meaning == action.meaning), None):
+            return Finding(Change.CHECK_MOVED, "an action is moved across a check", action.quote, twin.quote)
+        return Finding(Change.ACTION_LOST, "a check loses the action before it", action.quote)
+
+
+def _asserts(stretch: Stretch) -> bool:
+    return bool(stretch.checks or (stretch.action and is_asserting_action(stretch.action.meaning)))
+
+
+def _is_of_absence(check: Meaning) -> bool:
+    return check.keyword == "verifyNot" or check.form in ("gone", "no-errors") or ("count", "0") in check.rest
+
+
+def _of_changed_check(before: Move, after: Move) -> Finding:
+    was, now = before.meaning, after.meaning
+    how = ", through a variable" * (before.as_written == after.as_written and was.profile == now.profile)
+    if was == now:
+        return Finding(Change.CHECK_MOVED, "a check crosses an action", before.quote, after.quote)
+    # The words of `verify text:"…"` are what it expects.
+    if was.profile != now.profile or (was.targets != now.targets and was.form != "shown"):
+        return Finding(Change.TARGET_CHANGED, f"a check's target is changed{how}", before.quote, after.quote)
+    if dict(was.rest).get("status") != dict(now.rest).get("status"):
+        return Finding(Change.STATUS_CHANGED, "a status: is changed", before.quote, after.quote)
+    return Finding(Change.EXPECTED_CHANGED, f"what a check expects is changed{how}", before.quote, after.quote)
+
+
+def _of_timeout(was: Move, now: Move) -> Finding | None:
+    if was.timeout == now.timeout or was.keyword in ("mock", "sleep"):
+        return None
+    quotes = was.timeout.source, now.timeout.source or now.quote
+    try:
+        before, after = float(was.timeout.value), float(now.timeout.value)
+    except ValueError:
+        return Finding(Change.TIMEOUT, "a timeout is changed, and only a run can tell to what", *quotes)
+    amounts = f"from {format_duration(before)} to {format_duration(after)}"
+    if was.keyword == "verifyNot":
+        return (
+            Finding(Change.TIMEOUT, f"a verifyNot's timeout is shortened {amounts}", *quotes)
+            if after < before
+            else None
+        )
+    return Finding(Change.TIMEOUT, f"a timeout is raised {amounts}", *quotes) if after > before else None

@@ -1,0 +1,182 @@
+"""A command in plain words, for someone who will do it by hand."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+
+from pytest_aite.language.sessions import is_session_check
+from pytest_aite.language.tree import Pair, Statement, Target, Value, Word
+
+Show = Callable[[str], str]
+"""Sets a script's own text off from the words round it. All of that text goes through it."""
+
+_NOUNS = {"textbox": "text field", "searchbox": "search field", "combobox": "drop-down", "listitem": "list item"}
+_SELECTORS = {
+    "name": "named {}",
+    "name~": "whose name contains {}",
+    "label": "labelled {}",
+    "label~": "whose label contains {}",
+    "placeholder": "with the placeholder {}",
+    "placeholder~": "whose placeholder contains {}",
+    **dict.fromkeys(("text", "text-i"), "that reads {}"),
+    **dict.fromkeys(("text~", "text~i", "has"), "that contains {}"),
+    "testid": "with the test id {}",
+    "css": "at the CSS selector {}",
+    "xpath": "at the XPath {}",
+    "index": "(match number {})",
+}
+_TESTS = {
+    **dict.fromkeys(("text", "value", "equals", "title", "url", "name"), "is {}"),
+    **dict.fromkeys(("text~", "value~", "contains", "title~", "url~", "name~"), "contains {}"),
+    "text-i": "is {}, in any letter case",
+    "text~i": "contains {}, in any letter case",
+    **dict.fromkeys(("matches", "value-matches"), "matches the pattern {}"),
+}
+_CONDITIONS = {
+    "text": "the text of {target} {test}",
+    "shown": "the page shows {target}",
+    "visible": "{target} is visible",
+    "gone": "{target} is not shown",
+    "state": "{target} is {word}",
+    "value": "the value of {target} {test}",
+    "count": "{target} is shown {count} times",
+    "texts": "the texts of {target} and its like are, in order, {texts}",
+    "attr": "the attribute {attr} of {target} {test}",
+    "number": "the number in {target} {comparison} {equals}",
+    "number-change": "the number in {target} has changed by {equals} since {from} was noted",
+    "url": "the address {test}",
+    "title": "the page's title {test}",
+    "download": "a file whose name {test} has been downloaded",
+    "request": "the page has sent a {values} request whose address {test}",
+    "no-errors": "the browser's console shows no error",
+    "variable": "{values} {test}",
+    "text-changes": "the text of {target} has changed",
+    "network-idle": "the page has stopped loading",
+}
+_COMMANDS = {
+    **dict.fromkeys(("start", "goto"), "Open {values}"),
+    "reload": "Reload the page",
+    "back": "Go back one page",
+    "forward": "Go forward one page",
+    "click": "Click {target}",
+    "doubleClick": "Double-click {target}",
+    "rightClick": "Right-click {target}",
+    "hover": "Move the pointer onto {target}",
+    "type": "Replace what is in {target} with {values}",
+    "press": "Press {values} in {target}",
+    "select": "Choose {values} in {target}",
+    "check": "Tick {target}",
+    "uncheck": "Untick {target}",
+    "drag": "Drag {target} onto {other}",
+    "scroll": "Scroll to {target}",
+    "upload": "Give {values} to {target}",
+    "dialog": "In the browser's dialog, press {answer}",
+    "switchTab": "Go to {tab}",
+    "closeTab": "Close the tab",
+    "capture": "Note {captured}, as {as}",
+    "set": "Let {first} stand for {last}",
+    "run": "Do what {values} does",
+    "call": "Run the project's check {values}",
+    "request": "With the browser's cookies, send a {first} request to {last}",
+    "mock": "From here on, the test itself answers each {values} request whose address {test}",
+    "sleep": "Wait for {values}",
+    "verify": "Check that {condition}",
+    "verifyNot": "Check that this never happens: {condition}",
+    "wait": "Wait until {condition}",
+    "require": "Before going on, make sure that {condition}",
+}
+_DETAILS = {
+    "with": "holding {}",
+    "status": "with the status {}",
+    "json": "with the JSON {}",
+    "reply": "after typing {}",
+    "body": "with the body {}",
+    "delay": "after {}",
+    "size": "of {} bytes",
+    "size-min": "of at least {} bytes",
+}
+_DETAILS_OF_FORMS = {
+    "request": {"count": "{} times", "as": "and note the reply as {}"},
+    "download": {"contains": "holding the text {}"},
+    "dialog": {key: f"if its text {test}" for key, test in _TESTS.items()},
+}
+_SECRET_FIELD = re.compile(r"pass(word|code|phrase)|secret|token|\bpin\b", re.IGNORECASE)
+
+
+def in_words(statement: Statement, show: Show) -> str:
+    parts = _parts(statement, show)
+    parts["condition"] = _CONDITIONS[statement.form].format_map(parts) if "{condition}" in _template(statement) else ""
+    details = _DETAILS | _DETAILS_OF_FORMS.get(statement.form, {})
+    more = [details[pair.key].format(show(_text(pair.value))) for pair in statement.pairs if pair.key in details]
+    more += ["if it is there"] * statement.says("optional")
+    return ", ".join([_template(statement).format_map(parts), *(more if statement.keyword != "call" else [])]) + "."
+
+
+def has_words(statement: Statement) -> bool:
+    return statement.keyword in _COMMANDS
+
+
+def takes_password(statement: Statement) -> bool:
+    words = (pair.value.raw for target in statement.targets for pair in target.levels[0])
+    return statement.keyword == "type" and any(map(_SECRET_FIELD.search, words))
+
+
+def _template(statement: Statement) -> str:
+    if is_session_check(statement):
+        return "Make sure that the right account is signed in"
+    if takes_password(statement):
+        return "Type the password or code into {target}"
+    if statement.keyword == "type" and not statement.values[0].raw:
+        return "Clear {target}"
+    return _COMMANDS[statement.keyword]
+
+
+def _parts(statement: Statement, show: Show) -> dict[str, str]:
+    options = {pair.key: show(_text(pair.value)) for pair in statement.pairs}
+    values = [show(_text(value)) for value in statement.values]
+    targets = [_target(target, show) for target in statement.targets] or ["the focused field"]
+    word = next((argument.text for argument in statement.arguments if isinstance(argument, Word)), "")
+    key = next((pair.key for pair in statement.pairs if pair.key in _TESTS), None)
+    test = _TESTS[key].format(options[key]) if key else ""
+    number = statement.option("number")
+    captured = {
+        "value": f"the value of {targets[0]}",
+        "attr": f"the attribute {options.get('attr')} of {targets[0]}",
+        "count": f"how often {targets[0]} is shown",
+        "url": "the page's address",
+    }
+    tabs = {"new": "the new tab", "main": "the first tab"}
+    return options | {
+        "target": targets[0],
+        "other": targets[-1],
+        "values": ", ".join(values),
+        "first": "".join(values[:1]),
+        "last": "".join(values[-1:]),
+        "texts": ", ".join([options.get("texts", ""), *values]),
+        "word": word,
+        "test": test,
+        "answer": "OK" if word == "accept" else "Cancel",
+        "comparison": {"at-least": "is at least", "at-most": "is at most"}.get(
+            number.literal() if number and statement.form == "number" else "", "is"
+        ),
+        "captured": captured.get(statement.form, f"the text of {targets[0]}"),
+        "tab": tabs.get(word, f"the tab whose {'address' if key == 'url~' else 'title'} {test}"),
+    }
+
+
+def _target(target: Target, show: Show) -> str:
+    return " in ".join(_level(level, show) for level in target.levels)
+
+
+def _level(level: tuple[Pair, ...], show: Show) -> str:
+    role = next((pair.value for pair in level if pair.key == "role"), None)
+    noun = "field" if any(pair.key.startswith(("label", "placeholder")) for pair in level) else "element"
+    if role:
+        noun = show(role.raw) if role.references() else _NOUNS.get(role.literal(), role.literal())
+    traits = (_SELECTORS[pair.key].format(show(_text(pair.value))) for pair in level if pair.key != "role")
+    return " ".join(["the", noun, *traits])
+
+
+def _text(value: Value) -> str:
+    return "".join(map(str, value.parts()))

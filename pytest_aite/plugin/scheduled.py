@@ -1,0 +1,102 @@
+"""The plugin that `aite schedule` adds to pytest."""
+
+from __future__ import annotations
+
+import contextlib
+import signal
+import threading
+import time
+from collections import defaultdict
+from collections.abc import Generator
+from pathlib import Path
+
+import pytest
+
+from pytest_aite.plugin.outcome import BLANK_RESULT
+from pytest_aite.plugin.state import run_of
+from pytest_aite.triage.orders import OVERLAP, Orders
+from pytest_aite.triage.records import TriageError, holding
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    parser.getgroup("aite").addoption("--aite-orders", type=Orders.model_validate_json, help="From aite schedule.")
+
+
+@pytest.hookimpl(wrapper=True, tryfirst=True)
+def pytest_cmdline_main(config: pytest.Config) -> Generator[None, object, object]:
+    # The kill switch, the cap and the budget go by one test at a time.
+    if hasattr(config.option, "numprocesses"):
+        config.option.numprocesses, config.option.dist, config.option.tx = 0, "no", []
+    for name in ("aite_no_lock", "aite_pause"):
+        if config.getoption(name, False):
+            raise pytest.UsageError(f"a scheduled run is frozen and unattended: leave out --{name.replace('_', '-')}")
+    return (yield)
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_configure(config: pytest.Config) -> None:
+    config.pluginmanager.register(_Cycle(config), "aite-cycle")
+
+
+class _Cycle:
+    def __init__(self, config: pytest.Config) -> None:
+        self._orders: Orders = config.getoption("aite_orders")
+        self._stop: str | None = None
+        # This process may outlive a cycle that is killed.
+        cleanups = contextlib.ExitStack()
+        config.add_cleanup(cleanups.close)
+        try:
+            cleanups.enter_context(holding(self._orders.folder / "schedule-tests.lock", OVERLAP))
+        except TriageError as error:
+            raise pytest.UsageError(error) from None
+        run = run_of(config)
+        run.is_scheduled, run.before_posting = True, self._count_post
+        self._timer = threading.Timer(self._orders.deadline - time.monotonic(), self.spend_budget)
+        self._timer.daemon = True
+
+    def spend_budget(self) -> None:
+        self._orders.overdue_mark.touch()
+        signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGTERM)
+
+    def pytest_sessionstart(self) -> None:
+        self._timer.start()
+
+    @pytest.hookimpl(wrapper=True, tryfirst=True)
+    def pytest_collection_modifyitems(self, config: pytest.Config, items: list[pytest.Item]) -> Generator[None]:
+        others = [item for item in items if "aite" not in getattr(item, "fixturenames", ())]
+        items[:] = [item for item in items if "aite" in getattr(item, "fixturenames", ())]
+        config.hook.pytest_deselected(items=others)
+        # Before any are deselected, since another cycle may select those.
+        places: defaultdict[str, list[str]] = defaultdict(list)
+        for item in items:
+            places[item.stash[BLANK_RESULT]().name if BLANK_RESULT in item.stash else item.name].append(item.nodeid)
+        if twins := [" and ".join(ids) for ids in places.values() if len(ids) > 1]:
+            items.clear()
+            raise pytest.UsageError(
+                f"a test's issue is found by its name, so each needs its own: {'; '.join(twins[:10])}"
+            )
+        return (yield)
+
+    def pytest_runtest_setup(self, item: pytest.Item) -> None:
+        """After pytest has judged `skip`, and before any fixture is set up."""
+        self._stop = self._stop or self._orders.reason_to_stop()
+        if self._stop:
+            pytest.skip(self._stop)
+        if BLANK_RESULT in item.stash and item.stash[BLANK_RESULT]().posts:
+            self._count_post()
+
+    def _count_post(self) -> None:
+        try:
+            refusal = self._orders.refusal_to_post()
+        except TriageError as error:
+            refusal = f"it posts, and posts cannot be counted: {error}"
+        if refusal:
+            pytest.skip(refusal)
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_sessionfinish(self) -> None:
+        self._timer.cancel()
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_aite_run_finished(self, folder: Path) -> None:
+        self._orders.receipt.write_bytes(bytes(folder))

@@ -1,0 +1,1 @@
+"""From a failure to an action: verdicts, GitLab issues and scheduled runs."""

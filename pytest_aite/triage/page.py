@@ -1,0 +1,67 @@
+"""The page on which verdicts are given."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from importlib import resources
+
+import jinja2
+from markupsafe import Markup
+
+from pytest_aite.report.gallery import Gallery
+from pytest_aite.report.page import MAX_UNFOLDED, stylesheet, templates
+from pytest_aite.triage.failures import Failed
+from pytest_aite.triage.records import Kind, TriageError, Verdict
+from pytest_aite.triage.verdicts import LABELS, RERUNS, summary_of, verdicts_on
+
+_HINTS = {
+    Kind.APP_BROKEN: "Opens a GitLab issue",
+    Kind.SCRIPT_OUTDATED: "Writes a repair file, and edits no script",
+    Kind.FLAKY: f"Runs the whole test {RERUNS} more times",
+}
+
+
+@dataclass
+class _ServedGallery(Gallery):
+    query: str = ""
+
+    def link(self, path: str | None) -> str | None:
+        plain = super().link(path)
+        return plain and plain + self.query
+
+
+def view_of(verdict: Verdict) -> dict[str, str]:
+    """What the page shows of it, at first or after a click."""
+    url = verdict.issue.url if verdict.issue else ""
+    link = url if url.startswith(("http://", "https://")) else ""
+    return {"state": verdict.state, "text": summary_of(verdict), "link": link}
+
+
+def render_page(failures: Sequence[Failed], token: str, nonce: str) -> str:
+    loader = jinja2.ChoiceLoader(
+        [jinja2.PackageLoader("pytest_aite.triage"), jinja2.PackageLoader("pytest_aite.report")]
+    )
+    files = resources.files("pytest_aite.triage") / "templates"
+    return (
+        templates()
+        .overlay(loader=loader)
+        .get_template("verdicts.html")
+        .render(
+            run=failures[0].run,
+            failures=[(failed, _views_of(failed)) for failed in failures],
+            gallery=_ServedGallery(failures[0].folder, query=f"?token={token}"),
+            buttons=[(kind, LABELS[kind], _HINTS[kind]) for kind in Kind],
+            style=Markup(stylesheet() + (files / "verdicts.css").read_text(encoding="utf-8")),
+            script=Markup((files / "verdicts.js").read_text(encoding="utf-8")),
+            nonce=nonce,
+            max_unfolded=MAX_UNFOLDED,
+        )
+    )
+
+
+def _views_of(failed: Failed) -> dict[Kind, dict[str, str]]:
+    try:
+        return {verdict.kind: view_of(verdict) for verdict in verdicts_on(failed)}
+    except TriageError as error:
+        return {Kind.APP_BROKEN: {"state": "failed", "text": str(error), "link": ""}}

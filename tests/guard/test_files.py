@@ -1,0 +1,188 @@
+import json
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from pytest_aite.guard.outlines import outlines_of
+from pytest_aite.guard.rules import weakenings
+from pytest_aite.language.linker import Linker
+from tests.support.project import AITE
+
+ONE = 'test "One"\nstart "file:page.html"\nstep "Go"\nclick testid:go\nverify testid:sum text:"1"\n'
+TWO = 'test "Two"\nstep "Look"\ngoto "/two"\nverify text:"Two"\n'
+PAGE = "<button data-testid=go>Go</button><p>Sum: <b data-testid=sum>1</b>"
+LOCK = "scripts/a.aite.lock.json"
+
+
+@pytest.fixture
+def repository(repository):
+    repository.write("scripts/a.aite", ONE + TWO)
+    repository.write("scripts/page.html", PAGE)
+    repository.write("scripts/checks/ledger.py", "def check(aite):\n    assert aite\n")
+    repository.write(".gitignore", "results\nignored\n")
+    repository.commit()
+    return repository
+
+
+def test_tests_and_files_may_move_and_be_saved_otherwise(repository):
+    (repository.folder / "scripts/a.aite").unlink()
+    repository.write("scripts/deep/ü one.AITE", ONE.replace("file:", "file:../").replace("\n", "\r\n").encode("utf-16"))
+    repository.write("b.aite", "\ufeff" + TWO.replace("Two", "Second", 1))
+    repository.write("scripts/checks/ledger.py", b"\xef\xbb\xbfdef check(aite):\r\n    assert aite\r\n")
+    repository.write("scripts/checks/__pycache__/ledger.pyc", b"\0")
+    outcome = repository.execute([*AITE, "guard", "main"])
+    assert (outcome.code, outcome.output) == (0, "2 tests compared with main: none is weakened.\n")
+
+
+def test_another_page_of_the_same_name_is_another_start(repository):
+    repository.edit("scripts/a.aite", "file:", "file:easy/")
+    assert "[start-changed]" in repository.guard().output
+
+
+@pytest.mark.parametrize(
+    "name", ["a.draft.aite", ".a.aite", "a.txt", ".old/a.aite", "build/a.aite", "results/a.aite", "ignored/a.aite"]
+)
+def test_a_move_to_where_pytest_does_not_look_is_a_deletion(repository, name):
+    (repository.folder / "scripts/a.aite").unlink()
+    repository.write(name, ONE + TWO)
+    outcome = repository.guard()
+    assert (outcome.code, outcome.output.count("[test-deleted]")) == (1, 2)
+
+
+def test_a_renamed_and_moved_test_is_still_compared(repository):
+    repository.write("scripts/a.aite", TWO)
+    repository.write("scripts/b.aite", ONE.replace("One", "First").replace('text:"1"', 'text~:"1"'))
+    assert "scripts/b.aite:5: what a check expects is changed" in repository.guard().output
+
+
+@pytest.mark.parametrize("check", ["verifyNot text:Error", "verify role:alert gone", "verify role:alert count:0"])
+def test_an_action_that_only_checks_of_absence_follow_may_not_change(repository, check):
+    repository.write("b.aite", f'test "T"\nstep "S"\nclick text:Pay\n{check}\n')
+    repository.commit()
+    repository.edit("b.aite", "Pay", "Cancel")
+    assert "b.aite:3: an action is changed, and only checks of absence follow it" in repository.guard().output
+
+
+def test_a_fragment_that_no_script_runs_is_guarded_too(repository):
+    repository.write("login.aite", 'step "In"\nclick testid:in\nverify text:"${account}"\n')
+    repository.commit()
+    repository.git("mv", "login.aite", "sign-in.aite")
+    assert repository.guard().code == 0
+    repository.edit("sign-in.aite", "verify", "wait")
+    assert "sign-in.aite:3: verify becomes wait" in repository.guard().output
+
+
+@pytest.mark.parametrize("name", ["ledger.py", "new.py", "lib/helper.py", "allowed.json"])
+def test_a_new_or_changed_file_of_the_checks_needs_its_own_label(repository, name):
+    repository.write(f"scripts/checks/{name}", "def check(aite): pass\n")
+    outcome = repository.guard(CI_MERGE_REQUEST_LABELS="verify-reviewed,not-checks-reviewed")
+    assert outcome.code == 1
+    assert f"scripts/checks/{name}: a file of the checks is" in outcome.output
+    assert repository.guard(CI_MERGE_REQUEST_LABELS="checks-reviewed").code == 0
+
+
+@pytest.mark.parametrize(
+    ("config", "said"),
+    [
+        ({"allow": ["*.other.test"]}, "the host *.other.test is new"),
+        ({"base_url": "https://other.test"}, "the host other.test is new"),
+        ({"checks": "easy"}, "checks are now read from easy"),
+    ],
+)
+def test_the_config_is_guarded(repository, config, said):
+    repository.write("aite.config.json", json.dumps(config))
+    outcome = repository.guard()
+    assert (outcome.code, said in outcome.output) == (1, True)
+    repository.commit()
+    repository.write("scripts/b.aite", TWO.replace("/two", "https://other.test/"))
+    assert repository.guard().code == (1 if "checks" in config else 0)
+
+
+def test_the_lock_entry_of_a_check_may_not_change_and_that_of_an_action_may(repository):
+    assert repository.pytest("-k", "One").code == 0
+    assert repository.guard().code == 0
+    repository.commit()
+    repository.edit(LOCK, '"words": "Go"', '"words": "Start"')
+    assert repository.guard().code == 0
+    repository.edit(LOCK, '"testid": "sum"', '"testid": "other"')
+    assert "scripts/a.aite:5: a check's lock entry is changed [lock-changed]" in repository.guard().output
+    (repository.folder / LOCK).unlink()
+    assert "a check's lock entry is gone" in repository.guard().output
+
+    repository.git("checkout", LOCK)
+    repository.edit("scripts/a.aite", '"One"', '"First"')
+    assert repository.guard().code == 0
+    (repository.folder / LOCK).unlink()
+    assert repository.pytest("-k", "First").code == 0
+    assert repository.guard().code == 0
+    repository.edit(LOCK, '"testid": "sum"', '"testid": "other"')
+    assert repository.guard().code == 1
+
+
+def test_labels_come_from_githubs_event(repository, tmp_path):
+    repository.write("scripts/a.aite", ONE)
+    event = tmp_path / "event.json"
+    for content, code in [
+        ({"pull_request": {"title": "verify-reviewed", "labels": [{"name": "bug"}]}}, 1),
+        ({"ref": "refs/heads/verify-reviewed"}, 1),
+        ({"pull_request": {"labels": [{"name": "verify-reviewed"}]}}, 0),
+        ([], 2),
+    ]:
+        event.write_text(json.dumps(content))
+        assert repository.guard(GITHUB_EVENT_PATH=str(event)).code == code
+
+
+def test_a_project_in_a_folder_of_the_repository_with_links(repository, monkeypatch):
+    repository.write("web/pytest.ini", "")
+    repository.write("shared/part.aite", 'step "S"\nverify text:"Hello"\n')
+    (repository.folder / "web/linked.aite").symlink_to("../shared/part.aite")
+    (repository.folder / "web/nowhere.aite").symlink_to("missing")
+    repository.write("web/t.aite", 'test "T"\nstep "S"\nrun "linked.aite"\nrun "../shared/part.aite"\n')
+    repository.commit()
+    monkeypatch.chdir(repository.folder / "web")
+    assert repository.guard().output.endswith("1 test compared with main: none is weakened.\n")
+    repository.edit("shared/part.aite", "Hello", "Hell")
+    assert repository.guard().output.count("[expected-changed]") == 2
+
+
+def test_what_cannot_be_compared_is_said(repository, tmp_path, monkeypatch):
+    for base in ("nowhere", "--output=x", ""):
+        outcome = repository.execute([*AITE, "guard", "--", base])
+        assert (outcome.code, f'git knows no revision "{base}"' in outcome.output) == (2, True)
+    repository.write("broken.aite", "test")
+    repository.commit()
+    assert "Not compared, since at main it had an error: broken.aite:1: E001" in repository.guard().output
+    repository.git("switch", "-qc", "old", "HEAD~")
+    repository.write("scripts/a.aite", ONE)
+    assert "main has commits that this branch lacks" in repository.guard().output
+    monkeypatch.chdir(tmp_path)
+    outcome = repository.guard(GIT_CEILING_DIRECTORIES=str(tmp_path.parent))
+    assert (outcome.code, "not a git repository" in outcome.output) == (2, True)
+
+
+def outline(lines):
+    linker = Linker(lambda _: "\n".join(['test "T"', 'step "S"', *lines]).encode())
+    return next(outlines_of(linker, linker.load("t.aite"), {}))
+
+
+LINES = st.lists(
+    st.sampled_from(["click text:a", "click text:b", "reload", "verify text:x", "verify text:y"]), max_size=12
+)
+
+
+@settings(max_examples=300)
+@given(LINES, st.data())
+def test_among_repeated_lines_an_added_check_passes_and_a_removed_one_fails(lines, data):
+    at = data.draw(st.integers(0, len(lines)))
+    more = [*lines[:at], data.draw(st.sampled_from(["verify text:x", "verify text:z"])), *lines[at:]]
+    assert weakenings(outline(lines), outline(more)) == []
+    assert weakenings(outline(more), outline(lines)) != []
+
+
+@settings(max_examples=300)
+@given(LINES, LINES, st.sampled_from(["click text:a", "reload"]))
+def test_a_check_never_crosses_or_loses_an_action_unseen(before, after, action):
+    original = outline([*before, action, "verify text:z", *after])
+    assert weakenings(original, outline([*before, "verify text:z", action, *after])) != []
+    assert weakenings(original, outline([*before, "verify text:z", *after])) != []
