@@ -2,11 +2,16 @@
 
 from __future__ import annotations
 
+import contextlib
+import itertools
 import os
+import re
 import stat
 from pathlib import Path
 
 from pydantic import ValidationError
+
+_MAX_SLUG_BYTES = 80
 
 
 def replace_file(path: Path, data: bytes, *, is_only_writer: bool = False) -> None:
@@ -26,6 +31,23 @@ def replace_file(path: Path, data: bytes, *, is_only_writer: bool = False) -> No
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def create_file(folder: Path, stem: str, suffix: str, data: bytes) -> Path:
+    """It overwrites nothing: a name that is taken gets a number. Raises OSError."""
+    folder.mkdir(parents=True, exist_ok=True)
+    numbers = itertools.count(1)
+    while True:
+        number = next(numbers)
+        path = folder / (f"{stem}-{number}{suffix}" if number > 1 else stem + suffix)
+        with contextlib.suppress(FileExistsError), path.open("xb") as file:
+            file.write(data)
+            return path
+
+
+def slug_of(text: str) -> str:
+    slug = re.sub(r"[\W_]+", "-", text.casefold()).encode()[:_MAX_SLUG_BYTES].decode(errors="ignore")
+    return slug.strip("-") or "unnamed"
 
 
 def has_unknown_version(error: Exception) -> bool:

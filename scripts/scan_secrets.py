@@ -22,6 +22,10 @@ from pytest_aite.language.source import encoding_of
 EXCUSE = "pragma: allowlist secret"
 
 
+class AnyPrivateKeyDetector(PrivateKeyDetector):
+    denylist = (*PrivateKeyDetector.denylist, re.compile(r"BEGIN [A-Z ]+ PRIVATE KEY"))  # type: ignore[assignment]
+
+
 class LongGitLabTokenDetector(GitLabTokenDetector):
     """GitLab's routable tokens are longer than the library expects."""
 
@@ -30,7 +34,7 @@ class LongGitLabTokenDetector(GitLabTokenDetector):
 
 class BlueskyAppPasswordDetector(RegexBasedDetector):
     secret_type = "Bluesky app password"
-    denylist = [re.compile(r"(?<![\w-])(?![\d-]{19})[a-z0-9]{4}(?:-[a-z0-9]{4}){3}(?![\w-])")]  # noqa: RUF012
+    denylist = [re.compile(r"(?<!\w)(?<!\w-)(?![\d-]{19})[a-z0-9]{4}(?:-[a-z0-9]{4}){3}(?![\w-])")]  # noqa: RUF012
 
 
 def findings_in(file: Path, detectors: list[BasePlugin]) -> Iterator[str]:
@@ -42,7 +46,7 @@ def findings_in(file: Path, detectors: list[BasePlugin]) -> Iterator[str]:
 
 
 def main() -> int:
-    kinds = (PrivateKeyDetector, LongGitLabTokenDetector, BlueskyAppPasswordDetector)
+    kinds = (AnyPrivateKeyDetector, LongGitLabTokenDetector, BlueskyAppPasswordDetector)
     detectors: list[BasePlugin] = [
         kind() for kind in (*kinds, GitHubTokenDetector, AWSKeyDetector, PypiTokenDetector, SlackDetector)
     ]

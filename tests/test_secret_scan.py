@@ -29,6 +29,8 @@ def test_made_up_secrets_are_caught_and_not_printed(checkout):
         "a.pem": (private_key(forms.PKCS8), "Private Key"),
         "id_ecdsa": (private_key(forms.OpenSSH), "Private Key"),
         "deep/old.key": (private_key(forms.TraditionalOpenSSL), "Private Key"),
+        "locked.pem": (private_key(forms.PKCS8).replace("BEGIN ", "BEGIN ENCRYPTED "), "Private Key"),
+        "run.sh": (f"${{PW:-{APP_PASSWORD}}}", "Bluesky app password"),
         "ci.yml": ("glpat-" + "Xy3" * 6 + "Zz", "GitLab Token"),
         "package-lock.json": ("glpat-" + "Xy3" * 20 + ".01.0w1a2b3c4", "GitLab Token"),
         "runner.toml": ("glrt-" + "Xy3" * 7, "GitLab Token"),

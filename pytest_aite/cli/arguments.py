@@ -2,9 +2,20 @@
 
 from __future__ import annotations
 
+import os
 import re
+from pathlib import Path
 
 PASSES_OPTIONS_ON = {"allow_extra_args": True, "ignore_unknown_options": True}
+
+
+def root_for(arguments: list[str]) -> Path:
+    """That of the tests which they name, since cron starts in another folder."""
+    from pytest_aite.config import find_root
+
+    here = Path.cwd()
+    named = (os.path.abspath(one.partition("::")[0]) for one in for_pytest(arguments) if not one.startswith("-"))  # noqa: PTH100
+    return find_root(Path(next(filter(os.path.exists, named), here)), find_root(here))
 
 
 def for_pytest(arguments: list[str]) -> list[str]:

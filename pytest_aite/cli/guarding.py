@@ -15,18 +15,20 @@ from pytest_aite.guard.comparison import compare
 from pytest_aite.guard.findings import Finding
 from pytest_aite.guard.labels import labels_in
 from pytest_aite.guard.suites import Suite
-from pytest_aite.guard.trees import GitError, Revision, WorkingTree
+from pytest_aite.guard.trees import GitError, Revision, WorkingTree, top_of
 
 
 def guard(base: str) -> bool:
     """Whether the change may pass. Raises CommandError."""
-    root = find_root(Path.cwd())
     try:
+        root = find_root(Path.cwd(), top_of(Path.cwd()))
         labels = labels_in(os.environ)
         with contextlib.closing(Revision(root, base)) as revision:
             old, new = Suite.of(revision), Suite.of(WorkingTree(root))
             if new.config_error:
                 raise CommandError(new.config_error)
+            if not (old.outlines or new.outlines or old.unreadable or new.unreadable):
+                raise CommandError(f"there is no script to compare in {root}")
             findings = compare(old, new)
             has_moved_on = bool(findings) and not revision.is_ancestor_of_head()
     except (GitError, ValueError) as error:

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from pytest_aite.cli.arguments import PASSES_OPTIONS_ON, for_pytest
+from pytest_aite.cli.arguments import PASSES_OPTIONS_ON, for_pytest, root_for
 from pytest_aite.cli.output import CommandError, errors_as_text, say
 
 commands = typer.Typer()
@@ -58,7 +58,7 @@ def schedule(
 
     Example: aite schedule scripts/ -m smoke --budget 10m
     """
-    from pytest_aite.config import ConfigError, find_root, load_config
+    from pytest_aite.config import ConfigError, load_config
     from pytest_aite.language.kinds import parse_duration
     from pytest_aite.triage.cycle import Cycle, Exit
     from pytest_aite.triage.records import STATE_FOLDER, TriageError
@@ -68,7 +68,7 @@ def schedule(
             seconds = parse_duration(budget)
         except ValueError as error:
             raise CommandError(f"--budget: {error}") from None
-        root = find_root(Path.cwd())
+        root = root_for(context.args)
         switch = (stop_file or root / STATE_FOLDER / "stop").absolute()
         cycle = Cycle(root, load_config(root), switch, post_cap, seconds, lambda line: say(f"aite: {line}"))
         raise typer.Exit(cycle.run(for_pytest(context.args)))

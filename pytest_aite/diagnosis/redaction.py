@@ -40,7 +40,7 @@ def _parameter(found: re.Match[str]) -> str:
     if value.startswith("[secret]"):
         return found[0]
     is_long_code = name.lower() in _TELLING_IF_LONG and len(value) >= _MIN_LONG
-    if _is_telling(unquote(name)) or is_long_code or (_OPAQUE.fullmatch(value) and _is_random(unquote(value))):
+    if is_telling(unquote(name)) or is_long_code or (_OPAQUE.fullmatch(value) and _is_random(unquote(value))):
         return f"{name}={HIDDEN}"
     # A value may be a whole address, as in `?next=`.
     inner = unquote(value)
@@ -48,7 +48,7 @@ def _parameter(found: re.Match[str]) -> str:
     return f"{name}={HIDDEN}" if has_inner else found[0]
 
 
-def _is_telling(name: str) -> bool:
+def is_telling(name: str) -> bool:
     return bool(_TELLING_NAME.search(re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name)))
 
 
@@ -66,7 +66,7 @@ def redact_text(text: str) -> str:
     pieces, done = [], 0
     for field in _FIELD.finditer(text):
         # A validation error may give back what was sent.
-        if field.start() >= done and (_is_telling(field[1]) or field[1] == "input") and field[3] != "[secret]":
+        if field.start() >= done and (is_telling(field[1]) or field[1] == "input") and field[3] != "[secret]":
             pieces += [text[done : field.start(3)], HIDDEN]
             done = field.end(3)
     text = "".join([*pieces, text[done:]])

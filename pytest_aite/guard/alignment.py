@@ -65,11 +65,11 @@ def _best_pairs(old: Sequence[Stretch], new: Sequence[Stretch]) -> list[tuple[in
 
 
 def _is_edit(before: Move, after: Move) -> bool:
-    """Input may get another target or text, as by `aite accept`. A changed `start` has a rule of its own."""
+    """Input may get another target, as by `aite accept`. A changed `start` has a rule of its own."""
     was, now = before.meaning, after.meaning
     if was.keyword != now.keyword:
         return False
-    is_input = VERBS[was.keyword].family is Family.INPUT and (was.keyword != "press" or was.rest == now.rest)
+    is_input = VERBS[was.keyword].family is Family.INPUT and was.rest == now.rest
     # A dialog's answer may gain a check of its text.
     has_grown = was.keyword == "dialog" and set(was.rest) <= set(now.rest)
     return was.keyword == "start" or (was.profile == now.profile and (is_input or has_grown))

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 
 from pytest_aite.browser.hosts import host_of
-from pytest_aite.config import AiteConfig
+from pytest_aite.config import CONFIG_FILE, AiteConfig
 from pytest_aite.guard.findings import Change, Finding, Quote
 from pytest_aite.guard.matching import Matching
 from pytest_aite.guard.meanings import UNKNOWN
@@ -29,6 +29,7 @@ def compare(old: Suite, new: Suite) -> list[Finding]:
         *(_deletion(one, new) for one in matching.deleted),
         *(finding for one in matching.added for finding in additions(one, known)),
         *_new_hosts(old, new),
+        *_changed_config(old, new),
         *_changed_code(old, new),
     ]
 
@@ -57,8 +58,9 @@ def _new_hosts(old: Suite, new: Suite) -> Iterator[Finding]:
 
 def _hosts_of(suite: Suite) -> Iterator[tuple[str, Quote]]:
     yield from ((host, Quote("the config", text="allow")) for host in suite.config.allow or ())
-    if host := host_of(suite.config.base_url or ""):
-        yield host, Quote("the config", text="base_url")
+    for key, url in [("base_url", suite.config.base_url), *(("apps", app.url) for app in suite.config.apps.values())]:
+        if host := host_of(url or ""):
+            yield host, Quote("the config", text=key)
     for move in (move for outline in suite.outlines for move in outline.moves()):
         if host := _host_named_by(move):
             yield host, move.quote
@@ -73,6 +75,24 @@ def _host_named_by(move: Move) -> str | None:
         return f"in ${{{variable[1]}}}"
     named = re.match(r"(?:https?:)?//([^/?#]+)", address, re.IGNORECASE)
     return named and (host_of(f"http://{named[1]}") or named[1])
+
+
+def _changed_config(old: Suite, new: Suite) -> Iterator[Finding]:
+    was, now = old.config, new.config
+    if was.testid_attribute != now.testid_attribute:
+        quote = Quote("the config", text="testid_attribute")
+        yield Finding(Change.TARGET_CHANGED, f"each testid: now reads {now.testid_attribute}", after=quote)
+    urls = [
+        (was.base_url, now.base_url),
+        *((app.url, now.apps[name].url) for name, app in was.apps.items() if name in now.apps),
+    ]
+    for before, after in urls:
+        if before and before != after:
+            yield Finding(Change.START_CHANGED, "the base URL is changed", Quote("the config", text=before))
+    for file in new.files:
+        if file.endswith(f"/{CONFIG_FILE}") and old.text_of(file) != new.text_of(file):
+            message = "the config of another project is changed: run the guard in its folder"
+            yield Finding(Change.CHECK_CODE, message, after=Quote(file))
 
 
 def _changed_code(old: Suite, new: Suite) -> Iterator[Finding]:

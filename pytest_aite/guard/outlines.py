@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import dataclasses
 import posixpath
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
+from pytest_aite.engine.call import MIN_LOAD_SECONDS
 from pytest_aite.engine.setting import DEFAULT_TIMEOUT
 from pytest_aite.guard.findings import Quote
 from pytest_aite.guard.meanings import Known, Meaning, Scope, unknown
@@ -51,6 +53,8 @@ class Move:
     """For a check of what happened during its step: the number of that step's first action, if one came before."""
     captured_after: frozenset[int]
     """The numbers of the actions after which the values that it uses were read from the app."""
+    ways_to_files: frozenset[tuple[str, ...]]
+    """As written, and from the root. One of them stays when the script is moved."""
     entry: Entry | None
     lock_key: str | None = field(compare=False)
     quote: Quote = field(compare=False)
@@ -86,10 +90,10 @@ class Outline:
     off: str | None
     """`skip` or `xfail`."""
     start: Move | None
-    start_paths: frozenset[str]
-    """For a `file:` start, its path as written and from the root. One of them stays when the script is moved."""
     stretches: tuple[Stretch, ...]
     comments: tuple[str, ...] = field(compare=False)
+    stored: Entries = field(compare=False)
+    """All that its script's lock holds."""
 
     def moves(self) -> Iterator[Move]:
         for stretch in self.stretches:
@@ -120,17 +124,10 @@ def _outline(linker: Linker, script: Script, case: Case, entries: Entries) -> Ou
         marks=frozenset(marks | ({("posts", "")} if headers.get("posts") else set())),
         off=next((keyword for keyword in ("skip", "xfail") if headers.get(keyword)), None),
         start=start,
-        start_paths=_start_paths(script.file, headers.get("start")),
+        stored=entries,
         stretches=tuple(_stretches(moves)),
         comments=(*(text for one in statements for text in one.comments_above), *script.closing_comments),
     )
-
-
-def _start_paths(file: str, start: Statement | None) -> frozenset[str]:
-    if not start or not start.values[0].raw.startswith("file:"):
-        return frozenset()
-    path = start.values[0].raw.removeprefix("file:")
-    return frozenset({path, "/" + posixpath.normpath(posixpath.join(posixpath.dirname(file), path))})
 
 
 def _stretches(moves: list[Move]) -> Iterator[Stretch]:
@@ -194,9 +191,11 @@ class _Reader:
             scope.set(statement.values[0].literal(), scope.handed_on(statement.values[1]))
             return
         scope.origins_read = set()
-        meaning = _without_folder(scope.meaning_of(statement, line.profile or self._case.headers.session))
-        role, status = _role_of(line), statement.option("status")
-        watches = role is Role.CHECK and statement.form in _OF_THIS_STEP
+        whole = scope.meaning_of(statement, line.profile or self._case.headers.session)
+        meaning, role, status = _without_folders(whole), _role_of(line, whole), statement.option("status")
+        if statement.keyword in ("start", "goto") and not own and timeout.value.replace(".", "").isdecimal():
+            timeout = timeout if float(timeout.value) > MIN_LOAD_SECONDS else Timeout(str(MIN_LOAD_SECONDS))
+        watches = VERBS[statement.keyword].family is Family.CHECK and statement.form in _OF_THIS_STEP
         self._moves[position] = Move(
             role=role,
             meaning=meaning,
@@ -204,8 +203,9 @@ class _Reader:
             status=scope.read(status) if status else None,
             is_optional=statement.says("optional"),
             is_cleanup=step.is_cleanup,
-            watches_from=first_action if watches and first_action <= self._actions else None,
+            watches_from=first_action if watches and role is Role.CHECK and first_action <= self._actions else None,
             captured_after=frozenset(self._actions_until[origin] for origin in scope.origins_read),
+            ways_to_files=_ways_to_files(whole, line.file),
             entry=self._entries.get(key or "") if role is not Role.ACTION else None,
             lock_key=key,
             quote=quote,
@@ -223,15 +223,26 @@ def _as_anyone(meaning: Meaning) -> Meaning:
     return dataclasses.replace(meaning, profile=None)
 
 
-def _without_folder(meaning: Meaning) -> Meaning:
-    """The way from a script to its `file:` page changes when the script is moved."""
-    if meaning.keyword not in ("start", "goto") or not meaning.rest[0][1].startswith("file:"):
-        return meaning
-    path, mark, query = meaning.rest[0][1].removeprefix("file:").partition("?")
-    return dataclasses.replace(meaning, rest=(("", f"file:{posixpath.basename(path)}{mark}{query}"), *meaning.rest[1:]))
+def _files_of(meaning: Meaning) -> list[str]:
+    values = [value for key, value in meaning.rest if not key]
+    is_page = meaning.keyword in ("start", "goto") and values[0].startswith("file:")
+    return [values[0].removeprefix("file:")] if is_page else values if meaning.keyword == "upload" else []
 
 
-def _role_of(line: Line) -> Role:
+def _without_folders(meaning: Meaning) -> Meaning:
+    """The way from a script to its files changes when the script is moved."""
+    names = [("", "file:" + re.sub(r"^[^?#]*/", "", path)) for path in _files_of(meaning)]
+    return dataclasses.replace(meaning, rest=(*names, *meaning.rest[len(names) :])) if names else meaning
+
+
+def _ways_to_files(meaning: Meaning, script: str) -> frozenset[tuple[str, ...]]:
+    paths, folder = _files_of(meaning), posixpath.dirname(script)
+    return frozenset({tuple(paths), tuple("/" + posixpath.normpath(posixpath.join(folder, path)) for path in paths)})
+
+
+def _role_of(line: Line, meaning: Meaning) -> Role:
+    if meaning.keyword == "request" and meaning.rest[0][1] in ("GET", "HEAD"):
+        return Role.CHECK
     if line.is_action or VERBS[line.statement.keyword].family is Family.WINDOW:
         return Role.ACTION
     return Role.CHECK if line.statement.keyword in _CHECKS else Role.OTHER

@@ -9,8 +9,11 @@ from pytest_aite.guard.alignment import align
 from pytest_aite.guard.findings import Change, Finding
 from pytest_aite.guard.meanings import Meaning
 from pytest_aite.guard.outlines import Move, Outline, Role, Stretch, is_asserting_action
-from pytest_aite.language.kinds import format_duration
+from pytest_aite.guard.timing import is_of_absence, of_order, of_timeout
+from pytest_aite.language.plan import QUARANTINE
 
+_FILLING = ("type", "select", "check", "uncheck", "upload")
+_UPSETTING = ("goto", "reload", "back", "forward", "request")
 _MARKS = {"tags": 'the tag "{}" is dropped', "covers": 'it no longer covers "{}"', "posts": "posts is dropped{}"}
 
 
@@ -43,10 +46,11 @@ def _added(move: Move) -> Finding:
 def _of_headers(old: Outline, new: Outline) -> Iterator[Finding]:
     if new.off and new.off != old.off and old.off != "skip":
         yield Finding(Change.TEST_DISABLED, f"the test is marked {new.off}", after=new.head)
-    for keyword, value in sorted(old.marks - new.marks):
+    for keyword, value in sorted(old.marks - new.marks - {("tags", QUARANTINE)}):
         yield Finding(Change.TAG_DROPPED, _MARKS[keyword].format(value), after=new.head)
-    is_other_file = old.start_paths and not old.start_paths & new.start_paths
-    if is_other_file or (old.start and old.start.meaning) != (new.start and new.start.meaning):
+    if ("tags", QUARANTINE) in new.marks - old.marks:
+        yield Finding(Change.TEST_DISABLED, "the test is quarantined", after=new.head)
+    if (old.start and old.start.meaning) != (new.start and new.start.meaning):
         before, after = (start.quote if start else None for start in (old.start, new.start))
         yield Finding(Change.START_CHANGED, "start is changed", before, after or new.head)
 
@@ -56,6 +60,7 @@ class _Lines:
         self._old, self._new = old, new
         self._pairs = align(old.stretches, new.stretches)
         self._kept: list[tuple[Move, Move]] = []
+        self._of_order: list[Finding] = []
         self._lost: list[tuple[int, Move]] = []
         self._gained: list[tuple[int, Move]] = []
         """Each with the number of its stretch."""
@@ -65,6 +70,7 @@ class _Lines:
         for was, now in self._kept:
             yield from self._of_kept_line(was, now)
         yield from self._of_edited_input()
+        yield from self._of_order
         for at, move in self._lost:
             if move.role is Role.CHECK:
                 yield self._of_lost_check(at, move)
@@ -74,8 +80,16 @@ class _Lines:
         for at, move in self._gained:
             if is_lenient(move):
                 yield _added(move)
+            elif at <= last_check and self._upsets(move):
+                message = "a new navigation or request, or a repeated action, comes before a check"
+                yield Finding(Change.CHECK_MOVED, message, after=move.quote)
             elif move.keyword == "sleep" and at <= last_check:
                 yield Finding(Change.TIMEOUT, "a sleep gives the app more time before a check", after=move.quote)
+
+    def _upsets(self, move: Move) -> bool:
+        if move.role is not Role.ACTION or any(lost.meaning == move.meaning for _, lost in self._lost):
+            return False
+        return move.keyword in _UPSETTING or any(was.meaning == move.meaning for was, _ in self._kept)
 
     def _pair_up(self) -> None:
         old, new = self._old.stretches, self._new.stretches
@@ -87,9 +101,9 @@ class _Lines:
         for at in sorted(set(range(len(new))) - set(self._pairs.values())):
             self._gained += [(at, move) for move in (new[at].action, *new[at].moves) if move]
         for at, move in list(self._lost):
-            # Actions with no check between them may change places.
-            if move.role is Role.ACTION and not is_asserting_action(move.meaning) and not old[at].checks:
-                checked = [other for other in self._checked_stretches() if other in self._pairs]
+            # A form's fields may be filled in another order.
+            if move.keyword in _FILLING and not old[at].checks:
+                checked = [other for other in self._pairs if not _only_fills(old[other])]
                 first = max((self._pairs[other] for other in checked if other < at), default=0)
                 last = min((self._pairs[other] for other in checked if other > at), default=len(new))
                 same = (one for one in self._gained if one[1].meaning == move.meaning and first < one[0] < last)
@@ -101,14 +115,16 @@ class _Lines:
     def _pair_within(self, at: int, old: Stretch, new: Stretch) -> None:
         if old.action and new.action:
             self._kept.append((old.action, new.action))
-        free, waiting = list(new.moves), list(old.moves)
+        free, waiting, first = list(new.moves), list(old.moves), len(self._kept)
         for needs_all_equal in (True, False):
             for move in list(waiting):
                 twins = (one for one in free if one.meaning == move.meaning and (one == move or not needs_all_equal))
                 if twin := next(twins, None):
-                    waiting.remove(move)
-                    free.remove(twin)
+                    waiting, free = (
+                        [one for one in side if one is not it] for side, it in ((waiting, move), (free, twin))
+                    )
                     self._kept.append((move, twin))
+        self._of_order += of_order(old, new, self._kept[first:])
         self._lost += [(at, move) for move in waiting]
         self._gained += [(self._pairs[at], move) for move in free]
 
@@ -117,11 +133,14 @@ class _Lines:
 
     def _of_kept_line(self, was: Move, now: Move) -> Iterator[Finding]:
         quotes = was.quote, now.quote
+        if not was.ways_to_files & now.ways_to_files and was.meaning.rest == now.meaning.rest:
+            change = Change.START_CHANGED if was.keyword == "start" else Change.ACTION_LOST
+            yield Finding(change, "another file of the same name is used", *quotes)
         if was.status != now.status:
             yield Finding(Change.STATUS_CHANGED, "a status: is changed", *quotes)
         if now.is_optional and not was.is_optional:
             yield Finding(Change.OPTIONAL_ADDED, "optional is added", *quotes)
-        if finding := _of_timeout(was, now):
+        if finding := of_timeout(was, now):
             yield finding
         if was.role is not Role.CHECK and not is_asserting_action(was.meaning):
             return
@@ -132,8 +151,9 @@ class _Lines:
         if {self._pairs.get(at) for at in was.captured_after} != now.captured_after:
             yield Finding(Change.EXPECTED_CHANGED, "a value that a check uses is captured at another time", *quotes)
         # A renamed or moved test has other keys, and so has no entries until it is run.
-        is_same_key = was.lock_key == now.lock_key and self._old.head.file == self._new.head.file
-        if was.entry and (was.entry.element != now.entry.element if now.entry else is_same_key):
+        is_gone = was.lock_key == now.lock_key or was.entry not in self._new.stored.values()
+        is_gone &= self._old.head.file == self._new.head.file
+        if was.entry and (was.entry.element != now.entry.element if now.entry else is_gone):
             yield Finding(
                 Change.LOCK_CHANGED, "a check's lock entry is " + ("changed" if now.entry else "gone"), *quotes
             )
@@ -145,7 +165,7 @@ class _Lines:
             before, after = old[at].action, new[now].action
             if before and after and before.meaning != after.meaning and before.keyword not in ("start", "dialog"):
                 checks = next((stretch.checks for stretch in old[at:] if stretch.checks), [])
-                if checks and all(_is_of_absence(check.meaning) for check in checks):
+                if checks and all(is_of_absence(check.meaning) for check in checks):
                     message = "an action is changed, and only checks of absence follow it"
                     yield Finding(Change.ACTION_LOST, message, before.quote, after.quote)
 
@@ -186,15 +206,22 @@ class _Lines:
             return None
         if twin := next((move for _, move in self._gained if move.meaning == action.meaning), None):
             return Finding(Change.CHECK_MOVED, "an action is moved across a check", action.quote, twin.quote)
+        alike = (
+            move
+            for _, move in self._gained
+            if (move.keyword, move.meaning.targets) == (action.keyword, action.meaning.targets)
+        )
+        if other := next(alike, None):
+            return Finding(Change.ACTION_LOST, "an action before a check gets another value", action.quote, other.quote)
         return Finding(Change.ACTION_LOST, "a check loses the action before it", action.quote)
+
+
+def _only_fills(stretch: Stretch) -> bool:
+    return stretch.action is not None and stretch.action.keyword in _FILLING and not stretch.checks
 
 
 def _asserts(stretch: Stretch) -> bool:
     return bool(stretch.checks or (stretch.action and is_asserting_action(stretch.action.meaning)))
-
-
-def _is_of_absence(check: Meaning) -> bool:
-    return check.keyword == "verifyNot" or check.form in ("gone", "no-errors") or ("count", "0") in check.rest
 
 
 def _of_changed_check(before: Move, after: Move) -> Finding:
@@ -208,21 +235,3 @@ def _of_changed_check(before: Move, after: Move) -> Finding:
     if dict(was.rest).get("status") != dict(now.rest).get("status"):
         return Finding(Change.STATUS_CHANGED, "a status: is changed", before.quote, after.quote)
     return Finding(Change.EXPECTED_CHANGED, f"what a check expects is changed{how}", before.quote, after.quote)
-
-
-def _of_timeout(was: Move, now: Move) -> Finding | None:
-    if was.timeout == now.timeout or was.keyword in ("mock", "sleep"):
-        return None
-    quotes = was.timeout.source, now.timeout.source or now.quote
-    try:
-        before, after = float(was.timeout.value), float(now.timeout.value)
-    except ValueError:
-        return Finding(Change.TIMEOUT, "a timeout is changed, and only a run can tell to what", *quotes)
-    amounts = f"from {format_duration(before)} to {format_duration(after)}"
-    if was.keyword == "verifyNot":
-        return (
-            Finding(Change.TIMEOUT, f"a verifyNot's timeout is shortened {amounts}", *quotes)
-            if after < before
-            else None
-        )
-    return Finding(Change.TIMEOUT, f"a timeout is raised {amounts}", *quotes) if after > before else None

@@ -22,6 +22,7 @@ from pytest_aite.repair.locks import SUFFIX, Entries, LockError, entries_in
 _UNCOLLECTED = re.compile(
     r"(^|/)(\.|(build|dist|node_modules|venv|_darcs|CVS|\{arch\}|__pycache__|[^/]*\.egg)/)|^results/|(?i:\.draft\.aite$)"
 )
+_ENVIRONMENT = re.compile(r"(.+/)(?:pyvenv\.cfg|conda-meta/history)")
 
 
 class _AnyProfile(Collection[str]):
@@ -52,8 +53,9 @@ class Suite:
         suite = cls(tree, tree.files())
         suite._read_config()
         linker = Linker(tree.read, _AnyProfile())
+        environments = tuple(found[1] for file in suite.files if (found := _ENVIRONMENT.fullmatch(file)))
         for file in suite.files:
-            if file.lower().endswith(".aite") and not _UNCOLLECTED.search(file):
+            if file.lower().endswith(".aite") and not _UNCOLLECTED.search(file) and not file.startswith(environments):
                 try:
                     suite.outlines += outlines_of(linker, linker.load_unchecked(file), suite._entries(file))
                 except (ScriptError, OSError) as error:
@@ -61,8 +63,9 @@ class Suite:
         return suite
 
     def files_under(self, folder: str) -> list[str]:
+        """Also under a folder of that path in a project further down."""
         prefix = f"{posixpath.normpath(folder)}/".removeprefix("./")
-        return [file for file in self.files if file.startswith(prefix) and "__pycache__/" not in file]
+        return [file for file in self.files if f"/{prefix}" in f"/{file}" and "__pycache__/" not in file]
 
     def text_of(self, file: str) -> str | bytes | None:
         """What an editor or git does to line ends and encodings is no change."""

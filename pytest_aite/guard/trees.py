@@ -33,6 +33,10 @@ def _git(root: Path, *arguments: str) -> str:
     return os.fsdecode(done.stdout)
 
 
+def top_of(folder: Path) -> Path:
+    return Path(_git(folder, "rev-parse", "--show-toplevel").removesuffix("\n"))
+
+
 class WorkingTree:
     """What git has or would take. An ignored file would not reach CI."""
 

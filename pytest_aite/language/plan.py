@@ -10,6 +10,8 @@ from pytest_aite.language.linker import Linker
 from pytest_aite.language.tree import Statement, Step
 from pytest_aite.language.verbs import VERBS
 
+QUARANTINE = "aite_quarantine"
+"""The tag of a test that is skipped unless `-m` names it."""
 Chain = tuple[tuple[str, int], ...]
 """The file and line of each `run` that led to a command."""
 

@@ -24,11 +24,12 @@ def aite_config(pytestconfig: pytest.Config) -> AiteConfig:
 
 @pytest.fixture
 def aite_base_url(request: pytest.FixtureRequest, aite_config: AiteConfig) -> str | None:
-    """What a relative URL joins: --aite-base-url, else pytest-base-url's value, else the config's."""
+    """What a relative URL joins: --aite-base-url, else pytest-base-url's value, else its app's or the config's."""
     named: str | None = request.config.getoption("aite_base_url")
     if not named and request.config.pluginmanager.hasplugin("base_url"):
         named = request.getfixturevalue("base_url")
-    return named or aite_config.base_url
+    app = aite_config.app_of(request.path, run_of(request.config).paths.root)
+    return named or (aite_config.apps[app].url if app else aite_config.base_url)
 
 
 @pytest.fixture

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Callable
 
 import pytest
@@ -16,6 +17,7 @@ BLANK_RESULT: pytest.StashKey[Callable[[], TestResult]] = pytest.StashKey()
 """What a script's item knows of itself before it runs."""
 _ATTEMPTS: pytest.StashKey[list[TestResult]] = pytest.StashKey()
 _VERDICT: pytest.StashKey[Status] = pytest.StashKey()
+_OF_A_COMMAND = re.compile(r"pytest_aite\.plugin\.failures\.\w+:")
 
 
 def result_of(item: pytest.Item) -> TestResult:
@@ -51,8 +53,10 @@ def note_phase(item: pytest.Item, report: pytest.TestReport) -> None:
         item.stash[_VERDICT], result.message = Status.SKIPPED, reason.removeprefix("Skipped: ")
     elif report.failed:
         item.stash[_VERDICT], result.expected_failure = Status.FAILED, None
-        if report.when != "call" or not any(result.failures()):
-            crash = getattr(report.longrepr, "reprcrash", None)
+        crash = getattr(report.longrepr, "reprcrash", None)
+        # A Python test may catch a failed command, and then fail in its own way.
+        is_its_own = BLANK_RESULT not in item.stash and not _OF_A_COMMAND.search(report.longreprtext)
+        if report.when != "call" or is_its_own or not any(result.failures()):
             result.message = (crash.message if crash else report.longreprtext).removeprefix("Failed: ")
     elif report.when == "call":
         repairs = any(repair.outcome == "repaired" for _, repair in result.repairs())

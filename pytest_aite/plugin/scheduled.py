@@ -12,6 +12,9 @@ from pathlib import Path
 
 import pytest
 
+from pytest_aite.language.cases import cases_of
+from pytest_aite.language.parser import parse_leniently
+from pytest_aite.plugin.options import root_of
 from pytest_aite.plugin.outcome import BLANK_RESULT
 from pytest_aite.plugin.state import run_of
 from pytest_aite.triage.orders import OVERLAP, Orders
@@ -42,6 +45,8 @@ class _Cycle:
     def __init__(self, config: pytest.Config) -> None:
         self._orders: Orders = config.getoption("aite_orders")
         self._stop: str | None = None
+        if (root := root_of(config)).resolve() != self._orders.root.resolve():
+            raise pytest.UsageError(f"pytest's rootdir is {root}, and not {self._orders.root}: start the cycle there")
         # This process may outlive a cycle that is killed.
         cleanups = contextlib.ExitStack()
         config.add_cleanup(cleanups.close)
@@ -70,12 +75,26 @@ class _Cycle:
         places: defaultdict[str, list[str]] = defaultdict(list)
         for item in items:
             places[item.stash[BLANK_RESULT]().name if BLANK_RESULT in item.stash else item.name].append(item.nodeid)
+        for name, file in self._namesakes_of_earlier_cycles(items):
+            places[name].append(file)
         if twins := [" and ".join(ids) for ids in places.values() if len(ids) > 1]:
             items.clear()
             raise pytest.UsageError(
                 f"a test's issue is found by its name, so each needs its own: {'; '.join(twins[:10])}"
             )
         return (yield)
+
+    def _namesakes_of_earlier_cycles(self, items: list[pytest.Item]) -> list[tuple[str, str]]:
+        """Those in scripts that another cycle runs, and this one does not collect."""
+        state, root = self._orders.read_state(), self._orders.root
+        tests = [item.stash[BLANK_RESULT]() for item in items if BLANK_RESULT in item.stash]
+        names, files = {test.name for test in tests}, {test.file for test in tests}
+        others = [file for file in state.scripts if file not in files and (root / file).is_file()]
+        scripts = (parse_leniently((root / file).read_bytes(), file) for file in others)
+        cases = ((case.name, script.file) for script, faults in scripts if not faults for case in cases_of(script))
+        if not (twins := [(name, file) for name, file in cases if name in names]):
+            self._orders.write_state(state.model_copy(update={"scripts": sorted({*others, *files})}))
+        return twins
 
     def pytest_runtest_setup(self, item: pytest.Item) -> None:
         """After pytest has judged `skip`, and before any fixture is set up."""

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import functools
 import shlex
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from pytest_aite.diagnosis.redaction import redact_text
+from pytest_aite.diagnosis.redaction import is_telling, redact_text
 from pytest_aite.language.errors import LineError
 from pytest_aite.language.prose import has_words, in_words, takes_password
 from pytest_aite.language.statements import parse_statement
@@ -62,16 +63,31 @@ class Account:
             may_hold_keys = statement is None or statement.keyword in ("request", "call", "run")
             source = "type …" if is_of_password else redact_text(command.source) if may_hold_keys else command.source
             yield "Cleanup" if step.is_cleanup else "Step", literal(step.name)
-            yield "Line", f"{literal(source)} in {literal(f'{command.file}:{command.line}')}"
+            place = literal(f"{command.file}:{command.line}")
+            yield "Line", f"{literal(source)} in {place}" if self._may_quote(command) else place
             yield from self._outcome(command, hides_texts=is_of_password)
         elif self.has_page_content:
-            yield "Error", literal(redact_text(test.message or ""))
+            kind, colon, error = (test.message or "").partition("Error: ")
+            yield "Error", literal(redact_text(kind) + colon + redact_text(error))
         yield "Covers", ", ".join(map(literal, test.covers[:50]))
         yield (
             "Run",
             literal(self.failed.run.id) + (f" in Chrome {literal(test.chrome_version)}" if test.chrome_version else ""),
         )
         yield "Note", " ".join(map(literal, self.failed.run.notices[:5]))
+
+    def _may_quote(self, command: CommandResult) -> bool:
+        """A Python test may have made a command of what the page showed."""
+        return self.has_page_content or command.file.lower().endswith(".aite")
+
+    @functools.cached_property
+    def _password_variables(self) -> set[str]:
+        typing = (one for _, command in self._played() if (one := _statement_of(command)) and takes_password(one))
+        return {reference.name.lower() for one in typing for reference in one.values[0].references()}
+
+    def _setting_of(self, name: str, value: str) -> str:
+        is_hidden = is_telling(name) or name.lower() in self._password_variables
+        return f"{literal(name)} as {'the password or key' if is_hidden else literal(value)}"
 
     def _outcome(self, command: CommandResult, *, hides_texts: bool) -> Iterator[tuple[str, str | None]]:
         shows, diagnosis = self.has_page_content and not hides_texts, command.diagnosis
@@ -123,10 +139,14 @@ class Account:
 
     def _in_words(self, command: CommandResult) -> str | None:
         statement = _statement_of(command)
+        if not self._may_quote(command):
+            return f"Do what {literal(f'{command.file}:{command.line}')} does."
         if statement is None:
             return f"Do {literal(redact_text(command.source))}."
+        if statement.keyword == "set":
+            return f"From here on, take {self._setting_of(statement.values[0].raw, statement.values[1].raw)}."
         if statement.keyword == "run":
-            given = ", ".join(literal(redact_text(f"{pair.key}: {pair.value.raw}")) for pair in statement.pairs[:20])
+            given = ", ".join(self._setting_of(pair.key, pair.value.raw) for pair in statement.pairs[:20])
             return f"In what follows, take {given}." if given else None
         words = in_words(statement, _guarded if statement.keyword == "request" else literal)
         is_news = (statement.keyword == "capture" or "${" in command.source) and not takes_password(statement)

@@ -76,6 +76,13 @@ class Cycle:
                 self.say(f"No failure can be filed: {error}")
 
     def _add_notices(self, run: RunResult, folder: Path, orders: Orders, is_overdue: bool) -> None:
+        for at, test in enumerate(run.tests):
+            # A plugin ran it again, and a limit skipped that attempt.
+            if test.status is Status.SKIPPED and test.earlier_attempts:
+                run.tests[at] = test.earlier_attempts[-1].model_copy(
+                    update={"earlier_attempts": test.earlier_attempts[:-1]}
+                )
+                run.notices.append(f'"{test.name}" failed, and was not run again, since {test.message}')
         run.notices += _of_stop(run, self.budget if is_overdue else None)
         try:
             state = orders.read_state()

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import itertools
-import re
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,9 +13,9 @@ from pytest_aite.report.folders import is_artifact
 from pytest_aite.report.overview import outcome_of
 from pytest_aite.report.terminal import headline
 from pytest_aite.results import STOPPED, CommandResult, Reason, RunResult, Status, StepResult, TestResult
+from pytest_aite.storage import slug_of
 from pytest_aite.triage.records import TriageError
 
-_MAX_SLUG_BYTES = 80
 _OF_OUR_SIDE = (Reason.INTERNAL, Reason.CONNECTION_LOST, Reason.UNLOCKED)
 
 
@@ -33,7 +32,7 @@ class Failed:
     @property
     def first(self) -> tuple[StepResult, CommandResult] | None:
         """A test may also fail in a fixture, or in its own Python."""
-        return next(self.test.failures(), None)
+        return _first_failure(self.test)
 
     @property
     def picture(self) -> Path | None:
@@ -55,9 +54,9 @@ class Failed:
         return options + ["--aite-strict"] * bool(given.strict)
 
 
-def slug_of(text: str) -> str:
-    slug = re.sub(r"[\W_]+", "-", text.casefold()).encode()[:_MAX_SLUG_BYTES].decode(errors="ignore")
-    return slug.strip("-") or "unnamed"
+def _first_failure(test: TestResult) -> tuple[StepResult, CommandResult] | None:
+    has_own_error = not test.file.lower().endswith(".aite") and test.message not in (None, STOPPED)
+    return None if has_own_error else next(test.failures(), None)
 
 
 def failures_of(run: RunResult, folder: Path) -> list[Failed]:
@@ -89,7 +88,7 @@ def failure_named(failures: list[Failed], name: str) -> Failed:
 
 def reason_of(test: TestResult) -> str:
     """In one line."""
-    first = next(test.failures(), None)
+    first = _first_failure(test)
     return headline(first[1]) if first else (test.message or test.status).partition("\n")[0]
 
 

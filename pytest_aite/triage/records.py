@@ -122,6 +122,8 @@ class ScheduleState(_Model):
     """How many `posts` tests began on that day."""
     chrome_version: str | None = None
     """That of the last cycle that started Chrome."""
+    scripts: list[str] = []
+    """Those that cycles have collected. No two of their tests may have one name."""
 
 
 Record = TypeVar("Record", bound=BaseModel)

@@ -8,7 +8,8 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from pytest_aite.config import AiteConfig, ConfigError, load_config
-from pytest_aite.triage.failures import Failed, slug_of
+from pytest_aite.storage import slug_of
+from pytest_aite.triage.failures import Failed
 from pytest_aite.triage.records import (
     FailedCommand,
     FromThePage,

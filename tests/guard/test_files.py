@@ -50,6 +50,56 @@ def test_a_move_to_where_pytest_does_not_look_is_a_deletion(repository, name):
     assert (outcome.code, outcome.output.count("[test-deleted]")) == (1, 2)
 
 
+def test_a_folder_that_looks_like_a_virtual_environment_is_not_collected(repository):
+    repository.write("scripts/pyvenv.cfg", "")
+    assert repository.guard().output.count("[test-deleted]") == 2
+
+
+def test_a_file_is_followed_when_its_script_moves(repository):
+    script = 'test "T"\nstep "S"\nupload label:F "{}"\nverifyNot role:alert\n'
+    repository.write("b.aite", script.format("f.csv"))
+    repository.commit()
+    (repository.folder / "b.aite").unlink()
+    for path, code in (("../f.csv", 0), ("easy/f.csv", 1), ("../g.csv", 1)):
+        repository.write("deep/b.aite", script.format(path))
+        assert repository.guard().code == code
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("wait text:Done|verify role:alert gone", "verify role:alert gone"),
+        (
+            "capture testid:a as:a|wait text:Done|verify testid:b text:${a}",
+            "wait text:Done|capture testid:a as:a|verify testid:b text:${a}",
+        ),
+        (
+            "capture testid:a as:a|verify text:Done|verify testid:b text:${a}",
+            "verify text:Done|capture testid:a as:a|verify testid:b text:${a}",
+        ),
+        (
+            "type label:A 1|click text:Send|hover text:B|verify text:C",
+            "click text:Send|type label:A 1|hover text:B|verify text:C",
+        ),
+        ("goto /a timeout:5s|verify text:A", "goto /a|verify text:A"),
+    ],
+)
+def test_a_check_may_not_look_at_another_moment(before, after):
+    assert weakenings(outline(before.split("|")), outline(after.split("|"))) != []
+
+
+def test_it_never_passes_for_having_looked_in_the_wrong_folder(repository, monkeypatch):
+    (repository.folder / "pytest.ini").unlink()
+    repository.write("docs/a.md", "")
+    repository.write("web/scripts/checks/a.py", "")
+    repository.write("scripts/a.aite", ONE)
+    monkeypatch.chdir(repository.folder / "docs")
+    outcome = repository.guard()
+    assert ("[test-deleted]" in outcome.output, "web/scripts/checks/a.py" in outcome.output) == (True, True)
+    repository.write("docs/pytest.ini", "")
+    assert (repository.guard().code, "no script to compare" in repository.guard().output) == (2, True)
+
+
 def test_a_renamed_and_moved_test_is_still_compared(repository):
     repository.write("scripts/a.aite", TWO)
     repository.write("scripts/b.aite", ONE.replace("One", "First").replace('text:"1"', 'text~:"1"'))
@@ -87,6 +137,7 @@ def test_a_new_or_changed_file_of_the_checks_needs_its_own_label(repository, nam
     [
         ({"allow": ["*.other.test"]}, "the host *.other.test is new"),
         ({"base_url": "https://other.test"}, "the host other.test is new"),
+        ({"testid_attribute": "data-none"}, "each testid: now reads data-none"),
         ({"checks": "easy"}, "checks are now read from easy"),
     ],
 )
@@ -96,7 +147,7 @@ def test_the_config_is_guarded(repository, config, said):
     assert (outcome.code, said in outcome.output) == (1, True)
     repository.commit()
     repository.write("scripts/b.aite", TWO.replace("/two", "https://other.test/"))
-    assert repository.guard().code == (1 if "checks" in config else 0)
+    assert repository.guard().code == (0 if "other.test" in str(config) else 1)
 
 
 def test_the_lock_entry_of_a_check_may_not_change_and_that_of_an_action_may(repository):
@@ -114,6 +165,7 @@ def test_the_lock_entry_of_a_check_may_not_change_and_that_of_an_action_may(repo
     repository.edit("scripts/a.aite", '"One"', '"First"')
     assert repository.guard().code == 0
     (repository.folder / LOCK).unlink()
+    assert repository.guard().code == 1
     assert repository.pytest("-k", "First").code == 0
     assert repository.guard().code == 0
     repository.edit(LOCK, '"testid": "sum"', '"testid": "other"')

@@ -130,6 +130,27 @@ def test_two_tests_with_one_name_are_refused_even_if_one_is_deselected(shop, git
     assert "other.aite::Same and shop.aite::Same" in outcome.output
 
 
+def test_a_namesake_in_another_cycles_script_is_refused_too(shop, gitlab):
+    for name in ("shop.aite", "other.aite"):
+        shop.write(name, failing("Same"))
+    assert [shop.aite("schedule", name).code for name in ("shop.aite", "other.aite", "shop.aite")] == [1, 3, 1]
+    assert [len(issue["notes"]) for issue in gitlab.issues] == [1]
+
+
+def test_started_in_another_folder_it_has_the_projects_config_and_kill_switch(shop, gitlab):
+    script = shop.write("shop.aite", failing("A"))
+    stop, shop.folder = shop.folder / ".aite" / "stop", shop.folder.parent
+    assert (shop.aite("schedule", str(script)).code, len(gitlab.issues)) == (1, 1)
+    stop.touch()
+    assert shop.aite("schedule", str(script)).code == 3
+
+
+def test_a_failure_whose_rerun_meets_the_cap_is_still_a_failure(shop, gitlab):
+    shop.write("shop.aite", passing("Fine") + failing("Post", "posts"))
+    outcome = shop.aite("schedule", "--post-cap=1", "-p", "pytest_rerunfailures", "--reruns=1")
+    assert (outcome.code, outcome.statuses["Post"], len(gitlab.issues)) == (1, "failed", 1)
+
+
 def test_the_kill_switch_is_looked_for_before_each_test(shop, gitlab):
     shop.write("shop.aite", passing("First") + failing("Second") + failing("Third"))
     assert shop.aite("schedule", env={"AITE_STOP": "1"}).code == 3

@@ -114,7 +114,9 @@ def test_sign_in_addresses_and_tokens_are_redacted(text, monkeypatch):
     ],
 )
 def test_a_credential_that_is_written_in_a_script_stays_there(source):
-    assert "SECRET" not in account_of("a", [source]).text(is_comment=False)
+    assert "SECRET" not in account_of("a", ["set word SECRET", "type label:Password ${word}", source]).text(
+        is_comment=False
+    )
 
 
 @pytest.mark.parametrize(

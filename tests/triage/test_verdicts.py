@@ -160,6 +160,31 @@ def test_covers_chooses_the_project_and_one_that_is_not_private_needs_leave(fail
     assert ("Click the button named `Add`" in text, gitlab.issues) == (True, [])
 
 
+def test_of_a_python_test_its_own_error_is_filed_and_its_commands_count_as_page_content(shop, gitlab):
+    shop.write(
+        "test_it.py",
+        """
+        import pytest
+
+        def test_caught(aite):
+            with pytest.raises(AssertionError):
+                aite.do("goto file:page.html", "verify text:Nothing timeout:1ms")
+            assert "a" == "b"
+
+        def test_quoting(aite):
+            shown = aite.do("goto file:page.html", "capture testid:total as:total").value
+            aite.do(f'verify css:h1 text:"{shown}" timeout:1ms')
+        """,
+    )
+    shop.pytest("test_it.py")
+    shop.aite("verdict", "--app-broken=1")
+    gitlab.projects["shop/app"].visibility = "public"
+    shop.aite("verdict", "--app-broken=2")
+    caught, quoting = (issue["description"] for issue in gitlab.issues)
+    assert "- **Error:** `AssertionError: assert 'a' == 'b'" in caught
+    assert ("3 cups" in quoting, "- **Line:** `test_it.py:10`" in quoting) == (False, True)
+
+
 def test_a_picture_that_is_refused_or_lies_elsewhere_is_left_out(failed, gitlab):
     gitlab.max_upload_bytes = 10
     assert "answered 413" in failed.aite(*BROKEN).output

@@ -1,28 +1,31 @@
-"""The optional config: `aite.config.json`, or `[tool.aite]` in pyproject.toml."""
+"""What the config may hold."""
 
 from __future__ import annotations
 
-import ipaddress
-import json
 import os
 import re
 import shlex
-import tomllib
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 from urllib.parse import urlsplit
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, field_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationInfo,
+    field_validator,
+)
 
+from pytest_aite.config.addresses import checked_base_url, dns_server, host_pattern, without_password
+from pytest_aite.config.apps import App, Model
 from pytest_aite.language.errors import did_you_mean, quote
-from pytest_aite.language.source import encoding_of
 from pytest_aite.language.statements import parse_target
 
-CONFIG_FILE = "aite.config.json"
 GITLAB_TOKEN = "AITE_GITLAB_TOKEN"
 """The environment variable that holds it."""
-_ROOT_MARKS = (CONFIG_FILE, "pytest.toml", "pytest.ini", "pyproject.toml", "tox.ini", "setup.cfg", "setup.py")
-MAX_CONFIG_BYTES = 1024 * 1024
 
 
 class ConfigError(Exception):
@@ -95,6 +98,10 @@ class GitLab(BaseModel):
         return str(self.project)
 
 
+def _as_command(given: object) -> object:
+    return {"command": given} if isinstance(given, str) else given
+
+
 class AiteConfig(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, title="pytest-aite config")
 
@@ -125,6 +132,26 @@ class AiteConfig(BaseModel):
         default=[], description="Parts of addresses whose requests and scripts are never the cause of a failure."
     )
     gitlab: GitLab | None = Field(default=None, description="Where `aite verdict` and `aite schedule` open issues.")
+    apps: dict[str, App] = Field(default={}, description="The apps that `aite plan` and `aite author` know, by name.")
+    include: list[Annotated[str, Field(min_length=1)]] = Field(
+        default=[], description="Files with further `apps`, or a `model`. One that is missing is skipped."
+    )
+    model: Annotated[Model, BeforeValidator(_as_command, json_schema_input_type=Model | str)] = Field(
+        default=Model(), description="The model's command, alone or with a budget."
+    )
+
+    def app_named(self, name: str) -> App:
+        """Raises ConfigError."""
+        if name not in self.apps:
+            hint = did_you_mean(name, self.apps) or 'add it under "apps" in the config, or run aite init'
+            raise ConfigError(f"unknown app {quote(name)}: {hint}")
+        return self.apps[name]
+
+    def app_of(self, file: Path, root: Path) -> str | None:
+        """The one in whose folder a test lies."""
+        folders = {name: Path(os.path.normpath(root / app.folder(name))) for name, app in self.apps.items()}
+        holders = (name for name, folder in folders.items() if file.is_relative_to(folder))
+        return max(holders, key=lambda name: len(folders[name].parts), default=None)
 
     @property
     def with_account(self) -> list[str]:
@@ -137,12 +164,13 @@ class AiteConfig(BaseModel):
             raise ConfigError(f"unknown profile {quote(name)}: {hint}")
         return self.profiles[name]
 
-    @field_validator("profiles")
+    @field_validator("profiles", "apps")
     @classmethod
-    def _check_profiles(cls, profiles: dict[str, Profile]) -> dict[str, Profile]:
-        if bad := [name for name in profiles if not re.fullmatch(r"\w[\w.@-]*", name)]:
-            raise ValueError(f"{quote(bad[0])} is no name for a profile: use letters, digits, _, -, . and @")
-        return profiles
+    def _check_names(cls, named: dict[str, object], info: ValidationInfo) -> dict[str, object]:
+        what = "an app" if info.field_name == "apps" else "a profile"
+        if bad := [name for name in named if not re.fullmatch(r"\w[\w.@-]*", name)]:
+            raise ValueError(f"{quote(bad[0])} is no name for {what}: use letters, digits, _, -, . and @")
+        return named
 
     @field_validator("reference_dns")
     @classmethod
@@ -154,46 +182,12 @@ class AiteConfig(BaseModel):
     @field_validator("base_url")
     @classmethod
     def _check_base_url(cls, url: str | None) -> str | None:
-        if url and urlsplit(url.strip()).password:
-            raise ValueError("it holds a password, and the config must hold no credential: use --aite-base-url")
-        return url and checked_base_url(url)
+        return url and without_password(url)
 
     @field_validator("allow")
     @classmethod
     def _check_hosts(cls, hosts: list[str] | None) -> list[str] | None:
         return hosts and [host_pattern(host) for host in hosts]
-
-
-_SECTIONS: dict[str, type[BaseModel]] = {"profiles": Profile, "gitlab": GitLab}
-
-
-def checked_base_url(url: str) -> str:
-    parts = urlsplit(url.strip())
-    if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
-        raise ValueError(f"{quote(url)} is not an address such as http://127.0.0.1:8000")
-    return url.strip()
-
-
-def host_pattern(text: str) -> str:
-    """The host in a name or an address, as Chrome spells it. A port plays no part."""
-    try:
-        host = urlsplit(text.strip() if "://" in text else f"//{text.strip()}").hostname or ""
-        wildcard, name = ("*.", host[2:]) if host.startswith("*.") else ("", host)
-        name = name.encode("idna").decode()
-    except ValueError:
-        name = ""
-    if not re.fullmatch(r"[\w-]+(\.[\w-]+)*\.?|[0-9a-f:.]+", name):
-        raise ValueError(f"{quote(text)} is not a host such as shop.example or *.shop.example")
-    return wildcard + name
-
-
-def dns_server(text: str) -> tuple[str, int]:
-    """The address and the port in `10.0.0.53`, `10.0.0.53:5353`, `::1` or `[::1]:5353`."""
-    try:
-        parts = urlsplit(f"//[{text}]" if text.count(":") > 1 and "[" not in text else f"//{text}")
-        return str(ipaddress.ip_address(parts.hostname or "")), parts.port or 53
-    except ValueError:
-        raise ValueError(f"{quote(text)} is not an IP address such as 10.0.0.53 or 10.0.0.53:5353") from None
 
 
 def chrome_arguments(config: AiteConfig) -> tuple[str, ...]:
@@ -202,69 +196,3 @@ def chrome_arguments(config: AiteConfig) -> tuple[str, ...]:
         return (*config.chrome_args, *shlex.split(os.environ.get("AITE_CHROME_ARGS", "")))
     except ValueError as error:
         raise ConfigError(f"AITE_CHROME_ARGS cannot be split as a shell would: {error}") from None
-
-
-def find_root(here: Path) -> Path:
-    """The nearest folder with our config, or one that pytest would take for its rootdir."""
-    return next(
-        (folder for folder in (here, *here.parents) if any((folder / mark).exists() for mark in _ROOT_MARKS)), here
-    )
-
-
-def load_config(folder: Path) -> AiteConfig:
-    """Raises ConfigError."""
-    own, shared = folder / CONFIG_FILE, folder / "pyproject.toml"
-    in_toml = _parse(shared).get("tool", {}).get("aite") if shared.is_file() else None
-    if own.exists() and in_toml is not None:
-        raise ConfigError(f"{own} and [tool.aite] in {shared} both hold a config: keep one")
-    place = str(own) if own.exists() else f"{shared} [tool.aite]"
-    try:
-        config = AiteConfig.model_validate(_parse(own) if own.exists() else in_toml or {})
-    except ValidationError as error:
-        raise ConfigError("\n".join(f"{place}: {_explain(dict(fault))}" for fault in error.errors())) from None
-    owners: dict[Path, str] = {}
-    for name, profile in config.profiles.items():
-        if (other := owners.setdefault(profile.folder(name, folder), name)) != name:
-            raise ConfigError(f"{place}: the profiles {quote(other)} and {quote(name)} have the same folder")
-    if config.chrome and "/" in config.chrome:
-        return config.model_copy(update={"chrome": str(folder / Path(config.chrome).expanduser())})
-    return config
-
-
-def _parse(path: Path) -> Any:
-    try:
-        if path.stat().st_size > MAX_CONFIG_BYTES:
-            raise ConfigError(f"{path} is over the limit of 1 MB")
-        data = path.read_bytes()
-        text = re.sub(r"\r\n?", "\n", data.decode(encoding_of(data))).removesuffix("\x1a")
-        if path.suffix == ".toml":
-            return tomllib.loads(text)
-        return json.loads(text.strip() or "{}", object_pairs_hook=_without_repeats)
-    except UnicodeDecodeError as error:
-        raise ConfigError(f"{path}: byte {error.start} is not {error.encoding}: save the file as UTF-8") from None
-    except (OSError, ValueError, RecursionError) as error:
-        raise ConfigError(f"{path} cannot be read: {error}") from None
-
-
-def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    found: dict[str, Any] = {}
-    for key, value in pairs:
-        if key in found:
-            raise ValueError(f"the key {quote(key)} stands twice")
-        found[key] = value
-    return found
-
-
-def _explain(fault: dict[str, Any]) -> str:
-    key = ".".join(map(str, fault["loc"]))
-    if fault["type"] == "extra_forbidden":
-        model = _SECTIONS.get(fault["loc"][0], AiteConfig)
-        if re.search("pass|secret|token|cookie|credential", str(fault["loc"][-1]), re.IGNORECASE):
-            cure = f"Put it in {GITLAB_TOKEN}" if model is GitLab else "Read it as ${secret.NAME} in a login fragment"
-            return f"{key}: the config must hold no credential. {cure}"
-        known = [name for name in model.model_fields if name != "json_schema"]
-        hint = did_you_mean(str(fault["loc"][-1]), known) or f"the keys are {', '.join(known)}"
-        return f"unknown key {quote(key)}: {hint}"
-    if not key:
-        return 'it must be one object, such as {"base_url": "http://127.0.0.1:8000"}'
-    return f"{key}: {fault['msg'].removeprefix('Value error, ')}"

@@ -1,0 +1,23 @@
+"""The optional config: `aite.config.json`, or `[tool.aite]` in pyproject.toml."""
+
+from pytest_aite.config.addresses import checked_base_url, dns_server, host_pattern
+from pytest_aite.config.apps import App, Model
+from pytest_aite.config.loading import CONFIG_FILE, find_root, load_config
+from pytest_aite.config.models import GITLAB_TOKEN, AiteConfig, ConfigError, GitLab, Profile, chrome_arguments
+
+__all__ = [
+    "CONFIG_FILE",
+    "GITLAB_TOKEN",
+    "AiteConfig",
+    "App",
+    "ConfigError",
+    "GitLab",
+    "Model",
+    "Profile",
+    "checked_base_url",
+    "chrome_arguments",
+    "dns_server",
+    "find_root",
+    "host_pattern",
+    "load_config",
+]
