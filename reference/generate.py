@@ -6,11 +6,14 @@ import json
 import re
 from pathlib import Path
 
+from pytest_aite.authoring.model import Spending
+from pytest_aite.authoring.plans import Plan
 from pytest_aite.browser.profiles import Notes
 from pytest_aite.checks.allowing import AllowList
 from pytest_aite.config import AiteConfig
 from pytest_aite.language.grammar import Family, Form
 from pytest_aite.language.verbs import CONDITIONS, VERBS, WAIT_CONDITIONS
+from pytest_aite.recording.models import Recording
 from pytest_aite.repair.locks import Lock
 from pytest_aite.results import RunResult
 from pytest_aite.triage.records import RepairRequest, ScheduleState, Verdict
@@ -29,6 +32,9 @@ def generated() -> dict[Path, str]:
         "profile": Notes.model_json_schema(),
         "verdict": Verdict.model_json_schema(),
         "repair-request": RepairRequest.model_json_schema(),
+        "recording": Recording.model_json_schema(),
+        "plan": Plan.model_json_schema(),
+        "spending": Spending.model_json_schema(),
         "schedule-state": ScheduleState.model_json_schema(),
     }
     files = {

@@ -4,6 +4,7 @@ from hypothesis import HealthCheck, settings
 from conftest import keep_chrome_on_loopback
 from fixtures.server import serving
 from tests.support.project import Project
+from tests.support.wallet import wallet_in
 
 keep_chrome_on_loopback()
 settings.register_profile(
@@ -21,6 +22,12 @@ def site():
 @pytest.fixture
 def aite_base_url(aite_base_url, site):
     return aite_base_url or site
+
+
+@pytest.fixture
+def wallet(tmp_path):
+    with wallet_in(tmp_path) as project:
+        yield project
 
 
 @pytest.fixture

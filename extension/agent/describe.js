@@ -65,6 +65,21 @@ function holdsText(element) {
   return (hasOwn || element instanceof HTMLInputElement) && textOf(element) !== "";
 }
 
+/**
+ * The words of what a press on the element would set off. Enter in a field presses its form's first button.
+ * @param {{id: number, isKey: boolean}} params
+ */
+function wordsOfPress({ id, isKey }) {
+  const element = elementOf(id);
+  if (!element || isPageRoot(element)) return "";
+  const control = closest(element, isControl) ?? element;
+  const form = isKey && control instanceof HTMLInputElement ? control.form : null;
+  const submit =
+    form && elementsBelow(form).find((other) => /** @type {HTMLButtonElement} */ (other).type === "submit");
+  const pressed = submit || (/^(textbox|searchbox|combobox|checkbox|radio)$/.test(roleOf(control)) ? null : control);
+  return pressed ? clipped(`${nameOf(pressed)} ${textOf(pressed)}`) : "";
+}
+
 /** @param {Search} search Its levels are the scopes. */
 function elementsInScope(search) {
   const isWhole = search.inside[search.levels.length];

@@ -14,6 +14,7 @@ const METHODS = {
     const element = elementOf(id);
     return element && describe(element, rules);
   },
+  wordsOfPress,
   sketchOne,
   sketchCandidates,
   selectorsFor,

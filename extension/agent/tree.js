@@ -61,9 +61,12 @@ function mayHost(element) {
 
 const rootOfHost = memo((/** @type {HTMLElement} */ host) => host.shadowRoot ?? closedRootOf(host));
 
+/** The recorder's toolbar, which is no part of the page. @type {Element | null} */
+let ownHost = null;
+
 /** @param {Element} element */
 function shadowOf(element) {
-  return mayHost(element) ? rootOfHost(element) : null;
+  return mayHost(element) && element !== ownHost ? rootOfHost(element) : null;
 }
 
 const styleOf = memo((/** @type {Element} */ element) => getComputedStyle(element));

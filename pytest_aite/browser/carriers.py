@@ -34,15 +34,17 @@ class Extension:
         return bool(context["origin"] == self.origin)
 
 
+@dataclass
 class Injection:
     """For a browser that loads no extension."""
 
+    records: bool
     bridge = None
 
     @functools.cached_property
     def _sources(self) -> dict[str | None, str]:
         """By world."""
-        return {NAME: agent_source(), None: page_world_source()}
+        return {NAME: agent_source(records=self.records), None: page_world_source()}
 
     def prepare(self, session: Session, *, is_pop_up: bool) -> None:
         _bind(session)

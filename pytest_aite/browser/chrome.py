@@ -27,7 +27,7 @@ class Chrome:
         self.process = process
         self.pipe = Pipe(self._wake_contexts)
         self.version = ""
-        self.carrier: Carrier = Injection()
+        self.carrier: Carrier = Injection(process.launch.records)
         self._contexts: dict[str | None, Context] = {}
         self._cleanups = contextlib.AsyncExitStack()
 
@@ -56,7 +56,7 @@ class Chrome:
         launch, folder, bridge = self.process.launch, self.process.extension, Bridge()
         port = await bridge.start(launch.bridge.port)
         self._cleanups.push_async_callback(bridge.close)
-        install_extension(folder, launch.hosts, port, bridge.token, self.process.scratch)
+        install_extension(folder, launch.hosts, port, bridge.token, self.process.scratch, records=launch.records)
         # A browser that refuses it gets the agent injected.
         with contextlib.suppress(ProtocolError):
             loaded = await self.pipe.send(extensions.load_unpacked(str(folder), enable_in_incognito=True))
@@ -77,6 +77,7 @@ class Chrome:
         """In a persistent profile it is the profile's own, of which there is one at a time."""
         launch = self.process.launch
         around = Surroundings(self.carrier, launch.hosts, viewport, rewrite=Rewrite(*mutation) if mutation else None)
+        around.is_recorded = launch.records
         try:
             async with asyncio.timeout(_NEW_CONTEXT_SECONDS):
                 created = (

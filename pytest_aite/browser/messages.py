@@ -40,7 +40,7 @@ class Answer(_Message):
 class Event(_Message):
     type: Literal["event"]
     agent: str
-    name: Literal["seen", "landed", "refused"]
+    name: Literal["seen", "landed", "refused", "recorded"]
     data: dict[str, Any]
 
 

@@ -110,6 +110,8 @@ class Launch:
     bridge: BridgeSettings = field(default_factory=BridgeSettings)
     profile: Path | None = None
     """A persistent profile that the caller has claimed."""
+    records: bool = False
+    """A person has the controls, and the agent tells what they do."""
 
 
 def command_line(launch: Launch, profile: Path, *, is_for_person: bool = False) -> list[str]:

@@ -54,6 +54,8 @@ class Surroundings:
     viewport: tuple[int, int]
     rewrite: rewriting.Rewrite | None = None
     is_guarded: bool = True
+    is_recorded: bool = False
+    """A person uses the window, with the system's own file chooser and drags."""
     changes: Pulse = field(default_factory=Pulse)
     """Fires on anything that could end a wait for the page."""
     traffic: Traffic = field(default_factory=Traffic)
@@ -62,6 +64,8 @@ class Surroundings:
     dialogs: list[Dialog] = field(default_factory=list)
     mocks: list[mocks.Mock] = field(default_factory=list)
     listeners: list[Callable[[Event], None]] = field(default_factory=list)
+    observers: list[Callable[[Tab, Session, str, Json], None]] = field(default_factory=list)
+    """They get each protocol event, once it has been taken in."""
 
     def hear(self, event: Event) -> None:
         for listener in self.listeners:
@@ -86,7 +90,7 @@ class Tab:
         self.first_watch: Json | None = None
         """What a new document begins to watch at once, before its agent can be asked."""
         self.page_sessions: dict[str, Session] = {}
-        self._around, self._is_pop_up = around, "openerId" in info
+        self._around, self.is_pop_up = around, "openerId" in info
         self.ready = self._follow(session, "page")
 
     @property
@@ -147,16 +151,16 @@ class Tab:
         session.send(network.enable(_BUFFER_BYTES, _MAX_REPLY_BYTES, _MAX_POST_BYTES))
         if kind != "worker":
             self.page_sessions[session.id] = session
-            session.send(page.enable())
+            session.send(page.enable(self._around.is_recorded or None))
             session.send(audits.enable())
             session.send(log.enable())
-            session.send(page.set_intercept_file_chooser_dialog(True))
+            session.send(page.set_intercept_file_chooser_dialog(not self._around.is_recorded))
             if self._around.mocks or self._around.rewrite:
                 mocks.intercept(session, self._around.rewrite is not None)
         session.send(runtime.enable())
         if kind != "worker":
-            self._around.carrier.prepare(session, is_pop_up=self._is_pop_up)
-        if kind == "page":
+            self._around.carrier.prepare(session, is_pop_up=self.is_pop_up)
+        if kind == "page" and not self._around.is_recorded:
             self.fit_viewport()
             session.send(emulation.set_focus_emulation_enabled(True))
             session.send(input_.set_intercept_drags(True))
@@ -176,6 +180,8 @@ class Tab:
         if self._react(session, method, event) or has_moved:
             self._around.changes.fire()
         self._around.journal.follow(session, self.id, method, event)
+        for observer in self._around.observers:
+            observer(self, session, method, event)
 
     def _react(self, session: Session, method: str, event: Json) -> bool:
         match method:

@@ -50,6 +50,12 @@ class Shelf:
     def names(self) -> list[str]:
         return sorted(path.stem for path in self.path.glob("*.py"))
 
+    def allowed_names(self) -> list[str]:
+        try:
+            return [name for name in self.names() if name in self._list().checks]
+        except Refusal:
+            return []
+
     def reviewed_source(self, name: str) -> bytes:
         """Raises Refusal."""
         source, listed = self._read(name), self._list().checks.get(name)

@@ -10,7 +10,7 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup
 
-from pytest_aite.cli import triage
+from pytest_aite.cli import authoring, projects, triage
 from pytest_aite.cli.arguments import PASSES_OPTIONS_ON, for_pytest
 from pytest_aite.cli.output import CommandError, errors_as_text
 
@@ -244,4 +244,5 @@ def allow(names: Annotated[list[str], typer.Argument(help="Checks that you have 
     typer.echo("\n".join(f"Allowed {shelf.file_of(name)}" for name in names))
 
 
-app.add_typer(triage.commands)
+for part in (projects, authoring, triage):
+    app.add_typer(part.commands)

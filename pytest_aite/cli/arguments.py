@@ -4,7 +4,10 @@ from __future__ import annotations
 
 import os
 import re
+import shlex
 from pathlib import Path
+
+from pytest_aite.cli.output import CommandError
 
 PASSES_OPTIONS_ON = {"allow_extra_args": True, "ignore_unknown_options": True}
 
@@ -16,6 +19,13 @@ def root_for(arguments: list[str]) -> Path:
     here = Path.cwd()
     named = (os.path.abspath(one.partition("::")[0]) for one in for_pytest(arguments) if not one.startswith("-"))  # noqa: PTH100
     return find_root(Path(next(filter(os.path.exists, named), here)), find_root(here))
+
+
+def split_options(given: str) -> list[str]:
+    try:
+        return for_pytest(shlex.split(given))
+    except ValueError as error:
+        raise CommandError(f"--pytest cannot be split as a shell would: {error}") from None
 
 
 def for_pytest(arguments: list[str]) -> list[str]:

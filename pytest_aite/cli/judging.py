@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import contextlib
-import shlex
 import threading
 import webbrowser
 from pathlib import Path
 
+from pytest_aite.cli.arguments import split_options
 from pytest_aite.cli.output import CommandError, say
 from pytest_aite.cli.runs import read_run
 from pytest_aite.config import find_root
@@ -22,10 +22,7 @@ class Judging:
     def __init__(self, results: Path | None, pytest_options: str) -> None:
         self._run, folder = read_run(results)
         self._failures = failures_of(self._run, folder)
-        try:
-            self._desk = Desk(find_root(Path.cwd()), shlex.split(pytest_options))
-        except ValueError as error:
-            raise CommandError(f"--pytest cannot be split as a shell would: {error}") from None
+        self._desk = Desk(find_root(Path.cwd()), split_options(pytest_options))
 
     def give(self, named: list[tuple[str, Kind]]) -> bool:
         """Whether each verdict's action was done."""

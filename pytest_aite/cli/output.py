@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import typer
 
@@ -20,8 +20,17 @@ def errors_as_text(*others: type[Exception], code: int = 1) -> Iterator[None]:
     try:
         yield
     except kinds as error:
-        typer.echo(f"aite: {error}", err=True)
+        typer.echo("\n".join(map(printable, f"aite: {error}".split("\n"))), err=True)
         raise typer.Exit(code) from None
+
+
+def table(rows: Sequence[Sequence[str]]) -> list[str]:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return [printable("  ".join(map(str.ljust, row, widths)).rstrip()) for row in rows]
+
+
+def say_text(text: str) -> None:
+    say(*text.split("\n"))
 
 
 def say(*lines: str) -> None:

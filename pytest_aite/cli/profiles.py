@@ -16,9 +16,8 @@ from pytest_aite.browser.errors import LaunchError
 from pytest_aite.browser.finding import find_chrome, has_display
 from pytest_aite.browser.process import Launch, command_line, prepare_profile
 from pytest_aite.browser.profiles import NOTES_FILE, Claim, read_notes, update_notes, user_of
-from pytest_aite.cli.output import CommandError
+from pytest_aite.cli.output import CommandError, table
 from pytest_aite.config import ConfigError, checked_base_url, chrome_arguments, find_root, load_config
-from pytest_aite.language.errors import printable
 
 
 def open_profile(name: str, url: str | None, chrome: str | None) -> None:
@@ -77,8 +76,7 @@ def list_profiles() -> Iterator[str]:
         folder = profile.folder(name, root)
         shown = os.path.relpath(folder) if folder.is_relative_to(root.resolve()) else str(folder)
         rows.append((name, profile.account or "-", profile.login or "by hand", _state_of(folder), shown))
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    yield from (printable("  ".join(map(str.ljust, row, widths)).rstrip()) for row in rows)
+    yield from table(rows)
 
 
 def _state_of(folder: Path) -> str:

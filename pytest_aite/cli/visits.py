@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import contextlib
 import os
-import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 from urllib.parse import quote
@@ -16,15 +15,12 @@ from pytest_aite.cli.output import CommandError
 from pytest_aite.config import ConfigError, checked_base_url, chrome_arguments, find_root, load_config
 from pytest_aite.diagnoses import Diagnosis
 from pytest_aite.engine.performer import Performer
-from pytest_aite.engine.setting import Setting, Shared, linker_for
 from pytest_aite.engine.typed import step_of
+from pytest_aite.engine.visiting import SETTLE, visiting
 from pytest_aite.language import kinds
 from pytest_aite.language.errors import ScriptError, printable
 from pytest_aite.language.printer import string_literal
-from pytest_aite.results import CommandResult, Reason, TestResult
-
-_SETTLE = "wait network-idle timeout:3s"
-"""A page that draws itself from later requests is given a moment, and one that never goes quiet is read anyway."""
+from pytest_aite.results import CommandResult, Reason
 
 
 def snapshot_lines(url: str, base_url: str | None, viewport: str, chrome: str | None) -> list[str]:
@@ -47,24 +43,19 @@ def diagnosis_of(url: str, base_url: str | None, chrome: str | None) -> Diagnosi
 @contextlib.contextmanager
 def _browser(base_url: str | None, chrome: str | None) -> Iterator[Performer]:
     here = Path.cwd()
-    with contextlib.ExitStack() as stack:
-        try:
-            config = load_config(find_root(here))
-            launch = Launch(find_chrome(chrome, config.chrome), chrome_arguments(config))
-            shared = Shared(here, linker_for(here, config))
-            scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="aite-")))
-            stack.callback(shared.pool.close)
-            base_url = checked_base_url(base_url) if base_url else config.base_url
-            setting = Setting(shared, config, lambda: launch, scratch, base_url)
-            yield Performer(setting, TestResult(id="visit", name="visit", file="", line=0))
-        except (ConfigError, LaunchError, ScriptError, ValueError) as error:
-            raise CommandError(error) from None
+    try:
+        config = load_config(find_root(here))
+        launch = Launch(find_chrome(chrome, config.chrome), chrome_arguments(config))
+        with visiting(here, config, launch, checked_base_url(base_url) if base_url else config.base_url) as player:
+            yield player.performer
+    except (ConfigError, LaunchError, ScriptError, ValueError) as error:
+        raise CommandError(error) from None
 
 
 def _open(performer: Performer, url: str) -> CommandResult | None:
     """The command that failed, if one did."""
     address = f"file:{quote(url)}" if os.path.isfile(url) else url  # noqa: PTH113 - takes any text.
-    step = step_of([f"goto {string_literal(address)}", _SETTLE], "<url>", 1, performer.linker, ())
+    step = step_of([f"goto {string_literal(address)}", SETTLE], "<url>", 1, performer.linker, ())
     performer.foresee(step.lines)
     for line in step.lines:
         result = CommandResult(file=line.file, line=1, source=line.statement.source)

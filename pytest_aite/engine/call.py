@@ -60,6 +60,8 @@ class Stage:
     files: FileServers
     chrome_arguments: tuple[str, ...] = ()
     profile: str | None = None
+    objection_to: Callable[[str], str | None] | None = None
+    """Given the words on a control or in a dialog, it tells why that may not be pressed."""
     context: Context | None = None
     asked_url: str | None = None
     """That of the last `start` or `goto`."""
@@ -124,6 +126,15 @@ class Call:
             if tab.is_out_of_reach:
                 raise errors.AgentGone(f"{tab.frames.main.heading_to} has not answered yet") from None
             raise
+
+    def require_leave_for(self, words: str) -> None:
+        if self.stage.objection_to and (objection := self.stage.objection_to(words)):
+            raise Failure(Reason.NOT_ALLOWED, objection)
+
+    async def require_leave_to_press(self, agent: Agent, element: int) -> None:
+        if self.stage.objection_to:
+            params = {"id": element, "isKey": self.command.statement.keyword == "press"}
+            self.require_leave_for(await self.ask(agent, "wordsOfPress", params))
 
     async def await_picture(self) -> None:
         """The last step's picture must not show what this command does."""

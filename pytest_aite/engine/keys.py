@@ -26,11 +26,18 @@ async def press(call: Call) -> None:
     chord = call.command.values[0]
     typist, reach = Typist(call, [Stroke(chord.key, chord.held)]), Reach(call)
 
+    async def require_leave(chosen: Chosen) -> None:
+        if chord.key in ("Enter", "Space", " "):
+            await call.require_leave_to_press(chosen.view.agent, chosen.facts["id"])
+
     async def attempt() -> None:
         if not call.command.locators:
-            await typist.send_to_focus(await focused_element(call), is_text=False)
+            focused = await focused_element(call)
+            await require_leave(focused)
+            await typist.send_to_focus(focused, is_text=False)
             return
         chosen = await choose(call, call.command.locator)
+        await require_leave(chosen)
         await reach.rest_on(chosen, is_for_keys=True)
         await typist.send_to(chosen, "press")
 

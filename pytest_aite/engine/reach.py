@@ -140,6 +140,8 @@ class Reach:
     async def press(self, chosen: Chosen, button: str = "left", times: int = 1, *, releases: bool = True) -> None:
         """Raises NotYet only if no press reached the page."""
         call, mouse = self._call, chosen.tab.mouse
+        if button == "left" and releases:
+            await call.require_leave_to_press(chosen.view.agent, chosen.facts["id"])
         with Delivery(call, chosen.tab, chosen.view.agent) as delivery:
             await self.rest_on(chosen, arming={"presses": times, "token": delivery.token})
             await before_action(call)

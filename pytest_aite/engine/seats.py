@@ -66,6 +66,7 @@ class Seats:
             profile = Profile() if name is None else setting.config.profiles[name]
             stage = Stage(setting.base_url, setting.config.testid_attribute, shared.secrets, shared.pool.files)
             stage.typed_values, stage.profile = self.typed_values, name
+            stage.objection_to = setting.objection_to
             witness = Witness(setting, stage, self._stages)
             witness.begin_step(self._step)
             self._stages.append(stage)

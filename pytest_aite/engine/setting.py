@@ -113,6 +113,7 @@ class Setting:
     may_write_locks: bool = True
     trusts_named_hosts: bool = True
     """With no `allow` in the config, the hosts that scripts name are allowed."""
+    objection_to: Callable[[str], str | None] | None = None
     on_locked: Callable[[Path, Entries], object] = lambda lock, entries: None
     """Hears of each test's new entries."""
     contributed_checks: Callable[[], dict[str, Callable[..., object]]] = dict

@@ -33,6 +33,8 @@ async def dialog(call: Call) -> None:
         return next((one for one in dialogs if one.tab is call.tab), dialogs[0])
 
     shown = await call.until(opened)
+    if command.statement.says("accept") and shown.kind in ("confirm", "prompt"):
+        call.require_leave_for(shown.message)
     key, wanted = command.one_of(*TEXT_KEYS) or ("", None)
     reply = command.option("reply")
     failure = None

@@ -40,6 +40,14 @@ class Timeout:
 
 
 @dataclass(frozen=True)
+class Paths:
+    """Of the files that a line names. One of the two forms stays when the script is moved."""
+
+    as_written: tuple[str, ...]
+    from_root: tuple[str, ...]
+
+
+@dataclass(frozen=True)
 class Move:
     """One line. Two are equal if a run could not tell them apart."""
 
@@ -53,8 +61,7 @@ class Move:
     """For a check of what happened during its step: the number of that step's first action, if one came before."""
     captured_after: frozenset[int]
     """The numbers of the actions after which the values that it uses were read from the app."""
-    ways_to_files: frozenset[tuple[str, ...]]
-    """As written, and from the root. One of them stays when the script is moved."""
+    paths: Paths
     entry: Entry | None
     lock_key: str | None = field(compare=False)
     quote: Quote = field(compare=False)
@@ -205,7 +212,7 @@ class _Reader:
             is_cleanup=step.is_cleanup,
             watches_from=first_action if watches and role is Role.CHECK and first_action <= self._actions else None,
             captured_after=frozenset(self._actions_until[origin] for origin in scope.origins_read),
-            ways_to_files=_ways_to_files(whole, line.file),
+            paths=_paths_in(whole, line.file),
             entry=self._entries.get(key or "") if role is not Role.ACTION else None,
             lock_key=key,
             quote=quote,
@@ -235,9 +242,9 @@ def _without_folders(meaning: Meaning) -> Meaning:
     return dataclasses.replace(meaning, rest=(*names, *meaning.rest[len(names) :])) if names else meaning
 
 
-def _ways_to_files(meaning: Meaning, script: str) -> frozenset[tuple[str, ...]]:
-    paths, folder = _files_of(meaning), posixpath.dirname(script)
-    return frozenset({tuple(paths), tuple("/" + posixpath.normpath(posixpath.join(folder, path)) for path in paths)})
+def _paths_in(meaning: Meaning, script: str) -> Paths:
+    paths, folder = tuple(_files_of(meaning)), posixpath.dirname(script)
+    return Paths(paths, tuple(posixpath.normpath(posixpath.join(folder, path.replace("\\", "/"))) for path in paths))
 
 
 def _role_of(line: Line, meaning: Meaning) -> Role:

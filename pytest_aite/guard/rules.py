@@ -133,7 +133,8 @@ class _Lines:
 
     def _of_kept_line(self, was: Move, now: Move) -> Iterator[Finding]:
         quotes = was.quote, now.quote
-        if not was.ways_to_files & now.ways_to_files and was.meaning.rest == now.meaning.rest:
+        is_other = was.paths.as_written != now.paths.as_written and was.paths.from_root != now.paths.from_root
+        if is_other and was.meaning.rest == now.meaning.rest:
             change = Change.START_CHANGED if was.keyword == "start" else Change.ACTION_LOST
             yield Finding(change, "another file of the same name is used", *quotes)
         if was.status != now.status:

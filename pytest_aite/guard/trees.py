@@ -37,6 +37,12 @@ def top_of(folder: Path) -> Path:
     return Path(_git(folder, "rev-parse", "--show-toplevel").removesuffix("\n"))
 
 
+def changes_since(root: Path, revision: str) -> str:
+    return _git(
+        root, "diff", "--no-color", "--no-ext-diff", "--relative", "--stat", "-p", "--end-of-options", revision, "--"
+    )
+
+
 class WorkingTree:
     """What git has or would take. An ignored file would not reach CI."""
 

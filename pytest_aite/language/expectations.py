@@ -40,9 +40,13 @@ def expected_texts(source: str) -> Iterator[tuple[str, ...]]:
             yield spellings
 
 
+def plain_parts(regex: str) -> list[str]:
+    return re.split(_REGEX_SYNTAX, regex)
+
+
 def _spellings(value: Value, *, is_regex: bool) -> tuple[str, ...]:
     fixed = [part for part in value.parts() if isinstance(part, str)]
-    fixed = [piece for part in fixed for piece in re.split(_REGEX_SYNTAX, part)] if is_regex else fixed
+    fixed = [piece for part in fixed for piece in plain_parts(part)] if is_regex else fixed
     whole = max((part.strip() for part in fixed), key=len, default="")
     wordy = max((part.strip(" ,.:") for part in re.split(r"\S*[\d@]\S*", whole)), key=len)
     usable = (text for text in (whole, wordy) if len(text) >= _MIN_LENGTH and re.search(r"[^\W_]", text))

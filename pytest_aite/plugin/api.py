@@ -40,6 +40,8 @@ class Aite:
             self._player.on_step = lambda step: item.ihook.pytest_aite_step_finished(item=item, step=step)
         if request.config.getoption("aite_pause"):
             self._player.on_failure = self._pause
+        elif look := run_of(request.config).on_failure:
+            self._player.on_failure = lambda step, command: look(self._player)
 
     @property
     def variables(self) -> dict[str, Any]:

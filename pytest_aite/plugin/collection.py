@@ -15,7 +15,7 @@ import pytest
 
 from pytest_aite.language.cases import Case, cases_of
 from pytest_aite.language.errors import ScriptError, printable
-from pytest_aite.language.plan import plan
+from pytest_aite.language.plan import QUARANTINE, plan
 from pytest_aite.language.sessions import require_session_checks
 from pytest_aite.language.tree import Script
 from pytest_aite.plugin.failures import AiteFailure, AppFailed
@@ -110,6 +110,8 @@ class ScriptFile(pytest.Module):
             ):
                 self.config.addinivalue_line("markers", f"{tag}: a tag in an .aite script")
             getattr(pytest.mark, tag)(test)
+        if QUARANTINE in case.headers.listed("tags") and QUARANTINE not in self.config.getoption("markexpr"):
+            pytest.mark.skip(reason=f"quarantined, since it did not pass three runs: -m {QUARANTINE} runs it")(test)
         if skip := case.headers.get("skip"):
             pytest.mark.skip(reason=skip.values[0].literal())(test)
         if xfail := case.headers.get("xfail"):

@@ -82,7 +82,7 @@ def aite(
     """A fresh browser context, in which a Python test runs scripts or single commands."""
     run = run_of(request.config)
     setting = run.setting(request, aite_config, aite_base_url, aite_bridge, aite_profile)
-    setting.lock_store, setting.is_frozen = aite_lock_store, aite_freeze or run.is_scheduled
+    setting.lock_store, setting.is_frozen = aite_lock_store, aite_freeze
     browser = run.open(request, setting)
     yield browser
     browser.close()

@@ -26,6 +26,7 @@ from pytest_aite.report.terminal import Paths
 from pytest_aite.results import TestResult
 
 if TYPE_CHECKING:
+    from pytest_aite.engine.player import Player
     from pytest_aite.plugin.api import Aite
 
 
@@ -37,7 +38,10 @@ class Run:
         is_remote = getattr(config, "workerinput", {}).get("aite_is_remote", False)
         self._sender = Sender(self.paths) if is_remote else None
         self.collected = 0
-        self.is_scheduled = False
+        self.adjust: Callable[[Setting], object] = lambda setting: None
+        """For the plugins of `aite schedule` and `aite author`, which no fixture may overrule."""
+        self.on_failure: Callable[[Player], object] | None = None
+        self.unsaved: dict[str, bytes] = {}
         self.before_posting: Callable[[], None] = lambda: None
         """For a `posts` test that a Python test runs. It may skip that."""
         self._is_holding_folder = False
@@ -55,7 +59,7 @@ class Run:
     @functools.cached_property
     def shared(self) -> Shared:
         pool = Pool(self.paths.run_folder.name, takes_turns=hasattr(self._config, "workerinput"))
-        return Shared(self.paths.root, linker_for(self.paths.root, self.aite_config), pool)
+        return Shared(self.paths.root, linker_for(self.paths.root, self.aite_config, self.unsaved), pool)
 
     def redact(self, text: str) -> str:
         return self.shared.secrets.redact(text) if "shared" in vars(self) else text
@@ -93,7 +97,6 @@ class Run:
                 refreshes_auth=option("aite_refresh_auth"),
                 mutation=tuple(option("aite_mutation") or ()) or None,
                 may_write_locks=option("aite_mutation") is None,
-                trusts_named_hosts=not self.is_scheduled,
                 on_locked=self._note_entries,
                 contributed_checks=lambda: _contributed_checks(request),
             )
@@ -102,6 +105,7 @@ class Run:
     def open(self, request: pytest.FixtureRequest, setting: Setting) -> Aite:
         from pytest_aite.plugin.api import Aite
 
+        self.adjust(setting)
         browser = Aite(request, setting, self.paths)
         self.ledger.running, self.ledger.keep_runs = browser.result, setting.config.keep_runs
         if self._sender and not browser.result.earlier_attempts:

@@ -12,6 +12,7 @@ from pathlib import Path
 
 import pytest
 
+from pytest_aite.engine.setting import Setting
 from pytest_aite.language.cases import cases_of
 from pytest_aite.language.parser import parse_leniently
 from pytest_aite.plugin.options import root_of
@@ -41,6 +42,10 @@ def pytest_configure(config: pytest.Config) -> None:
     config.pluginmanager.register(_Cycle(config), "aite-cycle")
 
 
+def _as_scheduled(setting: Setting) -> None:
+    setting.is_frozen, setting.trusts_named_hosts = True, False
+
+
 class _Cycle:
     def __init__(self, config: pytest.Config) -> None:
         self._orders: Orders = config.getoption("aite_orders")
@@ -55,7 +60,7 @@ class _Cycle:
         except TriageError as error:
             raise pytest.UsageError(error) from None
         run = run_of(config)
-        run.is_scheduled, run.before_posting = True, self._count_post
+        run.adjust, run.before_posting = _as_scheduled, self._count_post
         self._timer = threading.Timer(self._orders.deadline - time.monotonic(), self.spend_budget)
         self._timer.daemon = True
 

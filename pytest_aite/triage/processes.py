@@ -6,6 +6,7 @@ import os
 import sys
 
 PYTEST = (sys.executable, "-P", "-m", "pytest")
+WRITES_NO_LOCK = "--aite-mutation=[]"
 
 
 def environment_for_tests() -> dict[str, str]:

@@ -16,10 +16,9 @@ from pytest_aite.repair.locks import LockError, LockStore
 from pytest_aite.repair.upkeep import keys_of
 from pytest_aite.results import Reason, RunResult, Status
 from pytest_aite.triage.failures import Failed, reason_of, was_cut_short
-from pytest_aite.triage.processes import PYTEST, environment_for_tests
+from pytest_aite.triage.processes import PYTEST, WRITES_NO_LOCK, environment_for_tests
 from pytest_aite.triage.records import Rerun, TriageError, read_record
 
-_WRITES_NO_LOCK = "--aite-mutation=[]"
 _NO_EVIDENCE = (Reason.UNLOCKED, Reason.INTERNAL)
 
 
@@ -35,7 +34,7 @@ class Rerunner:
         if options != failed.options() and not any("base-url" in one for one in arguments):
             raise TriageError("the run's base URL had a password or a token, which was not kept: give it with --pytest")
         self.lock, locking = _locking(root, config, failed, path)
-        self._arguments = [*options, *arguments, *locking, _WRITES_NO_LOCK, f"{path}::{test.id.partition('::')[2]}"]
+        self._arguments = [*options, *arguments, *locking, WRITES_NO_LOCK, f"{path}::{test.id.partition('::')[2]}"]
 
     def run(self, results: Path) -> Rerun:
         """Raises TriageError if the test could not be judged, which is neither a pass nor a failure."""

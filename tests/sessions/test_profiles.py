@@ -1,6 +1,5 @@
 """Persistent profiles: their folders, their locks, their logins and their check."""
 
-import contextlib
 import json
 import signal
 import socket
@@ -15,8 +14,9 @@ import pytest
 
 from fixtures.server import serving
 from pytest_aite.engine.identity import names_account
-from tests.sessions.conftest import PASSWORD
+from tests.support.display import display
 from tests.support.project import AITE, PYTEST
+from tests.support.wallet import PASSWORD
 
 SENDER = {"account": "@sender.test"}
 WITH_LOGIN = {**SENDER, "login": "sign-in.aite"}
@@ -286,17 +286,6 @@ def test_each_test_in_a_profile_begins_with_one_blank_tab_and_no_mock(plain):
         assert [(name, one["reason"], len(one["candidates"])) for name, one in failures.items()] == [
             ("Finds none", "not-found", 1)
         ]
-
-
-@contextlib.contextmanager
-def display():
-    with subprocess.Popen(
-        ["Xvfb", "-displayfd", "1", "-nolisten", "tcp"], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
-    ) as server:
-        try:
-            yield f":{int(server.stdout.readline())}"
-        finally:
-            server.terminate()
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="it takes Xvfb")

@@ -1,7 +1,6 @@
+import contextlib
 import json
 import shutil
-
-import pytest
 
 from fixtures.mallbucks.server import mallbucks
 from tests.support.project import ROOT, Project
@@ -28,8 +27,8 @@ class Wallet(Project):
         return self.folder / ".aite" / "profiles" / name
 
 
-@pytest.fixture
-def wallet(tmp_path):
+@contextlib.contextmanager
+def wallet_in(tmp_path):
     with mallbucks(PASSWORD) as url:
         project = Wallet(tmp_path / "project", url)
         project.env["MALLBUCKS_PASSWORD"] = PASSWORD

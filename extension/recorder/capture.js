@@ -1,0 +1,255 @@
+// Tells the runner of a person's trusted input, as what it means.
+
+const MIN_DRAG_PIXELS = 12;
+const FIELD_KINDS = wordSet("text picked editor select file");
+const STEERING_KEYS = wordSet("ArrowUp ArrowDown ArrowLeft ArrowRight Home End PageUp PageDown");
+const SECRET_FIELD =
+  "[type=password i], [autocomplete$=password i], [autocomplete$=one-time-code i], [autocomplete*=cc- i]";
+
+/** @typedef {{element: number, targets: Levels[], place: string}} Subject */
+
+/** As the field was before it changed. @type {WeakMap<Element, Subject>} */
+let subjects = new WeakMap();
+/** A click on a field is recorded only if it brings up what is clicked next. */
+let clickedField = /** @type {{subject: Subject, shown: WeakSet<Element>} | null} */ (null);
+/** The box whose change the present click or key has already told of. @type {Element | null} */
+let toggled = null;
+/** @type {Point | null} */
+let pressedAt = null;
+/** @type {Element | null} */
+let chooserInput = null;
+
+/**
+ * @param {Element} element
+ * @param {Parameters<typeof targetsOf>[1]} [purpose]
+ * @returns {Subject}
+ */
+function subjectOf(element, purpose) {
+  return { element: idOf(element), targets: targetsOf(element, purpose), place: placeName(element) };
+}
+
+/** @param {Element} field */
+function subjectOfField(field) {
+  if (is(field, SECRET_FIELD)) secretFields.add(field);
+  const subject = subjects.get(field) ?? subjectOf(field, { avoidsText: true });
+  subjects.set(field, subject);
+  return subject;
+}
+
+/** @param {Record<string, unknown>} data */
+function record(data) {
+  report("recorded", data);
+}
+
+/**
+ * What a person takes themselves to have pressed: the control, and not the icon in it.
+ * @param {Element} hit
+ */
+function meantBy(hit) {
+  const owner = closest(hit, (above) => isControl(above) || above instanceof HTMLLabelElement);
+  if (owner) return owner instanceof HTMLLabelElement ? (owner.control ?? hit) : owner;
+  const drawn = closest(hit, (above) => above instanceof HTMLElement) ?? hit;
+  const points = (/** @type {Element | null} */ element) => element !== null && styleOf(element).cursor === "pointer";
+  return textOf(drawn) || !points(drawn) ? drawn : (closest(drawn, (above) => !points(parentOf(above))) ?? drawn);
+}
+
+/** @param {Element} element */
+function isCheckable(element) {
+  return (
+    is(element, "input[type=checkbox i], input[type=radio i]") || /^(checkbox|radio|switch)$/.test(roleOf(element))
+  );
+}
+
+/** @param {Element} element */
+function recordActivation(element, verb = "click", held = /** @type {string[]} */ ([])) {
+  if (!isEnabled(element)) return;
+  if (clickedField && !clickedField.shown.has(element)) record({ verb: "click", ...clickedField.subject });
+  clickedField = null;
+  subjects = new WeakMap();
+  if (verb !== "click" || held.length || !isCheckable(element)) return record({ verb, held, ...subjectOf(element) });
+  toggled = element;
+  const wasOn = checkedState(element) === true && roleOf(element) !== "radio";
+  record({ verb: wasOn ? "uncheck" : "check", ...subjectOf(element) });
+}
+
+/** @param {MouseEvent | KeyboardEvent} event */
+function heldDuring(event) {
+  return [...MODIFIER_KEYS].filter((name) => event.getModifierState(name));
+}
+
+/** @param {PointerEvent} event */
+function onPress(event) {
+  const hit = pressedElement(event);
+  const element = meantBy(hit);
+  [toggled, pressedAt] = [null, null];
+  const isOnScrollbar = hit.clientWidth > 0 && (event.offsetX > hit.clientWidth || event.offsetY > hit.clientHeight);
+  if (isPageRoot(element) || (isOnScrollbar && !isControl(element) && event.target === hit) || event.button > 2) return;
+  const field = closest(element, (above) => above instanceof HTMLSelectElement) ?? element;
+  if (event.button === 0 && FIELD_KINDS.has(fieldKind(field))) {
+    const subject = subjectOfField(fieldOf(field));
+    clickedField = { subject, shown: new WeakSet(elementsBelow(document).filter(isUsable)) };
+    return;
+  }
+  pressedAt = [event.clientX, event.clientY];
+  const held = event.button === 1 ? ["Control"] : heldDuring(event);
+  recordActivation(element, event.button === 2 ? "rightClick" : "click", held);
+}
+
+/** @param {PointerEvent | DragEvent} event */
+function onRelease(event) {
+  const moved = pressedAt ? Math.hypot(event.clientX - pressedAt[0], event.clientY - pressedAt[1]) : 0;
+  const isOnIt = pressedAt && event.type === "pointerup" && meantBy(elementAt(pressedAt) ?? document.body);
+  const hasSlipped =
+    isOnIt && isControl(isOnIt) && isOnIt === meantBy(pressedElement(/** @type {PointerEvent} */ (event)));
+  if (pressedAt && (event.type === "dragstart" || (moved > MIN_DRAG_PIXELS && !hasSlipped)))
+    record({ verb: getSelection()?.isCollapsed === false ? "highlight" : "drag" });
+  pressedAt = null;
+}
+
+/** @param {KeyboardEvent} event */
+function onKey(event) {
+  const focused = focusedElement() ?? document.documentElement;
+  const [kind, key] = [fieldKind(focused), event.key === " " ? "Space" : event.key];
+  const held = heldDuring(event).filter((name) => name !== "Shift" || event.key.length > 1);
+  toggled = null;
+  if (MODIFIER_KEYS.has(key) || key === "Tab" || event.isComposing || /^(Dead|Process|Unidentified|F5|F12)$/.test(key))
+    return;
+  const activates =
+    (key === "Enter" && is(focused, "a[href], button, summary, input:is([type=submit], [type=button])")) ||
+    (key === "Space" &&
+      (isCheckable(focused) || is(focused, "button, summary, input:is([type=submit], [type=button])")));
+  if (activates && !held.length) return recordActivation(focused);
+  const isField = FIELD_KINDS.has(kind) || is(focused, "input[type=radio i]");
+  const steersList = STEERING_KEYS.has(key) && /Up|Down/.test(key) && roleOf(focused) === "combobox" && kind === "text";
+  const isCommand = /^(Enter|Escape)$/.test(key) && kind !== "select" && kind !== "file";
+  // What edits a field is recorded as the change that it makes. The browser's own shortcuts are not the page's.
+  const isBrowsers =
+    (held.includes("Control") || held.includes("Meta")) &&
+    /^([acvxzyrltwnfp+=0-]|Arrow.*|Backspace|Home|End)$/i.test(key);
+  const isShortcut =
+    held.some((name) => name !== "Shift") && !event.getModifierState("AltGraph") && !(isField && held.includes("Alt"));
+  if (
+    isBrowsers ||
+    (held.includes("Alt") && key.startsWith("Arrow")) ||
+    (isField && !isCommand && !steersList && !isShortcut)
+  )
+    return;
+  if (isPageRoot(focused) && (STEERING_KEYS.has(key) || key === "Space")) return;
+  const subject = isPageRoot(focused)
+    ? { place: placeName(focused) }
+    : isField
+      ? subjectOfField(focused)
+      : subjectOf(focused);
+  clickedField = null;
+  record({ verb: "press", key, held, ...subject });
+}
+
+/**
+ * An event from a closed root names only the host.
+ * @param {Event} event
+ */
+function editedBy(event) {
+  const target = /** @type {Element} */ (event.composedPath()[0]);
+  const focused = shadowOf(target) && focusedElement();
+  return focused && isWithin(focused, target) ? focused : target;
+}
+
+/**
+ * @param {Element} field
+ * @param {string} [inputType]
+ */
+function recordChange(field, inputType = "") {
+  const kind = fieldKind(field);
+  if (isCheckable(field)) {
+    if (!toggled) record({ verb: checkedState(field) ? "check" : "uncheck", ...subjectOf(field) });
+    return;
+  }
+  if (kind === "file" && field !== chooserInput) return recordFiles(field);
+  if (!FIELD_KINDS.has(kind) || kind === "file") return;
+  const subject = subjectOfField(field);
+  clickedField = null;
+  if (field instanceof HTMLSelectElement)
+    return record({ verb: "select", values: [...field.selectedOptions].map(optionLabel), ...subject });
+  const text = isEditable(field) ? /** @type {HTMLElement} */ (field).innerText.replace(/\n+$/, "") : fieldValue(field);
+  const secret = secretFields.has(field) ? tidy(nameOf(field)) || "password" : null;
+  record({
+    verb: "type",
+    values: [text ?? ""],
+    secret,
+    is_line_break: /LineBreak|Paragraph/.test(inputType),
+    ...subject,
+  });
+}
+
+/** The runner asks Chrome for their paths. @type {File[][]} */
+const chosenFiles = [];
+
+/** @param {Element} input */
+function recordFiles(input) {
+  const files = [.../** @type {any} */ (input).files];
+  const subject = input.isConnected && isUsable(input) ? subjectOfField(input) : {};
+  clickedField = null;
+  if (files.length)
+    record({ verb: "upload", values: files.map((file) => file.name), batch: chosenFiles.push(files) - 1, ...subject });
+}
+
+/** @param {Event} event */
+function onInput(event) {
+  if (!event.isTrusted || !isOpen || takenByToolbar(event)) return;
+  afresh(() => {
+    if (event.type === "pointerdown") onPress(/** @type {PointerEvent} */ (event));
+    else if (event.type === "pointerup" || event.type === "dragstart") onRelease(/** @type {PointerEvent} */ (event));
+    else if (event.type === "dblclick") record({ verb: "doubleClick" });
+    else if (event.type === "keydown") onKey(/** @type {KeyboardEvent} */ (event));
+    else if (event.type === "input") recordChange(editedBy(event), /** @type {InputEvent} */ (event).inputType);
+    else if (event.type === "beforeinput") {
+      const field = editedBy(event);
+      subjectOfField(field);
+      // A rich editor cancels this and makes the change itself, so no `input` follows.
+      const { inputType } = /** @type {InputEvent} */ (event);
+      setTimeout(() => event.defaultPrevented && isEditable(field) && afresh(() => recordChange(field, inputType)));
+    }
+  });
+}
+
+function noteLeaving() {
+  // A script that has called close() runs to its end first, and `closed` is true by then.
+  if (window === window.top) queueMicrotask(() => record({ verb: "leave", is_by_page: window.closed }));
+}
+
+function listenToPerson() {
+  for (const type of new Set([...TOOLBAR_EVENTS, "dragstart"])) addEventListener(type, onInput, { capture: true });
+  addEventListener("beforeunload", noteLeaving, { capture: true });
+}
+
+Object.assign(METHODS, {
+  showState,
+  /** @param {boolean} isHidden */
+  async hideToolbar(isHidden) {
+    bar?.classList.toggle("unseen", isHidden);
+    await nextFrame();
+  },
+  targetsOf(/** @type {number} */ id) {
+    const element = elementOf(id);
+    return element ? targetsOf(element) : [];
+  },
+});
+Object.defineProperty(globalThis, "aiteRecorder", {
+  value: {
+    chosenFiles,
+    /** A page may open the chooser from an input that is in no document, whose events never reach `window`. */
+    watchChooser(/** @type {Element} */ input) {
+      if (chooserInput) chooserInput.removeEventListener("input", onChosen, true);
+      chooserInput = input;
+      input.addEventListener("input", onChosen, true);
+    },
+  },
+});
+
+/** @param {Event} event */
+function onChosen(event) {
+  if (event.isTrusted && chooserInput) afresh(() => recordFiles(/** @type {Element} */ (chooserInput)));
+}
+
+listenToPerson();
+new MutationObserver(listenToPerson).observe(document, { childList: true });

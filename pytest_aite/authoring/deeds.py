@@ -1,0 +1,32 @@
+"""Which destructive deeds a text names. It goes by English words."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection
+
+_VERBS = {
+    "delete": r"delet(e[sd]?|ing|ion)|remov(e[sd]?|ing|al)|eras(e[sd]?|ing)|destroy(s|ed|ing)?"
+    r"|wip(e[sd]?|ing)|purg(e[sd]?|ing)|trash|discard(s|ed|ing)?|deactivat(e[sd]?|ing)"
+    r"|terminat(e[sd]?|ing)|revok(e[sd]?|ing)|close (\w+ )?account",
+    "pay": r"pay(s|ing)?|buy(s|ing)?|purchas(e|es|ing)|(place|confirm|submit|complete)s? (\w+ )?(order|payment)"
+    r"|order now|subscrib(e|es|ing)|donat(e|es|ing)|withdraw(s|ing)?",
+    "send": r"send(s|ing)?|resend|transfer(s|ring)?|publish(es|ing)?|invit(e|es|ing)|broadcast",
+}
+_FORBIDDING = re.compile(r"(\b(not|never|without|avoid|no)\b|n['’]t\b)[^.,;:\n]*", re.IGNORECASE)
+
+
+def deeds_in(text: str) -> set[str]:
+    """Also in an identifier such as `deleteAll` or `btn_pay`."""
+    words = re.sub(r"[\W_]+", " ", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text))
+    return {deed for deed, verbs in _VERBS.items() if re.search(rf"\b({verbs})\b", words, re.IGNORECASE)}
+
+
+def deeds_asked_for(journey: str) -> set[str]:
+    """A journey that says "do not delete it" does not name that deed."""
+    return deeds_in(_FORBIDDING.sub("", journey))
+
+
+def objection_to(words: str, allowed: Collection[str]) -> str | None:
+    deed = min(deeds_in(words) - set(allowed), default=None)
+    return deed and f'this would {deed} something ("{words[:80]}"), and the journey does not name that'

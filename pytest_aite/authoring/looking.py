@@ -1,0 +1,70 @@
+"""A look at an app's live pages. It only opens addresses, and presses nothing."""
+
+from __future__ import annotations
+
+import contextlib
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from urllib.parse import urldefrag, urljoin, urlsplit
+
+from pytest_aite.authoring.deeds import deeds_in
+from pytest_aite.authoring.errors import AuthoringError
+from pytest_aite.browser.errors import BrowserError
+from pytest_aite.browser.process import Launch
+from pytest_aite.config import AiteConfig
+from pytest_aite.diagnosis.redaction import redact_addresses
+from pytest_aite.engine.command import Locator
+from pytest_aite.engine.failure import Failure, NotYet
+from pytest_aite.engine.page import Need
+from pytest_aite.engine.performer import Performer
+from pytest_aite.engine.search import Query, search
+from pytest_aite.engine.typed import step_of
+from pytest_aite.engine.visiting import SETTLE, open_page, visiting
+from pytest_aite.report.terminal import headline
+from pytest_aite.results import CommandResult
+
+_LINKS = Query(Locator(((("css", "a[href]:not([download])"),),)), ("attribute", "text"), limit=200, attribute="href")
+_LEAVING = re.compile(r"(log|sign)[\W_]?(out|off)|unsubscribe|cancel", re.IGNORECASE)
+
+
+def look_at(
+    root: Path,
+    config: AiteConfig,
+    launch: Launch,
+    url: str,
+    profile: str | None,
+    paths: Sequence[str] = (),
+    most: int = 1,
+) -> str:
+    """The pages as targets: those named, or the first and its links. Raises AuthoringError or LaunchError."""
+    waiting = [urljoin(url, path) for path in paths] or [url]
+    pages: list[str] = []
+    with visiting(root, config, launch, url, profile) as player:
+        performer = player.performer
+        performer.setting.trusts_named_hosts = False
+        for address in waiting:
+            if len(pages) == max(most, len(paths)):
+                break
+            if failed := open_page(player, address):
+                if address == waiting[0]:
+                    raise AuthoringError(f"{redact_addresses(address)} cannot be opened: {headline(failed)}")
+                pages.append(f"# {redact_addresses(address)} cannot be opened: {headline(failed)}")
+                continue
+            (settling,) = step_of([SETTLE], "", 1, performer.linker, ()).lines
+            performer.perform(settling, CommandResult(file="", line=1, source=""))
+            pages.append("\n".join(performer.snapshot()))
+            waiting += [] if paths else [link for link in _links(performer) if link not in waiting]
+    return "\n\n".join(pages)
+
+
+def _links(performer: Performer) -> list[str]:
+    links: list[str] = []
+    with contextlib.suppress(BrowserError, Failure, NotYet, ValueError):
+        survey = performer.setting.shared.pool.run(search(performer.reading(), _LINKS, Need.GLIMPSE, None))
+        here = survey.tab.url
+        for match in survey.matches:
+            link, words = urldefrag(urljoin(here, match["attribute"]))[0], f"{match['attribute']} {match['text']}"
+            is_plain = urlsplit(link)[:2] == urlsplit(here)[:2] and not urlsplit(link).query and link != here
+            links += [link] if is_plain and not deeds_in(words) and not _LEAVING.search(words) else []
+    return list(dict.fromkeys(links))

@@ -1,0 +1,31 @@
+"""`aite record`."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+
+from pytest_aite.browser.finding import has_display
+from pytest_aite.cli.output import CommandError, errors_as_text, say
+from pytest_aite.cli.workshop import Workshop
+from pytest_aite.recording.session import Order, RecordingError, recording
+
+
+def record(shop: Workshop, url: str | None, name: str, profile: str | None) -> None:
+    if not has_display():
+        raise CommandError("there is no display to record on: set DISPLAY, for instance to an Xvfb shared by VNC")
+    if not (url := url or shop.base_url):
+        raise CommandError("give the address at which to begin")
+    if profile := profile or (shop.app.profile if shop.app else None):
+        shop.config.profile_named(profile)
+    launch = shop.launch(headed=True)
+    order = Order(shop.root, shop.config, launch, url, shop.base_url, profile, shop.app_name, shop.folder, name)
+    with errors_as_text(RecordingError), recording(order) as parts, contextlib.suppress(KeyboardInterrupt):
+        performer, recorder, store = parts
+        say("Recording. Press Finish in the page, close the window, or press Ctrl-C here.")
+        performer.setting.shared.pool.run(recorder.run())
+    script = os.path.relpath(store.script)
+    say(f"Wrote {script}, and the recording {os.path.relpath(store.folder)}.")
+    say(*(f"Set {variable} in the environment." for variable in store.draft.secrets().values()))
+    todo = "Name what is marked TODO, then try it" if '"TODO' in store.draft.script() else "Try it"
+    say(f"{todo}: pytest {script}", "Take .draft out of its name once it passes.")

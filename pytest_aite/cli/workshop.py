@@ -1,0 +1,76 @@
+"""The project, the app and the model with which an authoring command works."""
+
+from __future__ import annotations
+
+import contextlib
+import signal
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from pytest_aite.authoring.errors import AuthoringError
+from pytest_aite.authoring.model import Conversation
+from pytest_aite.browser.errors import LaunchError
+from pytest_aite.browser.finding import find_chrome
+from pytest_aite.browser.process import Launch
+from pytest_aite.cli.output import CommandError, errors_as_text
+from pytest_aite.config import (
+    AiteConfig,
+    App,
+    ConfigError,
+    Model,
+    checked_base_url,
+    chrome_arguments,
+    find_root,
+    load_config,
+)
+from pytest_aite.language.errors import ScriptError
+from pytest_aite.triage.records import TriageError
+
+
+@dataclass
+class Workshop:
+    root: Path
+    config: AiteConfig
+    model: Model
+    app_name: str | None
+    chrome: str | None
+    given_url: str | None
+
+    @property
+    def app(self) -> App | None:
+        return self.config.app_named(self.app_name) if self.app_name else None
+
+    @property
+    def base_url(self) -> str | None:
+        return self.given_url or (self.app.url if self.app else self.config.base_url)
+
+    @property
+    def folder(self) -> Path:
+        return self.root / (self.app.folder(self.app_name or "") if self.app else "scripts")
+
+    def use_model(self, **given: object) -> None:
+        self.model = self.model.model_copy(update={key: value for key, value in given.items() if value is not None})
+
+    def conversation(self, guarded: Iterable[Path] = ()) -> Conversation:
+        return Conversation(self.root, self.config, self.model, self.app_name, guarded)
+
+    def launch(self, *, headed: bool = False) -> Launch:
+        return Launch(find_chrome(self.chrome, self.config.chrome), chrome_arguments(self.config), headed)
+
+
+@contextlib.contextmanager
+def workshop(app: str | None = None, chrome: str | None = None, base_url: str | None = None) -> Iterator[Workshop]:
+    # So that a model or a browser is ended, and what there is gets saved.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with errors_as_text(AuthoringError, ConfigError, LaunchError, ScriptError, TriageError, OSError):
+        root = find_root(Path.cwd())
+        config = load_config(root)
+        try:
+            url = checked_base_url(base_url) if base_url else None
+        except ValueError as error:
+            raise CommandError(f"--base-url: {error}") from None
+        name = app or (next(iter(config.apps)) if len(config.apps) == 1 else None)
+        if name:
+            config.app_named(name)
+        yield Workshop(root, config, config.model, name, chrome, url)

@@ -1,0 +1,40 @@
+"""A browser for a command that runs no test."""
+
+from __future__ import annotations
+
+import contextlib
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+from pytest_aite.browser.process import Launch
+from pytest_aite.config import AiteConfig
+from pytest_aite.engine.player import Player
+from pytest_aite.engine.setting import Setting, Shared, linker_for
+from pytest_aite.engine.typed import step_of
+from pytest_aite.language.printer import string_literal
+from pytest_aite.language.sessions import SESSION_CHECK
+from pytest_aite.results import CommandResult, TestResult
+
+SETTLE = "wait network-idle timeout:3s"
+"""A page that draws itself from later requests is given a moment, and one that never goes quiet is read anyway."""
+
+
+@contextlib.contextmanager
+def visiting(
+    root: Path, config: AiteConfig, launch: Launch, base_url: str | None, profile: str | None = None
+) -> Iterator[Player]:
+    shared = Shared(root, linker_for(root, config))
+    with tempfile.TemporaryDirectory(prefix="aite-") as scratch, contextlib.closing(shared.pool):
+        setting = Setting(shared, config, lambda: launch, Path(scratch), base_url, profile=profile)
+        setting.pictures_of_all_steps = False
+        yield Player(setting, TestResult(id="visit", name="visit", file="", line=0))
+
+
+def open_page(player: Player, url: str) -> CommandResult | None:
+    """Signs the profile in as a test would. Gives the command that failed, if one did. Raises LaunchError."""
+    performer = player.performer
+    seat = performer.seats.of(performer.default_profile)
+    commands = [f"goto {string_literal(url)}", *[f"call {SESSION_CHECK}"] * seat.awaits_check]
+    steps = player.play([step_of(commands, "<url>", 1, performer.linker, ())])
+    return next((command for step, command in player.result.failures() if any(step is one for one in steps)), None)

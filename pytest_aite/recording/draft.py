@@ -1,0 +1,172 @@
+"""The script so far. It has no I/O."""
+
+from __future__ import annotations
+
+import itertools
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+
+from pytest_aite.engine.command import Locator
+from pytest_aite.language.errors import printable
+from pytest_aite.language.printer import string_literal
+from pytest_aite.language.sessions import SESSION_CHECK
+
+_MIN_SECRET_IN_TEXT = 4
+_STRING = re.compile(r'"(?:[^"\\]|\\.)*"')
+
+
+@dataclass(eq=False)
+class Line:
+    verb: str
+    """`#` for a comment."""
+    before: str = ""
+    target: Locator | None = None
+    after: str = ""
+    subject: object = None
+    """What tells its element from others."""
+    place: str | None = None
+    """None if it belongs with the line before it."""
+    seconds: float = 0.0
+    doubt: str = ""
+    secret: tuple[str, str] | None = None
+    """The field's name, and what was typed there."""
+    begins_step: bool = False
+    step_name: str = ""
+    """That which a person has given to the step that begins here."""
+
+
+@dataclass
+class Step:
+    lines: list[Line]
+    suggestion: str
+
+    @property
+    def name(self) -> str:
+        return self.lines[0].step_name or f"TODO {self.suggestion}"
+
+
+@dataclass
+class Span:
+    """A use case."""
+
+    name: str
+    began: float
+    ended: float = float("inf")
+
+
+@dataclass
+class Draft:
+    start: str
+    profile: str | None = None
+    checks_session: bool = False
+    name: str = ""
+    lines: list[Line] = field(default_factory=list)
+    spans: list[Span] = field(default_factory=list)
+    checkpoints: list[tuple[int, str, str]] = field(default_factory=list)
+    """Each with the number of lines before it, its name and its file."""
+    _breaks_step: bool = False
+
+    @property
+    def last(self) -> Line | None:
+        """Unless a checkpoint or a use case's edge has come since, after which it must stay as it is."""
+        return self.lines[-1] if self.lines and not self._breaks_step else None
+
+    def add(self, line: Line) -> None:
+        last = self.last
+        is_again = last and last.subject is not None and (last.verb, last.subject) == (line.verb, line.subject)
+        if last and is_again and line.verb in ("type", "select"):
+            last.after, last.secret = line.after, line.secret
+            return
+        line.begins_step, self._breaks_step = self._breaks_step, False
+        self.lines.append(line)
+
+    def take_back(self, verb: str, subject: object = None) -> Line | None:
+        last = self.last
+        if not last or last.verb != verb or subject not in (None, last.subject):
+            return None
+        self._breaks_step = last.begins_step
+        return self.lines.pop()
+
+    def break_step(self) -> None:
+        self._breaks_step = True
+
+    def secrets(self) -> dict[str, str]:
+        """By value, the name of the environment variable."""
+        names: dict[str, str] = {}
+        for field_name, value in (line.secret for line in self.lines if line.secret and line.secret[1]):
+            plain = re.sub(r"[^A-Z0-9]+", "_", field_name.upper()).strip("_")[:40]
+            plain = plain if re.search("PASS|SECRET|TOKEN|CODE|CARD|PIN", plain) and plain[0].isalpha() else "PASSWORD"
+            numbered = itertools.chain([plain], (f"{plain}_{number}" for number in itertools.count(2)))
+            if value not in names:
+                names[value] = next(name for name in numbered if name not in names.values())
+        return names
+
+    def texts(self, lines: Iterable[Line]) -> list[str]:
+        secrets = self.secrets()
+        return [_text(line, secrets) for line in lines]
+
+    def steps(self, lines: Sequence[Line]) -> list[Step]:
+        """A new one begins where the person acts in another dialog, or under another heading."""
+        steps: list[Step] = []
+        place = None
+        for at, line in enumerate(lines):
+            ahead = next((one.place for one in lines[at:] if one.place), None)
+            if not steps or line.begins_step or line.place not in (None, "", place):
+                place = ahead
+                steps.append(Step([], self._told(place or "the page")))
+            steps[-1].lines.append(line)
+        return steps
+
+    def unsaved_steps(self) -> list[Step]:
+        """Those after the last checkpoint."""
+        return self.steps(self.lines[self.checkpoints[-1][0] if self.checkpoints else 0 :])
+
+    def fragment(self, name: str) -> str:
+        """What has been done since the last checkpoint. The first opens its own page, so that any test can run it."""
+        opening = [] if self.checkpoints else [Line("goto", string_literal(self.start))]
+        lines = [*opening, *(line for step in self.unsaved_steps() for line in step.lines)]
+        return "".join(f"{text}\n" for text in [f"step {string_literal(name)}", *_indented(self.texts(lines), 1)])
+
+    def script(self) -> str:
+        steps = self.unsaved_steps()
+        name = (
+            self.name or f"TODO {self.spans[0].name if self.spans else steps[0].suggestion if steps else 'a journey'}"
+        )
+        texts = [f"# Set {variable} in the environment." for variable in self.secrets().values()]
+        texts += [f"test {string_literal(name)}"]
+        texts += [f"  needs session {self.profile}"] * bool(self.profile) + [f"  start {string_literal(self.start)}"]
+        blocks = [("Signed in", [f"call {SESSION_CHECK}"])] * self.checks_session
+        blocks += [(name, [f"run {string_literal(file)}"]) for _, name, file in self.checkpoints]
+        for name, commands in [*blocks, *((step.name, self.texts(step.lines)) for step in steps)]:
+            texts += ["", f"  step {string_literal(name)}", *_indented(commands, 2)]
+        return "".join(f"{text}\n" for text in texts)
+
+    def _told(self, place: str) -> str:
+        for value in self.secrets():
+            place = place.replace(value, "…") if len(value) >= _MIN_SECRET_IN_TEXT else place
+        return printable(place)
+
+
+def _indented(texts: Iterable[str], depth: int) -> list[str]:
+    return ["  " * depth + text for text in texts]
+
+
+def _text(line: Line, secrets: dict[str, str]) -> str:
+    if line.verb == "#":
+        return f"# {printable(line.before)}"
+    after = line.after
+    if line.secret:
+        after = f'"${{secret.{secrets[line.secret[1]]}}}"' if line.secret[1] else '""'
+    parts = [_with_references(part, secrets) for part in (line.before, str(line.target or ""))]
+    parts.append(after if line.secret else _with_references(after, secrets))
+    return " ".join(filter(None, [line.verb, *parts, line.doubt and f" # {line.doubt}"]))
+
+
+def _with_references(text: str, secrets: dict[str, str]) -> str:
+    """The page may show a secret, and a person may type it into a plain field as well."""
+    names = {string_literal(value)[1:-1]: name for value, name in secrets.items() if len(value) >= _MIN_SECRET_IN_TEXT}
+    if not names:
+        return text
+    known = re.compile("|".join(map(re.escape, sorted(names, key=len, reverse=True))))
+    return _STRING.sub(lambda string: known.sub(lambda found: f"${{secret.{names[found[0]]}}}", string[0]), text)

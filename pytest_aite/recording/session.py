@@ -1,0 +1,64 @@
+"""Opens the page, and makes the files that a recording goes into."""
+
+from __future__ import annotations
+
+import contextlib
+import dataclasses
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+
+from pytest_aite.browser.process import Launch
+from pytest_aite.config import AiteConfig
+from pytest_aite.diagnosis.redaction import redact_addresses
+from pytest_aite.engine.performer import Performer
+from pytest_aite.engine.visiting import open_page, visiting
+from pytest_aite.recording.draft import Draft
+from pytest_aite.recording.models import RECORDINGS, Recording
+from pytest_aite.recording.recorder import Recorder
+from pytest_aite.recording.scribe import relative_to
+from pytest_aite.recording.store import Store
+from pytest_aite.report.terminal import headline
+from pytest_aite.run_ids import new_run_id
+from pytest_aite.storage import create_file, slug_of
+
+
+class RecordingError(Exception):
+    """The message names the cause."""
+
+
+@dataclass(frozen=True)
+class Order:
+    root: Path
+    config: AiteConfig
+    launch: Launch
+    url: str
+    base_url: str | None
+    profile: str | None
+    app: str | None
+    folder: Path
+    """The draft's."""
+    name: str
+
+
+@contextlib.contextmanager
+def recording(order: Order) -> Iterator[tuple[Performer, Recorder, Store]]:
+    """All is saved on leaving, for whatever reason. Raises RecordingError, LaunchError or OSError."""
+    launch = dataclasses.replace(order.launch, records=True)
+    with visiting(order.root, order.config, launch, order.base_url, order.profile) as player:
+        performer = player.performer
+        if failed := open_page(player, order.url):
+            raise RecordingError(f"the page cannot be opened: {headline(failed)}")
+        url = order.url
+        draft = Draft(relative_to(order.base_url, url) if "://" in url else url, order.profile)
+        draft.checks_session = order.profile in order.config.with_account
+        script = create_file(order.folder, slug_of(order.name), ".draft.aite", draft.script().encode())
+        shown = redact_addresses(performer.stage.asked_url or url)
+        recorded = Recording(url=shown, app=order.app, started=datetime.now(UTC).replace(microsecond=0))
+        store = Store(draft, script, order.root / RECORDINGS / new_run_id(), recorded)
+        try:
+            with performer.seats.person_in_control():
+                yield performer, Recorder(performer, store), store
+        finally:
+            store.save_all()

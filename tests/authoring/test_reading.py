@@ -1,0 +1,84 @@
+"""How a model's answer and a person's journey are understood."""
+
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from pytest_aite.authoring.answers import object_in, script_in, unwrapped
+from pytest_aite.authoring.deeds import deeds_asked_for
+from pytest_aite.authoring.journeys import Part, quotes_in, says
+from pytest_aite.authoring.plans import Plan, Scenario, read_plan
+from tests.authoring.conftest import GOOD
+
+PROMPT = 'An example:\n```aite\ntest "Example"\n```\nNow answer.\n'
+
+
+@pytest.mark.parametrize(
+    "output",
+    [
+        GOOD,
+        GOOD.replace("\n", "\r\n"),
+        f"```\n{GOOD}```",
+        f"```aite\n{GOOD}",
+        f'The old one:\n~~~\ntest "Old"\n~~~\nThe new one:\n~~~text\n{GOOD}~~~\nRun it:\n```sh\npytest\n```',
+        f"Sure! Here is the test you asked for.\nCovers everything\n\n{GOOD}\nClick the button to run it.\nCheck it out",
+        f'<think>\n```\ntest "No"\n```\n</think>\n{GOOD}',
+        f"\x1b[33m{PROMPT}\x1b[0m{GOOD} [end of text]",
+        json.dumps({"type": "result", "result": f"```\n{GOOD}```", "total_cost_usd": 0.5}),
+        json.dumps([{"type": "system"}, {"result": GOOD}]),
+        '{"type": "system"}\n' + json.dumps({"result": GOOD}),
+    ],
+)
+def test_the_script_is_found(output):
+    assert script_in(unwrapped(output, "", PROMPT)[0]) == GOOD
+
+
+def test_a_bad_last_line_is_kept_so_that_it_gets_its_error():
+    flat = "".join(line.strip() + "\n" for line in GOOD.splitlines())
+    for script in (GOOD + "    verfy text:A\n", flat + "verfy text:A\n"):
+        assert script_in(f"{script}\nDone!") == script
+
+
+def test_json_is_found_in_talk():
+    assert object_in('Use {braces}. ```json\n{"a": {"b": 1}, "k": [2]}\n``` or {"c": 3}', "k")["k"] == [2]
+    assert object_in("{" * 100_000, "k") is None
+
+
+@pytest.mark.parametrize(
+    ("journey", "outcomes"),
+    [
+        ('Press "Send". You see "Sent" and "Thanks".', ["Sent", "Thanks"]),
+        ("Enter “5” in the “Amount” field, and “Saved” appears.", ["Saved"]),
+        ('The "Balance" field shows "9". Then click "OK".', ["9"]),
+        ('You should see "Paid" in the "Status" column.', ["Paid"]),
+        ('When I click "Pay"\nThen the heading is "Done"', ["Done"]),
+        ('Steps:\n1. Choose "Tea"\nExpected:\n- "One cup"\n- A total of 4. "Enjoy"', ["One cup", "Enjoy"]),
+        ("The page says \"Thank you,\nMia\" and it's Mia's order.", ["Thank you, Mia"]),
+        ("Click 'Save'; it says 'It's saved'.", ["It's saved"]),
+    ],
+)
+def test_outcomes_are_told_from_input(journey, outcomes):
+    assert [quoted.text for quoted in quotes_in(journey) if quoted.part is Part.OUTCOME] == outcomes
+
+
+def test_a_text_is_stated_only_as_whole_words():
+    assert [says("Pay  11 MALLBUCKS, 谢谢你", text) for text in ("pay 11", "1 MALLBUCKS", "11 MALLBUCK", "谢谢")] == [
+        True,
+        False,
+        False,
+        True,
+    ]
+    assert deeds_asked_for("Buy it, but don't send it, and never remove it. The sender's payment shows.") == {"pay"}
+
+
+LINE = st.text('ab "\\<[`*#>-+_.1:', min_size=1, max_size=12).map(lambda text: f"{text}x")
+
+
+@given(LINE, st.lists(LINE, min_size=1, max_size=3), st.lists(LINE, min_size=1, max_size=3))
+def test_a_plan_reads_back_from_its_markdown(tmp_path_factory, title, steps, expected):
+    plan = Plan(app="a", scenarios=[Scenario(title=title, covers=["J-1"], steps=steps, expected=expected)])
+    page = tmp_path_factory.getbasetemp() / "plan.md"
+    page.write_text(plan.as_markdown())
+    assert read_plan(page) == plan
