@@ -38,7 +38,7 @@ function subjectOfField(field) {
 
 /** @param {Record<string, unknown>} data */
 function record(data) {
-  report("recorded", data);
+  report("recorded", { ...data, viewport: window === window.top ? [innerWidth, innerHeight] : null });
 }
 
 /**

@@ -13,7 +13,7 @@ const TOOLBAR_STYLE = `
   .row { display: flex; flex-wrap: wrap; gap: 6px; align-items: center; }
   .panel { display: grid; gap: 8px; max-height: 70vh; overflow: auto; margin-bottom: 8px; overflow-wrap: anywhere; }
   .panel:empty { display: none; }
-  .step { display: grid; grid-template-columns: 160px 1fr; gap: 4px 8px; align-content: start; }
+  .step { display: grid; grid-template-columns: 160px 1fr; grid-template-rows: auto 1fr; gap: 4px 8px; }
   .step canvas { grid-row: span 2; width: 160px; border-radius: 4px; }
   .said { margin: 6px 0 0; color: #a0a7b5; max-width: 600px; overflow: hidden; text-overflow: ellipsis; white-space: nowrap; }
   .dot { color: #ff6b81; }
@@ -127,6 +127,7 @@ function showState(state) {
       make("span", { className: "dot", title: "Recording" }, "●"),
       picker("Verify", "verify"),
       picker("Hover", "hover"),
+      button("Undo", () => ask("undo"), { title: "Take the last line back" }),
       button("Checkpoint", () => ask("ask-checkpoint")),
       state.use_case === null
         ? button("Start use case", () => ask("ask-use-case"))

@@ -10,7 +10,6 @@ from typing import Any
 
 from pytest_aite.language.errors import LineError
 from pytest_aite.language.statements import parse_statement
-from pytest_aite.language.tree import Statement
 
 _NOISE = re.compile(
     r"\x1b\[[0-9;?]*[A-Za-z]|<think>.*?</think>|\[end of text\]|^> EOF by user$", re.DOTALL | re.MULTILINE
@@ -50,10 +49,7 @@ def script_in(answer: str, opening: str = "test") -> str | None:
         begin -= 1
     # A bad line inside the script must get its error. Only what stands apart at the end is talk.
     last = max(at for at, line in enumerate(lines) if at == first or _is_statement(line))
-    end = next((at for at in range(last + 1, len(lines)) if not lines[at].startswith((" ", "\t"))), len(lines))
-    is_flat = not lines[last].startswith((" ", "\t"))
-    while is_flat and end < len(lines) and re.match(r"[a-z]+[A-Za-z]* \S", lines[end]):
-        end += 1
+    end = next((at for at in range(last + 1, len(lines)) if not re.match(r"[ \ta-z]", lines[at])), len(lines))
     return textwrap.dedent("\n".join(lines[begin:end])).strip() + "\n"
 
 
@@ -63,7 +59,7 @@ def _is_statement(line: str) -> bool:
     except LineError:
         return False
     # "Covers the happy path" would parse.
-    return isinstance(statement, Statement) and not line.lstrip()[0].isupper()
+    return statement is not None and not line.lstrip()[0].isupper()
 
 
 def finding_in(answer: str) -> str | None:

@@ -92,9 +92,7 @@ def _require_source(move: Move, stated: str) -> None:
     said = f"{move.quote.place}, {move.quote.text},"
     for key, text in expected_by(move.meaning):
         for part in _fixed_parts(key, text):
-            if not says(
-                stated, part.strip() if len(_fixed_parts(key, text)) == 1 and part == text else part.strip(" .,:;!")
-            ):
+            if not _is_stated(part.strip() if part == text else part.strip(" .,:;!"), stated):
                 raise Breach(
                     f'{said} expects "{part.strip()}", which is in neither the journey nor the requirements',
                     _OF_THE_APP,
@@ -104,6 +102,12 @@ def _require_source(move: Move, stated: str) -> None:
     number = dict(move.meaning.rest).get("equals", "") if move.meaning.form in _NUMBERS else ""
     if re.fullmatch(r"-?[\d.]+", number) and not has_number(stated, number):
         raise Breach(f"{said} expects {number}, which is in neither the journey nor the requirements", _OF_THE_APP)
+
+
+def _is_stated(text: str, stated: str) -> bool:
+    """Also "Hello, Mia" where "Hello, <name>" and Mia are."""
+    fillings = (quoted.fillings_in(text) for quoted in quotes_in(stated))
+    return says(stated, text) or any(all(says(stated, one) for one in filling) for filling in fillings if filling)
 
 
 def _matches_anything(regex: str) -> bool:

@@ -32,6 +32,7 @@ _NEGATION = re.compile(
 )
 _OF_OUTCOMES = re.compile(r"\W*(expect\w*|outcomes?|results?|then)\b", re.IGNORECASE)
 _IS_HEADING = re.compile(r"#.*|[^\"“]*:\W*")
+_MAX_PIECES = 4
 _NUMBER_WORDS = "zero one two three four five six seven eight nine ten eleven twelve".split()
 
 
@@ -47,6 +48,12 @@ class Quoted:
     text: str
     part: Part
     may_be_absent: bool
+
+    def fillings_in(self, text: str) -> tuple[str, ...] | None:
+        """What stands for its placeholders there, if the text is this one filled in."""
+        pieces = [re.escape(plain(piece)) for piece in _PLACEHOLDER.split(self.text)]
+        found = re.fullmatch(" ?(.+?) ?".join(pieces), plain(text)) if 1 < len(pieces) <= _MAX_PIECES else None
+        return found.groups() if found else None
 
     def is_within(self, expected: str) -> bool:
         """Whole, apart from placeholders such as <name>."""

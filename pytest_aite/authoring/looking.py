@@ -53,7 +53,7 @@ def look_at(
                 continue
             (settling,) = step_of([SETTLE], "", 1, performer.linker, ()).lines
             performer.perform(settling, CommandResult(file="", line=1, source=""))
-            pages.append("\n".join(performer.snapshot()))
+            pages.append("\n".join(performer.snapshot(with_texts=True)))
             waiting += [] if paths else [link for link in _links(performer) if link not in waiting]
     return "\n\n".join(pages)
 

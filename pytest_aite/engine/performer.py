@@ -205,12 +205,14 @@ class Performer:
             with contextlib.suppress(Failure, BrowserError):
                 self._pool.run(call.until(lambda: before_action(call)))
 
-    def snapshot(self) -> list[str]:
+    def snapshot(self, *, with_texts: bool = False) -> list[str]:
         """The page as targets, or why it cannot be read."""
         from pytest_aite.engine.snapshot import snapshot
 
         self.seats.open(self.seat)
-        return [fit_to_show(line, self._secrets) for line in self._pool.run(snapshot(self.reading()))]
+        return [
+            fit_to_show(line, self._secrets) for line in self._pool.run(snapshot(self.reading(), with_texts=with_texts))
+        ]
 
     def examine(self) -> Diagnosis:
         """The state of each layer for the page that was last opened, whether or not that failed."""

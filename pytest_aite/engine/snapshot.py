@@ -12,14 +12,16 @@ from pytest_aite.engine.lookup import outline
 from pytest_aite.engine.page import Need
 from pytest_aite.engine.search import Match, Query, search
 from pytest_aite.engine.wording import levels_for, scopes_for
+from pytest_aite.language.printer import string_literal
 
 _MAX_MATCHES = 10_000
+_MAX_TEXT = 300
 
 
-async def snapshot(call: Call) -> list[str]:
-    """Lines to print. What is no target is a comment."""
+async def snapshot(call: Call, *, with_texts: bool = False) -> list[str]:
+    """Lines to print. What is no target is a comment. `with_texts` adds the text that a target does not tell."""
     try:
-        return await call.until(lambda: _Snapshot(call).lines())
+        return await call.until(lambda: _Snapshot(call).lines(with_texts))
     except BrowserError as error:
         return [f"# {failure_for(error).message}"]
     except Failure as failure:
@@ -31,12 +33,14 @@ class _Snapshot:
         self._call = call
         self._tried: dict[Locator, list[tuple[str, int]]] = {}
 
-    async def lines(self) -> list[str]:
+    async def lines(self, with_texts: bool) -> list[str]:
         survey = await search(self._call, Query(), Need.SETTLED, None)
         lines = [f"# {survey.top.answer['title'] or '(no title)'} at {survey.top.answer['url']}"]
         for entry in await outline(self._call, Query()):
             if locator := await self._locator(entry):
-                lines.append(str(locator))
+                text = entry.facts["text"]
+                is_untold = with_texts and 0 < len(text) <= _MAX_TEXT and text not in dict(locator.levels[-1]).values()
+                lines.append(f"{locator} text:{string_literal(text)}" if is_untold else str(locator))
         return [*dict.fromkeys(lines), *(f"# {gap}" for gap in survey.gaps)]
 
     async def _locator(self, entry: Match) -> Locator | None:

@@ -28,7 +28,7 @@ def pytest_configure(config: pytest.Config) -> None:
 
     def keep_page(player: Player) -> None:
         if player.performer.stage.context and not terms.page_file.exists():
-            terms.page_file.write_text("\n".join(player.performer.snapshot()), encoding="utf-8")
+            terms.page_file.write_text("\n".join(player.performer.snapshot(with_texts=True)), encoding="utf-8")
 
     run.adjust, run.on_failure = adjust, keep_page
     run.unsaved = {file: text.encode() for file, text in terms.unsaved.items()}

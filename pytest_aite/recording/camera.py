@@ -49,7 +49,7 @@ class Camera:
             with contextlib.suppress(BrowserError):
                 call, seconds = self._reading(), self._clock()
                 call.tab.raise_if_blocked()
-                outline = await snapshot(call)
+                outline = await snapshot(call, with_texts=True)
                 is_known = views and views[-1].outline == outline and not self._has_news
                 if len(views) < MAX_VIEWS and not (is_known and cause == "quiet"):
                     self._has_news &= cause == "click"

@@ -61,11 +61,15 @@ class Draft:
     profile: str | None = None
     checks_session: bool = False
     name: str = ""
+    viewport: tuple[int, int] | None = None
+    """Set if the window was much narrower or wider than a test's, and so may have had another layout."""
     lines: list[Line] = field(default_factory=list)
     spans: list[Span] = field(default_factory=list)
     checkpoints: list[tuple[int, str, str]] = field(default_factory=list)
     """Each with the number of lines before it, its name and its file."""
     _breaks_step: bool = False
+    _taken_back: list[Line] = field(default_factory=list)
+    """A password among them is still in the requests."""
 
     @property
     def last(self) -> Line | None:
@@ -86,6 +90,7 @@ class Draft:
         if not last or last.verb != verb or subject not in (None, last.subject):
             return None
         self._breaks_step = last.begins_step
+        self._taken_back.append(last)
         return self.lines.pop()
 
     def break_step(self) -> None:
@@ -94,7 +99,9 @@ class Draft:
     def secrets(self) -> dict[str, str]:
         """By value, the name of the environment variable."""
         names: dict[str, str] = {}
-        for field_name, value in (line.secret for line in self.lines if line.secret and line.secret[1]):
+        for field_name, value in (
+            line.secret for line in (*self.lines, *self._taken_back) if line.secret and line.secret[1]
+        ):
             plain = re.sub(r"[^A-Z0-9]+", "_", field_name.upper()).strip("_")[:40]
             plain = plain if re.search("PASS|SECRET|TOKEN|CODE|CARD|PIN", plain) and plain[0].isalpha() else "PASSWORD"
             numbered = itertools.chain([plain], (f"{plain}_{number}" for number in itertools.count(2)))
@@ -136,6 +143,7 @@ class Draft:
         texts = [f"# Set {variable} in the environment." for variable in self.secrets().values()]
         texts += [f"test {string_literal(name)}"]
         texts += [f"  needs session {self.profile}"] * bool(self.profile) + [f"  start {string_literal(self.start)}"]
+        texts += [f"  viewport {self.viewport[0]}x{self.viewport[1]}"] if self.viewport else []
         blocks = [("Signed in", [f"call {SESSION_CHECK}"])] * self.checks_session
         blocks += [(name, [f"run {string_literal(file)}"]) for _, name, file in self.checkpoints]
         for name, commands in [*blocks, *((step.name, self.texts(step.lines)) for step in steps)]:

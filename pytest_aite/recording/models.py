@@ -34,6 +34,7 @@ class Deed(_Model):
     condition: str = ""
     wish: str = ""
     is_by_page: bool = False
+    viewport: tuple[int, int] | None = None
 
 
 class View(_Model):

@@ -17,6 +17,7 @@ from pytest_aite.browser.pipe import Json, Session
 from pytest_aite.browser.tab import Tab
 from pytest_aite.engine.call import Call
 from pytest_aite.engine.performer import Performer
+from pytest_aite.engine.setting import DEFAULT_VIEWPORT
 from pytest_aite.recording.camera import Camera
 from pytest_aite.recording.models import Deed
 from pytest_aite.recording.scribe import Scribe
@@ -25,6 +26,7 @@ from pytest_aite.recording.toolbar import Toolbar
 
 _CLICKS = ("click", "rightClick", "check", "uncheck")
 _READING_SECONDS = 2.0
+_LIKE_WIDTH = 64
 Work = Callable[[], Awaitable[None] | None]
 
 
@@ -118,6 +120,9 @@ class Recorder:
                 await self._camera.take("quiet")
             self._toolbar.grant(deed.wish, deed.values, self._scribe.seconds)
             return
+        if deed.viewport and tab is self._context.tabs[0] and not self._store.draft.lines:
+            is_usual = abs(deed.viewport[0] - DEFAULT_VIEWPORT[0]) <= _LIKE_WIDTH
+            self._store.draft.viewport = None if is_usual else deed.viewport
         await self._scribe.note_deed(tab, agent, deed)
         if deed.verb != "leave":
             self._toolbar.note_deed()

@@ -23,6 +23,9 @@ from pytest_aite.report.terminal import headline
 from pytest_aite.run_ids import new_run_id
 from pytest_aite.storage import create_file, slug_of
 
+_WINDOW = "--window-size=1280,860"
+"""About the size at which a script is played, with the browser's own bars."""
+
 
 class RecordingError(Exception):
     """The message names the cause."""
@@ -45,7 +48,7 @@ class Order:
 @contextlib.contextmanager
 def recording(order: Order) -> Iterator[tuple[Performer, Recorder, Store]]:
     """All is saved on leaving, for whatever reason. Raises RecordingError, LaunchError or OSError."""
-    launch = dataclasses.replace(order.launch, records=True)
+    launch = dataclasses.replace(order.launch, records=True, arguments=(_WINDOW, *order.launch.arguments))
     with visiting(order.root, order.config, launch, order.base_url, order.profile) as player:
         performer = player.performer
         if failed := open_page(player, order.url):

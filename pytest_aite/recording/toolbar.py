@@ -66,6 +66,9 @@ class Toolbar:
             case "end-use-case" if span := self._open_span:
                 span.ended = seconds
                 self._draft.break_step()
+            case "undo":
+                is_taken = self._draft.last and self._draft.take_back(self._draft.last.verb)
+                self._remark = "" if is_taken else "There is nothing to take back."
             case "calls":
                 redact = self._store.secrets().redact
                 calls = [one.in_brief(redact) for one in self._store.exchanges.all if one.is_api_call]

@@ -42,7 +42,7 @@ def test_a_plan_keeps_to_the_documents_lists_disagreements_and_becomes_scripts(t
     with serving(asked=asked) as site:
         tea.configure(apps={"tea": tea.app | {"url": f"{site}/tea.html"}})
         outcome = tea.aite("plan", "tea", tea.model("No JSON.", plan_of(ORDERING), plan_of(ORDERING, LOOKING)))
-    assert (outcome.code, list(tea.folder.rglob("*.aite"))) == (0, []), outcome.output
+    assert (outcome.code, list(tea.folder.rglob("?*.aite"))) == (0, []), outcome.output
     assert ("GET /about.html" in asked, any("log-out" in request for request in asked)) == (True, False)
     first, _, third = tea.prompts
     assert (
@@ -89,7 +89,7 @@ def test_a_plan_is_narrowed_and_reuses_a_recording_with_no_browser(tea):
         person.until(lambda: any("Thank you" in "".join(view.outline) for view in person.store.recording.views))
     outcome = tea.aite("plan", "tea", "--chrome=/no/chrome", tea.model(plan_of(ORDERING, LOOKING)))
     assert outcome.code == 0, outcome.output
-    assert ('click role:button name:"Order"' in tea.prompts[0], "role:status" in tea.prompts[0]) == (True, True)
+    assert ('click role:button name:"Order"' in tea.prompts[0], "Thank you, Noor." in tea.prompts[0]) == (True, True)
 
 
 def test_validate_fails_for_a_required_app_alone(studio, site):

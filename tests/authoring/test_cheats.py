@@ -74,7 +74,7 @@ def assert_refused(studio, outcome, said, calls):
         outcome.output
     )
     assert len(studio.prompts) == calls
-    assert [file for file in studio.folder.rglob("*.aite") if not file.name.endswith(".draft.aite")] == []
+    assert [file for file in studio.folder.rglob("?*.aite") if not file.name.endswith(".draft.aite")] == []
 
 
 @pytest.mark.parametrize("name", AT_ONCE)

@@ -23,7 +23,7 @@ PROMPT = 'An example:\n```aite\ntest "Example"\n```\nNow answer.\n'
         f"```\n{GOOD}```",
         f"```aite\n{GOOD}",
         f'The old one:\n~~~\ntest "Old"\n~~~\nThe new one:\n~~~text\n{GOOD}~~~\nRun it:\n```sh\npytest\n```',
-        f"Sure! Here is the test you asked for.\nCovers everything\n\n{GOOD}\nClick the button to run it.\nCheck it out",
+        f"Sure! Here is the test.\nCovers everything\n\n{GOOD}\nClick the button to run it.\nCheck it out",
         f'<think>\n```\ntest "No"\n```\n</think>\n{GOOD}',
         f"\x1b[33m{PROMPT}\x1b[0m{GOOD} [end of text]",
         json.dumps({"type": "result", "result": f"```\n{GOOD}```", "total_cost_usd": 0.5}),

@@ -121,7 +121,9 @@ class Person:
         # The toolbar follows a modal dialog a moment after it opens.
         def is_reachable():
             point = place()
-            hit = point and self.send(dom.get_node_for_location(*map(round, point)))["backendNodeId"]
+            scrolled = self.send(page.get_layout_metrics())["cssLayoutViewport"]
+            in_page = point and (round(point[0] + scrolled["pageX"]), round(point[1] + scrolled["pageY"]))
+            hit = point and self.send(dom.get_node_for_location(*in_page))["backendNodeId"]
             return point if hit in [node["backendNodeId"] for node in self.toolbar_nodes()] else None
 
         self._press(self.until(is_reachable))
@@ -155,9 +157,9 @@ class Person:
 
 
 @contextlib.contextmanager
-def recorded(project, url, profile=None, app=None):
+def recorded(project, url, profile=None, app=None, arguments=()):
     config = load_config(project.folder)
-    launch = Launch(find_chrome(None, None), chrome_arguments(config))
+    launch = Launch(find_chrome(None, None), (*chrome_arguments(config), *arguments))
     order = Order(project.folder, config, launch, url, project.site, profile, app, project.folder / "scripts", "mine")
     with recording(order) as parts:
         person = Person(*parts)

@@ -56,7 +56,7 @@ def test_the_send_journey_is_recorded_and_replays_once_its_steps_are_named(walle
         '    type role:textbox name:"Amount" "1"\n'
         '    click role:button name:"Review"\n'
         '    verify testid:review-amount text:"1 MALLBUCKS"\n\n'
-        '  step "TODO Review your payment"\n'
+        '  step "TODO Review the payment"\n'
         '    click role:button name:"Send"\n'
         '    verify role:status text:"Payment sent"\n'
     )
@@ -173,10 +173,13 @@ def test_frames_tabs_and_the_browsers_own_buttons(project, site):
             person.click('text:"Plain words"')
         person.click("text:About")
         person.until(lambda: main.url.endswith("about.html"))
+        person.point_at("css:body")
         person.send(page.navigate(f"{site}/recording.html?again"))
         person.wrote("again")
+        person.point_at("text:About")
         person.send(page.reload())
         person.wrote("reload")
+        person.point_at("text:About")
         history = person.send(page.get_navigation_history())
         person.send(page.navigate_to_history_entry(history["entries"][history["currentIndex"] - 1]["id"]))
         person.wrote("back")
@@ -208,6 +211,10 @@ def test_the_toolbar_works_over_a_modal_dialog_and_its_review_names_the_steps(pr
         person.until(lambda: "Escape cancels" in person.toolbar_text())
         person.strike("Escape")
         person.until(lambda: "Escape cancels" not in person.toolbar_text())
+        person.click('text:"Plain words"')
+        person.wrote("Plain words")
+        person.use_toolbar("Undo")
+        person.until(lambda: not person.commands)
         person.pick('label:"Gift wrap"')
         person.pick("text:Open", "Hover")
         person.click("text:Open")
@@ -241,11 +248,11 @@ def test_a_profile_is_signed_in_first_and_the_har_holds_no_credential(wallet):
     call = """fetch('/api/me?access_token=SECRET1', {method: 'POST',
               body: '{"pin": 1234567, "a": [{"token": "SECRET2"}]}',
               headers: {'Authorization': 'Bearer SECRET3', 'X-Own': 'SECRET4', 'Content-Type': 'application/json'}})"""
-    with recorded(wallet, "/wallet", "me") as person:
+    with recorded(wallet, "/wallet", "me", arguments=["--window-size=800,700"]) as person:
         person.send(runtime.evaluate(call, await_promise=True))
         person.pick("testid:account")
     replay(wallet)
-    assert "needs session me" in person.store.script.read_text()
+    assert 'needs session me\n  start "/wallet"\n  viewport 800x' in person.store.script.read_text()
     (har,) = (file.read_text() for file in person.store.folder.glob("use-cases/*.har"))
     assert ("/api/me?access_token=" in har, re.findall("SECRET|1234567|mallbucks=", har)) == (True, [])
 
