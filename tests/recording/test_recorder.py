@@ -186,7 +186,7 @@ def test_frames_tabs_and_the_browsers_own_buttons(project, site):
     assert person.commands == [
         'click role:button name:"Only here"',
         'click role:button name:"Save" in css:"iframe[title=\\"Inner\\"]"',
-        'click role:button name:"Save" index:1',
+        'click role:button name:"Save" in role:form',
         'click role:link name:"Second tab"',
         "switchTab new",
         'click role:button name:"Close this"',
