@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Generator
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
@@ -23,8 +24,7 @@ from pytest_aite.plugin.fixtures import (
     aite_profile,
 )
 from pytest_aite.plugin.options import pytest_addoption, results_folder, root_of
-from pytest_aite.plugin.state import RUN, RUN_ID, run_of
-from pytest_aite.run_ids import new_run_id
+from pytest_aite.plugin.state import RUN, STARTED, run_id_of, run_of
 
 __all__ = [
     "aite",
@@ -46,13 +46,13 @@ def pytest_addhooks(pluginmanager: pytest.PytestPluginManager) -> None:
 def pytest_configure(config: pytest.Config) -> None:
     if config.getoption("aite_pause") and config.getoption("numprocesses", None):
         raise pytest.UsageError("--aite-pause needs the terminal, which xdist's workers lack: leave out -n")
-    config.stash[RUN_ID] = getattr(config, "workerinput", {}).get("aite_run_id") or new_run_id()
+    config.stash[STARTED] = datetime.now(UTC)
     config.pluginmanager.register(_Reports(config), "aite-reports")
 
 
 @pytest.hookimpl(optionalhook=True)
 def pytest_configure_node(node: Any) -> None:
-    node.workerinput["aite_run_id"] = node.config.stash[RUN_ID]
+    node.workerinput["aite_run_id"] = run_id_of(node.config)
     node.workerinput["aite_is_remote"] = not node.gateway.spec.popen or bool(node.gateway.spec.chdir)
 
 

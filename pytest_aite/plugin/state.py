@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from datetime import datetime
 from typing import TYPE_CHECKING
 
 import pytest
@@ -10,12 +11,20 @@ if TYPE_CHECKING:
     from pytest_aite.plugin.run import Run
 
 RUN: pytest.StashKey[Run] = pytest.StashKey()
-RUN_ID: pytest.StashKey[str] = pytest.StashKey()
+STARTED: pytest.StashKey[datetime] = pytest.StashKey()
+_RUN_ID: pytest.StashKey[str] = pytest.StashKey()
+
+
+def run_id_of(config: pytest.Config) -> str:
+    from pytest_aite.run_ids import new_run_id
+
+    of_controller = getattr(config, "workerinput", {}).get("aite_run_id")
+    return config.stash.setdefault(_RUN_ID, of_controller or new_run_id(config.stash[STARTED]))
 
 
 def run_of(config: pytest.Config) -> Run:
     if RUN not in config.stash:
         from pytest_aite.plugin.run import Run
 
-        config.stash[RUN] = Run(config, config.stash[RUN_ID])
+        config.stash[RUN] = Run(config, run_id_of(config))
     return config.stash[RUN]
