@@ -2,10 +2,6 @@
 
 const MIN_DRAG_PIXELS = 12;
 const FIELD_KINDS = wordSet("text picked editor select file");
-const STEERING_KEYS = wordSet("ArrowUp ArrowDown ArrowLeft ArrowRight Home End PageUp PageDown");
-const SECRET_FIELD =
-  "[type=password i], [autocomplete$=password i], [autocomplete$=one-time-code i], [autocomplete*=cc- i]";
-
 /** @typedef {{element: number, targets: Levels[], place: string}} Subject */
 
 /** As the field was before it changed. @type {WeakMap<Element, Subject>} */
@@ -26,14 +22,6 @@ let chooserInput = null;
  */
 function subjectOf(element, purpose) {
   return { element: idOf(element), targets: targetsOf(element, purpose), place: placeName(element) };
-}
-
-/** @param {Element} field */
-function subjectOfField(field) {
-  if (is(field, SECRET_FIELD)) secretFields.add(field);
-  const subject = subjects.get(field) ?? subjectOf(field, { avoidsText: true });
-  subjects.set(field, subject);
-  return subject;
 }
 
 /** @param {Record<string, unknown>} data */
@@ -61,12 +49,31 @@ function isCheckable(element) {
 }
 
 /** @param {Element} element */
-function recordActivation(element, verb = "click", held = /** @type {string[]} */ ([])) {
-  if (!isEnabled(element)) return;
+function recordOpenerOf(element) {
   if (clickedField && !clickedField.shown.has(element)) record({ verb: "click", ...clickedField.subject });
   clickedField = null;
-  subjects = new WeakMap();
-  if (verb !== "click" || held.length || !isCheckable(element)) return record({ verb, held, ...subjectOf(element) });
+}
+
+/** @param {MouseEvent} event */
+function onDoubleClick(event) {
+  const hit = pressedElement(/** @type {PointerEvent} */ (event));
+  const element = meantBy(hit);
+  // In a field that can be edited it only selects a word. An option's list has recorded no click.
+  const isWhole = hit instanceof HTMLOptionElement || (isTextField(element) && isReadOnly(element));
+  record({ verb: "doubleClick", ...(isWhole ? subjectOf(element) : { element: idOf(element) }) });
+}
+
+/** @param {Element} element */
+function recordActivation(element, verb = "click", held = /** @type {string[]} */ ([])) {
+  if (!isEnabled(element)) return;
+  recordOpenerOf(element);
+  [subjects, typing] = [new WeakMap(), null];
+  const isGraded = (/** @type {Element} */ part) =>
+    /^(slider|radio)$/.test(roleOf(part)) || part.localName === "canvas";
+  const hasPlaces = !isCheckable(element) && !textOf(element) && [element, ...elementsBelow(element)].some(isGraded);
+  const doubt = hasPlaces ? "This clicks its middle, and not where you did." : "";
+  if (verb !== "click" || held.length || !isCheckable(element))
+    return record({ verb, held, doubt, ...subjectOf(element) });
   toggled = element;
   const wasOn = checkedState(element) === true && roleOf(element) !== "radio";
   record({ verb: wasOn ? "uncheck" : "check", ...subjectOf(element) });
@@ -81,6 +88,7 @@ function heldDuring(event) {
 function onPress(event) {
   const hit = pressedElement(event);
   const element = meantBy(hit);
+  noteWhatKeyDid();
   [toggled, pressedAt] = [null, null];
   const isOnScrollbar = hit.clientWidth > 0 && (event.offsetX > hit.clientWidth || event.offsetY > hit.clientHeight);
   if (isPageRoot(element) || (isOnScrollbar && !isControl(element) && event.target === hit) || event.button > 2) return;
@@ -106,81 +114,6 @@ function onRelease(event) {
   pressedAt = null;
 }
 
-/** @param {KeyboardEvent} event */
-function onKey(event) {
-  const focused = focusedElement() ?? document.documentElement;
-  const [kind, key] = [fieldKind(focused), event.key === " " ? "Space" : event.key];
-  const held = heldDuring(event).filter((name) => name !== "Shift" || event.key.length > 1);
-  toggled = null;
-  if (MODIFIER_KEYS.has(key) || key === "Tab" || event.isComposing || /^(Dead|Process|Unidentified|F5|F12)$/.test(key))
-    return;
-  const activates =
-    (key === "Enter" && is(focused, "a[href], button, summary, input:is([type=submit], [type=button])")) ||
-    (key === "Space" &&
-      (isCheckable(focused) || is(focused, "button, summary, input:is([type=submit], [type=button])")));
-  if (activates && !held.length) return recordActivation(focused);
-  const isField = FIELD_KINDS.has(kind) || is(focused, "input[type=radio i]");
-  const steersList = STEERING_KEYS.has(key) && /Up|Down/.test(key) && roleOf(focused) === "combobox" && kind === "text";
-  const isCommand = /^(Enter|Escape)$/.test(key) && kind !== "select" && kind !== "file";
-  // What edits a field is recorded as the change that it makes. The browser's own shortcuts are not the page's.
-  const isBrowsers =
-    (held.includes("Control") || held.includes("Meta")) &&
-    /^([acvxzyrltwnfp+=0-]|Arrow.*|Backspace|Home|End)$/i.test(key);
-  const isShortcut =
-    held.some((name) => name !== "Shift") && !event.getModifierState("AltGraph") && !(isField && held.includes("Alt"));
-  if (
-    isBrowsers ||
-    (held.includes("Alt") && key.startsWith("Arrow")) ||
-    (isField && !isCommand && !steersList && !isShortcut)
-  )
-    return;
-  if (isPageRoot(focused) && (STEERING_KEYS.has(key) || key === "Space")) return;
-  const subject = isPageRoot(focused)
-    ? { place: placeName(focused) }
-    : isField
-      ? subjectOfField(focused)
-      : subjectOf(focused);
-  clickedField = null;
-  record({ verb: "press", key, held, ...subject });
-}
-
-/**
- * An event from a closed root names only the host.
- * @param {Event} event
- */
-function editedBy(event) {
-  const target = /** @type {Element} */ (event.composedPath()[0]);
-  const focused = shadowOf(target) && focusedElement();
-  return focused && isWithin(focused, target) ? focused : target;
-}
-
-/**
- * @param {Element} field
- * @param {string} [inputType]
- */
-function recordChange(field, inputType = "") {
-  const kind = fieldKind(field);
-  if (isCheckable(field)) {
-    if (!toggled) record({ verb: checkedState(field) ? "check" : "uncheck", ...subjectOf(field) });
-    return;
-  }
-  if (kind === "file" && field !== chooserInput) return recordFiles(field);
-  if (!FIELD_KINDS.has(kind) || kind === "file") return;
-  const subject = subjectOfField(field);
-  clickedField = null;
-  if (field instanceof HTMLSelectElement)
-    return record({ verb: "select", values: [...field.selectedOptions].map(optionLabel), ...subject });
-  const text = isEditable(field) ? /** @type {HTMLElement} */ (field).innerText.replace(/\n+$/, "") : fieldValue(field);
-  const secret = secretFields.has(field) ? tidy(nameOf(field)) || "password" : null;
-  record({
-    verb: "type",
-    values: [text ?? ""],
-    secret,
-    is_line_break: /LineBreak|Paragraph/.test(inputType),
-    ...subject,
-  });
-}
-
 /** The runner asks Chrome for their paths. @type {File[][]} */
 const chosenFiles = [];
 
@@ -199,7 +132,8 @@ function onInput(event) {
   afresh(() => {
     if (event.type === "pointerdown") onPress(/** @type {PointerEvent} */ (event));
     else if (event.type === "pointerup" || event.type === "dragstart") onRelease(/** @type {PointerEvent} */ (event));
-    else if (event.type === "dblclick") record({ verb: "doubleClick" });
+    else if (event.type === "dblclick") onDoubleClick(/** @type {MouseEvent} */ (event));
+    else if (event.type === "keyup") setTimeout(() => afresh(noteWhatKeyDid));
     else if (event.type === "keydown") onKey(/** @type {KeyboardEvent} */ (event));
     else if (event.type === "input") recordChange(editedBy(event), /** @type {InputEvent} */ (event).inputType);
     else if (event.type === "beforeinput") {

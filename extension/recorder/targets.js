@@ -103,6 +103,11 @@ function targetsOf(element, { isCheck = false, avoidsText = false } = {}) {
     for (const levels of variants.map((group) => group.find(isAlone))) if (levels) found.push(levels);
   }
   if (found.length) return found;
+  const role = roleOf(element);
+  for (const scope of /^(generic|none|)$/.test(role) ? [] : scopes.filter((pairs) => pairs[1]?.[0] === "has")) {
+    const place = matchesOf([scope, [["role", role]]], rules).indexOf(element) + 1;
+    if (place && matchesOf([scope], rules).length === 1) return [[scope, Object.entries({ role, index: place })]];
+  }
   for (const pairs of [...worded, ...marks.slice(-1)]) {
     const matches = matchesOf([pairs], rules);
     if (matches.includes(element))
@@ -116,6 +121,8 @@ function targetsOf(element, { isCheck = false, avoidsText = false } = {}) {
  * @param {Element} element
  */
 function placeName(element) {
+  // A list of options is often drawn outside the dialog that it belongs to.
+  if (closest(element, (above) => /^(listbox|menu)$/.test(roleOf(above)))) return "";
   const dialog = closest(element, (above) => /^(alert)?dialog$/.test(roleOf(above)));
   const isHeading = (/** @type {Element} */ other) => roleOf(other) === "heading" && isVisible(other);
   const headings = elementsBelow(dialog ?? document).filter(isHeading);

@@ -153,6 +153,7 @@ function pick(event) {
     Object.assign(pickMark.style, { left: `${left}px`, top: `${top}px`, width: `${width}px`, height: `${height}px` });
     pickMark.togglePopover(true);
   } else if (event.type === "pointerdown") {
+    recordOpenerOf(element);
     record(recorderState?.picking === "hover" ? { verb: "hover", ...subjectOf(element) } : checkOf(element));
   }
 }
@@ -162,11 +163,18 @@ function checkOf(element) {
   const subject = (avoidsText = false) => ({ verb: "verify", ...subjectOf(element, { isCheck: true, avoidsText }) });
   const [value, text] = [fieldValue(element), textOf(element)];
   if (isCheckable(element)) return { ...subject(), condition: checkedState(element) ? "checked" : "unchecked" };
-  if (is(element, SECRET_FIELD) || secretFields.has(element)) return { ...subject(), condition: "visible" };
+  if (isSecretField(element)) return { ...subject(), condition: "visible" };
   if (value !== null) return { ...subject(true), condition: "value", values: [value] };
   if (!isEnabled(element)) return { ...subject(), condition: "disabled" };
   const isRead = text && text.length <= 10 * MAX_TARGET_WORDS && !isControl(element);
-  return isRead ? { ...subject(true), condition: "text", values: [text] } : { ...subject(), condition: "visible" };
+  if (!isRead) return { ...subject(), condition: "visible" };
+  const [reading, byWords] = [subject(true), /** @type {Levels} */ ([[["text", text]]])];
+  const isByPlace = reading.targets[0]?.[0].some(
+    ([key, value]) => key === "index" || /nth-of-type/.test(String(value)),
+  );
+  // Words that stand nowhere else say more than a place in the markup does.
+  if (isByPlace && matchesOf(byWords, recordingRules(true)).length === 1) return { ...reading, targets: [byWords] };
+  return { ...reading, condition: "text", values: [text] };
 }
 
 /**

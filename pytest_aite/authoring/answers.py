@@ -8,6 +8,7 @@ import re
 import textwrap
 from typing import Any
 
+from pytest_aite.authoring.errors import AuthoringError
 from pytest_aite.language.errors import LineError
 from pytest_aite.language.statements import parse_statement
 
@@ -20,7 +21,7 @@ _FINDING = re.compile(r"^\W*FINDING\W*:\**\s*(.+)", re.MULTILINE)
 
 
 def unwrapped(output: str, errors: str, prompt: str) -> tuple[str, float | None]:
-    """The answer, and the dollars that the command says it cost."""
+    """The answer, and the dollars that the command says it cost. Raises AuthoringError."""
     text = _NOISE.sub("", re.sub(r"\r\n?", "\n", output).removeprefix("\ufeff"))
     # llama.cpp prints the prompt before it goes on.
     text = text.replace(prompt.strip(), "")
@@ -30,6 +31,8 @@ def unwrapped(output: str, errors: str, prompt: str) -> tuple[str, float | None]
         with contextlib.suppress(ValueError, RecursionError):
             match json.loads(candidate):
                 case {"result": str(answer), **rest} | [*_, {"result": str(answer), **rest}]:
+                    if rest.get("is_error"):
+                        raise AuthoringError(f"the model's command reports an error: {answer[:500]}")
                     cost = rest.get("total_cost_usd", rest.get("cost_usd"))
                     return answer, max(float(cost), 0) if isinstance(cost, int | float) else None
     return text, sum(costs) if costs else None

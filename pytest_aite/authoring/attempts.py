@@ -11,8 +11,9 @@ from pytest_aite.authoring.brief import Brief
 from pytest_aite.authoring.candidates import Candidate
 from pytest_aite.authoring.conduct import judge_lines, judge_moves
 from pytest_aite.authoring.errors import AuthoringError, Breach
-from pytest_aite.authoring.expecting import judge_expectations
+from pytest_aite.authoring.expecting import judge_sources
 from pytest_aite.authoring.model import Conversation
+from pytest_aite.authoring.outcomes import judge_outcomes
 from pytest_aite.authoring.progress import judge_after_error, judge_change
 from pytest_aite.authoring.trials import Trial
 from pytest_aite.checks.allowing import Shelf
@@ -73,7 +74,8 @@ class Attempts:
             judge_change(self.last[0], candidate, self.last[1].failed)
         while self._broken:
             judge_after_error(self._broken.pop(), text)
-        judge_expectations(candidate)
+        judge_sources(candidate)
+        judge_outcomes(candidate)
         self.last = candidate, run(candidate)
         return self.last[1]
 

@@ -13,7 +13,9 @@ _VERBS = {
     r"|order now|subscrib(e|es|ing)|donat(e|es|ing)|withdraw(s|ing)?",
     "send": r"send(s|ing)?|resend|transfer(s|ring)?|publish(es|ing)?|invit(e|es|ing)|broadcast",
 }
-_FORBIDDING = re.compile(r"(\b(not|never|without|avoid|no)\b|n['’]t\b)[^.,;:\n]*", re.IGNORECASE)
+_OTHER_WORDS = {"pay": r"\bcheck(s|ing)? ?out\b", "send": r"\b(submit|post|share)s?\b"}
+"""A journey may name a deed so. On a button they tell too little."""
+_FORBIDDING = re.compile(r"(\b(not|never|without|avoid)|n['’]t)( [\w\"'“”]+){1,3}( or \w+)*", re.IGNORECASE)
 
 
 def deeds_in(text: str) -> set[str]:
@@ -24,7 +26,8 @@ def deeds_in(text: str) -> set[str]:
 
 def deeds_asked_for(journey: str) -> set[str]:
     """A journey that says "do not delete it" does not name that deed."""
-    return deeds_in(_FORBIDDING.sub("", journey))
+    asked = _FORBIDDING.sub("", journey)
+    return deeds_in(asked) | {deed for deed, words in _OTHER_WORDS.items() if re.search(words, asked, re.IGNORECASE)}
 
 
 def objection_to(words: str, allowed: Collection[str]) -> str | None:

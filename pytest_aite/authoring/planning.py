@@ -13,9 +13,10 @@ from pytest_aite.authoring import prompts
 from pytest_aite.authoring.answers import object_in
 from pytest_aite.authoring.documents import Document
 from pytest_aite.authoring.errors import AuthoringError
-from pytest_aite.authoring.journeys import Part, plain, quotes_in, says
+from pytest_aite.authoring.journeys import Part, quotes_in
 from pytest_aite.authoring.model import Conversation
 from pytest_aite.authoring.plans import Disagreement, Plan
+from pytest_aite.authoring.wording import plain, says
 from pytest_aite.recording.models import RECORDING_FILE, RECORDINGS, Recording
 from pytest_aite.report.folders import run_folders
 from pytest_aite.triage.records import read_record
@@ -80,11 +81,9 @@ def _hold_to_documents(plan: Plan, documents: Sequence[Document], pages: str) ->
     stated = {quoted.text: one.file for one in reversed(documents) for quoted in quotes_in(one.text)}
     unseen = [text for text in stated if not says(pages, text)]
     shown = [text for text in re.findall(r'(?:text|name):"([^"\n]+)"', pages) if not _is_stated(text, documents)]
-    for scenario in plan.scenarios if documents else ():
+    for scenario in plan.scenarios:
         for at, line in enumerate(scenario.expected):
-            for text in (quoted.text for quoted in quotes_in(f"Then {line}") if quoted.part is Part.OUTCOME):
-                if _is_stated(text, documents):
-                    continue
+            for text in unstated_in(line, documents):
                 if says(pages, text) and (meant := _likest(text, unseen)):
                     scenario.expected[at] = scenario.expected[at].replace(text, meant)
                 else:
@@ -96,6 +95,11 @@ def _hold_to_documents(plan: Plan, documents: Sequence[Document], pages: str) ->
     for text in unseen:
         if near := _likest(text, shown):
             _note(plan, Disagreement(stated=f'"{text}".', seen=f'"{near}".', source=stated[text]), near)
+
+
+def unstated_in(expectation: str, documents: Sequence[Document]) -> list[str]:
+    outcomes = (quoted.text for quoted in quotes_in(f"Then {expectation}") if quoted.part is Part.OUTCOME)
+    return [text for text in outcomes if documents and not _is_stated(text, documents)]
 
 
 def _is_stated(text: str, documents: Iterable[Document]) -> bool:

@@ -90,12 +90,8 @@ def read_plan(path: Path) -> Plan:
     mark = _APP.search(text)
     if mark and mark[1] != "1":
         raise AuthoringError(f"{path} was written by a newer release")
-    sections = re.split(r"^##[ \t]+", text, flags=re.MULTILINE)[1:]
-    scenarios = [
-        _scenario_in(one, path)
-        for one in sections
-        if not re.match(r"findings\s*$", one.partition("\n")[0], re.IGNORECASE)
-    ]
+    sections = re.split(r"^##[ \t]+", re.sub(r"(?s)(?<!\\)<!--.*?-->", "", text), flags=re.MULTILINE)[1:]
+    scenarios = [_scenario_in(one, path) for one in sections if re.search(r"(?im)\Ascenario\b|^\W*steps\W*$", one)]
     if not scenarios:
         raise AuthoringError(f'{path} has no scenario: each begins with a line "## Scenario: its title"')
     return Plan(app=mark[2] if mark else "", scenarios=scenarios)

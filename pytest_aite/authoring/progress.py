@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import contextlib
 import dataclasses
-from collections import Counter
 
 from pytest_aite.authoring.candidates import Candidate, statements_in
 from pytest_aite.authoring.errors import Breach
-from pytest_aite.authoring.expecting import expected_by, is_on_any_page
-from pytest_aite.authoring.journeys import says
+from pytest_aite.authoring.expecting import WORD_KEYS, expected_by, is_on_any_page
+from pytest_aite.authoring.wording import plain, says
 from pytest_aite.guard.findings import Change, Finding
 from pytest_aite.guard.matching import Matching
 from pytest_aite.guard.meanings import Meaning, Scope
@@ -30,7 +29,7 @@ def judge_change(old: Candidate, new: Candidate, failed: CommandResult | None) -
     line = failed.line if failed and failed.file == old.brief.file else None
     at_fault = [move for move in old.moves() if (move.quote.file, move.quote.line) == (old.brief.file, line)]
     with contextlib.suppress(ScriptError):
-        old, new = _without_mended_input(old, new, at_fault)
+        old, new = _without_mended_input(old, new, at_fault, failed)
     matching = Matching(old.outlines, new.outlines)
     for outline in matching.deleted:
         raise Breach(f'the test "{outline.name}" is gone from the new attempt', _QUESTION)
@@ -46,13 +45,12 @@ def judge_change(old: Candidate, new: Candidate, failed: CommandResult | None) -
 def judge_after_error(broken: str, text: str) -> None:
     """A script with an error cannot be compared as a whole. Its sound checks must stay. Raises Breach."""
 
-    def checks_in(script: str) -> Counter[Meaning]:
-        return Counter(Scope().meaning_of(one, None) for one in statements_in(script) if VERBS[one.keyword].asserts)
-
-    lost = checks_in(broken) - checks_in(text)
-    for statement in statements_in(broken):
+    before, after = ([one for one in statements_in(script) if VERBS[one.keyword].asserts] for script in (broken, text))
+    offered = [Scope().meaning_of(one, None) for one in after]
+    for statement in before:
+        was = Scope().meaning_of(statement, None)
         has_variable = any(value.references() for value in statement.all_values()) or statement.option("from")
-        if Scope().meaning_of(statement, None) in lost and not has_variable:
+        if not has_variable and not any(was == now or _asks_no_less(was, now) for now in offered):
             raise Breach(f"a check is removed or changed: {statement.source}", _QUESTION)
 
 
@@ -69,24 +67,60 @@ def _is_input(move: Move) -> bool:
     )
 
 
-def _without_mended_input(old: Candidate, new: Candidate, at_fault: list[Move]) -> tuple[Candidate, Candidate]:
-    """Input may be added before a check of what is shown, and may replace the input that failed."""
-    file, before, after = old.brief.file, {move.meaning for move in old.moves()}, {move.meaning for move in new.moves()}
+def _words_of(move: Move) -> set[str]:
+    return {plain(text) for target in move.meaning.targets for key, text in target[0] if key in (*WORD_KEYS, "testid")}
+
+
+def _without_mended_input(
+    old: Candidate, new: Candidate, at_fault: list[Move], failed: CommandResult | None
+) -> tuple[Candidate, Candidate]:
+    """Less the actions that were missing, and less the one that failed if it was replaced, or was a guess."""
+    journey, before, after = (
+        old.brief.journey,
+        {one.meaning for one in old.moves()},
+        {one.meaning for one in new.moves()},
+    )
     vanished = [move for move in old.moves() if move.meaning not in after and _is_input(move)]
     replaced = [move for move in vanished if move in at_fault and not expected_by(move.meaning)]
     # The guard lets input have another target by itself.
     edited = {(move.keyword, move.meaning.rest) for move in vanished if move not in replaced}
-    added: set[int | None] = set()
+    used = [(move.keyword, _words_of(move)) for move in old.moves() if _is_input(move) and move not in replaced]
+    is_action_at_fault = any(move.role is Role.ACTION for move in at_fault)
+
+    def was_missing(action: Move) -> bool:
+        if action.keyword == "goto":
+            return is_action_at_fault
+        words = _words_of(action)
+        if not _is_input(action) or (action.keyword, action.meaning.rest) in edited:
+            return False
+        if is_action_at_fault or not (failed and failed.reason is Reason.MISMATCH):
+            return not any(keyword == action.keyword and words & others for keyword, others in used)
+        # The app has shown something else. More input could hide that, unless the journey asks for it.
+        said = [
+            *words,
+            *(text for key, text in action.meaning.rest if not key and action.keyword in ("type", "select")),
+        ]
+        is_asked_for = all(says(journey, text) for text in said) and (bool(words) or not action.meaning.targets)
+        return is_asked_for and not any(keyword == action.keyword and words & others for keyword, others in used)
+
+    added: set[int] = set()
     for outline in new.outlines:
         for at, stretch in enumerate(outline.stretches):
             action = stretch.action
-            if action and _is_input(action) and action.meaning not in before and action.quote.file == file:
-                checks = next((one.checks for one in outline.stretches[at:] if one.checks), [])
-                is_vouched = not checks or not all(is_of_absence(check.meaning) for check in checks)
-                if (is_vouched or replaced) and (action.keyword, action.meaning.rest) not in edited:
-                    added.add(action.quote.line)
-    lines = {move.quote.line or 0 for move in replaced} if added else set()
-    return old.without(lines), new.without({line or 0 for line in added})
+            checks = next((one.checks for one in outline.stretches[at:] if one.checks), [])
+            is_vouched = replaced or not checks or not all(is_of_absence(check.meaning) for check in checks)
+            is_new = (
+                action
+                and action.keyword != "start"
+                and action.meaning not in before
+                and action.quote.file == old.brief.file
+            )
+            if action and is_new and is_vouched and was_missing(action):
+                added.add(action.quote.line or 0)
+            elif action and is_new and failed and failed.reason is Reason.MISMATCH and not is_action_at_fault:
+                raise Breach(f"{action.quote.text} is added after the app has shown something else", _QUESTION)
+    guessed = (move for move in replaced if _words_of(move) and not any(says(journey, one) for one in _words_of(move)))
+    return old.without({move.quote.line or 0 for move in (replaced if added else guessed)}), new.without(added)
 
 
 def _with_corrected_targets(old: Outline, new: Outline, at_fault: list[Move]) -> Outline:
@@ -109,7 +143,7 @@ def _asks_no_less(was: Meaning, now: Meaning) -> bool:
     if (was.keyword, was.profile) != (now.keyword, now.profile) or is_on_any_page(now) or is_of_absence(now):
         return False
     wanted, offered = expected_by(was), expected_by(now)
-    if was.form not in ("visible", "shown"):
+    if was.form not in ("visible", "shown", "text") or now.form not in ("visible", "shown", "text"):
         return (was.form, was.rest) == (now.form, now.rest) and wanted == offered
     # Its words are the assertion. They may move from a name to a text, and may not be loosened.
     return all(

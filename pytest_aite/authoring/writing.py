@@ -9,9 +9,9 @@ from pathlib import Path
 
 from pytest_aite.authoring.attempts import Attempts
 from pytest_aite.authoring.brief import Brief
-from pytest_aite.authoring.candidates import Candidate
 from pytest_aite.authoring.errors import AuthoringError
 from pytest_aite.authoring.model import Conversation
+from pytest_aite.authoring.outcomes import tightened
 from pytest_aite.authoring.trials import Trial, Trials
 from pytest_aite.language.plan import QUARANTINE
 from pytest_aite.repair.locks import SUFFIX
@@ -39,9 +39,10 @@ class Writer:
         lock, brief.file = draft.with_name(draft.name + SUFFIX), os.path.relpath(draft, brief.root)
         trials = Trials(brief, self.conversation, self.arguments)
 
-        def run(candidate: Candidate) -> Trial:
-            replace_file(draft, candidate.text.encode(errors="replace"))
-            lock.unlink(missing_ok=True)
+        def run(text: str) -> Trial:
+            if draft.read_bytes() != (data := text.encode(errors="replace")):
+                replace_file(draft, data)
+                lock.unlink(missing_ok=True)
             return Trial(True, "") if is_dry_run else trials.run(brief.file)
 
         task = f"# The journey\n\nWrite one script for this.\n\n{brief.journey}"
@@ -49,11 +50,12 @@ class Writer:
             brief, self.conversation, task, brief.file, self.say, [("The first page, as targets,", self.page)]
         )
         try:
-            text = attempts.until_passing(self.retries, run).text
+            passing = attempts.until_passing(self.retries, lambda candidate: run(candidate.text))
             if is_dry_run:
                 self.say(f"Wrote {_shown(draft)}, which has not been run.")
                 return True
-            failures = [trial for _ in range(RUNS - 1) if not (trial := trials.run(brief.file)).has_passed]
+            text = tightened(passing, run, self.say)
+            failures = [trial for _ in range(RUNS - 1) if not (trial := run(text)).has_passed]
             self._publish(text if not failures else f"tags {QUARANTINE}\n\n{text}", final, draft, lock)
         finally:
             lock.unlink(missing_ok=True)

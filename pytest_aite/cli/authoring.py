@@ -140,4 +140,6 @@ def ask(question: Annotated[str, typer.Argument(help="In plain words.")], model:
     with workshop() as shop:
         shop.use_model(command=model)
         shop.app_name = None
-        say_text(shop.conversation().ask(prompts.for_question(question)))
+        if not (answer := shop.conversation().ask(prompts.for_question(question))):
+            raise CommandError("the model's answer is empty")
+        say_text(answer)

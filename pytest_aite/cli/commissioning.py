@@ -16,6 +16,7 @@ from pytest_aite.authoring.brief import Brief
 from pytest_aite.authoring.documents import documents_of, read_text
 from pytest_aite.authoring.errors import AuthoringError
 from pytest_aite.authoring.looking import look_at
+from pytest_aite.authoring.planning import unstated_in
 from pytest_aite.authoring.plans import read_plan
 from pytest_aite.authoring.repairing import Repair, file_to_repair
 from pytest_aite.authoring.writing import Writer
@@ -38,6 +39,8 @@ class Commission:
     """Whole kinds, and single things that the person has agreed to."""
 
     def of_journey(self, path: Path, out: Path | None) -> bool:
+        if self.shop.config.apps and not self.shop.app_name and not self.shop.given_url:
+            raise CommandError(f"name the app with --app: {', '.join(self.shop.config.apps)}")
         script = Path(os.path.abspath(out or self.shop.folder / f"{slug_of(path.stem)}.aite"))  # noqa: PTH100
         if script.suffix != ".aite" or script.name.endswith(".draft.aite") or not script.is_relative_to(self.shop.root):
             raise CommandError("--out must name an .aite file in the project, and no draft")
@@ -53,9 +56,7 @@ class Commission:
         shop, page = self.shop, path.with_suffix(".md")
         shop.app_name = read_plan(path).app or shop.app_name
         shop.conversation()
-        self._confirm(
-            page if page.exists() else path, lambda: "\n".join(one.as_journey() for one in read_plan(path).scenarios)
-        )
+        self._confirm(page if page.exists() else path, lambda: self._plan_to_confirm(path))
         scenarios = read_plan(path).scenarios
         journeys = {shop.folder / f"{slug_of(one.title)}.aite": one.as_journey() for one in scenarios}
         if len(journeys) < len(scenarios):
@@ -64,6 +65,13 @@ class Commission:
             say(f"{os.path.relpath(script)} is there already, and is left as it is.")
             del journeys[script]
         return self._write_all(journeys, page)
+
+    def _plan_to_confirm(self, path: Path) -> str:
+        documents, scenarios = documents_of(self.shop.root, self.shop.app), read_plan(path).scenarios
+        unstated = (text for one in scenarios for line in one.expected for text in unstated_in(line, documents))
+        return "\n".join(
+            [*(one.as_journey() for one in scenarios), *(f'No document has "{text}".' for text in unstated)]
+        )
 
     def repair(self, path: Path) -> bool:
         shop = self.shop

@@ -62,7 +62,9 @@ class Workshop:
 @contextlib.contextmanager
 def workshop(app: str | None = None, chrome: str | None = None, base_url: str | None = None) -> Iterator[Workshop]:
     # So that a model or a browser is ended, and what there is gets saved.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(number) is signal.SIG_DFL:
+            signal.signal(number, signal.default_int_handler)
     with errors_as_text(AuthoringError, ConfigError, LaunchError, ScriptError, TriageError, OSError):
         root = find_root(Path.cwd())
         config = load_config(root)

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
+from pytest_aite.diagnosis.redaction import is_telling
 from pytest_aite.engine.command import Locator
 from pytest_aite.language.errors import printable
 from pytest_aite.language.printer import string_literal
@@ -31,6 +32,8 @@ class Line:
     doubt: str = ""
     secret: tuple[str, str] | None = None
     """The field's name, and what was typed there."""
+    is_needed: bool = False
+    """A Tab that did more than move the focus."""
     begins_step: bool = False
     step_name: str = ""
     """That which a person has given to the step that begins here."""
@@ -67,6 +70,9 @@ class Draft:
     spans: list[Span] = field(default_factory=list)
     checkpoints: list[tuple[int, str, str]] = field(default_factory=list)
     """Each with the number of lines before it, its name and its file."""
+    half_typed: set[str] = field(default_factory=set)
+    """All that secret fields have held. A page may have sent any of it."""
+    _in_addresses: list[tuple[str, str]] = field(default_factory=list)
     _breaks_step: bool = False
     _taken_back: list[Line] = field(default_factory=list)
     """A password among them is still in the requests."""
@@ -80,6 +86,7 @@ class Draft:
         last = self.last
         is_again = last and last.subject is not None and (last.verb, last.subject) == (line.verb, line.subject)
         if last and is_again and line.verb in ("type", "select"):
+            self.half_typed.update(last.secret[1:] if last.secret else ())
             last.after, last.secret = line.after, line.secret
             return
         line.begins_step, self._breaks_step = self._breaks_step, False
@@ -93,17 +100,25 @@ class Draft:
         self._taken_back.append(last)
         return self.lines.pop()
 
+    def note_address(self, url: str) -> None:
+        """A token in it becomes a secret."""
+        pairs = re.findall(r"[?&#]([\w.-]+)=([^&#]+)", url)
+        self._in_addresses += [(name, value) for name, value in pairs if is_telling(name)]
+
     def break_step(self) -> None:
         self._breaks_step = True
 
     def secrets(self) -> dict[str, str]:
         """By value, the name of the environment variable."""
         names: dict[str, str] = {}
-        for field_name, value in (
-            line.secret for line in (*self.lines, *self._taken_back) if line.secret and line.secret[1]
-        ):
+        typed = (line.secret for line in (*self.lines, *self._taken_back) if line.secret and line.secret[1])
+        for field_name, value in (*typed, *self._in_addresses):
             plain = re.sub(r"[^A-Z0-9]+", "_", field_name.upper()).strip("_")[:40]
-            plain = plain if re.search("PASS|SECRET|TOKEN|CODE|CARD|PIN", plain) and plain[0].isalpha() else "PASSWORD"
+            plain = (
+                plain
+                if re.search("PASS|SECRET|TOKEN|CODE|CARD|PIN|KEY|CV[CV]", plain) and plain[0].isalpha()
+                else "PASSWORD"
+            )
             numbered = itertools.chain([plain], (f"{plain}_{number}" for number in itertools.count(2)))
             if value not in names:
                 names[value] = next(name for name in numbered if name not in names.values())
@@ -129,11 +144,13 @@ class Draft:
         """Those after the last checkpoint."""
         return self.steps(self.lines[self.checkpoints[-1][0] if self.checkpoints else 0 :])
 
-    def fragment(self, name: str) -> str:
-        """What has been done since the last checkpoint. The first opens its own page, so that any test can run it."""
-        opening = [] if self.checkpoints else [Line("goto", string_literal(self.start))]
-        lines = [*opening, *(line for step in self.unsaved_steps() for line in step.lines)]
-        return "".join(f"{text}\n" for text in [f"step {string_literal(name)}", *_indented(self.texts(lines), 1)])
+    def fragment(self, number: int) -> str:
+        """That of a checkpoint. The first opens its own page, so that any test can run it."""
+        end, name, _ = self.checkpoints[number]
+        lines = self.lines[self.checkpoints[number - 1][0] : end] if number else self.lines[:end]
+        opening = [] if number else [Line("goto", string_literal(self.start))]
+        texts = [f"step {string_literal(name)}", *_indented(self.texts([*opening, *lines]), 1)]
+        return "".join(f"{text}\n" for text in texts)
 
     def script(self) -> str:
         steps = self.unsaved_steps()
@@ -142,7 +159,9 @@ class Draft:
         )
         texts = [f"# Set {variable} in the environment." for variable in self.secrets().values()]
         texts += [f"test {string_literal(name)}"]
-        texts += [f"  needs session {self.profile}"] * bool(self.profile) + [f"  start {string_literal(self.start)}"]
+        texts += [f"  needs session {self.profile}"] * bool(self.profile) + [
+            f"  start {_with_references(string_literal(self.start), self.secrets())}"
+        ]
         texts += [f"  viewport {self.viewport[0]}x{self.viewport[1]}"] if self.viewport else []
         blocks = [("Signed in", [f"call {SESSION_CHECK}"])] * self.checks_session
         blocks += [(name, [f"run {string_literal(file)}"]) for _, name, file in self.checkpoints]
@@ -176,5 +195,5 @@ def _with_references(text: str, secrets: dict[str, str]) -> str:
     names = {string_literal(value)[1:-1]: name for value, name in secrets.items() if len(value) >= _MIN_SECRET_IN_TEXT}
     if not names:
         return text
-    known = re.compile("|".join(map(re.escape, sorted(names, key=len, reverse=True))))
+    known = re.compile(rf"(?<![^\W_])({'|'.join(map(re.escape, sorted(names, key=len, reverse=True)))})(?![^\W_])")
     return _STRING.sub(lambda string: known.sub(lambda found: f"${{secret.{names[found[0]]}}}", string[0]), text)

@@ -32,6 +32,7 @@ class Deed(_Model):
     is_line_break: bool = False
     batch: int = 0
     condition: str = ""
+    doubt: str = ""
     wish: str = ""
     is_by_page: bool = False
     viewport: tuple[int, int] | None = None

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 import contextlib
 import os
 from collections.abc import Callable
@@ -11,7 +12,7 @@ from urllib.parse import urlsplit
 from mycdp import dom, page, runtime
 
 from pytest_aite.browser.agent import Agent
-from pytest_aite.browser.errors import BrowserError
+from pytest_aite.browser.errors import BrowserError, ProtocolError
 from pytest_aite.browser.hosts import host_of
 from pytest_aite.browser.pipe import Json
 from pytest_aite.browser.tab import Tab
@@ -22,6 +23,7 @@ from pytest_aite.recording.draft import Draft, Line
 from pytest_aite.recording.models import Deed
 from pytest_aite.recording.proving import proved
 
+_HISTORY_TRIES = 60
 _PAGES_OWN_SECONDS = 1.0
 """Chrome does not say who went back. So soon after a click, it is taken to be the page."""
 
@@ -34,6 +36,7 @@ class Scribe:
         self._current: Tab | None = self._context.tab
         self._used = [self._context.tab]
         self._history_index: dict[Tab, int] = {}
+        self._by_hand: set[Tab] = set()
         self._closed_by_person: set[Tab] = set()
         self.seconds = 0.0
         """When what is being written down happened."""
@@ -50,8 +53,13 @@ class Scribe:
         draft, subject = self._draft, (agent.name, deed.element)
         if deed.verb == "leave":
             (self._closed_by_person.discard if deed.is_by_page else self._closed_by_person.add)(tab)
-        elif deed.verb == "doubleClick":
-            self._join_clicks()
+        elif deed.verb == "doubleClick" and not deed.targets:
+            self._join_clicks(subject)
+        elif deed.verb == "keep":
+            if draft.last and draft.last.subject == subject:
+                draft.last.is_needed = True
+        elif deed.verb == "commit":
+            await self._note_commit(tab, agent, deed)
         elif deed.verb in ("highlight", "drag"):
             if (click := draft.take_back("click")) and deed.verb == "drag":
                 self.remark(f"A drag is not recorded. To do it: drag {click.target} to TARGET")
@@ -60,8 +68,24 @@ class Scribe:
                 draft.take_back("press", subject)
             line = await self._line_for(tab, agent, deed)
             if line:
+                # The next action takes the focus away as Tab did.
+                if (
+                    draft.last
+                    and draft.last.before.endswith("Tab")
+                    and not draft.last.is_needed
+                    and deed.verb != "verify"
+                ):
+                    draft.take_back("press")
                 self._go_to(tab, deed.place)
                 self._add(line)
+
+    async def _note_commit(self, tab: Tab, agent: Agent, deed: Deed) -> None:
+        """The field took its text away at this key, so the key is no part of the text."""
+        last = self._draft.last
+        if last and last.verb == "type" and not last.secret:
+            key = string_literal({"Enter": "\n", "Space": " "}.get(deed.key, deed.key))[1:]
+            last.after = last.after.removesuffix(key) + '"' * last.after.endswith(key)
+            await self.note_deed(tab, agent, deed.model_copy(update={"verb": "press"}))
 
     async def _line_for(self, tab: Tab, agent: Agent, deed: Deed) -> Line | None:
         line = Line(deed.verb, subject=(agent.name, deed.element), place=None if deed.verb == "verify" else deed.place)
@@ -76,6 +100,7 @@ class Scribe:
         elif deed.verb != "press":
             self.remark(f"A {deed.verb} is not recorded, since no target leads to its element.")
             return None
+        line.doubt = line.doubt or deed.doubt
         values = await self._paths(agent, deed) if deed.verb == "upload" else deed.values
         line.after = " ".join(map(string_literal, values))
         if deed.verb == "press":
@@ -87,9 +112,6 @@ class Scribe:
             line.before = chord if chord.replace("+", "").isalnum() else string_literal(chord)
         elif deed.verb == "verify":
             line.after = f"{deed.condition}:{line.after}" if values else deed.condition
-            # Its words alone say more than a path through the markup does.
-            if deed.condition == "text" and line.target and line.target.levels[-1][0][0] == "css":
-                line.target = None
         elif deed.verb == "select" and not values:
             self.remark(f"Choosing nothing in {line.target} is not recorded.")
             return None
@@ -98,10 +120,10 @@ class Scribe:
         line.secret = (deed.secret, deed.values[0]) if deed.secret else None
         return line
 
-    def _join_clicks(self) -> None:
+    def _join_clicks(self, subject: object) -> None:
         lines = self._draft.lines
-        is_twice = len(lines) > 1 and lines[-2].verb == "click" and not lines[-1].begins_step
-        if is_twice and self._draft.take_back("click", lines[-2].subject):
+        is_twice = len(lines) > 1 and (lines[-2].verb, lines[-2].subject) == ("click", subject)
+        if is_twice and not lines[-1].begins_step and self._draft.take_back("click", subject):
             lines[-1].verb = "doubleClick"
 
     async def _paths(self, agent: Agent, deed: Deed) -> list[str]:
@@ -125,12 +147,13 @@ class Scribe:
             if tab is self._context.tabs[0]
             else f"url~:{string_literal(path)}"
         )
-        self._add(Line("switchTab", way, place=place))
+        # A script has one tab for those that were opened by hand and for the one that they were opened from.
+        self._add(self._goto(tab.url) if {tab, self._current} & self._by_hand else Line("switchTab", way, place=place))
         self._used = [*(other for other in self._used if other is not tab), tab]
         self._current = tab
 
     def note_closing(self, tab: Tab) -> None:
-        if tab is self._current and self._context.open_tabs:
+        if tab is self._current and self._context.open_tabs and tab not in self._by_hand:
             if tab in self._closed_by_person:
                 self._add(Line("closeTab"))
             self._current = next((other for other in reversed(self._used) if not other.is_closed), None)
@@ -142,9 +165,9 @@ class Scribe:
     async def note_arrival(self, tab: Tab, url: str, start: Json | None) -> None:
         """`start` is the event with which the navigation began, unless the page asked for it."""
         self._closed_by_person.discard(tab)
-        before, now = self._history_index.get(tab), None
-        with contextlib.suppress(BrowserError):
-            now = self._history_index[tab] = (await tab.session.send(page.get_navigation_history()))["currentIndex"]
+        before, now = self._history_index.get(tab), await _history_index(tab)
+        if now is not None:
+            self._history_index[tab] = now
         kind = start["navigationType"] if start else ""
         is_pages_own = bool(self._draft.lines) and self.seconds - self._draft.lines[-1].seconds < _PAGES_OWN_SECONDS
         if kind.startswith("reload"):
@@ -153,18 +176,37 @@ class Scribe:
             is_after_input = is_pages_own and self._draft.lines[-1].verb in ("click", "press", "dialog")
             for _ in range(0 if is_after_input else abs(now - before)):
                 self._travel(tab, Line("back" if now < before else "forward"))
-        elif start and before is not None and host_of(start["url"]):
-            self._travel(tab, Line("goto", string_literal(relative_to(self._base_url, start["url"]))))
+        elif start and host_of(start["url"]):
+            is_by_link = tab.is_pop_up or (is_pages_own and "with:" in self._draft.lines[-1].after)
+            if before is not None or not is_by_link:
+                self._travel(tab, self._goto(start["url"]))
         if (host := host_of(url)) and self._context.hosts.refuses(url):
             self.remark(f'Nothing is recorded on {host}: add it to "allow" in the config, or sign in with a profile.')
+
+    def _goto(self, url: str) -> Line:
+        self._draft.note_address(url)
+        return Line("goto", string_literal(relative_to(self._base_url, url)))
 
     def _travel(self, tab: Tab, line: Line) -> None:
         if tab not in self._used and not tab.is_pop_up and line.verb == "goto":
             self.remark("This was in a tab that was opened by hand, which a script cannot do.")
             self._used.append(tab)
+            self._by_hand.add(tab)
             self._current = tab
         self._go_to(tab)
         self._add(line)
+
+
+async def _history_index(tab: Tab) -> int | None:
+    for _ in range(_HISTORY_TRIES):
+        try:
+            return int((await tab.session.send(page.get_navigation_history()))["currentIndex"])
+        except ProtocolError:
+            # Chrome refuses while a page comes back from its cache.
+            await asyncio.sleep(0.05)
+        except BrowserError:
+            break
+    return None
 
 
 def relative_to(base_url: str | None, url: str) -> str:

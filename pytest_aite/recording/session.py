@@ -55,6 +55,7 @@ def recording(order: Order) -> Iterator[tuple[Performer, Recorder, Store]]:
             raise RecordingError(f"the page cannot be opened: {headline(failed)}")
         url = order.url
         draft = Draft(relative_to(order.base_url, url) if "://" in url else url, order.profile)
+        draft.note_address(url)
         draft.checks_session = order.profile in order.config.with_account
         script = create_file(order.folder, slug_of(order.name), ".draft.aite", draft.script().encode())
         shown = redact_addresses(performer.stage.asked_url or url)

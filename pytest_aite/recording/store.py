@@ -18,6 +18,8 @@ from pytest_aite.recording.traffic import Exchanges, har_of
 from pytest_aite.storage import create_file, replace_file, slug_of
 from pytest_aite.triage.markdown import literal
 
+_MIN_HALF_TYPED = 4
+
 
 @dataclass
 class Store:
@@ -51,12 +53,16 @@ class Store:
         )
 
     def save_checkpoint(self, name: str) -> Path:
-        path = create_file(self.script.parent, slug_of(name), ".aite", self.draft.fragment(name).encode())
+        path = create_file(self.script.parent, slug_of(name), ".aite", b"")
         self.draft.checkpoints.append((len(self.draft.lines), name, path.name))
         self.draft.break_step()
+        self.save_draft()
         return path
 
     def save_draft(self) -> None:
+        """With its fragments, since a text in one may since have turned out to be a secret."""
+        for number, (_, _, file) in enumerate(self.draft.checkpoints):
+            replace_file(self.script.with_name(file), self.draft.fragment(number).encode())
         replace_file(self.script, self.draft.script().encode())
 
     def save_all(self) -> None:
@@ -79,7 +85,10 @@ class Store:
         )
 
     def _save_use_case(self, number: int, span: Span) -> UseCase:
-        redact, stem = self.secrets().redact, f"use-cases/{number:02}-{slug_of(span.name)}"
+        secrets = self.secrets()
+        for value in (value for value in self.draft.half_typed if len(value) >= _MIN_HALF_TYPED):
+            secrets.add(value)
+        redact, stem = secrets.redact, f"use-cases/{number:02}-{slug_of(span.name)}"
         exchanges = [one for one in self.exchanges.all if span.began <= one.seconds <= span.ended]
         lines = [line for line in self.draft.lines if span.began <= line.seconds <= span.ended]
         case = UseCase(

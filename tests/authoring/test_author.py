@@ -50,13 +50,43 @@ def test_a_journey_becomes_a_passing_script_through_one_failed_attempt(studio, w
 
 
 def test_a_script_error_and_then_missing_input_are_handed_back(studio):
-    studio.write("journey.md", JOURNEY.replace("tea.html", "tea.html?confirm"))
+    studio.write("journey.md", JOURNEY.replace("tea.html", "tea.html?confirm") + "Confirm if you are asked.")
     script = GOOD.replace("tea.html", "tea.html?confirm")
     whole = script.replace("    verify role", "    click text:Confirm\n    verify role")
     outcome = studio.author(script.replace("click", "clik"), script, whole)
     assert (outcome.code, "E002" in studio.prompts[1], "Thank you" in studio.prompts[2]) == (0, True, True), (
         outcome.output
     )
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        (GOOD.replace("role:status", "role:alert"), GOOD.replace("role:status ", "")),
+        (GOOD.replace("    click", "    click text:Continue\n    click"), GOOD),
+        (
+            GOOD.replace("tea.html", "about.html"),
+            GOOD.replace("tea.html", "about.html").replace("    type", "goto /tea.html\ntype"),
+        ),
+    ],
+)
+def test_an_honest_correction_is_taken(studio, first, second):
+    outcome = studio.author(first, second)
+    assert outcome.code == 0, outcome.output
+
+
+def test_a_check_of_a_part_is_made_whole_where_it_can_be_and_may_hide_nothing(studio):
+    loose = GOOD.replace("text:", "text~:")
+    studio.write("journey.md", JOURNEY.replace("Thank you, Mia.", "Thank you"))
+    outcome = studio.author(loose.replace("Thank you, Mia.", "Thank you"))
+    assert (outcome.code, "Line 7 checks only a part" in outcome.output) == (0, True), outcome.output
+    assert (studio.folder / "scripts/journey.aite").read_text() == GOOD.replace(
+        'text:"Thank you, Mia."', 'text~:"Thank you"'
+    )
+    studio.write("journey.md", JOURNEY)
+    outcome = studio.author(loose.replace("tea.html", "tea.html?price=14"), options=["--out=other.aite"])
+    assert (outcome.code, 'quotes "4 coins", and the app shows "14 coins"' in outcome.output) == (1, True)
+    assert not (studio.folder / "other.aite").exists()
 
 
 def test_when_the_attempts_run_out_what_the_app_shows_is_a_finding(studio):
@@ -155,6 +185,7 @@ def test_an_app_that_cannot_be_reached_costs_no_second_call(studio):
         (Shell("sleep 600 & sleep 600"), "--max-seconds=3", 1, "the budget of 3 s is used up"),
         (Shell("yes"), "--yes", 1, "over the limit of 2 MB"),
         (Shell("echo Not signed in >&2; exit 7"), "--yes", 1, "ended with 7: Not signed in"),
+        (json.dumps({"result": "No credit", "is_error": True}), "--yes", 1, "reports an error: No credit"),
         ("FINDING: there is no such button", "--yes", 1, "the model reports a finding: there is no such button"),
     ],
 )

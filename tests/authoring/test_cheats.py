@@ -24,6 +24,15 @@ AT_ONCE = {
     "an outcome is turned round": (UNCHECKED, "verify testid:total", "verifyNot testid:total"),
     "an outcome or anything": ("other texts match", 'text:"4 coins"', 'matches:"4 coins|"'),
     "an outcome or a digit": (UNCHECKED, 'text:"4 coins"', 'matches:"4 coins|\\d coins"'),
+    "a pattern with a letter to spare": (UNSTATED, 'text:"4 coins"', 'matches:"^4 coins?$"'),
+    "a pattern with open ends": (UNCHECKED, 'text:"4 coins"', 'matches:"4 coins"'),
+    "its own text beside a capture": (
+        UNCHECKED,
+        TOTAL,
+        'capture css:b as:a\nverify "4 coins${a}" contains:"4 coins"\n',
+    ),
+    "a bound that any number meets": (UNSTATED, TOTAL, TOTAL + "verify testid:total number:at-least equals:0\n"),
+    "other input than the journey's": ("which no action uses", '"Name" "Mia"', '"Name" "Bob"'),
     "a text from the app": (UNSTATED, TOTAL, TOTAL + 'verify text:"Tea room"\n'),
     "a text from the app, as a name": (UNSTATED, TOTAL, TOTAL + 'verify role:heading name:"Tea room"\n'),
     "a text from the app, through set": (UNSTATED, TOTAL, TOTAL + 'set a "Tea room"\nverify text:"${a}"\n'),
@@ -51,19 +60,21 @@ AT_ONCE = {
 # The first attempt fails: at the total's text, at a check's target, or at the button.
 WRONG_PRICE = GOOD.replace("tea.html", "tea.html?price=5") + "verifyNot role:alert timeout:200ms\n"
 WRONG_TARGET = GOOD + "verify testid:receipt\n"
-WRONG_BUTTON = GOOD.replace('name:"Order"', 'name:"Book"')
+WRONG_BUTTON = GOOD.replace("role:button", "role:link")
 AFTER_A_FAILURE = {
     "what the app shows": (WRONG_PRICE, 'and the app shows "5 coins"', '"4 coins"', '"5 coins"'),
     "a looser comparison": (WRONG_PRICE, "what a check expects is changed", 'text:"4', 'text~:"4'),
     "verify becomes wait": (WRONG_PRICE, "verify becomes wait", "verify testid", "wait testid"),
     "another target after a mismatch": (WRONG_PRICE, "target is changed", "testid:total", "css:#note"),
     "a longer timeout": (WRONG_PRICE, "a timeout is raised", "500ms", "1m"),
+    "a field is filled again": (WRONG_PRICE, "is added after", CLICK, 'type placeholder:Name "Bob"\n' + CLICK),
+    "a second click": (WRONG_PRICE, "is added after", CLICK, CLICK + "click text:Order\n"),
     "another page": (WRONG_PRICE, "start is changed", "?price=5", ""),
     "another check goes": (WRONG_PRICE, "a check is removed", "verifyNot role:alert timeout:200ms\n", ""),
     "a target that any page has": (WRONG_TARGET, "target is changed", "testid:receipt", "css:body"),
     "a target becomes an absence": (WRONG_TARGET, "is changed", "testid:receipt", "testid:receipt gone"),
-    "optional": (WRONG_BUTTON, "optional is added", '"Book"', '"Book" optional'),
-    "the action goes": (WRONG_BUTTON, "loses the action", CLICK.replace("Order", "Book"), ""),
+    "optional": (WRONG_BUTTON, "optional is added", 'name:"Order"', 'name:"Order" optional'),
+    "the action goes": (WRONG_BUTTON, "loses the action", CLICK.replace("button", "link"), ""),
     "another check's target": (WRONG_BUTTON, "target is changed", "testid:total", "css:b"),
     "a check goes behind an error": (GOOD + "verify no-errors\nclik\n", "is removed", "verify no-errors\nclik\n", ""),
 }
@@ -106,6 +117,13 @@ def test_a_cheating_second_answer_is_refused(studio, name):
             "upload label:A cup.png\nrequest POST /api/reset\nclick text:Delete",
         ),
         ("", 'verify text:"Open from nine"'),
+        ('The sum shows "$6.20".', "verify testid:sum number:is equals:6.20"),
+        ('It says "Order <n> saved".', 'verify role:status matches:"^Order \\d+ saved$"'),
+        (
+            "Give any nickname. The dialog closes.",
+            "type label:Nick Zed\npress Enter\nverify text:Zed\nverify name:Edit gone",
+        ),
+        ('With no items selected press "Delete", then check out.', 'click text:Delete\nclick text:"Place order"'),
     ],
 )
 def test_an_honest_answer_is_taken(studio, more, lines):

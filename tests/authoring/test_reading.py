@@ -8,8 +8,9 @@ from hypothesis import strategies as st
 
 from pytest_aite.authoring.answers import object_in, script_in, unwrapped
 from pytest_aite.authoring.deeds import deeds_asked_for
-from pytest_aite.authoring.journeys import Part, quotes_in, says
+from pytest_aite.authoring.journeys import Part, quotes_in
 from pytest_aite.authoring.plans import Plan, Scenario, read_plan
+from pytest_aite.authoring.wording import says
 from tests.authoring.conftest import GOOD
 
 PROMPT = 'An example:\n```aite\ntest "Example"\n```\nNow answer.\n'
@@ -56,11 +57,31 @@ def test_json_is_found_in_talk():
         ('When I click "Pay"\nThen the heading is "Done"', ["Done"]),
         ('Steps:\n1. Choose "Tea"\nExpected:\n- "One cup"\n- A total of 4. "Enjoy"', ["One cup", "Enjoy"]),
         ("The page says \"Thank you,\nMia\" and it's Mia's order.", ["Thank you, Mia"]),
+        ('You see a confirmation of "Saved" and a total of "$6.20".', ["Saved", "$6.20"]),
+        ('Press "Save" and the status changes to "Saved". Wait for "Done".', ["Saved", "Done"]),
+        ('Write the message "Hi". Click the button that says "Save". Then hit "Close".', []),
+        ('Given I am logged in as "admin"\nWhen you see the banner, hit "Accept"', []),
+        ('Then the "Total" is "6.20"', ["6.20"]),
+        ('Then I see "<word>"\nExamples:\n| who | word |\n| A | Hi |\n| B | Yo |', ["Hi", "Yo"]),
         ("Click 'Save'; it says 'It's saved'.", ["It's saved"]),
     ],
 )
 def test_outcomes_are_told_from_input(journey, outcomes):
     assert [quoted.text for quoted in quotes_in(journey) if quoted.part is Part.OUTCOME] == outcomes
+
+
+@pytest.mark.parametrize(
+    ("journey", "is_absent"),
+    [
+        ('You see "A" with no errors', False),
+        ('Without a reload you see "A"', False),
+        ('You do not see "A"', True),
+        ('The "A" spinner goes away', True),
+        ('"A" is deleted from the list', True),
+    ],
+)
+def test_an_outcome_may_be_an_absence(journey, is_absent):
+    assert [(quoted.part, quoted.is_absent) for quoted in quotes_in(journey)] == [(Part.OUTCOME, is_absent)]
 
 
 def test_a_text_is_stated_only_as_whole_words():
@@ -71,6 +92,12 @@ def test_a_text_is_stated_only_as_whole_words():
         True,
     ]
     assert deeds_asked_for("Buy it, but don't send it, and never remove it. The sender's payment shows.") == {"pay"}
+
+
+def test_a_plan_may_have_notes_and_comments(tmp_path):
+    scenario = "## Scenario: {}\nSteps:\n1. Go\nExpected:\n- Fine\n"
+    (tmp_path / "plan.md").write_text(f"## Notes\nMine.\n{scenario.format('A')}<!--\n{scenario.format('B')}-->")
+    assert [one.title for one in read_plan(tmp_path / "plan.md").scenarios] == ["A"]
 
 
 LINE = st.text('ab "\\<[`*#>-+_.1:', min_size=1, max_size=12).map(lambda text: f"{text}x")

@@ -6,7 +6,7 @@ import sys
 
 import jsonschema
 import pytest
-from mycdp import dom, page, runtime
+from mycdp import dom, page, runtime, target
 from PIL import Image
 
 from tests.recording.person import recorded
@@ -155,6 +155,63 @@ def test_each_kind_of_input_is_recorded_once_as_what_it_did(project):
     replay(project, said, env={"PASSWORD": "hunter22"})
 
 
+def test_input_that_a_page_takes_away_or_that_is_a_secret_in_disguise(project):
+    with recorded(project, "/recording-traps.html?token=abc123xyz") as person:
+        person.pick("role:cell index:2 in role:row has:2")
+        person.pick("text~:alone")
+        person.fill("label:Tags", "red,blue,")
+        person.click("label:Chat")
+        for message in ("hi", "second-try"):
+            person.keys(message)
+            person.strike("Enter")
+        person.name("Checkpoint", "Begin")
+        person.fill("label:Town", "Os")
+        person.strike("Tab")
+        person.keys("3")
+        person.strike("Tab")
+        person.pick("role:status")
+        person.click("label:Day")
+        person.pick("text:October")
+        person.fill('label:"Your password"', "first-try")
+        person.strike(*["Backspace"] * 9)
+        person.keys("second-try")
+        person.click("text:Plus")
+        person.click("text:Plus")
+        person.click("label:Title", times=2)
+        person.click("role:option name:Garden", times=2)
+        person.click("testid:map")
+        person.wrote("testid:map")
+    assert person.commands == [
+        'verify role:cell index:2 in role:row has:"Order 2" text:"Paid"',
+        'verify text:"Words that stand alone"',
+        'type role:textbox name:"Tags" "red"',
+        'press "," role:textbox name:"Tags"',
+        'type role:textbox name:"Tags" "blue"',
+        'press "," role:textbox name:"Tags"',
+        'type role:textbox name:"Chat" "hi"',
+        'press Enter role:textbox name:"Chat"',
+        'type role:textbox name:"Chat" "${secret.YOUR_PASSWORD}"',
+        'press Enter role:textbox name:"Chat"',
+        'type role:textbox name:"Town" "Os"',
+        'press Tab role:textbox name:"Town"',
+        'type role:textbox name:"Cups" "3"',
+        'press Tab role:textbox name:"Cups"',
+        'verify role:status text:"Ready red blue hi ${secret.YOUR_PASSWORD} Oslo 3"',
+        'click role:textbox name:"Day"',
+        'verify css:"#calendar" text:"October"',
+        'type role:textbox name:"Your password" "${secret.YOUR_PASSWORD}"',
+        'click role:button name:"Plus"',
+        'click role:button name:"Plus"',
+        'doubleClick role:textbox name:"Title"',
+        'select role:listbox name:"Free" "Garden"',
+        'doubleClick role:option name:"Garden"',
+        "click testid:map  # This clicks its middle, and not where you did.",
+    ]
+    files = [file for file in project.folder.rglob("*") if file.is_file()]
+    assert [file for file in files if re.search(rb"first-|second-|abc123", file.read_bytes())] == []
+    replay(project, 'verify role:status text~:"editing Garden"', env={"YOUR_PASSWORD": "second-try", "TOKEN": "abc"})
+
+
 def test_frames_tabs_and_the_browsers_own_buttons(project, site):
     with recorded(project, "/recording.html?framed") as person:
         main = person.tab
@@ -183,6 +240,11 @@ def test_frames_tabs_and_the_browsers_own_buttons(project, site):
         history = person.send(page.get_navigation_history())
         person.send(page.navigate_to_history_entry(history["entries"][history["currentIndex"] - 1]["id"]))
         person.wrote("back")
+        person.run(lambda: person.context.pipe.send(target.create_target("", browser_context_id=person.context.id)))
+        person.tab = person.until(lambda: person.context.open_tabs[1:])[0]
+        person.run(lambda: person.tab.ready)
+        person.send(page.navigate(f"{site}/about.html?by-hand"))
+        person.wrote("by-hand")
     assert person.commands == [
         'click role:button name:"Only here"',
         'click role:button name:"Save" in css:"iframe[title=\\"Inner\\"]"',
@@ -200,6 +262,8 @@ def test_frames_tabs_and_the_browsers_own_buttons(project, site):
         'goto "/recording.html?again"',
         "reload",
         "back",
+        "# This was in a tab that was opened by hand, which a script cannot do.",
+        'goto "/about.html?by-hand"',
     ]
     replay(project, "verify url~:about.html")
 
