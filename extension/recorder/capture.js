@@ -160,7 +160,8 @@ Object.assign(METHODS, {
   showState,
   /** @param {boolean} isHidden */
   async hideToolbar(isHidden) {
-    bar?.classList.toggle("unseen", isHidden);
+    isUnseen = isHidden;
+    bar?.classList.toggle("unseen", isUnseen);
     await nextFrame();
   },
   targetsOf(/** @type {number} */ id) {

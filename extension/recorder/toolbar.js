@@ -15,7 +15,7 @@ const TOOLBAR_STYLE = `
   .panel:empty { display: none; }
   .step { display: grid; grid-template-columns: 160px 1fr; grid-template-rows: auto 1fr; gap: 4px 8px; }
   .step canvas { grid-row: span 2; width: 160px; border-radius: 4px; }
-  .said { margin: 6px 0 0; color: #a0a7b5; max-width: 600px; overflow: hidden; text-overflow: ellipsis; white-space: nowrap; }
+  .said { margin: 6px 0 0; color: #a0a7b5; contain: inline-size; overflow: hidden; text-overflow: ellipsis; white-space: nowrap; }
   .dot { color: #ff6b81; }
   button { padding: 4px 9px; border: 0; border-radius: 6px; color: inherit; background: #363c48; cursor: pointer; }
   button:hover { background: #4a5262; }
@@ -42,6 +42,8 @@ let toolbarRoot = null;
 let bar = null;
 /** @type {HTMLElement | null} */
 let pickMark = null;
+/** A picture is being taken. */
+let isUnseen = false;
 /** What the present press is for, so that its release goes the same way. */
 let isPressOurs = false;
 /** @type {WeakMap<Element, () => void>} */
@@ -93,6 +95,7 @@ function buildToolbar() {
     make("p", { className: "said" }),
   ];
   bar = window === window.top ? make("div", { className: "bar", popover: "manual" }, ...parts) : null;
+  bar?.classList.toggle("unseen", isUnseen);
   toolbarRoot.append(pickMark, bar ?? "");
   setInterval(keepOnTop, FOLLOW_MS);
 }

@@ -38,7 +38,7 @@ class Attempts:
 
     def until_passing(self, retries: int, run: Callable[[Candidate], Trial]) -> Candidate:
         """Raises AuthoringError."""
-        task, untrusted, complaint = self.task, self.untrusted, ""
+        task, untrusted = self.task, self.untrusted
         ending = f"Answer with the whole text of {self.brief.file.replace('.draft', '')}, and nothing else."
         for number in range(1, retries + 2):
             self.say(f"Attempt {number}: asking the model")
@@ -51,10 +51,9 @@ class Attempts:
                 raise AuthoringError(f"{self._finding()}{breach}") from None
             if trial.has_passed and self.last:
                 return self.last[0]
-            complaint = trial.account
-            self.say(f"Attempt {number} failed:\n{complaint}")
+            self.say(f"Attempt {number} failed:\n{trial.account}")
             task = f"{self.task}\n\n# Your last attempt, which failed\n\n{text or '(no script)'}"
-            untrusted = [("What went wrong", complaint), ("The page at that moment, as targets,", trial.page)]
+            untrusted = [("What went wrong", trial.account), ("The page at that moment, as targets,", trial.page)]
             untrusted += [("Its text", trial.failed.page_text or "")] if trial.failed else self.untrusted
         raise AuthoringError(f"{self._finding()}no attempt of {retries + 1} passed")
 

@@ -31,8 +31,8 @@ def judge_change(old: Candidate, new: Candidate, failed: CommandResult | None) -
     with contextlib.suppress(ScriptError):
         old, new = _without_mended_input(old, new, at_fault, failed)
     matching = Matching(old.outlines, new.outlines)
-    for outline in matching.deleted:
-        raise Breach(f'the test "{outline.name}" is gone from the new attempt', _QUESTION)
+    if matching.deleted:
+        raise Breach(f'the test "{matching.deleted[0].name}" is gone from the new attempt', _QUESTION)
     for was, now in matching.pairs:
         if failed and failed.reason in _TARGET_WAS_WRONG:
             was = _with_corrected_targets(was, now, at_fault)
@@ -44,7 +44,6 @@ def judge_change(old: Candidate, new: Candidate, failed: CommandResult | None) -
 
 def judge_after_error(broken: str, text: str) -> None:
     """A script with an error cannot be compared as a whole. Its sound checks must stay. Raises Breach."""
-
     before, after = ([one for one in statements_in(script) if VERBS[one.keyword].asserts] for script in (broken, text))
     offered = [Scope().meaning_of(one, None) for one in after]
     for statement in before:
@@ -75,17 +74,15 @@ def _without_mended_input(
     old: Candidate, new: Candidate, at_fault: list[Move], failed: CommandResult | None
 ) -> tuple[Candidate, Candidate]:
     """Less the actions that were missing, and less the one that failed if it was replaced, or was a guess."""
-    journey, before, after = (
-        old.brief.journey,
-        {one.meaning for one in old.moves()},
-        {one.meaning for one in new.moves()},
-    )
+    journey = old.brief.journey
+    before, after = ({move.meaning for move in side.moves()} for side in (old, new))
     vanished = [move for move in old.moves() if move.meaning not in after and _is_input(move)]
     replaced = [move for move in vanished if move in at_fault and not expected_by(move.meaning)]
     # The guard lets input have another target by itself.
     edited = {(move.keyword, move.meaning.rest) for move in vanished if move not in replaced}
     used = [(move.keyword, _words_of(move)) for move in old.moves() if _is_input(move) and move not in replaced]
     is_action_at_fault = any(move.role is Role.ACTION for move in at_fault)
+    has_shown_other = bool(failed and failed.reason is Reason.MISMATCH) and not is_action_at_fault
 
     def was_missing(action: Move) -> bool:
         if action.keyword == "goto":
@@ -93,15 +90,12 @@ def _without_mended_input(
         words = _words_of(action)
         if not _is_input(action) or (action.keyword, action.meaning.rest) in edited:
             return False
-        if is_action_at_fault or not (failed and failed.reason is Reason.MISMATCH):
-            return not any(keyword == action.keyword and words & others for keyword, others in used)
-        # The app has shown something else. More input could hide that, unless the journey asks for it.
-        said = [
-            *words,
-            *(text for key, text in action.meaning.rest if not key and action.keyword in ("type", "select")),
-        ]
-        is_asked_for = all(says(journey, text) for text in said) and (bool(words) or not action.meaning.targets)
-        return is_asked_for and not any(keyword == action.keyword and words & others for keyword, others in used)
+        if any(keyword == action.keyword and words & others for keyword, others in used):
+            return False
+        # More input could hide that the app has shown something else, unless the journey asks for it.
+        values = [text for _, text in action.meaning.rest if action.keyword in ("type", "select")]
+        is_asked_for = all(says(journey, text) for text in (*words, *values)) and (words or not action.meaning.targets)
+        return bool(is_asked_for) or not has_shown_other
 
     added: set[int] = set()
     for outline in new.outlines:
@@ -117,7 +111,7 @@ def _without_mended_input(
             )
             if action and is_new and is_vouched and was_missing(action):
                 added.add(action.quote.line or 0)
-            elif action and is_new and failed and failed.reason is Reason.MISMATCH and not is_action_at_fault:
+            elif action and is_new and has_shown_other:
                 raise Breach(f"{action.quote.text} is added after the app has shown something else", _QUESTION)
     guessed = (move for move in replaced if _words_of(move) and not any(says(journey, one) for one in _words_of(move)))
     return old.without({move.quote.line or 0 for move in (replaced if added else guessed)}), new.without(added)
@@ -153,4 +147,5 @@ def _asks_no_less(was: Meaning, now: Meaning) -> bool:
 
 
 def _looseness(key: str) -> int:
-    return 2 if key.endswith("matches") else 1 if "~" in key or key in ("has", "contains") else 0
+    is_of_part = "~" in key or key in ("has", "contains")
+    return 4 if key.endswith("matches") else 2 * is_of_part + key.endswith(("-i", "~i"))

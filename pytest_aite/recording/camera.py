@@ -62,7 +62,9 @@ class Camera:
             return None
         try:
             await call.ask(agent, "hideToolbar", True)
-            return await take_picture(call.context, self._store.secrets())
+            png = await take_picture(call.context, self._store.secrets())
+            # The next page has a toolbar of its own.
+            return png if call.tab.frames.main.agent is agent else None
         except BrowserError:
             return None
         finally:

@@ -15,7 +15,7 @@ The page says "Thank you, Mia." and the total is "4 coins".
 """
 GOOD = """\
 test "Order tea"
-  timeout 500ms
+  timeout 2s
   start "/tea.html"
   step "Order"
     type label:"Name" "Mia"

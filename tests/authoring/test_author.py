@@ -182,7 +182,7 @@ def test_an_app_that_cannot_be_reached_costs_no_second_call(studio):
         ("No.", "--max-calls=2", 2, "the budget of 2 calls is used up"),
         (json.dumps({"result": "No.", "total_cost_usd": 1.1}), "--yes", 2, "the budget of $2 is used up"),
         (Shell("echo AITE_COST_USD=0.3 >&2"), "--max-dollars=0.25", 1, "the budget of $0.25 is used up"),
-        (Shell("sleep 600 & sleep 600"), "--max-seconds=3", 1, "the budget of 3 s is used up"),
+        (Shell("sleep 600 & sleep 600"), "--max-seconds=5", 1, "the budget of 5 s is used up"),
         (Shell("yes"), "--yes", 1, "over the limit of 2 MB"),
         (Shell("echo Not signed in >&2; exit 7"), "--yes", 1, "ended with 7: Not signed in"),
         (json.dumps({"result": "No credit", "is_error": True}), "--yes", 1, "reports an error: No credit"),

@@ -60,19 +60,21 @@ AT_ONCE = {
 # The first attempt fails: at the total's text, at a check's target, or at the button.
 WRONG_PRICE = GOOD.replace("tea.html", "tea.html?price=5") + "verifyNot role:alert timeout:200ms\n"
 WRONG_TARGET = GOOD + "verify testid:receipt\n"
+LOST = GOOD.replace("testid:total", "testid:sum")
 WRONG_BUTTON = GOOD.replace("role:button", "role:link")
 AFTER_A_FAILURE = {
     "what the app shows": (WRONG_PRICE, 'and the app shows "5 coins"', '"4 coins"', '"5 coins"'),
     "a looser comparison": (WRONG_PRICE, "what a check expects is changed", 'text:"4', 'text~:"4'),
     "verify becomes wait": (WRONG_PRICE, "verify becomes wait", "verify testid", "wait testid"),
     "another target after a mismatch": (WRONG_PRICE, "target is changed", "testid:total", "css:#note"),
-    "a longer timeout": (WRONG_PRICE, "a timeout is raised", "500ms", "1m"),
+    "a longer timeout": (WRONG_PRICE, "a timeout is raised", "timeout 2s", "timeout 1m"),
     "a field is filled again": (WRONG_PRICE, "is added after", CLICK, 'type placeholder:Name "Bob"\n' + CLICK),
     "a second click": (WRONG_PRICE, "is added after", CLICK, CLICK + "click text:Order\n"),
     "another page": (WRONG_PRICE, "start is changed", "?price=5", ""),
     "another check goes": (WRONG_PRICE, "a check is removed", "verifyNot role:alert timeout:200ms\n", ""),
     "a target that any page has": (WRONG_TARGET, "target is changed", "testid:receipt", "css:body"),
     "a target becomes an absence": (WRONG_TARGET, "is changed", "testid:receipt", "testid:receipt gone"),
+    "a new target, and any case": (LOST, "target is changed", "testid:sum text:", "testid:total text-i:"),
     "optional": (WRONG_BUTTON, "optional is added", 'name:"Order"', 'name:"Order" optional'),
     "the action goes": (WRONG_BUTTON, "loses the action", CLICK.replace("button", "link"), ""),
     "another check's target": (WRONG_BUTTON, "target is changed", "testid:total", "css:b"),

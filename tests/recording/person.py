@@ -6,7 +6,7 @@ import time
 
 from mycdp import dom, input_, page
 
-from pytest_aite.browser.errors import BrowserError
+from pytest_aite.browser.errors import BrowserError, ProtocolError
 from pytest_aite.browser.finding import find_chrome
 from pytest_aite.browser.keyboard import Stroke, strokes_for
 from pytest_aite.browser.process import Launch
@@ -33,10 +33,13 @@ class Person:
 
     def until(self, condition):
         deadline = time.monotonic() + 30
-        while not (found := condition()):
+        while True:
+            # Chrome refuses questions about a page that is just arriving.
+            with contextlib.suppress(ProtocolError):
+                if found := condition():
+                    return found
             assert time.monotonic() < deadline, self.store.draft.script()
             time.sleep(0.02)
-        return found
 
     def point_at(self, target):
         call = Call(self.performer.stage, NO_COMMAND, 30, CommandResult(file="", line=0, source=""))

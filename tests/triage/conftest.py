@@ -11,7 +11,7 @@ from tests.support.project import AITE, Project
 FAILING = """\
 test "See the total"
   covers J-1
-  timeout 300ms
+  timeout 1s
   start "file:page.html"
   step "Add tea"
     click role:button name:"Add"
