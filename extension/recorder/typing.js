@@ -34,7 +34,6 @@ function noteWhatKeyDid() {
   if (!typing?.key) return;
   const { field, text, key } = typing;
   const now = typedIn(field);
-  typing.key = "";
   if (key === "Tab" && now !== text) record({ verb: "keep", element: idOf(field) });
   else if (text && !now.trim() && /^(.|Enter|Space)$/u.test(key))
     record({ verb: "commit", key, ...subjectOfField(field) });
@@ -58,7 +57,7 @@ function onKey(event) {
   noteWhatKeyDid();
   if (MODIFIER_KEYS.has(key) || event.isComposing || /^(Dead|Process|Unidentified|F5|F12)$/.test(key)) return;
   const isAfterTyping = typing?.field === focused;
-  if (typing && isAfterTyping && !held.length) typing.key = key;
+  if (typing && isAfterTyping) typing.key = held.length ? "" : key;
   if (key === "Tab")
     return isAfterTyping ? record({ verb: "press", key, held, ...subjectOfField(focused) }) : undefined;
   const activates =
