@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import traceback
 from collections.abc import Generator
 from datetime import UTC, datetime
 from pathlib import Path
@@ -61,6 +62,13 @@ def pytest_xdist_node_collection_finished(node: Any, ids: list[str]) -> None:
     # The controller must be ready for SIGTERM before the first result comes.
     if any(".aite::" in name for name in ids):
         run_of(node.config)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_keyboard_interrupt(excinfo: pytest.ExceptionInfo[BaseException]) -> None:
+    # A signal can land on an instruction that has no line, and pytest crashes as it formats such a frame.
+    lineless = {frame for frame, line in traceback.walk_tb(excinfo.tb) if line is None}
+    excinfo.traceback = excinfo.traceback.filter(lambda entry: entry.frame.raw not in lineless)
 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:

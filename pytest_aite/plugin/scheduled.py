@@ -69,7 +69,12 @@ class _Cycle:
         signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGTERM)
 
     def pytest_sessionstart(self) -> None:
-        self._timer.start()
+        # A spent budget signals at once, and `start` holds a lock that an interrupt would break.
+        mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGTERM})
+        try:
+            self._timer.start()
+        finally:
+            signal.pthread_sigmask(signal.SIG_SETMASK, mask)
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_collection_modifyitems(self, config: pytest.Config, items: list[pytest.Item]) -> Generator[None]:
