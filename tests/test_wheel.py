@@ -2,7 +2,7 @@ import shutil
 import sys
 import zipfile
 
-from tests.support.project import ROOT
+from tests.support.project import COLD, ROOT
 
 
 def test_the_wheel_holds_all_that_a_run_needs(project, tmp_path):
@@ -15,6 +15,6 @@ def test_the_wheel_holds_all_that_a_run_needs(project, tmp_path):
         archive.extractall(tmp_path / "installed")
     shutil.copytree(ROOT / "scripts" / "demo", project.folder / "demo")
     project.write("conftest.py", "from pytest_aite.browser.extension import SOURCE\nprint(SOURCE)")
-    outcome = project.pytest("-s", env={"PYTHONPATH": str(tmp_path / "installed")})
+    outcome = project.pytest("-s", env=COLD | {"PYTHONPATH": str(tmp_path / "installed")})
     assert outcome.code == 0, outcome.output
     assert str(tmp_path / "installed" / "pytest_aite" / "extension") in outcome.output
