@@ -14,7 +14,7 @@ from pytest_aite.browser.process import Launch
 from pytest_aite.config import chrome_arguments
 from pytest_aite.demo import signs
 from pytest_aite.demo.director import Director, Footage
-from pytest_aite.demo.ffmpeg import FFmpeg, Tile, arguments_for, size_of
+from pytest_aite.demo.ffmpeg import Clip, FFmpeg, Tile, arguments_for, size_of
 from pytest_aite.demo.manifest import (
     MANIFEST_FILE,
     DemoError,
@@ -136,7 +136,7 @@ class Editor:
                 self._compose(users)
                 return
             for number, user in enumerate(users, 1):
-                self._encode([Tile(self._list(f"user-{number}", self._ticks(user)), None)], f"user-{number}.mp4")
+                self._encode([Tile(self._clip(f"user-{number}", self._ticks(user)), None)], f"user-{number}.mp4")
             hint = 'Each has a video of its own. To join some of them, name them in the config\'s "demo": {"show": […]}'
             raise DemoError(f"a video shows {MAX_USERS} users at most, and this test has {len(users)}. {hint}")
 
@@ -152,27 +152,28 @@ class Editor:
         for number, user in enumerate(users, 1):
             label = f"{_WORK}/label-{number}.png" if len(users) > 1 and user.label else None
             wanted |= {label: signs.Sign.label(user.label, user.colour)} if label else {}
-            tiles.append(Tile(self._list(f"user-{number}", self._ticks(user)), label))
+            tiles.append(Tile(self._clip(f"user-{number}", self._ticks(user)), label))
         if len(users) == MAX_USERS - 1:
-            tiles.append(Tile(self._list("nobody", [_NEUTRAL] * ticks_in(self._take.seconds)), None))
+            tiles.append(Tile(self._clip("nobody", [_NEUTRAL] * ticks_in(self._take.seconds)), None))
         if wanted:
             pool = self._setting.shared.pool
             launch, config = self._setting.launch_with_hosts(), self._setting.config
             own = Launch(find_chrome(None, config.chrome), chrome_arguments(config)) if launch.foreign else launch
             chrome = pool.chrome(own)
             pool.run(signs.draw(chrome, {self._folder / file: sign for file, sign in wanted.items()}))
-        lists = {name: self._list(name, [f"{_WORK}/{name}.jpg"] * ticks_in(style.card_ms / 1000)) for name in cards}
+        clips = {name: self._clip(name, [f"{_WORK}/{name}.jpg"] * ticks_in(style.card_ms / 1000)) for name in cards}
         self._take.title_seconds = style.card_ms / 1000 * ("title" in cards)
-        self._encode(tiles, _VIDEO, lists.get("title"), lists.get("end"))
+        self._encode(tiles, _VIDEO, clips.get("title"), clips.get("end"))
 
     def _ticks(self, user: Participant) -> list[str]:
         return at_each_tick(user.frames, self._take.seconds, _NEUTRAL)
 
-    def _list(self, name: str, files: Sequence[str]) -> str:
-        (self._folder / f"{name}.ffconcat").write_text("".join(f"file {file}\n" for file in files), encoding="ascii")
-        return f"{name}.ffconcat"
+    def _clip(self, name: str, ticks: Sequence[str]) -> Clip:
+        clip = Clip(f"{name}.ffconcat", ticks)
+        (self._folder / clip.name).write_text(clip.listing, encoding="ascii")
+        return clip
 
-    def _encode(self, tiles: list[Tile], file: str, title: str | None = None, end: str | None = None) -> None:
+    def _encode(self, tiles: list[Tile], file: str, title: Clip | None = None, end: Clip | None = None) -> None:
         encoding = Encoding(file=file, arguments=arguments_for(tiles, title, end, _PARTIAL))
         self._take.encodings.append(encoding)
         with self._stage("encode"):

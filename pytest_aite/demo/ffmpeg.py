@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import errno
+import itertools
 import os
 import re
 import shutil
@@ -19,6 +20,8 @@ _ASKING_SECONDS = 60
 _LAYOUTS = {2: "hstack", 4: "xstack=inputs=4:layout=0_0|w0_0|0_h0|w0_h0"}
 # A JPEG has the full range and the colours of standard definition, and players expect neither.
 _COLOURS = "scale=out_range=tv:out_color_matrix=bt709,format=yuv420p,setsar=1"
+# FFmpeg rounds the times in a list of pictures to 25ths of a second. So each stands for a frame, and is sped up later.
+_LIST_RATE = 25
 _OUTPUT = """-c:v libx264 -preset veryfast -crf 18 -pix_fmt yuv420p -color_range tv -colorspace bt709
     -color_primaries bt709 -color_trc bt709 -movflags +faststart -f mp4""".split()
 
@@ -28,32 +31,49 @@ def size_of(users: int) -> tuple[int, int]:
 
 
 @dataclass(frozen=True)
+class Clip:
+    name: str
+    """Of the file that holds its `listing`."""
+    ticks: Sequence[str]
+    """A picture's file for each frame of the video."""
+
+    @property
+    def listing(self) -> str:
+        """A picture that stays is listed once, so that it is read and converted once."""
+        stays = ((file, len(list(same))) for file, same in itertools.groupby(self.ticks))
+        # The last duration counts only if another picture follows.
+        entries = "".join(f"file {file}\nduration {count / _LIST_RATE:.2f}\n" for file, count in stays)
+        return f"{entries}file {self.ticks[-1]}\n"
+
+
+@dataclass(frozen=True)
 class Tile:
-    frames: str
-    """A list with a file for each frame of the video."""
+    clip: Clip
     label: str | None
     """A picture that is laid over them."""
 
 
-def arguments_for(tiles: Sequence[Tile], title: str | None, end: str | None, output: str) -> list[str]:
-    """There are one, two or four tiles. `title` and `end` are lists of frames too."""
+def arguments_for(tiles: Sequence[Tile], title: Clip | None, end: Clip | None, output: str) -> list[str]:
+    """There are one, two or four tiles."""
     inputs: list[list[str]] = []
-
-    def reel(frames: str) -> str:
-        inputs.append(["-r", str(FPS), "-f", "concat", "-i", frames])
-        return f"[{len(inputs) - 1}:v]"
-
     graph = []
+
+    def add(name: str, clip: Clip, label: str | None = None) -> None:
+        chain = f"[{len(inputs)}:v]settb=AVTB,setpts=PTS*{_LIST_RATE}/{FPS},"
+        inputs.append(["-f", "concat", "-i", clip.name])
+        if label:
+            graph.append(f"{chain}format=rgb24[plain_{name}]")
+            chain = f"[plain_{name}][{len(inputs)}:v]overlay=format=rgb,"
+            inputs.append(["-i", label])
+        graph.append(f"{chain}{_COLOURS},fps={FPS},trim=end_frame={len(clip.ticks)}[{name}]")
+
     for at, tile in enumerate(tiles):
-        chain = reel(tile.frames)
-        if tile.label:
-            inputs.append(["-i", tile.label])
-            graph.append(f"{chain}format=rgb24[plain{at}]")
-            chain = f"[plain{at}][{len(inputs) - 1}:v]overlay=format=rgb,"
-        graph.append(f"{chain}{_COLOURS}[tile{at}]")
+        add(f"tile{at}", tile.clip, tile.label)
+    for name, card in (("title", title), ("end", end)):
+        if card:
+            add(name, card)
     graph.append("".join(f"[tile{at}]" for at in range(len(tiles))) + f"{_LAYOUTS.get(len(tiles), 'null')}[film]")
     parts = ["[title]"] * bool(title) + ["[film]"] + ["[end]"] * bool(end)
-    graph += [f"{reel(card)}{_COLOURS}[{name}]" for name, card in (("title", title), ("end", end)) if card]
     graph.append(f"{''.join(parts)}concat=n={len(parts)},setpts=N/{FPS}/TB[video]")
     given = [argument for one in inputs for argument in one]
     filters = ["-filter_complex", ";".join(graph), "-map", "[video]", "-r", str(FPS)]
