@@ -11,9 +11,10 @@ import typer
 from pytest_aite.cli.output import CommandError
 from pytest_aite.config import ConfigError, find_root, load_config
 from pytest_aite.engine.setting import linker_for
+from pytest_aite.engine.shelves import locks_in
 from pytest_aite.language.errors import ScriptError
 from pytest_aite.language.linker import Linker
-from pytest_aite.repair.locks import SUFFIX, LockError, LockStore
+from pytest_aite.repair.locks import SUFFIX, LockError, LockStore, script_of
 from pytest_aite.repair.upkeep import keys_of
 
 
@@ -42,13 +43,8 @@ def prune(paths: list[Path], *, is_dry_run: bool) -> bool:
 def _locked_scripts(path: Path) -> Iterator[Path]:
     if not path.exists():
         raise CommandError(f"there is no {path}")
-    if path.is_file():
-        yield path.with_name(path.name.removesuffix(SUFFIX))
-    for folder, inner, files in os.walk(path):
-        inner[:] = [name for name in inner if not name.startswith(".") and name != "node_modules"]
-        yield from (
-            Path(folder, name.removesuffix(SUFFIX)) for name in files if name.lower().endswith(f".aite{SUFFIX}")
-        )
+    for lock in [path] if path.is_file() else locks_in(path):
+        yield script_of(lock)
 
 
 def _prune(linker: Linker, root: Path, script: Path, is_dry_run: bool) -> int:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from pytest_aite.config import AiteConfig
 from pytest_aite.engine.setting import linker_for
-from pytest_aite.engine.shelves import files_in
+from pytest_aite.engine.shelves import locks_in
 from pytest_aite.language.cases import cases_of
 from pytest_aite.language.errors import Problem, ScriptError, Span, printable
 from pytest_aite.language.linker import Linker
@@ -17,7 +17,7 @@ from pytest_aite.language.plan import Line, has_assertion, plan
 from pytest_aite.language.sessions import require_session_checks
 from pytest_aite.language.together import require_separate_lanes
 from pytest_aite.language.tree import Pair, Script, Statement
-from pytest_aite.repair.locks import SUFFIX, LockError, LockStore
+from pytest_aite.repair.locks import LockError, LockStore, script_of
 from pytest_aite.repair.upkeep import keys_of
 
 _BY_POSITION = re.compile(r":nth-|:(first|last)-(child|of-type)|(>[^>]+){3}")
@@ -110,6 +110,6 @@ def _of_lock(root: Path, linker: Linker, script: Script) -> Iterator[Remark]:
 
 
 def of_orphaned_locks(folder: Path) -> Iterator[Remark]:
-    for path in files_in(folder):
-        if path.name.lower().endswith(f".aite{SUFFIX}") and not path.with_name(path.name[: -len(SUFFIX)]).exists():
+    for path in locks_in(folder):
+        if not script_of(path).exists():
             yield Remark(str(path), _TOP, "W004", "this lock has no script", "rename it too, or run aite lock prune")

@@ -7,18 +7,23 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from pytest_aite.config import find_root
+from pytest_aite.repair.locks import SUFFIX
 
 _NOT_SEARCHED = ("node_modules", "venv", "build", "dist")
 
 
 def scripts_in(top: Path, *, must_read_all: bool = False) -> Iterator[Path]:
     """Drafts and hidden files are left out, as pytest leaves them out."""
-    for path in files_in(top, must_read_all=must_read_all):
+    for path in _files_in(top, must_read_all=must_read_all):
         if path.name.lower().endswith(".aite") and not path.name.lower().endswith(".draft.aite") and path.exists():
             yield path
 
 
-def files_in(top: Path, *, must_read_all: bool = False) -> Iterator[Path]:
+def locks_in(top: Path) -> Iterator[Path]:
+    return (path for path in _files_in(top) if path.name.lower().endswith(f".aite{SUFFIX}"))
+
+
+def _files_in(top: Path, *, must_read_all: bool = False) -> Iterator[Path]:
     """In the folders that pytest searches by default. Raises OSError, if it must read all."""
     seen = {top.resolve()}
     for folder, inner, files in os.walk(top, onerror=_raise if must_read_all else None, followlinks=True):

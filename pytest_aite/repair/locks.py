@@ -46,6 +46,10 @@ class Lock(BaseModel):
 Entries = dict[str, Entry]
 
 
+def script_of(lock: Path) -> Path:
+    return lock.with_name(re.sub(f"(?i){re.escape(SUFFIX)}$", "", lock.name))
+
+
 class LockStore:
     """Subclass it, and override `path_for`, to keep locks elsewhere."""
 

@@ -1,15 +1,12 @@
 """Lock, redesign, repair, accept and prune, as a person does it."""
 
 import json
-import sys
-from pathlib import Path
 
 import jsonschema
 import pytest
 
-from tests.support.project import ROOT
+from tests.support.project import AITE, ROOT
 
-AITE = str(Path(sys.executable).with_name("aite"))
 BEFORE = """<!doctype html><meta charset=utf-8><h1>Transfer</h1>
 <label>To <input id=to></label> <button onclick="note.hidden = false">Send</button> <button>Clear</button>
 <p id=note hidden>Sent <button data-testid=undo onclick="note.hidden = true">Undo</button></p>"""
@@ -53,15 +50,15 @@ def test_a_repair_is_reported_on_every_run_until_it_is_accepted(locked):
     repair = commands(outcome)[0]["repair"]
     assert (repair["old"]["words"], repair["new"]["words"]) == ("Send", "Send now")
 
-    accepted = locked.execute([AITE, "accept"], typed="y\nn\ny\ny\n")
+    accepted = locked.execute([*AITE, "accept"], typed="y\nn\ny\ny\n")
     assert "  - click testid:undo timeout:1s\n  + click testid:take-back timeout:1s" in accepted.output
     wanted = SCRIPT.replace("name:Send", 'name:"Send now"', 1).replace("testid:undo", "testid:take-back")
     assert (locked.folder / "a.aite").read_text() == wanted.lstrip()
     outcome = locked.pytest("--aite-freeze")
     assert [command["status"] for command in commands(outcome)] == ["passed", "repaired", "passed", "passed"]
-    assert "Accepted 1 of 1" in locked.execute([AITE, "accept", "--yes"]).output
+    assert "Accepted 1 of 1" in locked.execute([*AITE, "accept", "--yes"]).output
     assert locked.pytest("--aite-freeze", "--aite-strict").statuses == {"T": "passed"}
-    assert "Dropped 0" in locked.execute([AITE, "lock", "prune"]).output
+    assert "Dropped 0" in locked.execute([*AITE, "lock", "prune"]).output
 
 
 def test_strict_fails_a_repair_and_no_lock_makes_none(locked):
@@ -93,7 +90,7 @@ def test_a_line_that_another_test_still_needs_is_not_rewritten(project):
     project.pytest()
     project.write("page.html", AFTER)
     assert list(project.pytest().statuses.values()) == ["passed", "repaired"]
-    assert "still works in a.aite::T (row 1)" in project.execute([AITE, "accept", "--yes"]).output
+    assert "still works in a.aite::T (row 1)" in project.execute([*AITE, "accept", "--yes"]).output
     assert (project.folder / "a.aite").read_text() == script
 
 
@@ -102,9 +99,9 @@ def test_a_drifted_proposal_fails_and_is_accepted_only_on_purpose(locked):
     outcome = locked.pytest()
     assert commands(outcome)[0]["reason"] == "drifted"
     assert 'instead: role:button name:"Send all"' in outcome.output
-    assert "Accepted 0 of 1" in locked.execute([AITE, "accept", "--yes"]).output
-    assert "Accepted 1 of 1" in locked.execute([AITE, "accept", "--yes", "--drifted"]).output
-    stale = locked.execute([AITE, "accept", "--yes", "--drifted"])
+    assert "Accepted 0 of 1" in locked.execute([*AITE, "accept", "--yes"]).output
+    assert "Accepted 1 of 1" in locked.execute([*AITE, "accept", "--yes", "--drifted"]).output
+    stale = locked.execute([*AITE, "accept", "--yes", "--drifted"])
     assert (stale.code, "the line has changed since the run" in stale.output) == (1, True)
 
 
@@ -116,13 +113,25 @@ def test_freeze_fails_a_target_that_the_lock_lacks(locked):
     assert "run once without --aite-freeze first" in outcome.output
     assert locked.lock.read_bytes() == first
 
-    assert "Would drop 1 entry" in locked.execute([AITE, "lock", "prune", "--dry-run"]).output
-    assert "Dropped 1 entry" in locked.execute([AITE, "lock", "prune"]).output
+    assert "Would drop 1 entry" in locked.execute([*AITE, "lock", "prune", "--dry-run"]).output
+    assert "Dropped 1 entry" in locked.execute([*AITE, "lock", "prune"]).output
     assert len(json.loads(locked.lock.read_text())["targets"]) == 2
     locked.write("a.aite", "clik")
-    assert (locked.execute([AITE, "lock", "prune"]).code, locked.lock.exists()) == (1, True)
+    assert (locked.execute([*AITE, "lock", "prune"]).code, locked.lock.exists()) == (1, True)
     (locked.folder / "a.aite").unlink()
-    assert (locked.execute([AITE, "lock", "prune"]).code, locked.lock.exists()) == (0, False)
+    assert (locked.execute([*AITE, "lock", "prune"]).code, locked.lock.exists()) == (0, False)
+
+
+def test_prune_drops_the_orphans_that_lint_names_and_no_others(locked):
+    linked = locked.folder.with_name("linked")
+    linked.mkdir()
+    (locked.folder / "shared").symlink_to(linked)
+    locked.write("env/pyvenv.cfg", "")
+    locks = [locked.write(f"{folder}/gone.aite.lock.json", locked.lock.read_bytes()) for folder in ("shared", "env")]
+    said = locked.execute([*AITE, "lint", "."]).output
+    assert ["shared/gone.aite" in said, "env/gone.aite" in said] == [True, False], said
+    assert locked.execute([*AITE, "lock", "prune"]).code == 0
+    assert [lock.exists() for lock in locks] == [False, True]
 
 
 def test_a_lock_with_a_conflict_is_reported_and_left(locked):
