@@ -161,7 +161,7 @@ class ScriptTest(pytest.Function):
     def _blank_result(self) -> TestResult:
         case = self._case
         return TestResult(
-            id=id_of(self),
+            id=id_of(self.config, self.path, self.nodeid),
             name=case.name,
             file=self._script.file,
             line=case.test.head.line,

@@ -9,7 +9,7 @@ from typing import Any
 
 import pytest
 
-from pytest_aite.plugin.options import options_to_repeat
+from pytest_aite.plugin.options import id_of, options_to_repeat
 from pytest_aite.plugin.remote import Receiver
 from pytest_aite.report import folders
 from pytest_aite.report.store import write_report, write_run
@@ -42,8 +42,9 @@ class Ledger:
             if not hasattr(self._config, "workerinput") and (parcel := vars(report).pop("aite_parcel", None)):
                 result.warnings += dict.fromkeys(self._receiver.unpack(parcel))
         else:
-            file, _, name = report.nodeid.partition("::")
-            result = TestResult(id=report.nodeid, name=name, file=file, line=1, status=Status.FAILED)
+            named = id_of(self._config, self._config.rootpath / report.fspath, report.nodeid)
+            file, _, name = named.partition("::")
+            result = TestResult(id=named, name=name, file=file, line=1, status=Status.FAILED)
             result.message = report.longreprtext
         # Outside the rootdir, two files may give their tests the same ids.
         self._tests[result.id, result.file] = result

@@ -78,11 +78,11 @@ def _found_root(config: pytest.Config) -> Path:
     return nearest if has_config(nearest) and not has_config(config.rootpath) else config.rootpath
 
 
-def id_of(item: pytest.Item) -> str:
-    """What names it in the project's root."""
-    if (root := root_of(item.config)) == item.config.rootpath:
-        return item.nodeid
-    return f"{os.path.relpath(item.path, root)}::{item.nodeid.partition('::')[2]}"
+def id_of(config: pytest.Config, path: Path, nodeid: str) -> str:
+    """What names a test in the project's root."""
+    if (root := root_of(config)) == config.rootpath:
+        return nodeid
+    return f"{os.path.relpath(path, root)}::{nodeid.partition('::')[2]}"
 
 
 def results_folder(config: pytest.Config) -> Path:

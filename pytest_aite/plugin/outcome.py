@@ -24,7 +24,8 @@ _OF_A_COMMAND = re.compile(r"pytest_aite\.plugin\.failures\.\w+:")
 def result_of(item: pytest.Item) -> TestResult:
     def of_python_test() -> TestResult:
         file = os.path.relpath(item.path, run_of(item.config).paths.root)
-        return TestResult(id=id_of(item), name=item.name, file=file, line=(item.location[1] or 0) + 1)
+        named = id_of(item.config, item.path, item.nodeid)
+        return TestResult(id=named, name=item.name, file=file, line=(item.location[1] or 0) + 1)
 
     if RESULT not in item.stash:
         item.stash[RESULT] = item.stash.get(BLANK_RESULT, of_python_test)()

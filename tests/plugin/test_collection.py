@@ -82,10 +82,16 @@ def test_xdist_gives_one_run_json(suite):
     assert len(list(outcome.results.iterdir())) == 2
 
 
-def test_a_test_whose_worker_dies_is_failed(project):
+@pytest.mark.parametrize("root", [".", "e2e"])
+def test_a_test_whose_worker_dies_is_failed(project, root):
     project.write("conftest.py", "import os, pytest\n@pytest.fixture\ndef doom():\n    os._exit(1)")
-    project.write("a.aite", f'test "T"\nneeds fixture doom\n{PASS}')
-    assert project.pytest("-p", "xdist.plugin", "-n1").statuses == {"T": "failed"}
+    project.write(f"{root}/aite.config.json", "{}")
+    project.write(f"{root}/a.aite", f'test "T"\nneeds fixture doom\n{PASS}')
+    outcome = project.pytest(root, "-p", "xdist.plugin", "-n1")
+    outcome.results = project.folder / root / "results"
+    assert [(test["id"], test["file"], test["status"]) for test in outcome.run["tests"]] == [
+        ("a.aite::T", "a.aite", "failed")
+    ]
 
 
 def test_some_scripts_are_collected_only_when_named(project):
