@@ -67,7 +67,7 @@ def test_pytest_html_has_each_item_s_steps_pictures_and_diagnosis(broken, option
     assert [len(row[0]["extras"]) for row in rows.values()] == [1, 1]
     with viewing(page) as viewer:
         text = viewer.value_of("[...document.querySelectorAll('.aite')].map((one) => one.textContent).join()")
-        assert all(part in text for part in ("At fault: the app", "Read the credit", "<b>-", "Look"))
+        assert all(part in text for part in ("At fault: the app", "Read the credit", "<b>-", "Look")), text
         assert viewer.count_pictures(".aite img") == 5
         assert viewer.value_of("getComputedStyle(document.querySelector('.aite .verdict')).fontWeight") == "700"
 

@@ -3,10 +3,12 @@
 import asyncio
 import contextlib
 import tempfile
+import time
 from pathlib import Path
 
 from mycdp import emulation, page, runtime
 
+from pytest_aite.browser.errors import ProtocolError
 from pytest_aite.browser.finding import find_chrome
 from pytest_aite.browser.pool import Pool
 from pytest_aite.browser.process import Launch
@@ -28,6 +30,17 @@ class Viewer:
     def value_of(self, expression):
         return self.send(runtime.evaluate(expression, return_by_value=True, await_promise=True))["result"].get("value")
 
+    def open(self, file):
+        # Chrome answers `navigate` while the blank page, which is complete too, may still be the one that is asked.
+        self.send(page.navigate(file.resolve().as_uri()))
+        deadline = time.monotonic() + 60
+        while time.monotonic() < deadline:
+            with contextlib.suppress(ProtocolError):
+                if self.value_of("location.protocol === 'file:' && document.readyState === 'complete'"):
+                    return
+            time.sleep(0.02)
+        raise TimeoutError(f"{file} did not load")
+
     def count_pictures(self, selector):
         """Not a number if one of them cannot be shown."""
         load = "(one) => (one.loading = 'eager') && one.decode()"
@@ -46,8 +59,7 @@ def viewing(file, size=(1366, 768), scheme="light"):
         chrome = pool.chrome(Launch(find_chrome(None, None), chrome_arguments(AiteConfig())))
         viewer = Viewer(pool, pool.run(chrome.new_context(size, Path(downloads))))
         viewer.send(emulation.set_emulated_media(features=[emulation.MediaFeature("prefers-color-scheme", scheme)]))
-        viewer.send(page.navigate(file.resolve().as_uri()))
-        viewer.value_of("new Promise((done) => document.readyState === 'complete' ? done() : (onload = () => done()))")
+        viewer.open(file)
         yield viewer
 
 
