@@ -14,7 +14,7 @@ workflow:
 # The runner must allow user namespaces, in which the tests make network faults.
 test:
   timeout: 90 minutes
-  script: scripts/dev test --junitxml=junit.xml
+  script: scripts/dev test -n0 --junitxml=junit.xml
   artifacts:
     when: always
     paths: [results]

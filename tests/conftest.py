@@ -1,3 +1,4 @@
+import gc
 import signal
 
 import pytest
@@ -8,6 +9,8 @@ from fixtures.server import serving
 from tests.support.project import Project
 from tests.support.wallet import wallet_in
 
+LONGEST = ("tests/explore/", "tests/test_cases", "tests/sessions/", "tests/demo/")
+
 keep_chrome_on_loopback()
 # A run in the background inherits an ignored SIGINT, and would hand that on to the processes that tests interrupt.
 if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:
@@ -16,6 +19,16 @@ settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+
+
+def pytest_collection_modifyitems(items):
+    # One of these at the end would leave the other workers idle.
+    items.sort(key=lambda item: not item.nodeid.startswith(LONGEST))
+
+
+def pytest_collection_finish():
+    # What has been imported stays to the end, and each full collection would walk through it again.
+    gc.freeze()
 
 
 @pytest.fixture(scope="session")

@@ -120,6 +120,7 @@ def test_a_normal_run_loads_nothing_for_demos(studio):
 
 
 def test_the_send_and_gift_journeys_pass_as_demos(wallet):
+    wallet.use_chromium()
     shutil.copytree(ROOT / "scripts" / "mallbucks", wallet.folder / "scripts" / "mallbucks")
     shutil.copytree(ROOT / "scripts" / "checks", wallet.folder / "scripts" / "checks")
     wallet.write(

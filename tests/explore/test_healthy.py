@@ -81,7 +81,7 @@ def test_what_passes_and_what_fails(expedition, browser):
     expedition.write("audit.aite", "\n".join(tests))
     asked = []
     with site_of({f"/{name}": page for name, (page, _, _) in CASES.items()} | ODD_ANSWERS, asked) as url:
-        options = [f"--aite-base-url={url}", f"--aite-chrome={browser}", "--aite-no-probes", "-p", "xdist", "-n2"]
+        options = [f"--aite-base-url={url}", f"--aite-chrome={browser}", "--aite-no-probes"]
         outcome = expedition.run_scripts(*options)
     reasons = {name: outcome.failures.get(name, {}).get("reason") for name in outcome.tests}
     assert reasons == {name: reason for name, (_, _, reason) in CASES.items()}, outcome.output

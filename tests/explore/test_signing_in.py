@@ -70,6 +70,7 @@ def test_a_password_that_is_a_word_of_the_app_is_written_nowhere_and_breaks_noth
 
 
 def test_a_profile_is_signed_in_by_its_login_and_keeps_its_session(expedition):
+    expedition.use_chromium()
     expedition.write("login.aite", LOGIN)
     with members_area(WORD) as club:
         expedition.configure(base_url=club.url, profiles={"mia": {"login": "login.aite"}, "noor": {}})

@@ -9,21 +9,22 @@ from PIL import Image
 from fixtures.twins import PLANTED, tea_shop
 from pytest_aite.audit.catalogue import BUILT_IN
 from tests.explore.conftest import Expedition
-from tests.support.project import SHELL
 from tests.support.viewing import viewing
 
 
 @pytest.fixture(scope="module")
 def twins(tmp_path_factory):
-    def explored(name, url, asked):
-        project = Expedition(tmp_path_factory.mktemp(name))
+    projects = Expedition(tmp_path_factory.mktemp("faulty")), Expedition(tmp_path_factory.mktemp("clean"))
+    projects[1].use_the_shell()
+
+    def explored(project, url, asked):
         project.configure(base_url=url, audit={}, explore={"max_seconds": 500})
         outcome = project.explore()
         return SimpleNamespace(project=project, outcome=outcome, found=project.found, url=url, asked=list(asked))
 
     asked = [], []
     with tea_shop(None, asked[0]) as faulty, tea_shop((), asked[1]) as clean, ThreadPoolExecutor() as threads:
-        both = threads.map(explored, ("faulty", "clean"), (faulty, clean), asked)
+        both = threads.map(explored, projects, (faulty, clean), asked)
         yield SimpleNamespace(**dict(zip(("faulty", "clean"), both, strict=True)))
 
 
@@ -82,7 +83,8 @@ def test_nothing_harmful_reaches_the_server_and_all_of_it_is_listed(twins):
 
 def test_each_finding_has_a_script_that_fails_until_it_is_fixed(twins):
     project, findings = twins.faulty.project, twins.faulty.found["findings"]
-    options = [project.latest / "findings", "-p", "xdist", "-n2", "--aite-no-probes", f"--aite-chrome={SHELL}"]
+    project.use_the_shell()
+    options = [project.latest / "findings", "--aite-no-probes"]
     outcome = project.run_scripts(*options)
     assert list(outcome.statuses.values()) == ["failed"] * len(findings), outcome.output
     for finding in findings:
@@ -100,7 +102,7 @@ def test_the_journeys_are_grouped_and_pass(twins):
         draft.name.removesuffix(".draft.aite") for draft in drafts
     }
     assert project.run_scripts("--collect-only").code == 5
-    outcome = project.run_scripts(*drafts, "-p", "xdist", "-n2", "--aite-strict")
+    outcome = project.run_scripts(*drafts, "--aite-strict")
     assert (outcome.code, len(outcome.tests)) == (0, len(twins.clean.found["journeys"])), outcome.output
 
 

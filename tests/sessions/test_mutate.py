@@ -8,7 +8,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pytest_aite.browser.finding import find_chrome
 from pytest_aite.browser.network.rewriting import Rewrite
 from pytest_aite.engine.outlines import RED
 from pytest_aite.language.expectations import altered, expected_texts
@@ -57,7 +56,8 @@ def test_a_named_mutation_breaks_its_step_and_the_report_quotes_and_outlines_the
 
 def test_the_journeys_pass_frozen_on_a_deployment_and_refuse_when_money_is_short(checkout, wallet):
     # The shell cannot keep a session in a profile's folder.
-    wallet.env["AITE_CHROME"] = checkout.env["AITE_CHROME"] = find_chrome(None, None)
+    wallet.use_chromium()
+    checkout.use_chromium()
     wallet.sign_in(sender="@sender.test", recipient="@recipient.test")
     shutil.copy(ROOT / "aite.config.json", checkout.folder)
     checkout.site = wallet.site

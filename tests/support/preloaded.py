@@ -1,13 +1,17 @@
 """What the process of tests.support.forking does once, before it forks."""
 
+import functools
 import gc
 import importlib
 import pkgutil
 import sys
 
+import typer.main
 from _pytest.config import default_plugins
 
 import pytest_aite
+from pytest_aite.cli import app
+from pytest_aite.repair.words import _dictionary
 from pytest_aite.report.page import templates
 
 PATH = sys.path[1:]
@@ -30,4 +34,8 @@ for name in default_plugins:
     importlib.import_module(f"_pytest.{name}")
 for name in templates().list_templates(extensions=["html"]):
     templates().get_template(name)
+_dictionary()
+# Typer would build every command anew at each start.
+typer.main.get_command = functools.cache(typer.main.get_command)
+typer.main.get_command(app)
 gc.freeze()

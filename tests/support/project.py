@@ -11,6 +11,7 @@ from pathlib import Path
 
 import jsonschema
 
+from pytest_aite.browser.finding import find_chrome
 from tests.support.forking import can_fork, run_forked
 
 ROOT = Path(__file__).parents[2]
@@ -21,11 +22,15 @@ PYTEST = (sys.executable, "-m", "pytest", "-p", "pytest_aite.plugin")
 PATIENCE = 600
 COLD = {"AITE_TEST_COLD": "1"}
 """For a test of what is imported, and when."""
-ON_THE_SHELL = (
-    *(f"tests/{folder}/" for folder in ("authoring", "guard", "plugin", "repair", "report", "triage")),
-    *("tests/sessions/test_mutate", "tests/sessions/test_checks", "tests/explore/test_command", "tests/test_mcp"),
+ON_THE_SHELL = tuple(
+    f"tests/{start}"
+    for start in """apis/ authoring/ guard/ plugin/ repair/ report/ triage/ test_mcp test_recipes test_trace
+    demo/test_videos explore/test_command explore/test_signing_in explore/test_traps
+    sessions/test_checks sessions/test_mutate""".split()
 )
 """These are about what is made of a run. The shell starts and opens a page in half of Chromium's time."""
+WITHOUT_STEP_PICTURES = ("tests/authoring/", "tests/repair/", "tests/sessions/test_mutate")
+_FEWER_PROCESSES = " --in-process-gpu --no-unsandboxed-zygote --enable-features=NetworkServiceInProcess2"
 _RUN_VALIDATOR = jsonschema.Draft202012Validator(json.loads(RUN_SCHEMA.read_text(encoding="utf-8")))
 
 
@@ -71,9 +76,20 @@ class Project:
         # Other plugins are loaded only by the tests that are about them, since each slows the start.
         self.env = {**os.environ, "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "COLUMNS": "200"}
         self.env = {name: value for name, value in self.env.items() if name != "CI" and "XDIST" not in name}
-        if os.environ.get("PYTEST_CURRENT_TEST", "").startswith(ON_THE_SHELL) and shutil.which(SHELL):
-            self.env.setdefault("AITE_CHROME", SHELL)
-        self.write("pytest.ini", "[pytest]\naddopts = --strict-markers\nfilterwarnings = error\n")
+        test = os.environ.get("PYTEST_CURRENT_TEST", "")
+        if test.startswith(ON_THE_SHELL):
+            self.use_the_shell()
+        options = "--strict-markers" + " --aite-shots=failures" * test.startswith(WITHOUT_STEP_PICTURES)
+        self.write("pytest.ini", f"[pytest]\naddopts = {options}\nfilterwarnings = error\n")
+
+    def use_the_shell(self):
+        if "AITE_CHROME" not in self.env and shutil.which(SHELL):
+            self.env["AITE_CHROME"] = SHELL
+            self.env["AITE_CHROME_ARGS"] += _FEWER_PROCESSES
+
+    def use_chromium(self):
+        """As users have it, whatever the test's file is about."""
+        self.env |= {"AITE_CHROME": find_chrome(None, None), "AITE_CHROME_ARGS": os.environ["AITE_CHROME_ARGS"]}
 
     def write(self, name, content):
         path = self.folder / name
