@@ -10,11 +10,11 @@ from pytest_aite.language.errors import Code, LineError, Span
 
 # U+FEFF is a byte order mark left inside a file by joining two.
 _SPACE = re.compile(r"[\s\ufeff]*")
-_STRING = re.compile(r'"((?:[^"\\]|\\.)*+)"', re.DOTALL)
+_STRING = re.compile(r'"([^"\\]*+(?:\\.[^"\\]*+)*)"', re.DOTALL)
 _BARE = re.compile(r"[^\s\ufeff]+")
 _KEY = re.compile(r"([^\W\d][\w~-]*+):")
 _PLAIN = re.compile(r' +((?:([^\W\d][\w~-]*+):)?("([^"\\]*+)"|[\w-]++))(?= |\Z)')
-_CELL = re.compile(r"(?:[^|\s\ufeff]|[\s\ufeff]++(?=[^|#]))*+")
+_CELL = re.compile(r"(?:[^|\s\ufeff]++|[\s\ufeff]++(?=[^|#]))*")
 _CURLY_QUOTES = "“”„‟‘’‚«»"
 
 

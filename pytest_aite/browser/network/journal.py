@@ -267,7 +267,7 @@ def without_credentials(text: str, headers: list[Json]) -> str:
         for part in [item.partition("=")[2] if item.rstrip("=").count("=") else item]
     }
     for body in (one[SENT_BODY] for one in headers if SENT_BODY in one):
-        in_json = re.findall(r'("(?:\\.|[^"\\])*+"|\d+)(\s*:)?', body)
+        in_json = re.findall(r'("[^"\\]*+(?:\\.[^"\\]*+)*"|\d+)(\s*:)?', body)
         parts |= {value for value, colon in in_json if not colon} | {value for _, value in parse_qsl(body)}
     for part in sorted((part.strip('"') for part in parts), key=len, reverse=True):
         if len(part) >= _MIN_CREDENTIAL and part not in ("Bearer", "HttpOnly", "Secure", "Strict"):
