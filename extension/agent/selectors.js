@@ -16,13 +16,12 @@
 
 class BadSelector extends Error {}
 
-/** @param {string} text */
-function plainName(text) {
+const plainName = memo((/** @type {string} */ text) => {
   const straight = tidy(text)
     .replace(/[‘’‚‛]/g, "'")
     .replace(/[“”„‟]/g, '"');
   return foldCase(straight.replace(/(?<=[^\s:*])[\s:*]+$/, ""));
-}
+});
 
 /**
  * @param {Selector} selector

@@ -3,11 +3,11 @@
 // A form's fields hide the form's own properties of the same name. So code that meets any element avoids
 // those that a field is likely to be called: id, title, children, hidden, style, matches, contains.
 
-/** The facts in use, which hold while the page cannot change. @type {Map<Node, unknown>[]} */
+/** The facts in use, which hold while the page cannot change. @type {Map<unknown, unknown>[]} */
 const memos = [];
 
 /**
- * @template {Node} N
+ * @template {Node | string} N
  * @template V
  * @param {(node: N) => V} compute
  * @returns {(node: N) => V}

@@ -23,8 +23,7 @@ PADDING = "<br>" * 2001
 
 def request(key, value):
     level = {"selectors": [{"key": key, "value": value}], "index": None, "pinned": None}
-    search = {"levels": [level], "rules": {}, "inside": [True, False], "picks": {}, "read": ["text"], "limit": 999}
-    return {"search": search}
+    return {"levels": [level], "rules": {}, "inside": [True, False], "picks": {}, "read": ["text"], "limit": 999}
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -38,7 +37,7 @@ def test_the_same_matches_with_and_without_the_sieve(aite, tmp_path, seed):
 
         async def look(batch):
             agent = context_of(aite).tab.frames.main.agent
-            return await asyncio.gather(*(agent.ask("look", request(*search)) for search in batch))
+            return await asyncio.gather(*(agent.look_with_others(request(*search)) for search in batch))
 
         batches = (on_loop(aite, look(searches[at : at + 50])) for at in range(0, len(searches), 50))
         answers = zip(searches, (answer for batch in batches for answer in batch), strict=True)

@@ -6,8 +6,9 @@ from pathlib import Path
 import pytest
 
 from pytest_aite.plugin.failures import CouldNotJudge
+from tests.support.project import AITE
 
-AITE = str(Path(sys.executable).with_name("aite"))
+INSTALLED = str(Path(sys.executable).with_name("aite"))
 
 
 def test_single_commands_share_a_page_and_variables(aite):
@@ -62,7 +63,7 @@ def test_pause_lets_commands_be_tried_and_the_test_still_fails(project):
 
 @pytest.mark.parametrize("page", ["shop", "frames", "shadows"])
 def test_each_target_of_a_snapshot_leads_to_one_element(project, aite, page):
-    outcome = project.execute([AITE, "snapshot", f"{project.site}/{page}.html"])
+    outcome = project.execute([*AITE, "snapshot", f"{project.site}/{page}.html"])
     targets = [line for line in outcome.output.splitlines() if not line.startswith("#")]
     assert outcome.code == 0
     wanted = {
@@ -74,14 +75,22 @@ def test_each_target_of_a_snapshot_leads_to_one_element(project, aite, page):
     aite.do('goto "/${page}.html"', *(f"verify {target} count:1" for target in targets), page=page)
 
 
+def test_a_snapshot_of_a_long_table_gives_each_row_its_own_target(project):
+    rows = "".join(f"<tr><td>Tea {number}<td><button>Edit</button>" for number in range(70))
+    project.write("long.html", f'<iframe srcdoc="<button>Edit</button>"></iframe><table>{rows}</table>')
+    lines = project.execute([*AITE, "snapshot", "file:long.html"]).output.splitlines()
+    in_rows = [f'role:button name:"Edit" in role:row has:"Tea {number}"' for number in range(70)]
+    assert [line for line in lines if "Edit" in line] == [*in_rows, 'role:button name:"Edit" index:1']
+
+
 def test_a_snapshot_of_a_missing_page_is_an_error(project):
-    outcome = project.execute([AITE, "snapshot", "/none.html", "--base-url", project.site])
+    outcome = project.execute([*AITE, "snapshot", "/none.html", "--base-url", project.site])
     assert (outcome.code, outcome.output) == (1, f"aite: navigation: {project.site}/none.html came with status 404\n")
 
 
 def test_aite_run_is_pytest(project):
     project.write("a.aite", 'test "One"\nstep "S"\nverify "${unique}" equals:"x"\ntest "Two"\nskip "not now"')
-    outcome = project.execute([AITE, "run", "a.aite", "-p", "aite", "-k", "One"])
+    outcome = project.execute([INSTALLED, "run", "a.aite", "-p", "aite", "-k", "One"])
     assert outcome.code == 1
     assert "a.aite::One FAILED" in outcome.output
     assert "1 deselected" in outcome.output

@@ -37,6 +37,8 @@ class Query:
     takes_unreachable: bool = False
     prefers_reachable: bool = False
     takes_hidden: bool = False
+    is_one_of_many: bool = False
+    """It is made beside others, and is never watched."""
 
 
 @dataclass
@@ -222,10 +224,9 @@ class _Searcher:
 
     async def _view(self, agent: Agent, parent: View | None, holder: Json | None, depth: int) -> View:
         request, token = self.request(agent.name, parent, holder), next(_tokens)
-        watching = self.watching and {"token": token, "mode": self.watching}
-        answer = await self.call.answer(agent.ask("look", {"search": request, "watching": watching}), self.tab)
+        answer = await self._look(agent, request, token)
         if had_new_roots := answer["needs_sweep"] and await self.call.answer(hand_over_closed_roots(agent), self.tab):
-            answer = await self.call.answer(agent.ask("look", {"search": request, "watching": watching}), self.tab)
+            answer = await self._look(agent, request, token)
         is_leaving = any(frame.heading_to and frame.agent is agent for frame in self.tab.frames.by_id.values())
         view = View(agent, request, token, answer, parent, holder, is_leaving or bool(parent and parent.is_leaving))
         if had_new_roots and answer["needs_sweep"]:
@@ -239,6 +240,12 @@ class _Searcher:
             else:
                 view.children.append(child)
         return view
+
+    async def _look(self, agent: Agent, request: Json, token: int) -> Any:
+        if self.query.is_one_of_many:
+            return await self.call.answer(agent.look_with_others(request), self.tab)
+        watching = self.watching and {"token": token, "mode": self.watching}
+        return await self.call.answer(agent.ask("look", {"search": request, "watching": watching}), self.tab)
 
     async def _child(self, parent: View, holder: Json, depth: int) -> View | Gap:
         # Chrome holds back questions to a page while it navigates.

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import asyncio
+from collections.abc import AsyncIterator, Iterator
 
 from pytest_aite.browser.errors import BrowserError
 from pytest_aite.engine.call import Call, failure_for
@@ -16,6 +17,8 @@ from pytest_aite.language.printer import string_literal
 
 _MAX_MATCHES = 10_000
 _MAX_TEXT = 300
+_AT_ONCE = 50
+"""Their answers, of `_MAX_MATCHES` each, still fit into one message."""
 
 
 async def snapshot(call: Call, *, with_texts: bool = False) -> list[str]:
@@ -31,22 +34,33 @@ async def snapshot(call: Call, *, with_texts: bool = False) -> list[str]:
 class _Snapshot:
     def __init__(self, call: Call) -> None:
         self._call = call
-        self._tried: dict[Locator, list[tuple[str, int]]] = {}
+        self._tried: dict[Locator, asyncio.Task[list[tuple[str, int]]]] = {}
 
     async def lines(self, with_texts: bool) -> list[str]:
         survey = await search(self._call, Query(), Need.SETTLED, None)
         lines = [f"# {survey.top.answer['title'] or '(no title)'} at {survey.top.answer['url']}"]
-        for entry in await outline(self._call, Query()):
-            if locator := await self._locator(entry):
-                text = entry.facts["text"]
-                is_untold = with_texts and 0 < len(text) <= _MAX_TEXT and text not in dict(locator.levels[-1]).values()
-                lines.append(f"{locator} text:{string_literal(text)}" if is_untold else str(locator))
+        async for entry, locator in self._targets(await outline(self._call, Query())):
+            text = entry.facts["text"]
+            is_untold = with_texts and 0 < len(text) <= _MAX_TEXT and text not in dict(locator.levels[-1]).values()
+            lines.append(f"{locator} text:{string_literal(text)}" if is_untold else str(locator))
         return [*dict.fromkeys(lines), *(f"# {gap}" for gap in survey.gaps)]
+
+    async def _targets(self, entries: list[Match]) -> AsyncIterator[tuple[Match, Locator]]:
+        for start in range(0, len(entries), _AT_ONCE):
+            some = entries[start : start + _AT_ONCE]
+            locators = await asyncio.gather(*map(self._locator, some), return_exceptions=True)
+            for entry, locator in zip(some, locators, strict=True):
+                if isinstance(locator, BaseException):
+                    raise locator
+                if locator:
+                    yield entry, locator
 
     async def _locator(self, entry: Match) -> Locator | None:
         ambiguous = None
         for locator in _candidates(entry):
-            found = await self._matches(locator)
+            if locator not in self._tried:
+                self._tried[locator] = asyncio.create_task(self._matches(locator))
+            found = await self._tried[locator]
             if found == [entry.identity]:
                 return locator
             if entry.identity in found and not ambiguous:
@@ -54,12 +68,8 @@ class _Snapshot:
         return ambiguous
 
     async def _matches(self, locator: Locator) -> list[tuple[str, int]]:
-        if locator not in self._tried:
-            query = Query(locator, limit=_MAX_MATCHES, ignores_case=True, takes_restyled=True)
-            self._tried[locator] = [
-                match.identity for match in (await search(self._call, query, Need.GLIMPSE, None)).matches
-            ]
-        return self._tried[locator]
+        query = Query(locator, limit=_MAX_MATCHES, ignores_case=True, takes_restyled=True, is_one_of_many=True)
+        return [match.identity for match in (await search(self._call, query, Need.GLIMPSE, None)).matches]
 
 
 def _candidates(entry: Match) -> Iterator[Locator]:
