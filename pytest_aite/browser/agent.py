@@ -31,8 +31,6 @@ class Agent:
         self._bridge = bridge
         self._detour: asyncio.TimerHandle | None = None
         self._frame_ids: dict[int, str] = {}
-        self._searches: list[Json] = []
-        self._answers: asyncio.Future[Any] | None = None
         self._evaluate(f"aite.attach({json.dumps(self.name)}, {json.dumps(orders)})")
 
     @property
@@ -47,20 +45,6 @@ class Agent:
             sent.add_done_callback(lambda done: self.exchange.fail(request["id"]) if done.exception() else None)
             self._plan_detour(_FIRST_DETOUR_SECONDS)
         return answer
-
-    async def look_with_others(self, search: Json) -> Any:
-        """Searches that come in one turn of the loop share a reading of the page, which is most of each one's cost."""
-        if not self._searches:
-            self._answers = asyncio.ensure_future(self._look_for_all())
-            self._answers.add_done_callback(lambda done: done.cancelled() or done.exception())
-        assert self._answers
-        place = len(self._searches)
-        self._searches.append(search)
-        return (await asyncio.shield(self._answers))[place]
-
-    async def _look_for_all(self) -> Any:
-        searches, self._searches = self._searches, []
-        return await self.ask("lookForEach", searches)
 
     def retire(self) -> None:
         """A page in the back-forward cache never answers. What it has already reported may still arrive."""

@@ -20,21 +20,25 @@ def scripts_in(top: Path, *, must_read_all: bool = False) -> Iterator[Path]:
 
 
 def locks_in(top: Path) -> Iterator[Path]:
-    return (path for path in _files_in(top) if path.name.lower().endswith(f".aite{SUFFIX}"))
+    """Not behind links: there a script's relative paths lead elsewhere, and its entries would seem unused."""
+    return (path for path in _files_in(top, follows_links=False) if path.name.lower().endswith(f".aite{SUFFIX}"))
 
 
-def _files_in(top: Path, *, must_read_all: bool = False) -> Iterator[Path]:
+def _files_in(top: Path, *, must_read_all: bool = False, follows_links: bool = True) -> Iterator[Path]:
     """In the folders that pytest searches by default. Raises OSError, if it must read all."""
-    seen = {top.resolve()}
-    for folder, inner, files in os.walk(top, onerror=_raise if must_read_all else None, followlinks=True):
-        searched = [name for name in sorted(inner) if _is_searched(Path(folder, name))]
-        inner.clear()
-        # A link may lead in a circle.
-        for name in sorted(searched, key=lambda name: Path(folder, name).is_symlink()):
-            if (real := Path(folder, name).resolve()) not in seen:
-                seen.add(real)
-                inner.append(name)
-        yield from (Path(folder, name) for name in sorted(files) if not name.startswith("."))
+    seen: set[Path] = set()
+    # Links come last, so that a folder is met under its own name if it can be.
+    starts = [top]
+    for start in starts:
+        for folder, inner, files in os.walk(start, onerror=_raise if must_read_all else None):
+            # A link may lead in a circle.
+            if (real := Path(folder).resolve()) in seen:
+                inner.clear()
+                continue
+            seen.add(real)
+            inner[:] = [name for name in sorted(inner) if _is_searched(Path(folder, name))]
+            starts.extend(Path(folder, name) for name in inner if follows_links and Path(folder, name).is_symlink())
+            yield from (Path(folder, name) for name in sorted(files) if not name.startswith("."))
 
 
 def _is_searched(folder: Path) -> bool:

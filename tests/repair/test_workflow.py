@@ -127,11 +127,26 @@ def test_prune_drops_the_orphans_that_lint_names_and_no_others(locked):
     linked.mkdir()
     (locked.folder / "shared").symlink_to(linked)
     locked.write("env/pyvenv.cfg", "")
-    locks = [locked.write(f"{folder}/gone.aite.lock.json", locked.lock.read_bytes()) for folder in ("shared", "env")]
+    folders = ("own", "shared", "env")
+    locks = [locked.write(f"{folder}/gone.aite.lock.json", locked.lock.read_bytes()) for folder in folders]
     said = locked.execute([*AITE, "lint", "."]).output
-    assert ["shared/gone.aite" in said, "env/gone.aite" in said] == [True, False], said
+    assert [f"{folder}/gone.aite" in said for folder in folders] == [True, False, False], said
     assert locked.execute([*AITE, "lock", "prune"]).code == 0
-    assert [lock.exists() for lock in locks] == [False, True]
+    assert [lock.exists() for lock in locks] == [False, True, True]
+
+
+def test_a_script_is_judged_in_its_own_folder_and_not_through_a_link_to_it(project):
+    project.write("suites/shop/page.html", BEFORE)
+    project.write("suites/send.aite", 'step "Send"\nclick role:button name:Send')
+    project.write(
+        "suites/shop/a.aite", 'test "T"\nstart "file:page.html"\nstep "S"\nrun "../send.aite"\nverify text:Undo'
+    )
+    assert project.pytest().code == 0
+    (project.folder / "shop").symlink_to("suites/shop")
+    linted = project.execute([*AITE, "lint", "."])
+    assert linted.code == 0, linted.output
+    project.write("send.aite", 'step "Clear"\nclick role:button name:Clear')
+    assert project.execute([*AITE, "lock", "prune"]).output == "Dropped 0 entries.\n"
 
 
 def test_a_lock_with_a_conflict_is_reported_and_left(locked):
