@@ -14,7 +14,7 @@ _STRING = re.compile(r'"([^"\\]*+(?:\\.[^"\\]*+)*)"', re.DOTALL)
 _BARE = re.compile(r"[^\s\ufeff]+")
 _KEY = re.compile(r"([^\W\d][\w~-]*+):")
 _PLAIN = re.compile(r' +((?:([^\W\d][\w~-]*+):)?("([^"\\]*+)"|[\w-]++))(?= |\Z)')
-_CELL = re.compile(r"(?:[^|\s\ufeff]++|[\s\ufeff]++(?=[^|#]))*")
+_CELL_END = re.compile(r"(?<![\s\ufeff])[\s\ufeff]++(?![^|#])|\|")
 _CURLY_QUOTES = "“”„‟‘’‚«»"
 
 
@@ -94,7 +94,8 @@ class Lexer:
                 cells.append(self._string())
             else:
                 self._refuse_curly_quote()
-                self._at = _end_of(_CELL, self._text, start)
+                end = _CELL_END.search(self._text, start)
+                self._at = end.start() if end else len(self._text)
                 span = self._since(start)
                 cells.append(Token(None, self._text[start : self._at], False, span, span))
             if self.at_end() or not self.at_row():
