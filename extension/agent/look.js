@@ -120,3 +120,17 @@ function look(search) {
     })),
   };
 }
+
+/**
+ * Answers the first search, and as many more as there is time for.
+ * @param {{searches: Search[], ms: number}} params
+ */
+function lookForEach({ searches, ms }) {
+  const end = performance.now() + ms;
+  const answers = [];
+  for (const search of searches) {
+    answers.push(look(search));
+    if (performance.now() >= end) break;
+  }
+  return answers;
+}

@@ -3,7 +3,7 @@
 /** @type {Record<string, (params: any) => unknown>} */
 const METHODS = {
   look: lookAndWatch,
-  lookForEach: (/** @type {Search[]} */ searches) => searches.map(look),
+  lookForEach,
   beginSweep,
   endSweep,
   standDown() {

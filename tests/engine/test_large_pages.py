@@ -1,6 +1,5 @@
 """On a large page a sieve rules elements out. It must never lose a match."""
 
-import asyncio
 import random
 
 import pytest
@@ -37,7 +36,7 @@ def test_the_same_matches_with_and_without_the_sieve(aite, tmp_path, seed):
 
         async def look(batch):
             agent = context_of(aite).tab.frames.main.agent
-            return await asyncio.gather(*(agent.look_with_others(request(*search)) for search in batch))
+            return await agent.ask("lookForEach", {"searches": [request(*search) for search in batch], "ms": 600_000})
 
         batches = (on_loop(aite, look(searches[at : at + 50])) for at in range(0, len(searches), 50))
         answers = zip(searches, (answer for batch in batches for answer in batch), strict=True)

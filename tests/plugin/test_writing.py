@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from pytest_aite.plugin.failures import CouldNotJudge
-from tests.support.project import AITE
+from tests.support.project import AITE, SHELL
 
 INSTALLED = str(Path(sys.executable).with_name("aite"))
 
@@ -81,6 +81,36 @@ def test_a_snapshot_of_a_long_table_gives_each_row_its_own_target(project):
     lines = project.execute([*AITE, "snapshot", "file:long.html"]).output.splitlines()
     in_rows = [f'role:button name:"Edit" in role:row has:"Tea {number}"' for number in range(70)]
     assert [line for line in lines if "Edit" in line] == [*in_rows, 'role:button name:"Edit" index:1']
+
+
+def test_a_snapshot_of_a_slow_and_changing_page_is_whole_and_sweeps_one_at_a_time(project):
+    buttons = "".join(f"<button>Tea {number}</button>" for number in range(12))
+    closed = '<div><template shadowrootmode="closed"><button>Shut in</button></template></div>'
+    project.write(
+        "busy.html", f"{buttons}{closed}<p id=spot><script>setInterval(() => spot.innerHTML = '<span>')</script>"
+    )
+    program = """if True:
+        from pytest_aite.cli import app
+        from pytest_aite.engine.targets import sharing
+
+        sweep, sweeping = sharing.hand_over_closed_roots, []
+
+        async def told(agent):
+            print("# sweeps:", len(sweeping) + 1)
+            sweeping.append(agent)
+            try:
+                return await sweep(agent)
+            finally:
+                sweeping.pop()
+
+        sharing.hand_over_closed_roots, sharing._READING_MS = told, 0
+        app()
+    """
+    outcome = project.execute([sys.executable, "-c", program, "snapshot", "file:busy.html", "--chrome", SHELL])
+    lines = outcome.output.splitlines()
+    names = [*(f"Tea {number}" for number in range(12)), "Shut in"]
+    assert [line for line in lines if line[0] != "#"] == [f'role:button name:"{name}"' for name in names], lines
+    assert {line for line in lines if "sweeps" in line} == {"# sweeps: 1"}
 
 
 def test_a_snapshot_of_a_missing_page_is_an_error(project):

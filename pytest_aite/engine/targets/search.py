@@ -18,6 +18,7 @@ from pytest_aite.engine.call import Call
 from pytest_aite.engine.command import PINNED, Level, Locator
 from pytest_aite.engine.failure import NotYet
 from pytest_aite.engine.page import Need, not_allowed, readable_tab, require_ready, top_agent
+from pytest_aite.engine.targets.sharing import SharedReading
 from pytest_aite.results import Reason
 
 Watching = Literal["change", "stir", "frames"] | None
@@ -37,8 +38,7 @@ class Query:
     takes_unreachable: bool = False
     prefers_reachable: bool = False
     takes_hidden: bool = False
-    is_one_of_many: bool = False
-    """It is made beside others, and is never watched."""
+    shared: SharedReading | None = None
 
 
 @dataclass
@@ -225,7 +225,7 @@ class _Searcher:
     async def _view(self, agent: Agent, parent: View | None, holder: Json | None, depth: int) -> View:
         request, token = self.request(agent.name, parent, holder), next(_tokens)
         answer = await self._look(agent, request, token)
-        if had_new_roots := answer["needs_sweep"] and await self.call.answer(hand_over_closed_roots(agent), self.tab):
+        if had_new_roots := answer["needs_sweep"] and await self._sweep(agent):
             answer = await self._look(agent, request, token)
         is_leaving = any(frame.heading_to and frame.agent is agent for frame in self.tab.frames.by_id.values())
         view = View(agent, request, token, answer, parent, holder, is_leaving or bool(parent and parent.is_leaving))
@@ -242,10 +242,15 @@ class _Searcher:
         return view
 
     async def _look(self, agent: Agent, request: Json, token: int) -> Any:
-        if self.query.is_one_of_many:
-            return await self.call.answer(agent.look_with_others(request), self.tab)
+        if self.query.shared:
+            return await self.query.shared.look(self.tab, agent, request)
         watching = self.watching and {"token": token, "mode": self.watching}
         return await self.call.answer(agent.ask("look", {"search": request, "watching": watching}), self.tab)
+
+    async def _sweep(self, agent: Agent) -> bool:
+        if self.query.shared:
+            return await self.query.shared.sweep(self.tab, agent)
+        return bool(await self.call.answer(hand_over_closed_roots(agent), self.tab))
 
     async def _child(self, parent: View, holder: Json, depth: int) -> View | Gap:
         # Chrome holds back questions to a page while it navigates.

@@ -12,6 +12,7 @@ from pytest_aite.engine.failure import Failure
 from pytest_aite.engine.page import Need
 from pytest_aite.engine.targets.lookup import outline
 from pytest_aite.engine.targets.search import Match, Query, search
+from pytest_aite.engine.targets.sharing import SharedReading
 from pytest_aite.engine.targets.wording import levels_for, scopes_for
 from pytest_aite.language.printer import string_literal
 
@@ -33,7 +34,7 @@ async def snapshot(call: Call, *, with_texts: bool = False) -> list[str]:
 
 class _Snapshot:
     def __init__(self, call: Call) -> None:
-        self._call = call
+        self._call, self._reading = call, SharedReading(call)
         self._tried: dict[Locator, asyncio.Task[list[tuple[str, int]]]] = {}
 
     async def lines(self, with_texts: bool) -> list[str]:
@@ -68,7 +69,7 @@ class _Snapshot:
         return ambiguous
 
     async def _matches(self, locator: Locator) -> list[tuple[str, int]]:
-        query = Query(locator, limit=_MAX_MATCHES, ignores_case=True, takes_restyled=True, is_one_of_many=True)
+        query = Query(locator, limit=_MAX_MATCHES, ignores_case=True, takes_restyled=True, shared=self._reading)
         return [match.identity for match in (await search(self._call, query, Need.GLIMPSE, None)).matches]
 
 
