@@ -1,4 +1,3 @@
-import gc
 import signal
 
 import pytest
@@ -24,11 +23,6 @@ settings.load_profile("seeded")
 def pytest_collection_modifyitems(items):
     # One of these at the end would leave the other workers idle.
     items.sort(key=lambda item: not item.nodeid.startswith(LONGEST))
-
-
-def pytest_collection_finish():
-    # What has been imported stays to the end, and each full collection would walk through it again.
-    gc.freeze()
 
 
 @pytest.fixture(scope="session")
