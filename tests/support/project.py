@@ -30,7 +30,6 @@ ON_THE_SHELL = tuple(
 )
 """These are about what is made of a run. The shell starts and opens a page in half of Chromium's time."""
 WITHOUT_STEP_PICTURES = ("tests/authoring/", "tests/repair/", "tests/sessions/test_mutate")
-_FEWER_PROCESSES = " --in-process-gpu --no-unsandboxed-zygote --enable-features=NetworkServiceInProcess2"
 _RUN_VALIDATOR = jsonschema.Draft202012Validator(json.loads(RUN_SCHEMA.read_text(encoding="utf-8")))
 
 
@@ -83,13 +82,12 @@ class Project:
         self.write("pytest.ini", f"[pytest]\naddopts = {options}\nfilterwarnings = error\n")
 
     def use_the_shell(self):
-        if "AITE_CHROME" not in self.env and shutil.which(SHELL):
-            self.env["AITE_CHROME"] = SHELL
-            self.env["AITE_CHROME_ARGS"] += _FEWER_PROCESSES
+        if shutil.which(SHELL):
+            self.env.setdefault("AITE_CHROME", SHELL)
 
     def use_chromium(self):
         """As users have it, whatever the test's file is about."""
-        self.env |= {"AITE_CHROME": find_chrome(None, None), "AITE_CHROME_ARGS": os.environ["AITE_CHROME_ARGS"]}
+        self.env["AITE_CHROME"] = find_chrome(None, None)
 
     def write(self, name, content):
         path = self.folder / name
