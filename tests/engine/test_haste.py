@@ -3,6 +3,9 @@
 import pytest
 from PIL import Image
 
+from pytest_aite.browser.extension import SOURCE
+from tests.support.inside import context_of, on_loop
+
 SHIFTS = {
     "style": "goal.style.marginLeft = `${3 * at}px`",
     "content": "goal.before('.')",
@@ -37,6 +40,23 @@ def test_what_a_timer_moves_through_a_stylesheet_is_waited_for(aite, tmp_path, f
     )
     for _ in range(5):
         aite.do('goto "file:${page}"', first, 'click text:"Goal"', 'verify title:"20"', page=tmp_path / "a.html")
+
+
+def test_rest_lasts_a_frames_length_even_if_a_frame_comes_at_once(aite):
+    """On a slow machine the runner's round trips alone take that long, and the test above cannot tell."""
+    watched = """(async () => {
+        const [nextFrame, lengths] = [async () => {}, []];
+        SOURCE
+        while (lengths.length < 10) {
+            const start = performance.now();
+            beginRest(document.body, {isForKeys: false});
+            await awaitRest();
+            lengths.push(performance.now() - start);
+        }
+        return Math.min(...lengths);
+    })()""".replace("SOURCE", (SOURCE / "agent" / "rest.js").read_text(encoding="utf-8"))
+    aite.do('goto "/about.html"')
+    assert on_loop(aite, context_of(aite).tab.frames.main.agent.value_of(watched)) >= 16
 
 
 @pytest.mark.parametrize(
