@@ -91,3 +91,15 @@ def test_a_field_that_steals_the_focus_gets_no_key(aite, monkeypatch, tmp_path):
     after_first_keys(monkeypatch, "thief.focus()")
     assert aite.do('type label:"Name" "Mia Ng"').retries == 1
     aite.do('verify label:"Name" value:"Mia Ng"', 'verify label:"Thief" value:""')
+
+
+def test_typing_ends_with_its_timeout_though_each_select_all_lands(aite, tmp_path):
+    # It stops at last, so that a command with no end to its retries passes here instead of hanging.
+    (tmp_path / "a.html").write_text(
+        """<div id=editor role=textbox contenteditable>Old</div><script>let left = 40;
+        const refuseOnce = () => editor.addEventListener("focus", () => editor.blur(), {once: true});
+        editor.onkeyup = ({key}) => key === "a" && left-- > 0 && (editor.blur(), refuseOnce())</script>"""
+    )
+    aite.do('goto "file:${page}"', page=tmp_path / "a.html")
+    with pytest.raises(AssertionError, match="does not take the focus"):
+        aite.do('type role:textbox "New" timeout:500ms')

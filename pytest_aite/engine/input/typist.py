@@ -27,13 +27,14 @@ _KEYS_AT_ONCE = 32
 class Typist:
     """Sends each stroke until it lands, and never after that."""
 
-    def __init__(self, call: Call, strokes: list[Stroke], *, is_secret: bool = False) -> None:
+    def __init__(self, call: Call, strokes: list[Stroke], *, is_secret: bool = False, is_progress: bool = True) -> None:
+        """Keys that each attempt sends anew are no progress: if they gave it time, a command might never end."""
         self.left = strokes
         self.has_begun = False
         self.was_interrupted = False
         self.is_cut_short = False
         self.value_before: str | None = None
-        self._call, self._is_secret = call, is_secret
+        self._call, self._is_secret, self._is_progress = call, is_secret, is_progress
         self._may_hurry = False
 
     async def send_to(self, chosen: Chosen, purpose: str) -> None:
@@ -99,7 +100,7 @@ class Typist:
             landed = sent if is_modifier else delivery.landed
             self.left, self.is_cut_short = self.left[landed:], delivery.is_cut_short
             self.has_begun |= landed > 0
-            if landed:
+            if landed and self._is_progress:
                 # Typing a long text is no waiting.
                 call.restart_clock()
             if self.left and not self.is_cut_short and delivery.refusal != "reformatting":

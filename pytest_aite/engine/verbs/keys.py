@@ -97,7 +97,7 @@ class _Filling:
             return chosen
         if kind == "editor":
             # An editor keeps a selection of its own, which only its select-all is sure to set.
-            await Typist(call, [Stroke("a", (SELECT_ALL_MODIFIER,))]).send_to(chosen, "press")
+            await Typist(call, [Stroke("a", (SELECT_ALL_MODIFIER,))], is_progress=False).send_to(chosen, "press")
             await call.ask(chosen.view.agent, "nextTurn")
         await typist.send_to(chosen, "replace")
         return chosen
