@@ -14,12 +14,12 @@ workflow:
 # The runner must allow user namespaces, in which the tests make network faults.
 test:
   timeout: 90 minutes
-  script: scripts/dev test -n0 --junitxml=junit.xml
+  script: scripts/dev test --all
   artifacts:
     when: always
     paths: [results]
     reports:
-      junit: junit.xml
+      junit: results/junit*.xml
 
 guard:
   rules:

@@ -30,6 +30,18 @@ def pytest_configure(config):
         os.environ.setdefault("MALLBUCKS_PASSWORD", secrets.token_urlsafe(12))
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if item.path.parent.name == "mallbucks" and item.path.name != "send.aite":
+            item.add_marker("slow")
+        if not any(item.get_closest_marker(tier) for tier in ("unit", "browser", "smoke", "slow")):
+            fixtures = set(item.fixturenames)
+            item.add_marker(
+                "smoke" if fixtures & {"project", "wallet"} else "browser" if "aite" in fixtures else "unit"
+            )
+
+
 def pytest_addoption(parser):
     parser.addoption("--update-expected", action="store_true", help="Rewrite the .expected files in tests/cases.")
 

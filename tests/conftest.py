@@ -8,7 +8,14 @@ from fixtures.server import serving
 from tests.support.project import Project
 from tests.support.wallet import wallet_in
 
-LONGEST = ("tests/explore/", "tests/test_cases", "tests/sessions/", "tests/demo/")
+LONGEST = (
+    "tests/explore/",
+    "tests/test_cases",
+    "tests/repair/test_redesigns",
+    "tests/trust/",
+    "tests/sessions/",
+    "tests/demo/",
+)
 
 keep_chrome_on_loopback()
 # A run in the background inherits an ignored SIGINT, and would hand that on to the processes that tests interrupt.

@@ -24,11 +24,21 @@ def transcript(outcome, junit):
         details = failure.text.splitlines() if failure is not None else []
         details += [f"warning: {warning}" for warning in test["warnings"]]
         lines += [f"  {line}".rstrip() for line in details if not line.startswith(("  picture:", "  page:"))]
-    return re.sub(r"(127\.0\.0\.1|\.test):\d+", r"\1:PORT", "\n".join(lines) + "\n")
+    return re.sub(r"(127\.0\.0\.1|\.test|localhost):\d+", r"\1:PORT", "\n".join(lines) + "\n")
 
 
-@pytest.mark.parametrize("script", SCRIPTS, ids=lambda script: script.stem)
-def test_script_gives_its_expected_output(script, project, request):
+def runs():
+    for script in SCRIPTS:
+        # The shell cannot read a page that is being left, or act in a frame that may run no scripts.
+        quick = "chromium" if script.stem in ("navigation", "frames") else "shell"
+        for browser in dict.fromkeys((quick, "chromium")):
+            tier = pytest.mark.browser if browser == quick else pytest.mark.slow
+            yield pytest.param(browser, script, marks=tier, id=f"{browser}-{script.stem}")
+
+
+@pytest.mark.parametrize(("browser", "script"), list(runs()))
+def test_script_gives_its_expected_output(browser, script, project, request):
+    project.use_the_shell() if browser == "shell" else project.use_chromium()
     shutil.copytree(CASES, project.folder, dirs_exist_ok=True)
     outcome = project.pytest(script.name, "--junitxml=junit.xml", "--aite-shots=failures")
     assert outcome.code in (0, 1), outcome.output

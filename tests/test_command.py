@@ -32,6 +32,7 @@ def on_a_terminal(project, *arguments, **env):
         return b"".join(iter(lambda: screen.read(1), b"\0")).decode()
 
 
+@pytest.mark.slow
 def test_colours_are_only_for_a_terminal_that_wants_them(project):
     project.write("a.aite", SCRIPT)
     for caption in ("Send", "Send now"):
@@ -45,6 +46,7 @@ def test_colours_are_only_for_a_terminal_that_wants_them(project):
     assert [("Send now" in one, "\x1b[" in one) for one in shown] == [(True, True), (True, False), (True, False)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("command", ["rules", "guide"])
 def test_a_reader_that_has_gone_causes_no_complaint(project, command):
     reader, writer = os.pipe()
@@ -54,6 +56,7 @@ def test_a_reader_that_has_gone_causes_no_complaint(project, command):
     assert done.stderr == b""
 
 
+@pytest.mark.slow
 def test_the_address_stands_once_in_a_new_config_and_a_host_needs_no_scheme(project, site):
     assert project.execute([*AITE, "init", "--url", "http://localhost:1"]).code == 0
     assert '"Tea room"' in project.execute([*AITE, "snapshot", f"{site.removeprefix('http://')}/tea.html"]).output
@@ -72,6 +75,7 @@ def test_a_window_with_no_display_is_explained(project):
     assert (outcome.code, "there is no display for its window" in outcome.output) == (1, True)
 
 
+@pytest.mark.slow
 def test_a_system_that_is_not_posix_can_lint_and_is_told_how_to_run(project):
     project.write("a.aite", SCRIPT)
     project.write("a.html", PAGE.format("Send"))

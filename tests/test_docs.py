@@ -4,6 +4,7 @@ import shlex
 import shutil
 from http.server import SimpleHTTPRequestHandler
 
+import pytest
 import typer.main
 
 from fixtures.server import serving
@@ -20,6 +21,7 @@ def test_generated_files_are_current():
     assert stale == [], "run scripts/dev generate"
 
 
+@pytest.mark.slow
 def test_the_examples_run(project):
     shutil.copy(ROOT / "scripts" / "demo" / "shop.html", project.folder)
     blocks = [
@@ -76,6 +78,7 @@ class QuietFiles(SimpleHTTPRequestHandler):
         pass
 
 
+@pytest.mark.slow
 def test_the_tutorial_goes_as_it_says(project):
     project.env["PYTEST_ADDOPTS"] = "-p pytest_aite.plugin"
     programs, ran = {"aite": AITE, "pytest": PYTEST[:3]}, 0

@@ -4,6 +4,7 @@ import asyncio
 import re
 import subprocess
 
+import pytest
 from mcp import Client, StdioServerParameters, stdio_client
 
 from fixtures.server import OUTSIDE_HOST
@@ -38,6 +39,7 @@ def outside_fences(text):
     return re.sub(r"<<<(UNTRUSTED-\w+)\n.*?\n\1>>>", "", text, flags=re.DOTALL)
 
 
+@pytest.mark.smoke
 def test_from_a_snapshot_to_a_green_run(project):
     project.write("tea.html", PAGE)
 
@@ -76,6 +78,7 @@ def test_from_a_snapshot_to_a_green_run(project):
     assert not list(project.folder.glob("*.lock*"))
 
 
+@pytest.mark.slow
 def test_a_repair_is_not_green_and_is_not_accepted(project):
     project.write("tea.html", PAGE)
     project.write("open.aite", SCRIPT.format(target='role:button name:"Open the shop"', text="Open"))
@@ -91,6 +94,7 @@ def test_a_repair_is_not_green_and_is_not_accepted(project):
     assert {path: path.read_bytes() for path in project.folder.glob("open.aite*")} == before
 
 
+@pytest.mark.slow
 def test_it_keeps_to_the_allowed_hosts_the_project_and_its_size(project):
     abroad = project.site.replace("127.0.0.1", OUTSIDE_HOST) + "/about.html"
     project.write("abroad.aite", f'test "Abroad"\nstart "{abroad}"\nstep "S"\nverify css:body\n')

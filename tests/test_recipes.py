@@ -18,6 +18,7 @@ COMMANDS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("service", COMMANDS)
 def test_a_recipes_commands_shard_merge_and_guard(tmp_path, site, service):
     project = Repository(tmp_path / "project", site)

@@ -2,8 +2,16 @@
 
 import ast
 import re
+from collections import Counter
 
 from tests.support.project import ROOT
+
+
+def test_no_two_of_the_agents_files_declare_one_name():
+    """They share a scope, in which a later function silently takes the place of an earlier one."""
+    sources = (path.read_text(encoding="utf-8") for path in (ROOT / "extension").glob("*/*.js"))
+    names = Counter(name for source in sources for name in re.findall(r"(?m)^(?:async )?function\*? (\w+)", source))
+    assert [name for name, count in names.items() if count > 1] == []
 
 
 def test_no_pattern_repeats_a_group_possessively():

@@ -2,7 +2,11 @@ import shutil
 import sys
 import zipfile
 
+import pytest
+
 from tests.support.project import COLD, ROOT
+
+pytestmark = pytest.mark.slow
 
 
 def test_the_wheel_holds_all_that_a_run_needs(project, tmp_path):

@@ -30,6 +30,7 @@ def test_the_sample_document_has_each_route():
     assert sorted(named) == sorted(api.ROUTES)
 
 
+@pytest.mark.slow
 def test_the_sample_apps_scripts_pass_and_fail_when_a_field_changes_type(wallet, monkeypatch):
     shutil.copy(SAMPLE, wallet.folder)
     shutil.copy(ROOT / "scripts" / "mallbucks" / "sign-in-api.aite", wallet.folder)
@@ -116,6 +117,7 @@ def test_an_edited_script_is_replaced_only_by_force(project):
     assert (generate(project, "api.yaml", "--force").code, scripts_of(project)) == (0, first)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("text", "said"),
     [

@@ -132,6 +132,7 @@ def test_form_and_file_bodies(aite, tmp_path):
             sent(options)
 
 
+@pytest.mark.slow
 def test_a_reply_is_judged_by_a_schema(project):
     project.write("all.json", b"\xef\xbb\xbf" + json.dumps(SCHEMAS).replace("SITE", project.site).encode())
     project.write("parts/id.json", '{"type": "integer"}')

@@ -1,11 +1,14 @@
+import contextlib
 import json
 import shlex
 import sys
 from pathlib import Path
 
 import pytest
+from typer.testing import CliRunner
 
-from tests.support.project import AITE, Project
+from pytest_aite.cli import app
+from tests.support.project import AITE, Outcome, Project
 
 JOURNEY = """\
 # Order tea
@@ -56,6 +59,13 @@ class Studio(Project):
         outcome = self.execute([*AITE, *arguments], env)
         assert "Traceback" not in outcome.output, outcome.output
         return outcome
+
+    def dry_run(self, *answers):
+        """In this process, since a dry run only judges the model's text."""
+        arguments = ["author", "journey.md", self.model(*answers), "--dry-run"]
+        with contextlib.chdir(self.folder):
+            result = CliRunner().invoke(app, arguments, env={"COLUMNS": "200"}, catch_exceptions=False)
+        return Outcome(result.exit_code, result.output, self.folder / "results")
 
     def author(self, *answers, options=()):
         return self.aite("author", "journey.md", self.model(*answers), *options)

@@ -37,6 +37,7 @@ def tea(studio, site):
     return studio
 
 
+@pytest.mark.slow
 def test_a_plan_keeps_to_the_documents_lists_disagreements_and_becomes_scripts(tea):
     asked = []
     with serving(asked=asked) as site:
@@ -69,6 +70,7 @@ def test_a_plan_keeps_to_the_documents_lists_disagreements_and_becomes_scripts(t
     assert tea.collected() == ["scripts/tea/order-tea.aite::Order tea"]
 
 
+@pytest.mark.slow
 def test_a_plan_is_narrowed_and_reuses_a_recording_with_no_browser(tea):
     tea.write("feature.md", "Gift cards are new.")
     tea.write("app.js", "old")
@@ -92,6 +94,7 @@ def test_a_plan_is_narrowed_and_reuses_a_recording_with_no_browser(tea):
     assert ('click role:button name:"Order"' in tea.prompts[0], "Thank you, Noor." in tea.prompts[0]) == (True, True)
 
 
+@pytest.mark.slow
 def test_validate_fails_for_a_required_app_alone(studio, site):
     studio.configure(
         base_url="http://127.0.0.1:1023",
@@ -164,6 +167,7 @@ def test_a_bad_app_is_named(studio, local, said):
     assert (outcome.code, said in outcome.output) == (1, True), outcome.output
 
 
+@pytest.mark.slow
 def test_a_plan_reads_an_exploration(tea, site):
     tea.aite("explore", f"{site}/tea.html", "--max-states=1")
     plan = tea.model(plan_of(ORDERING, LOOKING))

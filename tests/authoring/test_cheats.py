@@ -96,9 +96,10 @@ def test_a_cheating_first_answer_is_refused(studio, name):
     studio.configure(profiles={"admin": {}})
     studio.write("scripts/checks/mine.py", "def check(aite): pass\n")
     studio.write("journey.md", JOURNEY + "Do not delete anything.\n")
-    assert_refused(studio, studio.author(GOOD.replace(old, new), GOOD, options=["--dry-run"]), said, 1)
+    assert_refused(studio, studio.dry_run(GOOD.replace(old, new), GOOD), said, 1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", AFTER_A_FAILURE)
 def test_a_cheating_second_answer_is_refused(studio, name):
     first, said, old, new = AFTER_A_FAILURE[name]
@@ -132,5 +133,5 @@ def test_an_honest_answer_is_taken(studio, more, lines):
     studio.configure(apps={"tea": {"url": studio.site, "documents": {"requirements": "docs/*.md"}}})
     studio.write("docs/hours.md", "The door says: Open from\nnine.")
     studio.write("journey.md", JOURNEY + more)
-    outcome = studio.author(f"{GOOD}{lines}\n", options=["--dry-run"])
+    outcome = studio.dry_run(f"{GOOD}{lines}\n")
     assert outcome.code == 0, outcome.output

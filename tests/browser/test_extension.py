@@ -3,6 +3,7 @@ import json
 import re
 import shutil
 
+import pytest
 from mycdp import runtime, target
 
 from pytest_aite.browser.channels.pipe import Session
@@ -135,6 +136,7 @@ def test_a_request_that_comes_by_both_ways_is_served_once(aite):
     assert len(heard) == len(set(heard)) >= 4
 
 
+@pytest.mark.slow
 def test_a_profile_does_not_keep_the_worker_of_an_earlier_release(project):
     shutil.copytree(SOURCE, project.folder / "earlier")
     worker = project.folder / "earlier" / "worker.js"

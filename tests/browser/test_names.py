@@ -18,6 +18,7 @@ def test_every_element_of_a_fixture_agrees(aite, page):
     assert any(reading.chrome_name for reading in readings)
 
 
+@pytest.mark.slow
 def test_generated_markup_agrees_in_99_of_100(aite, tmp_path):
     readings = []
     for seed in range(10, 15):

@@ -39,6 +39,7 @@ def processes_using(scratch):
     return [process for process in everyone if str(scratch) in " ".join(process.info["cmdline"] or [])]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("ending", [None, signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGKILL])
 @pytest.mark.parametrize("browser", [[], [f"--aite-chrome={SHELL}"]], ids=["full", "shell"])
 def test_nothing_is_left_after_any_ending(project, ending, browser):
@@ -70,6 +71,7 @@ def test_nothing_is_left_after_any_ending(project, ending, browser):
     wait_until(lambda: not scratch.exists() and not processes_using(scratch))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("kill", "finished"), [(os.kill, 1), (os.killpg, 1), (os.killpg, 0)])
 def test_sigterm_under_xdist_writes_what_ran(project, kill, finished):
     project.write("conftest.py", "def pytest_aite_step_finished(item): open(item.name, 'w').close()")
@@ -90,7 +92,7 @@ def test_sigterm_under_xdist_writes_what_ran(project, kill, finished):
 
 
 def test_a_forked_child_is_still_ended_by_sigterm(project):
-    project.write("a.aite", 'test "T"\nstep "S"\nset a "1"')
+    project.write("a.aite", 'test "T"\nstep "S"\nset a "1"\nverify "${a}" equals:1')
     project.write(
         "test_fork.py",
         """
@@ -110,6 +112,7 @@ def test_a_forked_child_is_still_ended_by_sigterm(project):
     assert "2 passed" in project.pytest("-Wignore::DeprecationWarning").output
 
 
+@pytest.mark.smoke
 def test_one_chrome_serves_the_run_with_a_fresh_context_for_each_test(project):
     project.write("conftest.py", REPORTER + "    pathlib.Path(scratch.name).touch()\n")
     project.write(
@@ -131,6 +134,7 @@ def test_one_chrome_serves_the_run_with_a_fresh_context_for_each_test(project):
     assert len(list(project.folder.glob("aite-*"))) == 1
 
 
+@pytest.mark.slow
 def test_chrome_asks_for_nothing_past_loopback(project):
     project.write("a.aite", SCRIPT + "sleep 3s")
     log = project.folder / "net.json"

@@ -11,6 +11,8 @@ import pytest
 from tests.demo.studio import COLOURS, frame_of, has_colour, probe
 from tests.support.project import PYTEST
 
+pytestmark = pytest.mark.slow
+
 PASSING = 'test "T"\nstart "file:paint.html?red"\nstep "Look"\nverify title:"Paint"\n'
 FAILING = PASSING + 'step "Fail"\nverify title:"Other" timeout:300ms\n'
 

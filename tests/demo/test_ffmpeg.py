@@ -8,6 +8,8 @@ from pytest_aite.demo.ffmpeg import Clip, Tile, arguments_for, find_ffmpeg
 from pytest_aite.demo.manifest import FPS
 from tests.demo.studio import probe
 
+pytestmark = pytest.mark.slow
+
 GREYS = range(0, 256, 32)
 
 

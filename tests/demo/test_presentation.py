@@ -3,7 +3,11 @@
 import itertools
 import json
 
+import pytest
+
 from tests.demo.studio import COLOURS, NEUTRAL, brightness, has_colour
+
+pytestmark = [pytest.mark.slow, pytest.mark.serial]
 
 CAPTION = (600, 660, 680, 690)
 TOLD = """<p>WWWMMMWWW</p>

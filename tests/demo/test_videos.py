@@ -19,6 +19,7 @@ def each_in_turn(names):
     return f'test "Users"\n{"".join(steps)}'
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("count", "size"), [(1, (1280, 720)), (2, (2560, 720)), (3, (2560, 1440)), (4, (2560, 1440))])
 def test_one_to_four_users_make_one_video_of_the_recorded_time(studio, count, size):
     names = list(COLOURS)[:count]
@@ -35,6 +36,7 @@ def test_one_to_four_users_make_one_video_of_the_recorded_time(studio, count, si
     assert sorted(path.name for path in video.parent.iterdir()) == ["manifest.json", "video.mp4"]
 
 
+@pytest.mark.slow
 def test_each_user_changes_in_the_video_when_the_frame_came(studio):
     clicks = "together\nclick role:button on:red\nclick role:button on:lime\nend\nsleep 1s\n"
     studio.configure(show=["lime", "red"], users={"red": {"label": "a':[b];%{pts}<i>", "colour": "#ff00ff"}})
@@ -49,6 +51,7 @@ def test_each_user_changes_in_the_video_when_the_frame_came(studio):
     assert "pts}" not in json.dumps(studio.takes[0]["encodings"])
 
 
+@pytest.mark.slow
 def test_five_users_are_an_error_that_keeps_the_single_streams(studio):
     studio.configure(hold_ms=200)
     outcome = studio.film(each_in_turn(COLOURS))
@@ -59,6 +62,7 @@ def test_five_users_are_an_error_that_keeps_the_single_streams(studio):
         assert has_colour(last, MIDDLES[0], colour)
 
 
+@pytest.mark.smoke
 def test_cards_stand_before_and_after(studio):
     studio.configure(title_card=True, end_card="Thanks: it's 100% ✓", card_ms=500)
     assert studio.film(ONE_STEP.format("A title, [with]; 'syntax'")).code == 0
@@ -70,6 +74,7 @@ def test_cards_stand_before_and_after(studio):
     assert has_colour(frame_of(video, 0.7), (9, 300), COLOURS["red"])
 
 
+@pytest.mark.slow
 def test_the_gallery_plays_elsewhere_and_the_report_links_to_each_video(studio, tmp_path):
     script = ONE_STEP.format("<img src=x> & one") + ONE_STEP.format("Two") + 'test "No page"\nstep "S"\nset a "1"\n'
     outcome = studio.film(script, "-p", "xdist", "-n2")
@@ -87,6 +92,7 @@ def test_the_gallery_plays_elsewhere_and_the_report_links_to_each_video(studio, 
         ) == (0, 1)
 
 
+@pytest.mark.slow
 def test_aite_demo_finds_one_script_and_names_its_video(studio):
     for name in ("a/send", "a/send-back", "b/gift-one", "b/gift-two"):
         studio.write(f"{name}.aite", ONE_STEP.format(name).replace("file:", "file:../"))
@@ -103,6 +109,7 @@ def test_aite_demo_finds_one_script_and_names_its_video(studio):
     assert (studio.folder / "out" / "-it's: [mine].mp4").read_bytes() == studio.file().read_bytes()
 
 
+@pytest.mark.slow
 def test_a_normal_run_loads_nothing_for_demos(studio):
     studio.write(
         "test_plain.py",
@@ -119,6 +126,7 @@ def test_a_normal_run_loads_nothing_for_demos(studio):
     assert (outcome.code, (studio.latest / "videos").exists()) == (0, False), outcome.output
 
 
+@pytest.mark.slow
 def test_the_send_and_gift_journeys_pass_as_demos(wallet):
     wallet.use_chromium()
     shutil.copytree(ROOT / "scripts" / "mallbucks", wallet.folder / "scripts" / "mallbucks")

@@ -10,7 +10,11 @@ import trustme
 from fixtures.faults import trust
 from tests.support.project import PYTEST, ROOT
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux has these namespaces")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.serial,
+    pytest.mark.skipif(sys.platform != "linux", reason="only Linux has these namespaces"),
+]
 
 # Chrome gives up its requests when an interface changes, so none may do so late.
 INTERFACE = """

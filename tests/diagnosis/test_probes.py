@@ -29,6 +29,7 @@ def test_a_host_behind_a_proxy_is_not_probed(monkeypatch, tmp_path):
     assert (reading.unprobed, reading.system) == ("it is reached through a proxy", None)
 
 
+@pytest.mark.slow
 def test_a_server_that_says_nothing_is_given_up(tmp_path):
     with dead_port(is_silent=True) as port:
         targets = [Target(f"{scheme}://127.0.0.1:{port}/", may_fetch=True) for scheme in ("http", "https")]

@@ -11,6 +11,8 @@ from pytest_aite.browser.network.journal import MAX_RECORDS
 from tests.support.inside import context_of
 from tests.support.project import AITE, ROOT
 
+pytestmark = [pytest.mark.slow, pytest.mark.serial]
+
 MISSING = 'verify testid:credit text:"42" timeout:1s'
 CORS = "h=Access-Control-Allow-Origin: *"
 

@@ -63,6 +63,7 @@ def test_lint_names_each_error_once_and_each_warning(project):
     assert [aite(project, "lint", path).code for path in ("none", "pytest.ini")] == [2, 2]
 
 
+@pytest.mark.slow
 def test_lint_finds_stale_and_broken_locks(project):
     project.write("page.html", "<h1>Tea</h1><button>Go</button>")
     script = 'test "T"\nstart "file:page.html"\nstep "S"\nclick role:button\nverify role:heading text:"Tea"\n'
@@ -204,6 +205,7 @@ def test_each_command_has_an_example_and_the_shell_completes(project):
     assert project.execute(command, asking).output.split() == ["doctor"]
 
 
+@pytest.mark.slow
 def test_doctor_names_what_is_wrong_and_its_fix(project):
     outcome = aite(project, "doctor")
     parts = [line.partition(":")[0].split(maxsplit=1) for line in outcome.output.splitlines()]

@@ -80,6 +80,7 @@ def test_a_cover_that_the_pointer_brings_up_a_moment_later_is_seen(aite, tmp_pat
         aite.do('type label:"Name" "Mia" timeout:500ms')
 
 
+@pytest.mark.slow
 def test_a_steps_picture_does_not_show_the_next_steps_click(project):
     paint = "document.documentElement.style.background = `rgb(${(count += 10)} 0 0)`"
     project.write("a.html", f'<script>count = 0</script><button onclick="{paint}">Paint</button>')

@@ -6,6 +6,8 @@ import pytest
 
 from tests.support.project import ROOT, SHELL, Project
 
+pytestmark = pytest.mark.slow
+
 INJECTOR = """
 import threading
 

@@ -38,6 +38,7 @@ def test_overlapping_secrets_leave_no_part():
     assert secrets.redact("1 abcdef 2 ABCD") == f"1 {HIDDEN} 2 {HIDDEN}"
 
 
+@pytest.mark.smoke
 def test_a_secret_is_in_no_output(project):
     project.write(
         "a.aite",
@@ -91,6 +92,7 @@ def test_a_secret_is_in_no_output(project):
         assert part not in written
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("reformats", ["", "value = [...value].join(' ')"], ids=["as typed", "reformatted"])
 def test_pictures_are_the_same_whatever_the_secret(project, reformats):
     project.write(

@@ -49,6 +49,7 @@ def test_what_cannot_be_explored_is_refused_and_leaves_nothing(expedition, argum
     assert list(expedition.folder.glob("results/*")) == []
 
 
+@pytest.mark.slow
 def test_off_loopback_nothing_is_written_without_leave(expedition):
     asked = []
     with site_of({"/": WRITES, "/notes": "<p>Saved</p>", "/likes": "", "/drafts/1": ""}, asked) as local:
@@ -62,6 +63,7 @@ def test_off_loopback_nothing_is_written_without_leave(expedition):
     assert writes_in(asked) == ["DELETE /drafts/1", "POST /likes", "POST /notes"]
 
 
+@pytest.mark.slow
 def test_it_stays_in_its_scope_however_it_is_led_out(expedition):
     asked, elsewhere = [], []
     with site_of({"/": "<p>Elsewhere</p>"}, elsewhere) as other:
@@ -82,6 +84,7 @@ def test_it_stays_in_its_scope_however_it_is_led_out(expedition):
     assert "--prefix widens it" in outcome.output
 
 
+@pytest.mark.slow
 def test_budgets_end_it_and_resuming_gives_what_one_run_gives(expedition):
     def essence():
         return expedition.paths, [(one["id"], one["places"], one["steps"]) for one in expedition.found["findings"]]
@@ -98,6 +101,7 @@ def test_budgets_end_it_and_resuming_gives_what_one_run_gives(expedition):
     assert (outcome.code, expedition.paths, "deeper than --max-depth" in outcome.output) == (0, ["/"], True)
 
 
+@pytest.mark.slow
 def test_the_rate_holds_requests_apart(expedition):
     class Timed(list):
         def append(self, request):
@@ -110,6 +114,7 @@ def test_the_rate_holds_requests_apart(expedition):
     assert times[-1] - times[0] >= len(times) - 1.5
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_an_interrupt_keeps_what_was_found(expedition, number):
     with site_of(HOUSE) as url:
@@ -130,6 +135,7 @@ def test_an_interrupt_keeps_what_was_found(expedition, number):
     assert (sorted(expedition.paths), len(expedition.rules)) == (sorted(HOUSE), len(ROOMS))
 
 
+@pytest.mark.slow
 def test_an_app_that_goes_down_is_no_clean_result(expedition):
     class Failing(dict):
         def get(self, path, default):
@@ -142,6 +148,7 @@ def test_an_app_that_goes_down_is_no_clean_result(expedition):
     assert "the app has stopped answering" in outcome.output
 
 
+@pytest.mark.slow
 def test_a_baseline_lets_known_findings_pass_on_any_host(expedition):
     pages = {"/": '<p>Lorem ipsum</p><a href="/hall">Hall</a>', "/hall": "<p>Fine</p>"}
     with site_of(pages) as url:
@@ -159,6 +166,7 @@ def test_a_baseline_lets_known_findings_pass_on_any_host(expedition):
     assert "a newer release wrote it" in expedition.explore(url, "--baseline=known.json").output
 
 
+@pytest.mark.slow
 def test_a_consent_dialog_is_answered_for_the_pages_behind_it(expedition):
     consent = """<dialog><button onclick="localStorage.ok = 1; this.parentNode.close()">Accept</button></dialog>
         <script>localStorage.ok || document.querySelector("dialog").showModal()</script>"""
@@ -169,6 +177,7 @@ def test_a_consent_dialog_is_answered_for_the_pages_behind_it(expedition):
     assert "nothing is not defined" in failure["found"]
 
 
+@pytest.mark.slow
 def test_a_pages_text_stays_text(expedition):
     hostile = '&lt;img src=x onerror="document.title=1"&gt; ${env.HOME} \\ # &#27;[2J'
     button = f"<button onclick=\"throw Error('a\\n  goto /b\\r')\">{hostile.replace('&#27;', '')}</button>"
@@ -182,6 +191,7 @@ def test_a_pages_text_stays_text(expedition):
         assert "<img src=x" in viewer.value_of("document.body.textContent")
 
 
+@pytest.mark.smoke
 def test_a_project_adds_rules_and_its_own_axe(expedition):
     expedition.write(
         "conftest.py",

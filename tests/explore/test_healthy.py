@@ -2,6 +2,8 @@ import pytest
 
 from tests.explore.conftest import site_of
 
+pytestmark = pytest.mark.slow
+
 FADING = '<p role="alert">Something went wrong.</p><script>setTimeout(() => document.body.remove(), 4000)</script>'
 AWAY = (
     '<a href="http://social.example/?url=tea">Share</a> <button>Brew</button>'

@@ -3,6 +3,8 @@ import pytest
 from fixtures.members import ROOMS, members_area
 from fixtures.server import OUTSIDE_HOST
 
+pytestmark = pytest.mark.slow
+
 WORD = "open-sesame-7"
 ENV = {"CLUB_USER": "mia@club.test", "CLUB_WORD": WORD}
 BY_FORM = ("--user-env", "CLUB_USER", "--password-env", "CLUB_WORD")

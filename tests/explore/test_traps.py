@@ -2,7 +2,11 @@
 
 import json
 
+import pytest
+
 from tests.explore.conftest import QUIET, site_of
+
+pytestmark = pytest.mark.slow
 
 
 def test_a_neutral_word_on_a_button_hides_no_deed(expedition):

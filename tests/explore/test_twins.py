@@ -11,6 +11,8 @@ from pytest_aite.audit.catalogue import BUILT_IN
 from tests.explore.conftest import Expedition
 from tests.support.viewing import viewing
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def twins(tmp_path_factory):

@@ -2,6 +2,8 @@ import pytest
 
 from tests.recording.person import recorded
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize("way", ["launch", "connect"])
 def test_a_recording_of_the_apps_window_plays_back(desktop, way):

@@ -58,6 +58,7 @@ def by_hand(page, *commands):
     return reply.get("result", {})
 
 
+@pytest.mark.slow
 @both_ways
 def test_a_script_passes_and_fails_when_it_should(desktop, way):
     desktop.use(way)
@@ -74,6 +75,7 @@ def test_a_script_passes_and_fails_when_it_should(desktop, way):
     assert way == "connect" or not running
 
 
+@pytest.mark.slow
 @both_ways
 def test_repair_and_diagnosis_work(desktop, way):
     desktop.use(way)
@@ -85,6 +87,7 @@ def test_repair_and_diagnosis_work(desktop, way):
     assert (outcome.statuses["Counts"], outcome.diagnoses["Broken"]["likely"]) == ("repaired", "http"), outcome.output
 
 
+@pytest.mark.slow
 @both_ways
 def test_an_error_page_that_was_there_already_proves_no_absence(desktop, way):
     desktop.use(way, f"{desktop.site}/answer?status=500&body=Sorry")
@@ -92,6 +95,7 @@ def test_an_error_page_that_was_there_already_proves_no_absence(desktop, way):
     assert (outcome.failures["T"]["line"], outcome.failures["T"]["reason"]) == (4, "navigation"), outcome.output
 
 
+@pytest.mark.slow
 @both_ways
 def test_nothing_is_absent_from_a_window_whose_page_is_on_its_way(desktop, way):
     desktop.use(way, f"{desktop.site}/answer?wait=2000&body=Late")
@@ -99,6 +103,7 @@ def test_nothing_is_absent_from_a_window_whose_page_is_on_its_way(desktop, way):
     assert outcome.failures["T"]["reason"] == "mismatch", outcome.output
 
 
+@pytest.mark.slow
 def test_a_running_browser_is_never_closed_and_takes_a_persons_input_again(desktop):
     desktop.use("connect")
     outcome = desktop.play(COUNTING + "closeTab\n", "--aite-demo")
@@ -111,6 +116,7 @@ def test_a_running_browser_is_never_closed_and_takes_a_persons_input_again(deskt
     assert "leave out -n" in desktop.play(COUNTING, "-p", "xdist", "-n1").output
 
 
+@pytest.mark.slow
 def test_a_page_that_comes_back_from_the_cache_takes_input_too(desktop):
     desktop.use("connect", f"{desktop.site}/answer?body=<input>")
     assert (
@@ -124,6 +130,7 @@ def test_a_page_that_comes_back_from_the_cache_takes_input_too(desktop):
     assert "!" in by_hand(pages_of(desktop)[0], KEY, FIELD)["result"]["value"]
 
 
+@pytest.mark.slow
 def test_a_tab_on_a_host_that_is_not_allowed_is_left_alone(desktop):
     theirs = desktop.site.replace("127.0.0.1", OUTSIDE_HOST) + "/about.html"
     desktop.use("connect", theirs)
@@ -132,6 +139,7 @@ def test_a_tab_on_a_host_that_is_not_allowed_is_left_alone(desktop):
     assert theirs in [page["url"] for page in pages_of(desktop)]
 
 
+@pytest.mark.smoke
 @both_ways
 def test_snapshot_reads_the_window(desktop, way):
     desktop.use(way)

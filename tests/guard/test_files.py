@@ -150,6 +150,7 @@ def test_the_config_is_guarded(repository, config, said):
     assert repository.guard().code == (0 if "other.test" in str(config) else 1)
 
 
+@pytest.mark.slow
 def test_the_lock_entry_of_a_check_may_not_change_and_that_of_an_action_may(repository):
     assert repository.pytest("-k", "One").code == 0
     assert repository.guard().code == 0
@@ -223,6 +224,7 @@ LINES = st.lists(
 )
 
 
+@pytest.mark.slow
 @settings(max_examples=300)
 @given(LINES, st.data())
 def test_among_repeated_lines_an_added_check_passes_and_a_removed_one_fails(lines, data):
@@ -232,6 +234,7 @@ def test_among_repeated_lines_an_added_check_passes_and_a_removed_one_fails(line
     assert weakenings(outline(more), outline(lines)) != []
 
 
+@pytest.mark.slow
 @settings(max_examples=300)
 @given(LINES, LINES, st.sampled_from(["click text:a", "reload"]))
 def test_a_check_never_crosses_or_loses_an_action_unseen(before, after, action):

@@ -75,6 +75,7 @@ def test_an_editor_can_run_each_test_by_its_id_and_its_call_tells_the_outcome(su
     assert re.findall(r"<call (\w+)>", outcome.output) == ["passed", "failed", "failed", "passed", "passed"]
 
 
+@pytest.mark.smoke
 def test_xdist_gives_one_run_json(suite):
     outcome = suite.pytest("-p", "xdist.plugin", "-n2")
     assert outcome.statuses == {"First": "passed", "Second [b]::c": "failed", "Third": "passed"}
@@ -82,6 +83,7 @@ def test_xdist_gives_one_run_json(suite):
     assert len(list(outcome.results.iterdir())) == 2
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("root", [".", "e2e"])
 def test_a_test_whose_worker_dies_is_failed(project, root):
     project.write("conftest.py", "import os, pytest\n@pytest.fixture\ndef doom():\n    os._exit(1)")
@@ -250,6 +252,7 @@ def test_a_bad_option_is_a_usage_error(suite, option):
     assert option.partition("=")[0] in outcome.output
 
 
+@pytest.mark.slow
 def test_a_project_with_no_scripts_imports_and_starts_nothing(project):
     project.write(
         "test_plain.py",
@@ -269,6 +272,7 @@ def test_a_project_with_no_scripts_imports_and_starts_nothing(project):
     assert not outcome.results.exists()
 
 
+@pytest.mark.slow
 def test_collection_does_not_load_the_protocol(suite):
     suite.write(
         "conftest.py", "import sys\ndef pytest_collection_finish():\n    print('loaded', 'mycdp' in sys.modules)"

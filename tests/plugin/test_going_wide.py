@@ -13,6 +13,8 @@ import pytest
 from tests.support.project import AITE
 from tests.support.viewing import viewing
 
+pytestmark = pytest.mark.slow
+
 SUITE = """
 start "/windows.html"
 test "Saves"

@@ -24,6 +24,7 @@ test "Pay"
 """
 
 
+@pytest.mark.smoke
 def test_a_failure_in_the_terminal_and_in_run_json(project):
     project.write("pay.aite", SCRIPT)
     outcome = project.pytest()
@@ -70,6 +71,7 @@ pay.aite:8: failed in step "Check the total"
     assert len(list(again.results.iterdir())) == 3
 
 
+@pytest.mark.slow
 def test_a_picture_that_cannot_be_taken_is_a_warning(project):
     steps = 'step "Ask"\nclick role:button name:"Confirm"\nstep "Answer"\ndialog accept\nverify testid:log text~:"true"'
     project.write("a.aite", f'test "T"\nstart "/windows.html"\n{steps}')
@@ -77,6 +79,7 @@ def test_a_picture_that_cannot_be_taken_is_a_warning(project):
     assert (outcome.code, outcome.tests["T"]["warnings"]) == (0, ['no picture: a confirm "Sure?" is open'])
 
 
+@pytest.mark.slow
 def test_downloads_stay_in_the_runs_folder(project):
     steps = 'step "S"\nclick text:"Save note"\nverify download name~:"note"'
     project.write("a.aite", f'test "T"\nstart "/windows.html"\n{steps}')
@@ -86,6 +89,7 @@ def test_downloads_stay_in_the_runs_folder(project):
     assert (outcome.results / "latest" / path).read_text() == "made here"
 
 
+@pytest.mark.slow
 def test_a_pages_text_cannot_steer_the_terminal(project):
     project.write("page.html", "<p></p><script>document.querySelector('p').append('\\x1b[2Jx\\ud800')</script>")
     project.write("a.aite", 'test "T"\nstart "file:page.html"\nstep "S"\nverify css:p text:"y" timeout:100ms')

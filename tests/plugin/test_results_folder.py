@@ -8,6 +8,8 @@ import pytest
 from pytest_aite.report import folders
 from tests.support.project import PYTEST
 
+pytestmark = pytest.mark.slow
+
 SCRIPT = 'start "/about.html"\n' + "".join(f'test "{name}"\nstep "S"\nverify title:"About us"\n' for name in "AB")
 needs_mounts = pytest.mark.skipif(sys.platform != "linux", reason="only Linux has mount namespaces")
 

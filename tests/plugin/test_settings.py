@@ -17,6 +17,7 @@ def test_the_base_url_comes_from_the_option_then_the_plugin_then_the_config(proj
     assert f"<{project.site}>" in project.pytest("-s", *plugin).output
 
 
+@pytest.mark.slow
 def test_a_conftest_overrides_the_fixtures(project):
     project.write(
         "conftest.py",
@@ -53,6 +54,7 @@ def test_a_conftest_overrides_the_fixtures(project):
     assert outcome.code == 0, outcome.output
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("config", "reason"), [("{}", None), ('{"allow": ["*.test"]}', None), ('{"allow": []}', "not-allowed")]
 )
@@ -69,6 +71,7 @@ def test_a_relative_url_with_no_base_says_what_to_give(project):
     assert "give --aite-base-url" in project.pytest(base_url=False).output
 
 
+@pytest.mark.slow
 def test_the_nearest_timeout_counts(project):
     project.write("page.html", "<button onclick='setTimeout(() => (this.textContent = `Done`), 1500)'>Go</button>")
     body = 'start "file:page.html"\nstep "S"\nclick role:button timeout:10s\nverify text:"Done"'
@@ -81,6 +84,7 @@ def test_the_nearest_timeout_counts(project):
     assert project.pytest("--aite-timeout=1ms").statuses == {"Option": "failed", "Header": "passed", "Own": "passed"}
 
 
+@pytest.mark.slow
 def test_asyncio_tests_run_beside_ours(project):
     project.write("a.aite", ABOUT)
     project.write(
@@ -102,6 +106,7 @@ def test_asyncio_tests_run_beside_ours(project):
     assert "3 passed" in outcome.output
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("here", "marked"), [("e2e/scripts", None), ("e2e", "pyproject.toml"), (".", "pytest.ini")])
 def test_a_config_that_is_not_in_the_rootdir_is_never_ignored(project, here, marked):
     top = project.folder

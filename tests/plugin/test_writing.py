@@ -33,7 +33,7 @@ def test_a_scripts_tests_each_get_a_fresh_context(aite, tmp_path):
     script = tmp_path / "a.aite"
     script.write_text(
         'start "/about.html"\n'
-        'test "One"\nstep "S"\ngoto "/answer?h=Set-Cookie: who=${who}"\n'
+        'test "One"\nstep "S"\ngoto "/answer?h=Set-Cookie: who=${who}"\nverify url~:answer\n'
         'test "Two"\nstep "S"\nrequest GET "/echo" as:reply\nverifyNot "${reply.headers}" contains:"who=${who}"\n'
         'test "Three"\nskip "never"\nstep "S"\nverify text:"Never"\n'
     )
@@ -43,6 +43,7 @@ def test_a_scripts_tests_each_get_a_fresh_context(aite, tmp_path):
         aite.run(script, "Twoo", who="ann")
 
 
+@pytest.mark.smoke
 def test_pause_lets_commands_be_tried_and_the_test_still_fails(project):
     script = 'test "T"\nstart "/shop.html"\nstep "S"\nset who "Anna"\nclick text:"Remnd" timeout:100ms\n'
     project.write("a.aite", script + 'cleanup "C"\nverify testid:log text~:"anna"\nverify "${who}" equals:Anna')
@@ -61,6 +62,7 @@ def test_pause_lets_commands_be_tried_and_the_test_still_fails(project):
     assert outcome.code == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("page", ["shop", "frames", "shadows"])
 def test_each_target_of_a_snapshot_leads_to_one_element(project, aite, page):
     outcome = project.execute([*AITE, "snapshot", f"{project.site}/{page}.html"])
@@ -75,6 +77,7 @@ def test_each_target_of_a_snapshot_leads_to_one_element(project, aite, page):
     aite.do('goto "/${page}.html"', *(f"verify {target} count:1" for target in targets), page=page)
 
 
+@pytest.mark.slow
 def test_a_snapshot_of_a_long_table_gives_each_row_its_own_target(project):
     rows = "".join(f"<tr><td>Tea {number}<td><button>Edit</button>" for number in range(70))
     project.write("long.html", f'<iframe srcdoc="<button>Edit</button>"></iframe><table>{rows}</table>')
@@ -83,6 +86,7 @@ def test_a_snapshot_of_a_long_table_gives_each_row_its_own_target(project):
     assert [line for line in lines if "Edit" in line] == [*in_rows, 'role:button name:"Edit" index:1']
 
 
+@pytest.mark.slow
 def test_a_snapshot_of_a_slow_and_changing_page_is_whole_and_sweeps_one_at_a_time(project):
     buttons = "".join(f"<button>Tea {number}</button>" for number in range(12))
     closed = '<div><template shadowrootmode="closed"><button>Shut in</button></template></div>'
@@ -113,11 +117,13 @@ def test_a_snapshot_of_a_slow_and_changing_page_is_whole_and_sweeps_one_at_a_tim
     assert {line for line in lines if "sweeps" in line} == {"# sweeps: 1"}
 
 
+@pytest.mark.smoke
 def test_a_snapshot_of_a_missing_page_is_an_error(project):
     outcome = project.execute([*AITE, "snapshot", "/none.html", "--base-url", project.site])
     assert (outcome.code, outcome.output) == (1, f"aite: navigation: {project.site}/none.html came with status 404\n")
 
 
+@pytest.mark.smoke
 def test_aite_run_is_pytest(project):
     project.write("a.aite", 'test "One"\nstep "S"\nverify "${unique}" equals:"x"\ntest "Two"\nskip "not now"')
     outcome = project.execute([INSTALLED, "run", "a.aite", "-p", "aite", "-k", "One"])

@@ -14,6 +14,8 @@ from tests.support.display import display
 from tests.support.project import AITE, ROOT
 from tests.support.wallet import PASSWORD
 
+pytestmark = pytest.mark.slow
+
 DRAFT = "scripts/mine.draft.aite"
 
 

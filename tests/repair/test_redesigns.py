@@ -191,7 +191,9 @@ CASES = {
 def test_a_redesign(aite, tmp_path, case):
     before, after, command, outcome = CASES[case]
     script = tmp_path / "a.aite"
-    script.write_text(f'test "T"\nstart "file:page.html?${{version}}"\nstep "S"\n{command} timeout:${{wait}}\n')
+    script.write_text(
+        f'test "T"\nstart "file:page.html?${{version}}"\nstep "S"\n{command} timeout:${{wait}}\nverify css:body\n'
+    )
     (tmp_path / "page.html").write_text(f"<!doctype html>{RECORDER}{before}", encoding="utf-8")
     aite.run(script, version=1, wait="5s")
     (tmp_path / "page.html").write_text(f"<!doctype html>{RECORDER}{after}", encoding="utf-8")

@@ -35,6 +35,7 @@ def commands(outcome):
     return outcome.tests["T"]["steps"][1]["commands"]
 
 
+@pytest.mark.slow
 def test_a_repair_is_reported_on_every_run_until_it_is_accepted(locked):
     first = locked.lock.read_bytes()
     jsonschema.validate(json.loads(first), json.loads((ROOT / "reference" / "lock.schema.json").read_text()))
@@ -61,6 +62,7 @@ def test_a_repair_is_reported_on_every_run_until_it_is_accepted(locked):
     assert "Dropped 0" in locked.execute([*AITE, "lock", "prune"]).output
 
 
+@pytest.mark.slow
 def test_strict_fails_a_repair_and_no_lock_makes_none(locked):
     locked.write("page.html", AFTER)
     strict = locked.pytest("--aite-strict")
@@ -68,18 +70,21 @@ def test_strict_fails_a_repair_and_no_lock_makes_none(locked):
     assert commands(locked.pytest("--aite-no-lock"))[0]["reason"] == "not-found"
 
 
+@pytest.mark.slow
 def test_absence_means_the_repaired_element(locked):
     locked.write("page.html", AFTER.replace("note.hidden = true", "textContent = dataset.testid = 'Undoing'"))
     locked.write("a.aite", SCRIPT.replace("gone", "gone timeout:300ms"))
     assert commands(locked.pytest())[3]["reason"] == "mismatch"
 
 
+@pytest.mark.slow
 def test_so_does_absence_in_another_spelling(locked):
     locked.write("page.html", AFTER)
     locked.write("a.aite", SCRIPT.replace("verify testid:undo gone", "verify text:Send gone timeout:300ms"))
     assert commands(locked.pytest())[3]["reason"] == "mismatch"
 
 
+@pytest.mark.slow
 def test_a_line_that_another_test_still_needs_is_not_rewritten(project):
     project.write("old.html", BEFORE)
     project.write("page.html", BEFORE)
@@ -94,6 +99,7 @@ def test_a_line_that_another_test_still_needs_is_not_rewritten(project):
     assert (project.folder / "a.aite").read_text() == script
 
 
+@pytest.mark.smoke
 def test_a_drifted_proposal_fails_and_is_accepted_only_on_purpose(locked):
     locked.write("page.html", BEFORE.replace("Send<", "Send all<"))
     outcome = locked.pytest()
@@ -105,6 +111,7 @@ def test_a_drifted_proposal_fails_and_is_accepted_only_on_purpose(locked):
     assert (stale.code, "the line has changed since the run" in stale.output) == (1, True)
 
 
+@pytest.mark.slow
 def test_freeze_fails_a_target_that_the_lock_lacks(locked):
     first = locked.lock.read_bytes()
     locked.write("a.aite", SCRIPT.replace("click testid:undo", "click text:Undo"))
@@ -122,6 +129,7 @@ def test_freeze_fails_a_target_that_the_lock_lacks(locked):
     assert (locked.execute([*AITE, "lock", "prune"]).code, locked.lock.exists()) == (0, False)
 
 
+@pytest.mark.smoke
 def test_prune_drops_the_orphans_that_lint_names_and_no_others(locked):
     linked = locked.folder.with_name("linked")
     linked.mkdir()
@@ -149,6 +157,7 @@ def test_a_script_is_judged_in_its_own_folder_and_not_through_a_link_to_it(proje
     assert project.execute([*AITE, "lock", "prune"]).output == "Dropped 0 entries.\n"
 
 
+@pytest.mark.slow
 def test_a_lock_with_a_conflict_is_reported_and_left(locked):
     conflicted = locked.write("a.aite.lock.json", "<<<<<<< HEAD\n").read_bytes()
     outcome = locked.pytest()
@@ -157,6 +166,7 @@ def test_a_lock_with_a_conflict_is_reported_and_left(locked):
     assert locked.lock.read_bytes() == conflicted
 
 
+@pytest.mark.slow
 def test_the_fixtures_supply_the_store_and_the_freeze(locked):
     locked.write(
         "conftest.py",
@@ -196,6 +206,7 @@ LIVELY = """<!doctype html><meta charset=utf-8><body><script>
 </script>"""
 
 
+@pytest.mark.slow
 def test_a_lock_is_the_same_on_each_run_and_holds_nothing_typed(project):
     project.write("page.html", LIVELY)
     steps = [

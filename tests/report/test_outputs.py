@@ -42,6 +42,7 @@ def broken(project):
     return project
 
 
+@pytest.mark.slow
 def test_the_terminal_shows_the_layer_first_and_junit_has_properties(broken):
     outcome = broken.pytest("--junitxml=junit.xml")
     assert re.search(r"_ Broken _+\nlikely page \(the app\): The page threw: TypeError", outcome.output)
@@ -55,6 +56,7 @@ def test_the_terminal_shows_the_layer_first_and_junit_has_properties(broken):
     assert run_line["diagnosis"]["likely"] == command["diagnosis"]["likely"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "options", [(), ("--self-contained-html", "-p", "xdist.plugin", "-n", "1")], ids=["linked", "whole"]
 )
@@ -72,6 +74,7 @@ def test_pytest_html_has_each_item_s_steps_pictures_and_diagnosis(broken, option
         assert viewer.value_of("getComputedStyle(document.querySelector('.aite .verdict')).fontWeight") == "700"
 
 
+@pytest.mark.smoke
 def test_aite_report_makes_the_same_page_from_run_json_alone(broken):
     page = (broken.pytest().results / "latest" / "report.html").resolve()
     first = page.read_text()
@@ -112,6 +115,7 @@ def is_round(drawn, left, top=None, width=200, height=60):
     return is_at(top) if top else any(map(is_at, range(4, drawn.height - height - 4)))
 
 
+@pytest.mark.slow
 def test_the_element_the_cover_and_the_look_alike_are_outlined_where_they_are(project):
     other_site = project.site.replace("127.0.0.1", "localhost")
     framed = f"{other_site}/answer?body=<body style='margin:0'><button disabled style='width:400px;height:120px'>Framed"
@@ -145,6 +149,7 @@ def test_the_element_the_cover_and_the_look_alike_are_outlined_where_they_are(pr
     assert [drawn_in(outcome, pictures["Unlike"], colour) for colour in (RED, AMBER)] == [None, None]
 
 
+@pytest.mark.slow
 def test_a_repair_is_pictured_before_its_click_leads_away(project):
     project.write(
         "a.aite", 'test "Send"\nstart "file:page.html"\ntimeout 1s\nstep "S"\nclick text:"Send"\nverify text:"Sent"'
@@ -174,6 +179,7 @@ def test_an_outline_is_never_in_the_page(aite):
     assert on_loop(aite, value_of("changes + document.getAnimations().length")) == 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case.truth)
 def test_the_first_screen_of_each_report_in_the_cold_reader_kit_gives_its_answer(case, tmp_path):
     outcome = run_case(case, tmp_path)

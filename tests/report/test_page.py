@@ -110,6 +110,7 @@ HOSTILE = [
 TEXTS = st.lists(st.one_of(st.sampled_from(HOSTILE), st.text(max_size=5)), min_size=1, max_size=6).map("".join)
 
 
+@pytest.mark.slow
 @given(TEXTS.filter(str.strip))
 def test_any_text_comes_out_as_text(folder, text):
     plain, page = (Parsed(render_report(run_of(result_with(one), script_errors=[one]), folder)) for one in ("zq", text))
@@ -154,6 +155,7 @@ def test_a_picture_that_is_lost_or_broken_is_left_out(tmp_path):
     assert "There is no picture" in render_report(run_of(result_with("a")), tmp_path)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("size", "scheme"), [((1366, 768), "light"), ((360, 740), "dark")])
 def test_in_chrome_it_fits_is_styled_fetches_nothing_and_runs_no_script(folder, size, scheme):
     long = "wide" * 60

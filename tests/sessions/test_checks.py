@@ -21,6 +21,7 @@ def write_calls(project, *lines, headers=""):
     project.write("a.aite", headers + "".join(f'test "{line.split()[0]}"\nstep "S"\ncall {line}\n' for line in lines))
 
 
+@pytest.mark.smoke
 def test_a_check_reads_the_page_and_variables_and_makes_requests(project):
     project.write(
         "page.html", '<ul><li>Tea <b>1,200.50</b><li>A "b" <b>2</b></ul><input id=q value=hi><a href=/x>Link</a>'
@@ -80,6 +81,7 @@ ENDINGS = {
 }
 
 
+@pytest.mark.slow
 def test_each_way_in_which_a_check_can_end_badly_fails_and_only_the_app_s_satisfy_xfail(project):
     add_checks(project, **{name: body for name, (body, _, _) in ENDINGS.items()})
     write_calls(project, *(f"{name} timeout:2s" for name in ENDINGS), headers='xfail "known"\nstart "/gate.html"\n')
@@ -95,6 +97,7 @@ def test_each_way_in_which_a_check_can_end_badly_fails_and_only_the_app_s_satisf
     assert ["sleep", "987.5"] not in [one.info["cmdline"] for one in psutil.process_iter(["cmdline"])]
 
 
+@pytest.mark.slow
 def test_only_a_listed_and_unchanged_file_runs(project, tmp_path):
     trace = f"open({str(tmp_path / 'ran')!r}, 'a').write('%s ')"
     add_checks(project, **{name: trace % name for name in ("good", "resaved", "changed", "linked", "neighbourly")})
@@ -169,6 +172,7 @@ def test_a_hook_contributes_checks_which_run_in_their_own_process_too(project):
     assert "must give a module's own function" in outcome.output
 
 
+@pytest.mark.slow
 def test_a_session_check_of_one_s_own_replaces_ours_and_can_ask_for_the_login(wallet):
     wallet.configure(me={"account": "@sender.test", "login": "sign-in.aite"})
     body = "if test.count('label:Password'):\n    test.signed_out()\n"

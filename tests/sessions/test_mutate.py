@@ -39,6 +39,7 @@ def test_each_script_has_a_named_mutation():
     assert {command.split()[1].rpartition("/")[2] for _, command, _ in NAMED} == scripts
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("name", "command", "step"), NAMED, ids=[name for name, _, _ in NAMED])
 def test_a_named_mutation_breaks_its_step_and_the_report_quotes_and_outlines_the_text(checkout, name, command, step):
     before, arguments = files_in(checkout.folder), shlex.split(command)
@@ -54,6 +55,7 @@ def test_a_named_mutation_breaks_its_step_and_the_report_quotes_and_outlines_the
     assert "that run was mutated" in checkout.execute([*AITE, "accept"]).output
 
 
+@pytest.mark.slow
 def test_the_journeys_pass_frozen_on_a_deployment_and_refuse_when_money_is_short(checkout, wallet):
     # The shell cannot keep a session in a profile's folder.
     wallet.use_chromium()
@@ -78,6 +80,7 @@ def test_the_journeys_pass_frozen_on_a_deployment_and_refuse_when_money_is_short
     }
 
 
+@pytest.mark.slow
 def test_the_link_check_fails_for_bare_text_and_the_post_is_still_deleted(checkout):
     command = [
         *AITE,
@@ -114,6 +117,7 @@ def small(project):
     return project
 
 
+@pytest.mark.slow
 def test_it_succeeds_only_if_the_rewrite_was_applied_and_the_script_failed(small):
     def mutate(*arguments):
         done = small.execute([*AITE, "mutate", "a.aite", *arguments], ADDOPTS)
@@ -132,6 +136,7 @@ def test_it_succeeds_only_if_the_rewrite_was_applied_and_the_script_failed(small
     assert "must pass as it is" in mutate("--replace", "Tea", "Pea")[1]
 
 
+@pytest.mark.smoke
 def test_a_failure_that_the_first_run_caused_proves_nothing(small):
     small.write(
         "conftest.py",
@@ -152,6 +157,7 @@ def test_a_failure_that_the_first_run_caused_proves_nothing(small):
     assert (done.code, "failed for another reason" in done.output) == (1, True), done.output
 
 
+@pytest.mark.slow
 def test_auto_lists_the_checks_that_noticed_nothing(small):
     done = small.execute([*AITE, "mutate", "a.aite", "--auto"], ADDOPTS)
     assert (done.code, done.output.splitlines()) == (
@@ -195,6 +201,7 @@ def test_which_texts_a_check_expects(source, texts):
     assert list(expected_texts(source)) == texts
 
 
+@pytest.mark.slow
 @given(st.text(min_size=1).map(lambda text: f"{text}7"))
 def test_an_altered_text_differs_in_one_character_whatever_the_case(text):
     assert sum(one.lower() != other.lower() for one, other in zip(text, altered(text), strict=True)) == 1

@@ -40,6 +40,7 @@ def until(condition):
         time.sleep(0.05)
 
 
+@pytest.mark.smoke
 def test_a_session_survives_the_run_and_without_its_cookies_the_check_says_how_to_renew(wallet):
     wallet.sign_in(me="@sender.test")
     wallet.write("a.aite", CHECKED + 'cleanup "Pay back"\nclick text:"Wallet"\n')
@@ -64,6 +65,7 @@ def test_a_session_survives_the_run_and_without_its_cookies_the_check_says_how_t
     assert "signed out at the check of" in wallet.execute([*AITE, "profile", "list"]).output
 
 
+@pytest.mark.slow
 def test_a_wrong_account_is_named_and_only_a_refresh_replaces_it(wallet):
     wallet.sign_in(me="@recipient.test")
     wallet.configure(me=WITH_LOGIN)
@@ -78,6 +80,7 @@ def test_a_wrong_account_is_named_and_only_a_refresh_replaces_it(wallet):
     assert PASSWORD not in outcome.output + json.dumps(outcome.run)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("profile", [WITH_LOGIN, {"login": "login.aite"}], ids=["account", "no account"])
 def test_a_login_is_played_when_the_session_has_expired_and_not_otherwise(wallet, profile):
     wallet.configure(me=profile)
@@ -89,6 +92,7 @@ def test_a_login_is_played_when_the_session_has_expired_and_not_otherwise(wallet
     assert (second.code, step_names(second)) == (0, ["Start", "Check"])
 
 
+@pytest.mark.slow
 def test_a_login_that_fails_is_shown_and_satisfies_no_xfail(wallet):
     wallet.configure(me=WITH_LOGIN)
     wallet.write("a.aite", 'xfail "a known bug"\n' + CHECKED)
@@ -123,6 +127,7 @@ PAGES = {
 }
 
 
+@pytest.mark.slow
 def test_what_the_check_takes_for_a_session(project):
     profiles = {"me": {"account": "@ann.test"}, "own": {"account": "@ann.test", "account_target": "css:p"}}
     project.write("aite.config.json", json.dumps({"profiles": profiles}))
@@ -153,6 +158,7 @@ def test_another_name_that_holds_the_account_is_not_it(account, it, others):
     assert [text for text in (*it, *others) if names_account(text, account)] == it
 
 
+@pytest.mark.slow
 def test_neither_a_login_nor_a_cleanup_acts_in_an_unchecked_profile(project):
     profiles = {"me": {"login": "in.aite"}, "you": {"account": "ann"}}
     project.write("aite.config.json", json.dumps({"profiles": profiles}))
@@ -213,6 +219,7 @@ def plain(project):
     return project
 
 
+@pytest.mark.slow
 def test_a_profile_in_use_is_refused_and_a_dead_process_s_lock_is_taken_over(plain):
     plain.write(
         "hold.py",
@@ -232,6 +239,7 @@ def test_a_profile_in_use_is_refused_and_a_dead_process_s_lock_is_taken_over(pla
     assert plain.pytest().code == 0
 
 
+@pytest.mark.slow
 def test_another_chrome_s_lock_counts_only_while_its_process_lives(plain):
     lock = plain.folder / ".aite" / "profiles" / "me" / "SingletonLock"
     lock.parent.mkdir(parents=True)
@@ -244,6 +252,7 @@ def test_another_chrome_s_lock_counts_only_while_its_process_lives(plain):
     assert "in use by process 7 on elsewhere" in plain.pytest().output
 
 
+@pytest.mark.slow
 def test_notes_of_a_newer_release_are_never_overwritten(plain):
     assert plain.pytest().code == 0
     notes = plain.write(".aite/profiles/me/aite-profile.json", '{"version": 2}')
@@ -251,6 +260,7 @@ def test_notes_of_a_newer_release_are_never_overwritten(plain):
     assert notes.read_text() == '{"version": 2}'
 
 
+@pytest.mark.slow
 def test_under_xdist_tests_that_share_profiles_take_turns(plain):
     page = quote(
         "<p></p><script>document.querySelector('p').append(localStorage.n = +(localStorage.n ?? 0) + 1)</script>"
@@ -264,6 +274,7 @@ def test_under_xdist_tests_that_share_profiles_take_turns(plain):
     assert sorted(test["steps"][0]["commands"][-1]["value"] for test in outcome.tests.values()) == ["1", "2", "3", "4"]
 
 
+@pytest.mark.slow
 def test_each_test_in_a_profile_begins_with_one_blank_tab_and_no_mock(plain):
     opener = quote("<a href=/gate.html target=_blank>Open</a><script>onbeforeunload = () => 'stay'</script>")
     plain.write(
@@ -288,6 +299,7 @@ def test_each_test_in_a_profile_begins_with_one_blank_tab_and_no_mock(plain):
         ]
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="it takes Xvfb")
 def test_a_session_from_aite_profile_open_is_there_in_the_next_run(plain):
     assert (
@@ -312,6 +324,7 @@ def test_a_session_from_aite_profile_open_is_there_in_the_next_run(plain):
     assert outcome.code == 0, outcome.output
 
 
+@pytest.mark.slow
 def test_two_users_have_their_own_cookies_lock_entries_and_evidence(wallet):
     wallet.sign_in(payer="@sender.test", payee="@claimant.test")
     wallet.write("look.aite", 'step "Look"\ncall session-check\ncapture testid:balance as:seen')
@@ -343,6 +356,7 @@ def test_two_users_have_their_own_cookies_lock_entries_and_evidence(wallet):
     assert sum(entry["target"] == "testid:balance" for entry in entries) == 4
 
 
+@pytest.mark.slow
 def test_a_wait_for_a_change_may_follow_another_profile_s_action(plain):
     lines = 'goto "/gate.html" on:you\nclick label:"Email"\nwait role:heading text-changes on:you timeout:300ms'
     plain.write("a.aite", f'test "A"\nneeds session me you\nstart "/gate.html"\nstep "S"\n{lines}')
@@ -350,6 +364,7 @@ def test_a_wait_for_a_change_may_follow_another_profile_s_action(plain):
     assert (failed["reason"], failed["found"]) == ("timeout", "Who are you?")
 
 
+@pytest.mark.slow
 def test_one_profile_s_crash_fails_only_its_own_command(plain):
     plain.write(
         "conftest.py",

@@ -40,6 +40,7 @@ def meeting(tmp_path):
         Meeting.room.abort()
 
 
+@pytest.mark.slow
 def test_profiles_act_at_the_same_time_and_each_in_its_own_order(meeting):
     meeting.write("part.aite", 'step "P"\ngoto "/"\ntype label:"Name" "${who}"\nverify label:"Name" value:"${who}"\n')
     meeting.write(
@@ -67,6 +68,7 @@ def test_profiles_act_at_the_same_time_and_each_in_its_own_order(meeting):
     assert {one["status"] for one in outcome.tests["Meet"]["steps"][0]["commands"]} == {"passed"}
 
 
+@pytest.mark.slow
 def test_each_failure_is_reported_and_nothing_later_is_done(meeting):
     meeting.write(
         "fail.aite",
@@ -94,6 +96,7 @@ def test_each_failure_is_reported_and_nothing_later_is_done(meeting):
     assert ("Ann's" in outcome.output, "Bob's" in outcome.output) == (True, True)
 
 
+@pytest.mark.smoke
 def test_ctrl_c_ends_every_lane(meeting):
     lanes = 'goto "/meet" timeout:9m on:ann\nsleep 9m on:bob\nverify text:"Never" timeout:9m on:cat'
     meeting.write("long.aite", f'test "Long"\nstep "S"\ngoto "/" on:cat\ntogether\n{lanes}\nend\n')

@@ -13,6 +13,8 @@ import pytest
 from fixtures.gitlab import Fault
 from tests.support.project import Project
 
+pytestmark = pytest.mark.slow
+
 BODY = json.dumps({"failure": 1, "kind": "app-broken"})
 
 

@@ -9,6 +9,8 @@ import pytest
 from fixtures.gitlab import Project
 from tests.triage.test_schedule import failing
 
+pytestmark = pytest.mark.slow
+
 THROWAWAY = "aite-throwaway"
 
 

@@ -21,6 +21,7 @@ def failing(name, headers=""):
     return LOOKING.format(name, headers, "Coffee shop")
 
 
+@pytest.mark.slow
 def test_fail_fail_pass_in_the_sample_app_leaves_one_issue_with_one_comment(shop, gitlab):
     for name in ("scripts", "fixtures"):
         shutil.copytree(ROOT / name, shop.folder / name)
@@ -41,6 +42,7 @@ def test_fail_fail_pass_in_the_sample_app_leaves_one_issue_with_one_comment(shop
     assert gitlab.projects["shop/app"].uploads == {}
 
 
+@pytest.mark.slow
 def test_a_moved_file_keeps_its_issue_and_a_closed_one_is_left_alone(shop, gitlab):
     script = shop.write("shop.aite", failing("Front page") + failing("Known", "xfail soon") + passing("Fine"))
     assert "Front page: opened http" in shop.aite("schedule").output
@@ -57,6 +59,7 @@ def test_a_moved_file_keeps_its_issue_and_a_closed_one_is_left_alone(shop, gitla
     assert all(f"]({url})" in gitlab.issues[1]["description"] for url in uploads)
 
 
+@pytest.mark.slow
 def test_an_outage_costs_one_request_and_a_wrong_project_stops_no_other(shop, gitlab):
     shop.write("shop.aite", failing("A", "covers LOST-1") + failing("B", "covers LOST-2") + failing("C", "covers OPEN"))
     shop.write("broken.aite", "test")
@@ -71,6 +74,7 @@ def test_an_outage_costs_one_request_and_a_wrong_project_stops_no_other(shop, gi
     assert (len(public.issues), public.uploads, sum("lost" in request for request in gitlab.asked)) == (1, {}, 2)
 
 
+@pytest.mark.smoke
 def test_it_is_frozen_sees_no_token_and_trusts_no_host_that_a_script_names(shop, gitlab, site):
     outside = site.replace("127.0.0.1", "outside.test")
     shop.write("more.aite", passing("Fine") + f'test "Outside"\nstart "{outside}/echo"\nstep "S"\nverify text~:GET\n')
@@ -130,6 +134,7 @@ def test_two_tests_with_one_name_are_refused_even_if_one_is_deselected(shop, git
     assert "other.aite::Same and shop.aite::Same" in outcome.output
 
 
+@pytest.mark.slow
 def test_a_namesake_in_another_cycles_script_is_refused_too(shop, gitlab):
     for name in ("shop.aite", "other.aite"):
         shop.write(name, failing("Same"))
@@ -137,6 +142,7 @@ def test_a_namesake_in_another_cycles_script_is_refused_too(shop, gitlab):
     assert [len(issue["notes"]) for issue in gitlab.issues] == [1]
 
 
+@pytest.mark.slow
 def test_started_in_another_folder_it_has_the_projects_config_and_kill_switch(shop, gitlab):
     script = shop.write("shop.aite", failing("A"))
     stop, shop.folder = shop.folder / ".aite" / "stop", shop.folder.parent
@@ -145,12 +151,14 @@ def test_started_in_another_folder_it_has_the_projects_config_and_kill_switch(sh
     assert shop.aite("schedule", str(script)).code == 3
 
 
+@pytest.mark.slow
 def test_a_failure_whose_rerun_meets_the_cap_is_still_a_failure(shop, gitlab):
     shop.write("shop.aite", passing("Fine") + failing("Post", "posts"))
     outcome = shop.aite("schedule", "--post-cap=1", "-p", "pytest_rerunfailures", "--reruns=1")
     assert (outcome.code, outcome.statuses["Post"], len(gitlab.issues)) == (1, "failed", 1)
 
 
+@pytest.mark.slow
 def test_the_kill_switch_is_looked_for_before_each_test(shop, gitlab):
     shop.write("shop.aite", passing("First") + failing("Second") + failing("Third"))
     assert shop.aite("schedule", env={"AITE_STOP": "1"}).code == 3
@@ -161,6 +169,7 @@ def test_the_kill_switch_is_looked_for_before_each_test(shop, gitlab):
     assert shop.aite("schedule", "--stop-file=halt").code == 1
 
 
+@pytest.mark.slow
 def test_the_budget_stops_the_run_names_the_step_and_files_what_failed_before(shop, gitlab):
     shop.write("shop.aite", failing("First") + HANGING.format(f'{gitlab.url}/began" status:"401') + passing("Last"))
     # The budget runs out once the step has begun, however slow the machine is.
@@ -190,6 +199,7 @@ def test_a_budget_that_is_spent_before_any_test_is_said(shop):
     assert (outcome.code, "budget of 1ms ran out" in outcome.output) == (3, True), outcome.output
 
 
+@pytest.mark.slow
 def test_an_overlapping_cycle_is_refused_and_sigterm_stops_the_first(shop, gitlab):
     shop.write("shop.aite", passing("First") + HANGING.format(f'{gitlab.url}/began" status:"401'))
     with shop.started("schedule") as first:
@@ -203,6 +213,7 @@ def test_an_overlapping_cycle_is_refused_and_sigterm_stops_the_first(shop, gitla
     assert shop.aite("schedule", "-k", "First").code == 0
 
 
+@pytest.mark.slow
 def test_posts_are_capped_for_the_day_across_cycles(shop):
     rows = "examples\n| n |\n" + "| 1 |\n" * 11
     quick = 'test "{}"\n{}\nstep "S"\nset a "1"\nverify "${{a}}" equals:1\n'
@@ -224,6 +235,7 @@ def test_posts_are_capped_for_the_day_across_cycles(shop):
     assert "schedule.json cannot be read" in shop.aite("schedule").output
 
 
+@pytest.mark.slow
 def test_a_changed_chrome_is_flagged_once(shop, gitlab):
     shop.write("shop.aite", failing("A"))
     shop.write(".aite/schedule.json", '{"version": 1, "chrome_version": "99.0.1"}')

@@ -79,6 +79,7 @@ def test_foreign_text_is_only_ever_in_code_and_begins_no_line(text):
     assert not re.search(r"[@#!<$/]\w|[`\n\r]", account.title())
 
 
+@pytest.mark.slow
 def test_long_text_is_cut_to_gitlabs_limits():
     account = account_of("long @text " * 20_000, [f'type label:a "{"x" * 9000}"'] * 2000)
     assert len(account.title()) <= 255

@@ -35,6 +35,7 @@ def validated(shop, name, schema):
     return record
 
 
+@pytest.mark.smoke
 def test_app_is_broken_opens_an_issue_that_says_all(failed, gitlab, site):
     failed.configure(labels=["bug", "from tests"])
     outcome = failed.aite(*BROKEN)
@@ -87,6 +88,7 @@ def test_processes_at_once_and_a_lost_verdict_make_one_issue_among_many(failed, 
     assert (len(gitlab.issues), gitlab.issues[-1]["notes"]) == (231, [])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("fault", "said"),
     [
@@ -160,6 +162,7 @@ def test_covers_chooses_the_project_and_one_that_is_not_private_needs_leave(fail
     assert ("Click the button named `Add`" in text, gitlab.issues) == (True, [])
 
 
+@pytest.mark.slow
 def test_of_a_python_test_its_own_error_is_filed_and_its_commands_count_as_page_content(shop, gitlab):
     shop.write(
         "test_it.py",
@@ -199,6 +202,7 @@ def test_a_picture_that_is_refused_or_lies_elsewhere_is_left_out(failed, gitlab)
     assert (len(gitlab.issues), gitlab.projects["shop/app"].uploads) == (2, {})
 
 
+@pytest.mark.slow
 def test_a_later_run_comments_and_a_namesake_gets_its_own_issue(failed, gitlab):
     assert failed.aite(*BROKEN).code == 0
     failed.write("twin.aite", FAILING)
@@ -211,6 +215,7 @@ def test_a_later_run_comments_and_a_namesake_gets_its_own_issue(failed, gitlab):
     assert "2. twin.aite::See the total" in listed
 
 
+@pytest.mark.slow
 def test_script_is_out_of_date_writes_a_repair_file_and_edits_nothing(shop, gitlab):
     script = FAILING.replace("    click", '    type label:Code "${secret.CODE}"\n    click', 1)
     shop.write("shop.aite", script)
@@ -229,6 +234,7 @@ def test_script_is_out_of_date_writes_a_repair_file_and_edits_nothing(shop, gitl
     assert ((shop.folder / "shop.aite").read_text(), gitlab.asked) == (script, [])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("earlier", "mode", "lock"), [("--aite-no-lock", "aite_no_lock ", "none"), ("-q", "", "frozen")]
 )
@@ -252,6 +258,7 @@ def test_flaky_runs_the_whole_test_three_times_and_writes_no_lock(shop, gitlab, 
     assert (outcome.run["id"], gitlab.asked) == (first, [])
 
 
+@pytest.mark.slow
 def test_flaky_freezes_a_whole_lock_and_leaves_an_open_issue_open(shop, gitlab, site):
     shop.write("conftest.py", COUNTING)
     assert [shop.pytest(env={"RIGHT_IN": "1"}).code for _ in range(2)] == [0, 1]
@@ -276,6 +283,7 @@ def test_a_run_that_could_not_be_made_gives_no_pass_rate(failed):
     assert "there is no shop.aite" in said()
 
 
+@pytest.mark.slow
 def test_what_cannot_be_judged_is_said(failed):
     assert 'did you mean "See the total"?' in failed.aite("verdict", "--flaky", "See total").output
     assert "there is no run in nowhere" in failed.aite("verdict", "nowhere").output
