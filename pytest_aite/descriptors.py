@@ -38,6 +38,8 @@ class Sketch(BaseModel):
     name: str = ""
     """The `name` attribute."""
     href: str = ""
+    options: str = ""
+    """A sample of a select's options, as short hashes."""
     row: str = ""
     """The first other words in its row, item or paragraph."""
     heading: str = ""
@@ -61,3 +63,7 @@ class Descriptor(Sketch):
     """Another link led to the same address."""
     look_alikes: tuple[Sketch, ...] = ()
     """The most similar of the other elements that were there."""
+    neighbours: tuple[Sketch, ...] | None = None
+    """For a field: those of its kind just before and after it, however unlike it they are."""
+    peers: int = 0
+    """For a field: how many of its kind share its caption, with itself."""

@@ -38,6 +38,7 @@ class Reason(StrEnum):
     UNLOCKED = "unlocked"
     PRE_STATE = "pre-state"
     CHECK_FAILED = "check-failed"
+    NO_ASSERTION = "no-assertion"
     CONNECTION_LOST = "connection-lost"
     CRASHED = "crashed"
     INTERNAL = "internal"
@@ -72,6 +73,8 @@ class Repair(Record):
     new: Descriptor | None = None
     new_target: str | None = None
     """The proposal as a lock would hold it, with no typed value."""
+    longer_names: list[str] | None = None
+    """For a check of absence: the names that hold its own, as a lock would keep them. The target stays as it is."""
     picture: str | None = None
     """The page with the element that was taken outlined, before the command went on."""
 

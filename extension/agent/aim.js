@@ -39,7 +39,8 @@ function faceOf(element, { isForKeys }) {
       Math.min(width, height) <= 2
     );
   };
-  if (!isForKeys || !isUndrawn(element) || surfacesOf(element).length > 1) return element;
+  const editor = editorOfKeyField(element);
+  if (editor || !isForKeys || !isUndrawn(element) || surfacesOf(element).length > 1) return editor ?? element;
   return closest(element, (above) => !isUndrawn(above)) ?? element;
 }
 
@@ -147,8 +148,7 @@ function coverAt(point, element) {
     if (isInert(element)) return "it is inert";
     if (styleOf(element).pointerEvents === "none") return "it has pointer-events: none";
   }
-  const words = isWithin(element, hit) ? "" : textOf(hit);
-  return `it is covered by ${openingTag(hit)}${words && words.length < MAX_WORDS_LENGTH ? ` "${words}"` : ""}`;
+  return `it is covered by ${isWithin(element, hit) ? openingTag(hit) : coverInWords(hit)}`;
 }
 
 /**
@@ -197,9 +197,7 @@ function outwardFrom(frame) {
 function turnOf(element) {
   let matrix = new DOMMatrix();
   for (let /** @type {Element?} */ above = element; above; above = parentOf(above)) {
-    const { transform, rotate } = styleOf(above);
-    const rotation = /^-?[\d.]+deg$/.test(rotate) ? parseFloat(rotate) : 0;
-    matrix = new DOMMatrix().rotate(rotation).multiply(new DOMMatrix(transform)).multiply(matrix);
+    matrix = ownTurnOf(above).multiply(matrix);
   }
   return matrix;
 }
@@ -218,16 +216,4 @@ function isAnimated(element) {
     return effect.getKeyframes().some((keyframe) => Object.keys(keyframe).some((name) => MOVING_PROPERTIES.test(name)));
   };
   return closest(element, (above) => above.getAnimations().some(moves)) !== null;
-}
-
-/** @param {{id: number, alignment: ScrollLogicalPosition}} params */
-function scrollToElement({ id, alignment }) {
-  const element = elementOf(id);
-  let surface = element && (surfacesOf(element).find(isVisible) ?? element);
-  if (surface instanceof HTMLAreaElement) surface = imagesOfArea(surface)[0];
-  while (surface && styleOf(surface).display === "contents") {
-    surface = elementsBelow(surface).find((inner) => isVisible(inner) && hasBox(inner)) ?? closest(surface, hasBox);
-  }
-  surface?.scrollIntoView({ block: alignment, inline: alignment, behavior: "instant" });
-  return surface !== null;
 }

@@ -41,6 +41,47 @@ function selectNative({ choice, labels, token }) {
   return { state: "ready" };
 }
 
+/**
+ * What a select or a combobox shows as chosen. Null if it has gone.
+ * @param {Choice} choice
+ */
+async function readSelection(choice) {
+  await dueTimers();
+  return afresh(() => {
+    const element = elementOf(choice.id) ?? successorOf(choice, "resume");
+    if (!element || !isUsable(element)) return null;
+    const field = fieldOf(element);
+    if (field instanceof HTMLSelectElement) return { chosen: [...field.selectedOptions].map(optionLabel), shown: null };
+    return { chosen: null, shown: shownByCombobox(controlOf(element)) };
+  });
+}
+
+/**
+ * Its value, and the texts in the box that is drawn round it. Many keep their input empty, and show the choice beside it.
+ * @param {Element} widget
+ */
+function shownByCombobox(widget) {
+  const most = Math.max(rectOf(widget).height * 3, MAX_KEY_FIELD_HEIGHT * 2);
+  const holdsOtherField = (/** @type {Element} */ box) =>
+    elementsBelow(box).some(
+      (other) => is(other, "input, select, textarea") && !isWithin(other, widget) && isVisible(other),
+    );
+  let box = widget;
+  for (let above = parentOf(box); above && !fieldValue(widget) && !isPageRoot(above); above = parentOf(above)) {
+    if (rectOf(above).height > most || holdsOtherField(above)) break;
+    box = above;
+  }
+  const isBeside = (/** @type {Element} */ holder) =>
+    closest(holder, (above) => above === box || isOption(above) || above.localName === "label") === box;
+  const texts = [box, ...elementsBelow(box)]
+    .filter(isBeside)
+    .flatMap((holder) => childrenOf(holder).filter((child) => child instanceof Text && isTextVisible(child, holder)));
+  const input = fieldOf(widget);
+  return tidy(
+    [input instanceof HTMLInputElement ? input.value : "", ...texts.map((text) => text.textContent)].join(" "),
+  );
+}
+
 /** The listboxes that were open before a combobox was. @type {WeakSet<Element>} */
 let earlierLists = new WeakSet();
 
@@ -72,7 +113,7 @@ function listsOf(widget) {
 
 /** @param {Element} element */
 function isOption(element) {
-  return /^(option|treeitem|menuitem|menuitemradio|menuitemcheckbox)$/.test(element.getAttribute("role") ?? "");
+  return /^(option|treeitem|menuitem|menuitemradio|menuitemcheckbox)$/.test(ariaOf(element, "role") ?? "");
 }
 
 /**
@@ -92,7 +133,7 @@ function readChoices({ choice, labels, isFirst }) {
   );
   const expanded =
     [widget, closest(widget, (above) => roleOf(above) === "combobox")]
-      .map((part) => part?.getAttribute("aria-expanded"))
+      .map((part) => part && ariaOf(part, "aria-expanded"))
       .find(Boolean) ?? null;
   const focused = focusedElement();
   const filter = [fieldOf(widget), focused].find(
@@ -106,7 +147,7 @@ function readChoices({ choice, labels, isFirst }) {
     // A list that is fading out is still drawn.
     is_open: expanded === null ? lists.length > 0 : expanded === "true",
     is_expanded: expanded === "true",
-    is_multiple: [widget, ...lists].some((list) => list.getAttribute("aria-multiselectable") === "true"),
+    is_multiple: [widget, ...lists].some((list) => ariaOf(list, "aria-multiselectable") === "true"),
     stays_open: lists.includes(widget),
     lists: lists.map(idOf),
     filter: filter ? idOf(filter) : null,
@@ -114,7 +155,7 @@ function readChoices({ choice, labels, isFirst }) {
       id: idOf(option),
       label: textOf(option),
       is_enabled: isEnabled(option),
-      tells_choice: is(option, "[aria-selected], [aria-checked]"),
+      tells_choice: (ariaOf(option, "aria-selected") ?? ariaOf(option, "aria-checked")) !== null,
       is_chosen: isChosen(option),
       wanted_as: wanted.flatMap((found, at) => (found.includes(option) ? [at] : [])),
     })),

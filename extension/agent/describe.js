@@ -125,18 +125,65 @@ function whyHidden(element) {
     const guilty = closest(element, isGuilty);
     return guilty && `${guilty === element ? "it" : `its ancestor ${openingTag(guilty)}`} ${what}`;
   };
-  if (isVisible(element)) {
+  if (isVisible(element) && !hasHiddenText(element)) {
     if (isInert(element)) return openModal(document) ? "it is behind a modal dialog" : "it is inert";
     return blame(saysAriaHidden, "is aria-hidden, which role: skips") ?? "";
   }
   return (
     blame((above) => styleOf(above).display === "none", "has display: none") ??
     blame((above) => above instanceof HTMLDetailsElement && !above.open && above !== element, "is closed") ??
-    blame((above) => styleOf(above).opacity === "0", "is fully transparent") ??
+    blame((above) => +styleOf(above).opacity <= FAINTEST, "is fully transparent") ??
     (styleOf(element).visibility === "visible" ? null : "it has visibility: hidden") ??
     (isRendered(element) ? null : "it is not rendered") ??
-    (isClippedAway(element) ? "an ancestor of no width or height clips it away" : "it has no size")
+    blame(
+      (above) => isTurnedAway(above) && styleOf(above).backfaceVisibility === "hidden",
+      "is turned away, with its back to the screen",
+    ) ??
+    blame((above) => isSliver(clipOf(above)), "is clipped to nothing") ??
+    blame((above) => above === element && hasNoInk(above), "has text in a fully transparent colour") ??
+    (hasBox(element) ? whyOutOfReach(element) : "it has no size")
   );
+}
+
+/**
+ * Whether some of its own text cannot be seen, though it may be visible itself.
+ * @param {Element} element
+ */
+function hasHiddenText(element) {
+  const isHidden = (/** @type {Node} */ child) =>
+    child instanceof Text && child.data.trim() && String(visiblePartOf(child, element)) !== `0,${child.length}`;
+  return replacedText(element) === null && childrenOf(element).some(isHidden);
+}
+
+/** @param {Element} element */
+function whyOutOfReach(element) {
+  const own = rectOf(element);
+  if (own.width <= 1 && own.height <= 1) return "it is only a dot, as words for screen readers are";
+  const lines = childrenOf(element).flatMap((child) => (child instanceof Text ? rectsOfText(child) : []));
+  const isOut = (/** @type {DOMRect} */ line) => !showsIn(line, areaForContent(element), line.height / 3);
+  const [what, rect] = isVisible(element) ? ["its text is", lines.find(isOut) ?? own] : ["it is", own];
+  const boxes = boxesRound(element);
+  const cutter = boxes.find((box) =>
+    AXES.some((axis) => {
+      const left = lengthOf(overlapOf(areaOfRect(rect), portOf(box))[axis]);
+      return overflowOf(box)[axis] === "hidden" && left <= Math.max(1, rect.height / 3);
+    }),
+  );
+  if (cutter === document.documentElement) return `${what} outside the window, and the page cannot be scrolled there`;
+  if (cutter) return `${what} cut off by ${openingTag(cutter)}, which cannot be scrolled`;
+  const drawer = boxes.includes(document.documentElement) ? null : closest(element, isFixed);
+  if (drawer) return `${what} in a drawer outside the window: ${openingTag(drawer)}`;
+  const clipped = closest(element, (above) => !showsIn(rect, clipOf(above)));
+  return clipped ? `${what} clipped away by ${openingTag(clipped)}` : `${what} placed where no scrolling reaches`;
+}
+
+/**
+ * Its opening tag, and its words if they are few.
+ * @param {Element} cover
+ */
+function coverInWords(cover) {
+  const words = textOf(cover);
+  return `${openingTag(cover)}${words && words.length < MAX_WORDS_LENGTH ? ` "${words}"` : ""}`;
 }
 
 /** @param {Element} element */

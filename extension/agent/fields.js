@@ -14,8 +14,13 @@ function fieldOf(element) {
   const control = controlOf(element);
   if (is(control, "input, textarea, select") || isEditable(control)) return control;
   const inner = elementsBelow(control).filter(
-    (other) => (is(other, "input, textarea") || isEditingHost(other)) && isVisible(other),
+    (other) => (is(other, "input, textarea") || isEditingHost(other)) && (isVisible(other) || editorOfKeyField(other)),
   );
+  // A code editor's box is its field to a person, though it has no role.
+  const editor =
+    inner.length === 1 ? (editorOfKeyField(inner[0]) ?? (isEditingHost(inner[0]) ? inner[0] : null)) : null;
+  const sizeOf = (/** @type {Element} */ box) => rectOf(box).width * rectOf(box).height;
+  if (editor && sizeOf(editor) * 2 >= sizeOf(control)) return inner[0];
   return inner.length === 1 && /^(combobox|textbox|searchbox|spinbutton)$/.test(roleOf(control)) ? inner[0] : control;
 }
 
@@ -33,6 +38,7 @@ function fieldKind(element) {
   if (field instanceof HTMLSelectElement) return "select";
   if (field instanceof HTMLInputElement && field.type === "file") return "file";
   if (field instanceof HTMLInputElement && PICKED_INPUTS.has(field.type)) return "picked";
+  if (editorOfKeyField(field)) return "editor";
   if (isTextField(field)) return "text";
   if (isEditable(field)) return isEditingHost(field) ? "editor" : "text";
   const role = roleOf(field);
@@ -42,11 +48,12 @@ function fieldKind(element) {
 
 /** @param {Element} field */
 function isReadOnly(field) {
-  return is(field, "input[readonly], textarea[readonly], [aria-readonly=true i]");
+  return is(field, "input[readonly], textarea[readonly]") || ariaOf(field, "aria-readonly")?.toLowerCase() === "true";
 }
 
 /** @param {Element} field */
 function selectContent(field) {
+  if (editorOfKeyField(field) || editContextOf(field)) return;
   if (field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement) field.select();
   // An editor that draws only part of its text keeps the selection that its own select-all made.
   else if (!isEditingHost(field) || getSelection()?.isCollapsed) getSelection()?.selectAllChildren(field);
@@ -54,6 +61,7 @@ function selectContent(field) {
 
 /** @param {Element} field */
 function moveCaretToEnd(field) {
+  if (editorOfKeyField(field) || editContextOf(field)) return;
   if (!(field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement)) {
     getSelection()?.selectAllChildren(field);
     getSelection()?.collapseToEnd();
@@ -89,17 +97,16 @@ async function focusForKeys({ choice, token, count, purpose, isSecret }) {
     const element =
       (purpose === "resume" && elementOf(choice.id)) || stillChosen(choice) || successorOf(choice, purpose);
     if (!element) return { state: "replaced" };
-    const field = purpose === "press" ? controlOf(element) : fieldOf(element);
+    if (purpose !== "resume") forgetTypedFields();
+    const box = purpose === "resume" ? (nextBox() ?? (typedFields.length > 1 ? typedFields.at(-1) : null)) : null;
+    const field =
+      box ?? (purpose === "press" && fieldKind(element) !== "editor" ? controlOf(element) : fieldOf(element));
     const focus = takeFocus(field);
     if (!focus) return { state: field.isConnected ? "unfocusable" : "replaced" };
     // Some fields are read-only until they get the focus, to keep autofill away.
     if (purpose !== "press" && isReadOnly(field)) return { state: "read-only" };
     // Some fields become date fields only when they get the focus.
     if (purpose === "replace" && fieldKind(field) === "picked") return { state: "picked" };
-    if (purpose === "replace") {
-      valuesSeen.clear();
-      noteValue();
-    }
     if (purpose !== "replace" && focus.wasAway && /^(text|editor)$/.test(fieldKind(field))) moveCaretToEnd(field);
     // A page may move the caret some time after the focus, so the selection is made again at the first key.
     const select = purpose === "replace" ? () => selectContent(field) : null;
@@ -134,20 +141,44 @@ function readFocus() {
   };
 }
 
-/** @param {{token: number, count: number, isText: boolean, isSecret: boolean}} params */
-function awaitKeysAtFocus({ token, count, isText, isSecret }) {
+/** @param {{token: number, count: number, isText: boolean, isSecret: boolean, hasBegun: boolean}} params */
+function awaitKeysAtFocus({ token, count, isText, isSecret, hasBegun }) {
+  if (!hasBegun) forgetTypedFields();
   awaitKeys({ token, element: null, left: count, beforeFirst: null, isText, isSecret });
 }
 
 /** @param {Element} field */
 function shownValue(field) {
+  if (fieldKind(field) === "editor") return editorTexts(field)[0];
   return fieldValue(field) ?? (fieldKind(field) === "custom" ? textOf(field) : null);
 }
 
-/** @param {Choice} choice */
-function readField(choice) {
-  const element = elementOf(choice.id) ?? successorOf(choice, "resume");
-  return { value: element && shownValue(fieldOf(element)), has_changed: valuesSeen.size > 1 };
+/**
+ * What the text that was last typed has become. Null if its field has gone.
+ * @param {Choice} choice
+ */
+async function readField(choice) {
+  await dueTimers();
+  return afresh(() => {
+    const element = elementOf(choice.id) ?? successorOf(choice, "resume");
+    if (!element) return null;
+    const field = fieldOf(element);
+    const boxes = typedFields.filter((box) => box.isConnected);
+    const isCode = boxes.length > 1;
+    const input = field instanceof HTMLInputElement ? field : null;
+    // What an autocomplete suggests stands selected after the typed text.
+    const { selectionStart, selectionEnd, value = "" } = input ?? {};
+    const suggests = selectionStart && selectionStart < value.length && selectionEnd === value.length;
+    const own = suggests ? value.slice(0, selectionStart) : shownValue(field);
+    return {
+      values: isCode ? [boxes.map(shownValue).join("")] : fieldKind(field) === "editor" ? editorTexts(field) : [own],
+      is_code: isCode,
+      has_key_field: editorOfKeyField(field) !== null,
+      is_shown: isUsable(field),
+      max_length: isCode ? -1 : (/** @type {HTMLInputElement} */ (field).maxLength ?? -1),
+      decimal: input?.type === "number" ? "." : numberSeparators(field).decimal,
+    };
+  });
 }
 
 /** @param {Element} field */

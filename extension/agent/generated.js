@@ -1,4 +1,4 @@
-// The words that CSS puts before and after an element. They count in names, though not in text.
+// The words that CSS puts before and after an element. They count in names and numbers, and hardly in text.
 
 const CONTENT_TOKEN =
   /(?:url|image-set|[\w-]*gradient)\((?:"(?:[^"\\]|\\.)*"|\([^()]*\)|[^()"])*\)|"(?:[^"\\]|\\.)*"|counters?\([^)]*\)|[\w-]+|\//gs;
@@ -8,6 +8,20 @@ function cssString(literal) {
   return literal
     .slice(1, -1)
     .replace(/\\(?:([0-9a-f]{1,6}) ?|(.))/gis, (_, hex, plain) => plain ?? String.fromCodePoint(parseInt(hex, 16)));
+}
+
+/**
+ * The strings that are drawn, whatever alternative text they have.
+ * @param {Element} element
+ * @param {"::before" | "::after"} pseudo
+ */
+function drawnContent(element, pseudo) {
+  const style = getComputedStyle(element, pseudo);
+  if (!style.content.includes('"') || style.display === "none" || style.visibility !== "visible") return "";
+  if (style.opacity === "0" || style.getPropertyValue("clip") !== "auto") return "";
+  const tokens = [...(style.content.match(CONTENT_TOKEN) ?? []), "/"];
+  const strings = tokens.slice(0, tokens.indexOf("/")).filter((token) => token.startsWith('"'));
+  return strings.map(cssString).join("");
 }
 
 /**

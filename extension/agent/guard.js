@@ -108,6 +108,8 @@ function pressedElement(event) {
 function guardKey(event) {
   const awaited = awaitedKeys;
   const cause = afresh(() => {
+    if (awaited?.isText && isAtFullBox()) return "full";
+    if (awaited?.isText && awaited.element && nextBox()) awaited.element = nextBox();
     if (!awaited || (awaited.element && !holdsFocus(awaited.element))) return "elsewhere";
     return awaited.isText && fieldAsTyped !== null && fieldAsTyped !== fieldAtFocus() ? "reformatting" : "";
   });
@@ -120,6 +122,7 @@ function guardKey(event) {
   }
   if (awaited.beforeFirst) afresh(awaited.beforeFirst);
   awaited.beforeFirst = fieldAsTyped = null;
+  if (awaited.isText) afresh(noteTypedField);
   if (awaited.isSecret) secretFields.add(afresh(focusedElement) ?? document.documentElement);
   heldKey = awaited;
   if (--awaited.left === 0) awaitedKeys = null;
@@ -175,16 +178,8 @@ function guard(event) {
     guardKey(event);
   } else if (event.type === "keyup" && !isModifier) {
     if (isRefusingKey) refuse(event);
-    if (heldKey?.isText) noteValue();
     [heldKey, isRefusingKey] = [null, false];
   }
-}
-
-/** Every value that the field has had since typing began. @type {Set<string | null>} */
-const valuesSeen = new Set();
-
-function noteValue() {
-  if (valuesSeen.size < 2) valuesSeen.add(afresh(() => shownValue(focusedElement() ?? document.documentElement)));
 }
 
 /** @param {AwaitedKeys} keys */

@@ -53,11 +53,12 @@ function rectOfArea(area, image) {
 }
 
 /**
- * What may be pressed to press this element: itself, and for a restyled control its labels.
+ * What may be pressed to press this element: itself, and for a hidden control its labels or its editor.
  * @param {Element} element
  */
 function surfacesOf(element) {
-  return [element, ...(is(element, RESTYLED) ? labelsOf(element).filter(isVisible) : [])];
+  const editor = editorOfKeyField(element);
+  return [element, ...(editor ? [editor] : is(element, RESTYLED) ? labelsOf(element).filter(isVisible) : [])];
 }
 
 /**

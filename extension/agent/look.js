@@ -9,6 +9,7 @@
  * @property {string[]} read The facts wanted of each match.
  * @property {boolean} readsPage The frame's whole text is wanted too.
  * @property {boolean} needsReady A page that is not ready is not searched, which would only slow its loading.
+ * @property {boolean} isUnscrollable The iframe says so.
  * @property {number} limit The most matches to report.
  * @property {string} [attribute]
  */
@@ -17,7 +18,7 @@
  * @param {Search} search
  * @returns {{all: Element[], chosen: Element[]}[]} Each level's matches, before and after its `index:`.
  */
-function runSearch({ levels, rules, inside, picks }) {
+function runSearch({ levels, rules, inside, picks, read }) {
   /** @type {Element[]} */
   let scopes = [];
   return levels.map((level, depth) => {
@@ -34,6 +35,7 @@ function runSearch({ levels, rules, inside, picks }) {
       if (reachable.length >= Math.abs(level.index ?? 1)) all = reachable;
     }
     if (isScope && level.selectors.some(({ key }) => key === "has")) all = innermost(all);
+    if (level.index !== null || (!isScope && read.length)) all = inDrawnOrder(all);
     const position = depth in picks ? picks[depth] : level.index && (level.index > 0 ? level.index - 1 : level.index);
     scopes = level.index === null ? all : position === null ? [] : all.slice(position, position + 1 || undefined);
     return { all, chosen: scopes };
@@ -43,6 +45,9 @@ function runSearch({ levels, rules, inside, picks }) {
 /** @type {Record<string, (element: Element, search: Search) => unknown>} */
 const FACTS = {
   text: textOf,
+  uncovered_text: uncoveredTextOf,
+  number_text: numberTextOf,
+  cover: coverNote,
   value: fieldValue,
   enabled: isEnabled,
   checked: checkedState,
@@ -52,14 +57,38 @@ const FACTS = {
   touched: (element) => isTouched(element),
   multiple: (element) => fieldOf(element).hasAttribute("multiple"),
   row: (element) => textOf(closest(element, (above) => textOf(above) !== "") ?? element),
-  drawn: isVisible,
+  drawn: (element) => isVisible(element) && !hasHiddenText(element),
   radio: (element) => /^(radio|menuitemradio)$/.test(roleOf(controlOf(element))),
   kind: (element) => fieldKind(element),
+  is_textarea: (element) => fieldOf(element) instanceof HTMLTextAreaElement,
+  name: (element) => clipped(nameOf(element)),
   description: (element, search) => describe(element, search.rules),
   gist: (element) => gistOf(element),
   input_gist: (element) => gistOf(speakerOf(element)),
   obstacle: (element) => whyHidden(element),
 };
+
+/** @param {Element} element */
+function coverNote(element) {
+  const cover = coverOf(element);
+  return cover
+    ? `it is hidden behind ${isWithin(element, cover) ? `a layer of ${openingTag(cover)}` : coverInWords(cover)}`
+    : "";
+}
+
+/** The frame is on a host that is not allowed, and so only tells how many elements match. */
+let isCountOnly = false;
+let hasShownSomething = false;
+
+/** An app's empty shell has shown nothing yet. */
+function showsSomething() {
+  const isContent = (/** @type {Element} */ element) =>
+    holdsText(element) ||
+    (!isPageRoot(element) &&
+      (isControl(element) || isFrame(element) || is(element, "img, svg, canvas, video, embed")) &&
+      isVisible(element));
+  return (hasShownSomething ||= elementsBelow(document).some(isContent));
+}
 
 /** Stylesheets that failed to load, which would otherwise seem to be on their way. */
 const failedLinks = new WeakSet();
@@ -82,6 +111,17 @@ function pageState() {
 
 /** @param {Search} search */
 function look(search) {
+  isFrameUnscrollable = search.isUnscrollable;
+  const read = () => {
+    const { answer, found } = answerTo(isCountOnly ? { ...search, read: [], readsPage: false } : search);
+    const asksWheel = answer.state === "ready" && !search.rules.takesHidden && dependsOnWheel(search, found);
+    return { ...answer, needs_wheel: asksWheel, ...(isCountOnly && { title: "" }) };
+  };
+  return search.rules.ignoresScrollLock ? assuming({ noScrollLock: true }, read) : read();
+}
+
+/** @param {Search} search */
+function answerTo(search) {
   const state = pageState();
   const isSearched = state === "ready" || !search.needsReady;
   const found = isSearched ? runSearch(search) : search.levels.map(() => ({ all: [], chosen: [] }));
@@ -89,11 +129,11 @@ function look(search) {
   const frames = (isSearched ? elementsBelow(document) : []).filter(
     (element) => isFrame(element) && (search.rules.takesHidden || isVisible(element)),
   );
-  const order = new Map(frames.length ? elementsBelow(document).map((element, at) => [element, at]) : []);
   const countBefore = (/** @type {Element[]} */ elements, /** @type {Element} */ frame) =>
-    elements.filter((element) => Number(order.get(element)) <= Number(order.get(frame))).length;
-  return {
+    elements.includes(frame) ? elements.indexOf(frame) + 1 : inDrawnOrder([...elements, frame]).indexOf(frame);
+  const answer = {
     state,
+    shows_something: state === "ready" && showsSomething(),
     needs_sweep: isSearched && needsSweep(),
     text: search.readsPage && document.body ? textOf(document.body) : "",
     url: location.href,
@@ -104,11 +144,13 @@ function look(search) {
       id: idOf(element),
       ...Object.fromEntries(search.read.map((fact) => [fact, FACTS[fact](element, search)])),
     })),
-    frames: frames.map((frame) => ({
+    frames: inDrawnOrder(frames).map((frame) => ({
       id: idOf(frame),
       visible: isVisible(frame),
       reachable: isReachable(frame),
       is_match: matches.includes(frame),
+      cover: search.read.includes("cover") ? coverNote(frame) : "",
+      is_unscrollable: /^(no|off|noscroll)$/i.test(frame.getAttribute("scrolling") ?? ""),
       is_lazy: frame.getAttribute("loading") === "lazy",
       address: frame.getAttribute("src") ?? "",
       before: found.map(({ all }) => countBefore(all, frame)),
@@ -119,6 +161,19 @@ function look(search) {
       ),
     })),
   };
+  return { answer, found };
+}
+
+/**
+ * A person who scrolled there would see it.
+ * @param {number} id
+ */
+function loadLazyFrame(id) {
+  const frame = elementOf(id);
+  if (frame instanceof HTMLIFrameElement && frame.loading === "lazy") {
+    frame.loading = "eager";
+    frame.loading = "lazy";
+  }
 }
 
 /**
@@ -129,7 +184,8 @@ function lookForEach({ searches, ms }) {
   const end = performance.now() + ms;
   const answers = [];
   for (const search of searches) {
-    answers.push(look(search));
+    isFrameUnscrollable = search.isUnscrollable;
+    answers.push({ ...answerTo(search).answer, needs_wheel: false });
     if (performance.now() >= end) break;
   }
   return answers;

@@ -61,7 +61,7 @@ function alternative(element, naming) {
   if (collapse(referred)) return referred;
   const value = element === naming.root ? null : embeddedValue(element, naming);
   if (value) return value;
-  const stated = element instanceof HTMLSlotElement ? "" : (element.getAttribute("aria-label") ?? "");
+  const stated = element instanceof HTMLSlotElement ? "" : (ariaOf(element, "aria-label") ?? "");
   if (collapse(stated)) return stated;
 
   const role = roleOf(element);
@@ -97,7 +97,7 @@ function isTextField(element) {
 /** @param {Element} element */
 function placeholderOf(element) {
   const native = isTextField(element) ? element.getAttribute("placeholder") : null;
-  return native || element.getAttribute("aria-placeholder") || "";
+  return native || ariaOf(element, "aria-placeholder") || "";
 }
 
 /**
@@ -128,13 +128,13 @@ function embeddedValue(element, naming) {
     const native = is(element, "input, meter, progress[value]")
       ? String(/** @type {HTMLInputElement} */ (element).value)
       : "";
-    return element.getAttribute("aria-valuetext") ?? element.getAttribute("aria-valuenow") ?? native;
+    return ariaOf(element, "aria-valuetext") ?? ariaOf(element, "aria-valuenow") ?? native;
   }
   if (element instanceof HTMLSelectElement) return [...element.selectedOptions].map(optionLabel).join(" ");
   if (!/^(textbox|searchbox|combobox|listbox)$/.test(role)) return null;
   if (element instanceof HTMLInputElement && element.type === "password") return "•".repeat(element.value.length);
   if (element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement) return element.value;
-  const chosen = elementsBelow(element).filter((inner) => inner.getAttribute("aria-selected") === "true");
+  const chosen = elementsBelow(element).filter((inner) => ariaOf(inner, "aria-selected") === "true");
   if (chosen.length || role === "listbox") return chosen.map((option) => alternative(option, naming)).join(" ");
   return contentText(element, naming);
 }
@@ -251,15 +251,12 @@ function standsApart(part, text, naming) {
  */
 function labelTexts(element) {
   const labels = labelsOf(element);
-  if (!labels.length && !(is(element, "[aria-label], [aria-labelledby]") && isControl(element))) return [];
+  const isNamed = element.hasAttribute("aria-labelledby") || ariaOf(element, "aria-label") !== null;
+  if (!labels.length && !(isNamed && isControl(element))) return [];
   const read = (/** @type {Element} */ label) => {
     const naming = { ...newNaming(element), takesHidden: isHiddenFromNames(label) };
     return [alternative(label, naming), ...(isWithin(element, label) ? [] : [textOf(label)])];
   };
   const parts = [...labels, ...labellers(element).filter((other) => other !== element)];
-  return [
-    element.getAttribute("aria-label") ?? "",
-    labelledByText(element, newNaming(element)),
-    ...parts.flatMap(read),
-  ];
+  return [ariaOf(element, "aria-label") ?? "", labelledByText(element, newNaming(element)), ...parts.flatMap(read)];
 }

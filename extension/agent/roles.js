@@ -79,7 +79,7 @@ const WIDGET_ROLES = wordSet(`
 
 /** @param {Element} element */
 function hasAuthoredName(element) {
-  const says = (/** @type {string} */ attribute) => Boolean(element.getAttribute(attribute)?.trim());
+  const says = (/** @type {string} */ attribute) => Boolean(ariaOf(element, attribute)?.trim());
   return (
     says("aria-label") ||
     says("title") ||
@@ -103,8 +103,7 @@ function labellers(element) {
  * @type {(element: Element) => string}
  */
 const statedRole = memo((element) => {
-  for (const token of element
-    .getAttribute("role")
+  for (const token of ariaOf(element, "role")
     ?.toLowerCase()
     .match(/[^ \t\n\f\r]+/g) ?? []) {
     const role = ROLE_SYNONYMS.get(token) ?? token;
@@ -232,7 +231,7 @@ function svgRole(element) {
 /** @param {Element} element */
 function isEditingHost(element) {
   if (!(element instanceof HTMLElement)) return false;
-  if (/** @type {{editContext?: unknown}} */ (element).editContext) return true;
+  if (editContextOf(element)) return true;
   return element.isContentEditable && !element.parentElement?.isContentEditable;
 }
 

@@ -6,7 +6,8 @@
  *
  * @typedef {object} Rules How strictly a search reads its selectors.
  * @property {string} testid The attribute behind `testid:`.
- * @property {boolean} ignoresCase For `text:` and `text~:`.
+ * @property {boolean} ignoresCase For `text:` and `text~:`, which then name an element and assert nothing.
+ * @property {boolean} [ignoresScrollLock] A page that stands still under a dialog is searched as if it scrolled.
  * @property {boolean} [takesRestyled] Hidden native controls under a styled label count.
  * @property {boolean} [takesUnreachable] `role:` also counts what assistive technology cannot reach.
  * @property {boolean} [prefersReachable] But only if nothing that it can reach matches.
@@ -34,12 +35,14 @@ function testFor({ key, value }, rules) {
     return (/** @type {string} */ text) =>
       key.includes("~") ? normal(text).includes(wanted) : normal(text) === wanted;
   };
+  const onlyNames = rules.ignoresCase || key === "has";
   /** @type {(fits: (text: string) => boolean, isWhole: boolean) => (element: Element) => boolean} */
   const reading = (fits, isWhole) => {
     if (rules.takesHidden)
-      return (element) => fits(textOf(element)) || (!isVisible(element) && fits(textIfShown(element)));
+      return (element) =>
+        fits(textOf(element)) || ((!isVisible(element) || hasHiddenText(element)) && fits(textIfShown(element)));
     const maySay = sieveFor(value, isWhole);
-    return (element) => maySay(element) && fits(textOf(element));
+    return (element) => maySay(element) && (fits(textOf(element)) || (onlyNames && fitsWithCutLines(element, fits)));
   };
   switch (key.split(/[~-]/)[0]) {
     case "role":

@@ -17,7 +17,11 @@ const REGION_ROLES = wordSet(
 const VALUED_BOX = "input:is([type=radio i], [type=checkbox i])[value], button[name][value]";
 const ROW_ROLES = wordSet("row listitem article");
 const MAX_SKETCHED_TEXT = 1000;
+const MAX_SKETCHED_OPTIONS = 500;
 const NEAR_LEVELS = 3;
+const NEIGHBOURS_EACH_WAY = 2;
+const PLAIN_FIELD =
+  "input:not([type=hidden], [type=submit], [type=button], [type=reset], [type=image]), select, textarea";
 
 /**
  * @typedef {object} Reading The page's texts in order, and each element's place among them.
@@ -71,7 +75,7 @@ function kindOf(element) {
 
 /** @param {Element} element */
 function wordsOf(element) {
-  const isField = is(element, "input:not([type=submit], [type=button], [type=reset], [type=image]), select, textarea");
+  const isField = is(element, PLAIN_FIELD);
   const label = labelTexts(element).find((text) => tidy(text)) ?? "";
   if (isField || isEditingHost(element)) return tidy(label || (element.getAttribute("title") ?? ""));
   const words = tidy(nameOf(element)) || (/^(combobox|listbox|textbox)$/.test(roleOf(element)) ? "" : textOf(element));
@@ -159,6 +163,8 @@ function sketch(element, rules) {
       words: wordsOf(element),
       placeholder: tidy(placeholderOf(element)),
       beside: besideOf(element),
+      options: element instanceof HTMLSelectElement ? [...element.options].slice(1, MAX_SKETCHED_OPTIONS).map(optionLabel) : [],
+      peers: is(element, PLAIN_FIELD) ? peersOf(element).length : 0,
       testid: element.getAttribute(rules.testid) ?? "",
       id: element.getAttribute("id") ?? "",
       name: (element.getAttribute("name") ?? "") + (is(element, VALUED_BOX) ? `=${element.getAttribute("value")}` : ""),
@@ -180,6 +186,39 @@ function sketch(element, rules) {
   };
 }
 
+const fieldsByKind = memo((/** @type {Document} */ page) =>
+  Map.groupBy(
+    elementsBelow(page).filter((element) => is(element, PLAIN_FIELD) && isUsable(element)),
+    kindOf,
+  ),
+);
+
+/**
+ * The fields of its kind that share its caption, as the parts of a date do. It is one of them.
+ * @param {Element} field
+ */
+function peersOf(field) {
+  const { texts } = readingOf(document);
+  const fields = fieldsByKind(document).get(kindOf(field)) ?? [];
+  const isParted = (/** @type {Element} */ one, /** @type {Element} */ next) =>
+    texts.slice(placeInText(one).end, placeInText(next).start).some(({ text }) => /\p{L}{2}/u.test(text));
+  let [first, last] = [fields.indexOf(field), fields.indexOf(field)];
+  while (first > 0 && !isParted(fields[first - 1], fields[first])) first--;
+  while (last >= 0 && last + 1 < fields.length && !isParted(fields[last], fields[last + 1])) last++;
+  return fields.slice(first, last + 1);
+}
+
+/**
+ * The fields of its kind just before and after it, which would move into its place.
+ * @param {Element} field
+ */
+function neighboursOf(field) {
+  const fields = fieldsByKind(document).get(kindOf(field)) ?? [];
+  const at = fields.indexOf(field);
+  const near = fields.slice(Math.max(0, at - NEIGHBOURS_EACH_WAY), at + NEIGHBOURS_EACH_WAY + 1);
+  return near.filter((other) => at >= 0 && other !== field);
+}
+
 /**
  * The control whose words these are, since a press on them is a press on it.
  * @param {Element} element
@@ -194,13 +233,16 @@ function speakerOf(element) {
  * @param {Element} element
  */
 function gistOf(element) {
-  return { kind: kindOf(element), words: wordsOf(element) };
+  return { kind: kindOf(element), words: wordsOf(element), has_neighbours: is(element, PLAIN_FIELD) };
 }
 
 /** @param {{id: number, rules: Rules, isForInput: boolean}} params */
 function sketchOne({ id, rules, isForInput }) {
   const element = elementOf(id);
-  return element && sketch(isForInput ? speakerOf(element) : element, rules);
+  if (!element) return null;
+  const meant = isForInput ? speakerOf(element) : element;
+  const neighbours = is(meant, PLAIN_FIELD) ? neighboursOf(meant).map((other) => sketch(other, rules)) : null;
+  return { ...sketch(meant, rules), neighbours };
 }
 
 /**

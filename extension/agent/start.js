@@ -32,6 +32,14 @@ const METHODS = {
   coverBox,
   boxThroughFrame,
   scroll: scrollToElement,
+  scrollToFrame,
+  tryWheel,
+  partlyDrawnLists,
+  scrollListTo,
+  readList,
+  noteWholeList,
+  loadLazyFrame,
+  awaitIdle,
   nextFrame,
   nextTurn,
   dueTimers,
@@ -49,6 +57,9 @@ const METHODS = {
   readFocus,
   awaitKeysAtFocus,
   readField,
+  copiedFrom,
+  awaitNextBox,
+  readSelection,
   setPicked,
   selectNative,
   readChoices,
@@ -69,6 +80,10 @@ const METHODS = {
   },
 };
 
+/** All that a frame on a host that is not allowed answers. None of them tells what it shows. */
+const COUNTING_METHODS = wordSet(`
+  look beginSweep endSweep standDown tryWheel partlyDrawnLists scrollListTo readList noteWholeList loadLazyFrame`);
+
 /** @param {Event} event */
 function noteFailedLink({ target }) {
   if (target instanceof HTMLLinkElement) failedLinks.add(target);
@@ -84,7 +99,8 @@ function listen() {
 }
 
 serve = (method, params) => {
-  if (!Object.hasOwn(METHODS, method)) throw new Error(`the agent has no method ${method}`);
+  if (!Object.hasOwn(METHODS, method) || (isCountOnly && !COUNTING_METHODS.has(method)))
+    throw new Error(`the agent has no method ${method}`);
   return afresh(() => METHODS[method](params));
 };
 listen();
@@ -110,7 +126,7 @@ Object.defineProperty(globalThis, "aite", {
       if (watch) Watch.current = afresh(() => new Watch(watch.search, watch.watching, null));
     },
     /** In a frame that may not be read. */
-    dismiss: () => void (isOpen = true),
+    dismiss: () => void (isOpen = isCountOnly = true),
     receive: (/** @type {RunnerRequest} */ request) => void serveRequest(request),
     listen,
     noteClosedRoot,

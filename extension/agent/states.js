@@ -24,7 +24,7 @@ function isUsable(element) {
 /** @param {Element} element */
 function isEnabled(element) {
   const isOff = (/** @type {Element} */ above) =>
-    above.getAttribute("aria-disabled")?.toLowerCase() === "true" || is(above, ":disabled:not(fieldset)");
+    ariaOf(above, "aria-disabled")?.toLowerCase() === "true" || is(above, ":disabled:not(fieldset)");
   return !is(element, ":disabled") && !closest(element, isOff) && !closest(controlOf(element), isOff);
 }
 
@@ -37,7 +37,7 @@ function checkedState(element) {
   if (control instanceof HTMLInputElement && (control.type === "checkbox" || control.type === "radio")) {
     return control.type === "checkbox" && control.indeterminate ? "mixed" : control.checked;
   }
-  const stated = (control.getAttribute("aria-checked") ?? control.getAttribute("aria-pressed"))?.toLowerCase();
+  const stated = (ariaOf(control, "aria-checked") ?? ariaOf(control, "aria-pressed"))?.toLowerCase();
   if (stated === "mixed") return stated;
   return stated || CHECKABLE_ROLES.has(roleOf(control)) ? stated === "true" : null;
 }
@@ -58,12 +58,13 @@ function isFocused(element) {
  */
 function fieldValue(element) {
   const field = controlOf(element);
+  if (editorOfKeyField(fieldOf(field))) return tidy(editorTexts(fieldOf(field))[0]);
   if (field instanceof HTMLSelectElement) return [...field.selectedOptions].map(optionLabel).join(", ");
   if (field instanceof HTMLInputElement && field.files) return [...field.files].map((file) => file.name).join(", ");
   if (is(field, "input, textarea, output, meter, progress"))
     return String(/** @type {HTMLInputElement} */ (field).value);
   const role = roleOf(field);
-  if (RANGE_ROLES.has(role)) return field.getAttribute("aria-valuenow") ?? field.getAttribute("aria-valuetext");
+  if (RANGE_ROLES.has(role)) return ariaOf(field, "aria-valuenow") ?? ariaOf(field, "aria-valuetext");
   if (role === "listbox") return elementsBelow(field).filter(isChosen).map(textOf).join(", ");
   if (!isEditingHost(field) && !/^(textbox|searchbox|combobox)$/.test(role)) return null;
   const inner = isEditingHost(field)
@@ -74,7 +75,7 @@ function fieldValue(element) {
 
 /** @param {Element} option */
 function isChosen(option) {
-  return (option.getAttribute("aria-selected") ?? option.getAttribute("aria-checked")) === "true";
+  return (ariaOf(option, "aria-selected") ?? ariaOf(option, "aria-checked")) === "true";
 }
 
 /** @param {Element} element */

@@ -6,7 +6,7 @@ const BUTTON_INPUTS = wordSet("button submit reset");
 /** @param {string} text */
 function tidy(text) {
   return text
-    .replace(/[\u00ad\u200b\u2060\ufeff\u200e\u200f\u202a-\u202e\u2066-\u2069]/g, "")
+    .replace(/\p{Default_Ignorable_Code_Point}/gu, "")
     .replace(/\s+/g, " ")
     .trim()
     .normalize("NFC");
@@ -91,6 +91,10 @@ function breaksText(element) {
 
 // Stands at the edges of an inline control. It parts words, but not a word from its full stop.
 const SOFT_BREAK = "\uffff";
+// These stand round the lines of a text that are cut off.
+const [CUT_START, CUT_END] = ["\ufdd0", "\ufdd1"];
+const CUT_LINES = /\ufdd0[^\ufdd1]*\ufdd1/g;
+const AMOUNT = /^\s*(\p{Sc}|[A-Z]{3})?\s*\d[\d\s.,'’]*(\p{Sc}|%|[A-Z]{3})?\s*$/u;
 
 /**
  * @param {Element} element
@@ -104,7 +108,12 @@ function withBreaks(element, text) {
 
 /** @param {string} text */
 function settled(text) {
-  return tidy(text.replace(/\uffff+(?=[.,;:!?)\]”])|(?<=[([“])\uffff+/g, "").replaceAll(SOFT_BREAK, " "));
+  return tidy(
+    text
+      .replace(CUT_LINES, "")
+      .replace(/\uffff+(?=[.,;:!?)\]”])|(?<=[([“])\uffff+/g, "")
+      .replaceAll(SOFT_BREAK, " "),
+  );
 }
 
 /**
@@ -124,24 +133,100 @@ function textBefore(element) {
   return previous instanceof Element && breaksText(previous) ? "" : (previous?.textContent ?? "");
 }
 
-/** @type {(element: Element) => string} */
-const untidyText = memo((element) => {
-  const replaced = replacedText(element);
-  if (replaced !== null) return replaced && isVisible(element) ? transformed(replaced, element) : "";
-  let text = "";
-  for (const child of childrenOf(element)) {
-    if (child instanceof Text) {
+/**
+ * @param {(text: Text) => boolean} counts Which of the visible text nodes are read.
+ * @param {(element: Element, text: string) => string} withGenerated
+ */
+function textReader(counts, withGenerated) {
+  /** @type {(element: Element) => string} */
+  const read = memo((element) => {
+    const replaced = replacedText(element);
+    if (replaced !== null) return replaced && isVisible(element) ? transformed(replaced, element) : "";
+    let text = "";
+    for (const child of childrenOf(element)) {
+      if (child instanceof Element) text += isRendered(child) ? withBreaks(child, read(child)) : "";
+      else if (!(child instanceof Text)) continue;
       // White space at a line's end has no box, but still parts words.
-      if (!child.data.trim()) text += child.data;
-      else if (isTextVisible(child, element)) text += transformed(child.data, element, text || textBefore(element));
-    } else if (child instanceof Element && isRendered(child)) {
-      text += withBreaks(child, untidyText(child));
+      else if (!child.data.trim()) text += child.data;
+      else {
+        const part = visiblePartOf(child, element);
+        if (part && counts(child))
+          text += transformed(withCuts(child.data, part), element, text || textBefore(element));
+      }
     }
-  }
-  return withFirstLetter(element, text);
-});
+    return withGenerated(element, withFirstLetter(element, text));
+  });
+  return read;
+}
+
+/**
+ * @param {string} text
+ * @param {Span} visible
+ */
+function withCuts(text, [start, end]) {
+  const cut = (/** @type {string} */ lines) => lines && CUT_START + lines + CUT_END;
+  return cut(text.slice(0, start)) + text.slice(start, end) + cut(text.slice(end));
+}
+
+/**
+ * Of what CSS generates, only a minus before an amount is text, since the amount means the opposite without it.
+ * @param {Element} element
+ * @param {string} text
+ */
+function withMinus(element, text) {
+  const sign = text.length < 40 && AMOUNT.test(text) ? drawnContent(element, "::before") : "";
+  return /^(\p{Sc}?[-–−]\p{Sc}?|− )$/u.test(sign) ? sign + text.trimStart() : text;
+}
+
+/**
+ * @param {Element} element
+ * @param {string} text
+ */
+function withSignAndScale(element, text) {
+  // A table on a narrow screen generates a caption for each cell, whose digits are not the number's.
+  const [before, after] = /** @type {const} */ (["::before", "::after"])
+    .map((pseudo) => (showsOwnText(element) ? drawnContent(element, pseudo) : ""))
+    .map((drawn) => (/^\D*$|^[.,]\d+$/.test(drawn) ? drawn : ""));
+  return before + (before ? text.trimStart() : text).replace(/\s+$/, after ? "" : "$&") + after;
+}
+
+const untidyText = textReader(() => true, withMinus);
+const untidyUncoveredText = textReader((text) => !coverOverText(text), withMinus);
+const untidyNumberText = textReader((text) => !coverOverText(text), withSignAndScale);
 
 const textOf = memo((/** @type {Element} */ element) => (isRendered(element) ? settled(untidyText(element)) : ""));
+
+/**
+ * Without what an opaque element hides.
+ * @param {Element} element
+ */
+function uncoveredTextOf(element) {
+  return textOf(element) && settled(untidyUncoveredText(element));
+}
+
+/**
+ * With the signs and scales that CSS generates, also on the wrappers that hold nothing else.
+ * @param {Element} element
+ */
+function numberTextOf(element) {
+  const digits = (/** @type {Element} */ holder) => textOf(holder).replace(/^\W+/, "");
+  let [outer, above] = [element, parentOf(element)];
+  for (let level = 0; level < 2 && above && !isPageRoot(above) && digits(above) === digits(element); level++)
+    [outer, above] = [above, parentOf(above)];
+  return textOf(element) && settled(untidyNumberText(outer));
+}
+
+/**
+ * Whether words that begin in sight and go on in lines that are cut off fit, as those of a clamped title do.
+ * @param {Element} element
+ * @param {(text: string) => boolean} fits
+ */
+function fitsWithCutLines(element, fits) {
+  const text = isRendered(element) ? untidyText(element) : "";
+  if (!text.includes(CUT_START)) return false;
+  const whole = (/** @type {string} */ part) => settled(part.replaceAll(CUT_START, "").replaceAll(CUT_END, ""));
+  return fits(whole(text)) && !text.match(CUT_LINES)?.some((lines) => fits(whole(lines)));
+}
 
 /** @type {(element: Element) => string} */
 const untidyTextIfShown = memo((element) => {

@@ -1,77 +1,66 @@
 // What a person can see, and what assistive technology can reach.
 
-const RESTYLED = "select, input:is([type=checkbox i], [type=radio i], [type=file i])";
+const RESTYLED = "select, input:is([type=checkbox i], [type=radio i], [type=file i], [type=range i])";
+const FAINTEST = 0.01;
 
 /** @param {Element} element */
 function hasBox(element) {
-  const box = element.getBoundingClientRect();
+  const box = rectOf(element);
   // A straight SVG line has a box with no width or no height, yet its stroke is drawn.
   const isStroke = element instanceof SVGGeometryElement && styleOf(element).stroke !== "none";
   return isStroke ? box.width > 0 || box.height > 0 : box.width > 0 && box.height > 0;
 }
 
-/** @param {CSSStyleDeclaration} style */
-function holdsFixedBoxes(style) {
-  return (
-    [style.transform, style.translate, style.scale, style.rotate, style.perspective, style.filter].some(
-      (value) => value !== "none",
-    ) ||
-    /paint|layout|strict|content/.test(style.contain) ||
-    /transform|perspective|filter/.test(style.willChange)
-  );
-}
-
 /**
- * The next ancestor that can clip this element. Positioned boxes escape those in between.
- * @param {Element} element
+ * Whether more than a sliver of a rectangle lies in an area.
+ * @param {DOMRect} rect
+ * @param {Area} area
  */
-function containerOf(element) {
-  const { position, display } = styleOf(element);
-  if (display === "contents" || (position !== "absolute" && position !== "fixed")) return parentOf(element);
-  if (is(element, ":modal, :popover-open")) return null;
-  return closest(parentOf(element), (above) => {
-    const style = styleOf(above);
-    return holdsFixedBoxes(style) || (position === "absolute" && style.position !== "static");
-  });
+function showsIn(rect, area, leastHeight = 1) {
+  const [across, down] = overlapOf(areaOfRect(rect), area).map(lengthOf);
+  return (across > 1 || across >= rect.width - 0.01) && (down > leastHeight || down >= rect.height - 0.01);
 }
-
-/** @param {Element} element */
-function isPageRoot(element) {
-  return element === document.body || element === document.documentElement;
-}
-
-/** @param {Element} element */
-function lendsOverflowToViewport(element) {
-  const root = document.documentElement;
-  return element === root || (element === document.body && styleOf(root).overflow === "visible");
-}
-
-/** @type {(element: Element) => boolean} */
-const hidesItsContent = memo((element) => {
-  const style = styleOf(element);
-  const clipsAll = /paint|strict|content/.test(style.contain);
-  const clipsX = clipsAll || style.overflowX !== "visible";
-  const clipsY = clipsAll || style.overflowY !== "visible";
-  const canClip = style.display !== "contents" && style.display !== "inline" && !lendsOverflowToViewport(element);
-  if ((clipsX || clipsY) && canClip && element instanceof HTMLElement) {
-    // Borders give a collapsed panel a box, but leave no room inside it.
-    if ((clipsX && element.clientWidth === 0) || (clipsY && element.clientHeight === 0)) return true;
-  }
-  return isClippedAway(element);
-});
 
 /** @param {Element} element */
 function isClippedAway(element) {
-  const container = containerOf(element);
-  return container !== null && hidesItsContent(container);
+  const rect = rectOf(element);
+  if (rect.width <= 1 && rect.height <= 1) return true;
+  if (showsIn(rect, areaForBox(element))) return false;
+  noteCut(element, rect, containerOf(element));
+  return true;
+}
+
+/**
+ * Whether a person sees its back, which is not drawn.
+ * @type {(element: Element) => boolean}
+ */
+const isTurnedAway = memo((element) => {
+  const parent = parentOf(element);
+  const keepsDepth = (/** @type {Element | null} */ box) =>
+    box !== null && styleOf(box).transformStyle === "preserve-3d" && styleOf(box).overflow === "visible";
+  if (parent && isTurnedAway(parent) && !isInTopLayer(element) && !(keepsDepth(parent) && !ownTurnOf(element).is2D))
+    return true;
+  if (styleOf(element).backfaceVisibility !== "hidden") return false;
+  let turn = ownTurnOf(element);
+  for (let above = parent; above && keepsDepth(above); above = parentOf(above)) turn = ownTurnOf(above).multiply(turn);
+  return turn.inverse().m33 < 0;
+});
+
+/** @param {Element} element */
+function ownTurnOf(element) {
+  const { rotate, transform } = styleOf(element);
+  const words = rotate.split(" ");
+  const axis = { x: "1,0,0", y: "0,1,0" }[words[0]] ?? (words.length === 4 ? words.slice(0, 3).join() : "");
+  const turn = rotate === "none" ? "none" : axis ? `rotate3d(${axis},${words.at(-1)})` : `rotate(${words.at(-1)})`;
+  return new DOMMatrix(turn).multiply(new DOMMatrix(transform));
 }
 
 /** @type {(element: Element) => boolean} */
 const isTransparent = memo((element) => {
   const style = styleOf(element);
-  if (style.display !== "contents" && (style.opacity === "0" || style.filter.includes("opacity(0)"))) return true;
+  if (style.display !== "contents" && (+style.opacity <= FAINTEST || style.filter.includes("opacity(0)"))) return true;
   const parent = parentOf(element);
-  return parent !== null && isTransparent(parent) && !is(element, ":modal, :popover-open");
+  return parent !== null && isTransparent(parent) && !isInTopLayer(element);
 });
 
 /**
@@ -96,27 +85,65 @@ function skipsChild(parent, child) {
 // Each range that has not been collected slows every change of the page.
 const textRange = new Range();
 
-/** @param {Node} text */
-function rectsOfText(text) {
+/**
+ * @param {Node} text
+ * @param {number} [end]
+ */
+function rectsOfText(text, end) {
   textRange.selectNodeContents(text);
+  if (end !== undefined) textRange.setEnd(text, end);
   return [...textRange.getClientRects()].filter((rect) => rect.width > 0 && rect.height > 0);
 }
 
-/** Whether the text nodes directly in this element can be seen. */
+/** Whether the text nodes directly in this element can be seen, where they are not clipped. */
 const showsOwnText = memo(
   (/** @type {Element} */ element) =>
     isRendered(element) &&
     styleOf(element).visibility === "visible" &&
     !isTransparent(element) &&
-    !hidesItsContent(element),
+    !isTurnedAway(element) &&
+    !isSliver(areaForContent(element)) &&
+    !hasNoInk(element),
 );
+
+/** @param {Element} element */
+function hasNoInk(element) {
+  const style = styleOf(element);
+  if (!/^rgba\(.*, 0\)$|\/ 0\)$/.test(style.webkitTextFillColor) || element instanceof SVGElement) return false;
+  const isPaintedOtherwise = style.textShadow !== "none" || parseFloat(style.webkitTextStrokeWidth) > 0;
+  return !isPaintedOtherwise && !closest(element, (above) => styleOf(above).backgroundClip.includes("text"));
+}
+
+/**
+ * The characters of a text node that are on lines which can be read. A line that is cut short counts whole.
+ * @param {Text} text
+ * @param {Element} parent
+ * @returns {Span | null}
+ */
+function visiblePartOf(text, parent) {
+  if (!showsOwnText(parent) || skipsChild(parent, text)) return null;
+  const lines = rectsOfText(text);
+  const isLegible = lines.map((line) => line.height > 2 && showsIn(line, areaForContent(parent), line.height / 3));
+  if (isLegible.includes(false)) noteCut(text, lines[isLegible.indexOf(false)], parent);
+  if (!isLegible.includes(true)) return null;
+  /** Where the characters end that fill no more than this many lines. */
+  const endOf = (/** @type {number} */ count) => {
+    let [low, high] = count === 0 ? [0, 0] : count === lines.length ? [text.length, text.length] : [0, text.length];
+    while (low < high) {
+      const middle = Math.ceil((low + high) / 2);
+      [low, high] = rectsOfText(text, middle).length <= count ? [middle, high] : [low, middle - 1];
+    }
+    return low;
+  };
+  return [endOf(isLegible.indexOf(true)), endOf(isLegible.lastIndexOf(true) + 1)];
+}
 
 /**
  * @param {Text} text
  * @param {Element} parent
  */
 function isTextVisible(text, parent) {
-  return showsOwnText(parent) && !skipsChild(parent, text) && rectsOfText(text).length > 0;
+  return visiblePartOf(text, parent) !== null;
 }
 
 /** @type {(element: Element) => boolean} */
@@ -125,7 +152,8 @@ const isVisible = memo((element) => {
   if (!isRendered(element) || isTransparent(element)) return false;
   const style = styleOf(element);
   if (isPageRoot(element)) return style.visibility === "visible";
-  if (style.display !== "contents") return style.visibility === "visible" && hasBox(element) && !isClippedAway(element);
+  if (style.display !== "contents")
+    return style.visibility === "visible" && hasBox(element) && !isClippedAway(element) && !isTurnedAway(element);
   return childrenOf(element).some((child) =>
     child instanceof Element ? isVisible(child) : child instanceof Text && isTextVisible(child, element),
   );
@@ -158,11 +186,28 @@ const labelsByControl = memo((/** @type {Node} */ root) =>
  * @param {Element} element
  */
 function isRestyledControl(element) {
+  if (editorOfKeyField(element)) return true;
+  if (is(element, "input[role=combobox]"))
+    return styleOf(element).visibility === "visible" && Boolean(widgetRound(element) && isDrawnFor(element));
   if (!is(element, RESTYLED)) return false;
   if (labelsOf(element).some((label) => isVisible(label) && isBeside(label, element))) return true;
   const parent = parentOf(element);
   const isOverlay = isRendered(element) && styleOf(element).visibility === "visible" && hasBox(element);
-  return isOverlay && parent !== null && isVisible(parent) && !isClippedAway(element);
+  return isOverlay && parent !== null && isVisible(parent) && isDrawnFor(element);
+}
+
+/**
+ * Whether a hidden control lies where a person can get to, or in a widget that is no larger than a field.
+ * @param {Element} control
+ */
+function isDrawnFor(control) {
+  const container = containerOf(control);
+  const widget = widgetRound(control);
+  const isInPlace = showsIn(
+    rectOf(control),
+    container ? areaForContent(container) : areaForContent(document.documentElement),
+  );
+  return isInPlace || (widget !== null && rectOf(widget).height <= MAX_KEY_FIELD_HEIGHT * 2);
 }
 
 /**
@@ -195,7 +240,7 @@ const isInert = memo((element) => {
 
 /** @param {Element} element */
 function saysAriaHidden(element) {
-  return element.getAttribute("aria-hidden")?.trim().toLowerCase() === "true" && !is(element, "html, body");
+  return ariaOf(element, "aria-hidden")?.trim().toLowerCase() === "true" && !is(element, "html, body");
 }
 
 /** @param {Element} element */

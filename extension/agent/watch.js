@@ -8,6 +8,7 @@ const CHANGE_EVENTS = wordSet(`
 const UNSEEN_CHANGE_MS = 100;
 // An off-screen frame from another site gets no animation frames.
 const STALLED_FRAME_MS = 50;
+const BUSY_MS = 300;
 const MAX_TOUCHED = 10_000;
 
 /** @returns {Promise<void>} */
@@ -27,6 +28,12 @@ async function dueTimers() {
 async function nextTurn() {
   await nextFrame();
   await new Promise((resolve) => setTimeout(resolve));
+}
+
+/** Lets the page draw what it has just got. A framework spreads that over many short tasks. */
+async function awaitIdle() {
+  await nextTurn();
+  await new Promise((resolve) => requestIdleCallback(resolve, { timeout: BUSY_MS }));
 }
 
 /**

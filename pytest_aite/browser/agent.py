@@ -28,6 +28,8 @@ class Agent:
         self.session, self.world = session, world
         self.context = runtime.ExecutionContextId(world["id"])
         self.exchange = Exchange(self.name)
+        self.has_settled = False
+        """Its page was settled before the first action on it."""
         self._bridge = bridge
         self._detour: asyncio.TimerHandle | None = None
         self._frame_ids: dict[int, str] = {}

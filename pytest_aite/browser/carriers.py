@@ -2,24 +2,38 @@
 
 from __future__ import annotations
 
+import asyncio
 import functools
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from mycdp import page, runtime
 
+from pytest_aite.browser.agent import Agent
 from pytest_aite.browser.channels.pipe import Json, Session
-from pytest_aite.browser.extension import NAME, agent_source, page_world_source
+from pytest_aite.browser.extension import NAME, agent_source, internals_source, page_world_source
 
 if TYPE_CHECKING:
     from pytest_aite.browser.channels.bridge import Bridge
 
 BINDING = "tellRunner"
 """The function in the agent's world whose calls come up the pipe."""
+COUNTING_WORLD = f"{NAME}-count"
 
 
-def _bind(session: Session) -> None:
-    session.send(runtime.add_binding(BINDING, execution_context_name=NAME))
+def _bind(session: Session, world: str = NAME) -> None:
+    session.send(runtime.add_binding(BINDING, execution_context_name=world))
+
+
+def make_counting_world(session: Session, frame_id: str) -> asyncio.Future[Json]:
+    """For a frame on a host that is not allowed, into which no agent gets by itself."""
+    _bind(session, COUNTING_WORLD)
+    return session.send(page.create_isolated_world(page.FrameId(frame_id), COUNTING_WORLD))
+
+
+def start_counting_agent(session: Session, world: Json) -> Agent:
+    session.send(runtime.evaluate(f"{agent_source()}aite.dismiss()", unique_context_id=world["uniqueId"], silent=True))
+    return Agent(session, world, None, {"isGuarded": False, "watch": None, "isLent": False, "scene": None})
 
 
 @dataclass(frozen=True)
@@ -29,6 +43,7 @@ class Extension:
 
     def prepare(self, session: Session, *, has_document: bool) -> None:
         _bind(session)
+        session.send(page.add_script_to_evaluate_on_new_document(internals_source(), run_immediately=has_document))
 
     def owns(self, context: Json) -> bool:
         return bool(context["origin"] == self.origin)

@@ -17,9 +17,11 @@ from pytest_aite.browser.finding import has_display
 from pytest_aite.browser.network.rewriting import Rewrite
 from pytest_aite.browser.process import ChromeProcess
 from pytest_aite.browser.tab import Surroundings
+from pytest_aite.browser.workers import KINDS, Worker, keep_running
 
 _SHELL = "HeadlessChrome"
 _CLOSE_SECONDS = 10.0
+PAGES_AND_WORKERS = target.TargetFilter([{"type": kind} for kind in ("page", *KINDS)])
 _NEW_CONTEXT_SECONDS = 60.0
 
 
@@ -31,6 +33,7 @@ class Chrome:
         self._extras = RECORDER * process.launch.records + OVERLAY * process.launch.films
         self.carrier: Carrier = Injection(self._extras)
         self._contexts: dict[str | None, Context] = {}
+        self._workers: dict[str, Worker] = {}
         self._cleanups = contextlib.AsyncExitStack()
 
     async def connect(self) -> None:
@@ -49,8 +52,7 @@ class Chrome:
         product, _, self.version = (await self.pipe.send(browser.get_version()))["product"].rpartition("/")
         if product != _SHELL:
             await self._load_extension()
-        pages = target.TargetFilter([{"type": "page"}])
-        await self.pipe.send(target.set_auto_attach(True, True, flatten=True, filter_=pages))
+        await self.pipe.send(target.set_auto_attach(True, True, flatten=True, filter_=PAGES_AND_WORKERS))
 
     async def _load_extension(self) -> None:
         from pytest_aite.browser.channels.bridge import Bridge
@@ -89,6 +91,8 @@ class Chrome:
                     else (await self.pipe.send(target.create_browser_context()))["browserContextId"]
                 )
                 context = self._contexts[created] = Context(self.pipe, created, around, downloads)
+                for worker in self._workers.values() if launch.profile else ():
+                    worker.serve(around)
                 await context.open_first_tab()
         except TimeoutError:
             self.pipe.close()
@@ -109,6 +113,8 @@ class Chrome:
             self.pipe.close()
         for tab in context.open_tabs:
             tab.close()
+        for session in list(context.around.shared_workers):
+            self._workers[session].serve(None)
         self._contexts.pop(context.id, None)
 
     async def close(self) -> None:
@@ -130,11 +136,17 @@ class Chrome:
             case "Target.attachedToTarget":
                 session = Session(self.pipe, event["sessionId"])
                 key = None if self.process.launch.profile else event["targetInfo"].get("browserContextId")
-                if context := self._contexts.get(key):
+                context = self._contexts.get(key)
+                if event["targetInfo"]["type"] in KINDS:
+                    self._add_worker(session, event["targetInfo"], context)
+                elif context:
                     context.add_tab(session, event["targetInfo"])
                 else:
                     session.send(runtime.run_if_waiting_for_debugger())
             case "Target.detachedFromTarget":
+                if worker := self._workers.pop(event["sessionId"], None):
+                    worker.end()
+                self.pipe.listeners.pop(event["sessionId"], None)
                 for context in self._contexts.values():
                     context.remove_tab(event["sessionId"])
             case "Browser.downloadWillBegin":
@@ -143,6 +155,14 @@ class Chrome:
                 for context in self._contexts.values():
                     context.downloads.progress(event)
                 self._wake_contexts()
+
+    def _add_worker(self, session: Session, info: Json, context: Context | None) -> None:
+        if info["url"].startswith("chrome"):
+            keep_running(session)
+            return
+        worker = self._workers[session.id] = Worker(session)
+        worker.serve(context.around if context else None)
+        worker.start()
 
     def _note_download(self, event: Json) -> None:
         contexts = list(self._contexts.values())

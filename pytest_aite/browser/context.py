@@ -116,5 +116,11 @@ class Context:
                 tab.close()
                 self.around.changes.fire()
 
+    def stand_down(self) -> None:
+        """No guard stays armed, and no frame goes on watching."""
+        for agent in (agent for tab in self.open_tabs for frame in tab.frames.by_id.values() for agent in frame.agents):
+            if agent.is_linked:
+                agent.ask("standDown")
+
     def tell_agents(self, method: str, params: object = None) -> list[asyncio.Future[object]]:
         return [agent.ask(method, params) for tab in self.open_tabs for agent in tab.frames.agents()]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import json
 import zlib
 from pathlib import Path
@@ -38,6 +39,7 @@ def install_extension(
     (folder / "bridge.json").symlink_to(scratch / "bridge.json")
 
 
+@functools.cache
 def agent_source(extras: tuple[str, ...] = ()) -> str:
     """The agent's files as one script. Chrome runs it a second time where a new document keeps the old window."""
     files = [*_manifest()["content_scripts"][0]["js"], *extras]
@@ -46,8 +48,13 @@ def agent_source(extras: tuple[str, ...] = ()) -> str:
 
 
 def page_world_source(*, blocks_pop_ups: bool) -> str:
-    files = ["page-world.js", *["pop-up-blocker.js"] * blocks_pop_ups]
+    files = ["page-world.js", "page-internals.js", *["pop-up-blocker.js"] * blocks_pop_ups]
     return "\n".join((SOURCE / name).read_text(encoding="utf-8") for name in files)
+
+
+@functools.cache
+def internals_source() -> str:
+    return (SOURCE / "page-internals.js").read_text(encoding="utf-8")
 
 
 def _manifest() -> Any:

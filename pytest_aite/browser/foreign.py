@@ -13,11 +13,12 @@ from mycdp import browser, page, runtime, target
 from pytest_aite.browser.carriers import Injection
 from pytest_aite.browser.channels.pipe import BROWSER, Json, Session
 from pytest_aite.browser.channels.wire import Wire
-from pytest_aite.browser.chrome import Chrome
+from pytest_aite.browser.chrome import PAGES_AND_WORKERS, Chrome
 from pytest_aite.browser.context import Context
 from pytest_aite.browser.errors import BrowserError, ConnectionLost, NoAnswer
 from pytest_aite.browser.process import ChromeProcess
 from pytest_aite.browser.tab import Tab
+from pytest_aite.browser.workers import KINDS, keep_running
 
 _LISTENING = re.compile(r"DevTools listening on (ws://\S+)\n")
 _POLL_SECONDS = 0.02
@@ -73,8 +74,7 @@ class ForeignBrowser(Chrome):
         return context
 
     async def _take_windows(self, context: Context) -> None:
-        pages = target.TargetFilter([{"type": "page"}])
-        await self.pipe.send(target.set_auto_attach(True, True, flatten=True, filter_=pages))
+        await self.pipe.send(target.set_auto_attach(True, True, flatten=True, filter_=PAGES_AND_WORKERS))
         self._is_taking_stock = False
         for tab in context.tabs:
             tab.was_there = True
@@ -95,7 +95,11 @@ class ForeignBrowser(Chrome):
             return
         context, info, session = self._contexts.get(None), event["targetInfo"], Session(self.pipe, event["sessionId"])
         is_anothers = self._address and self._is_taking_stock and self.process.launch.hosts.refuses(info["url"])
-        if context and not is_anothers and not info["url"].startswith(("devtools:", "chrome")):
+        if info["type"] in KINDS and is_anothers:
+            keep_running(session)
+        elif info["type"] in KINDS:
+            self._add_worker(session, info, context)
+        elif context and not is_anothers and not info["url"].startswith(("devtools:", "chrome")):
             context.add_tab(session, info, is_running=not event["waitingForDebugger"])
         else:
             session.send(runtime.run_if_waiting_for_debugger())

@@ -7,7 +7,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 from pytest_aite.browser.agent import Agent
-from pytest_aite.browser.channels.pipe import Json
+from pytest_aite.browser.channels.pipe import Json, Session
 
 # A page may ask for a navigation that never begins, and Chrome then says nothing more.
 _REQUEST_SECONDS = 1.0
@@ -34,6 +34,9 @@ class Frame:
     loader: str = ""
     is_error_page: bool = False
     agent: Agent | None = None
+    counting_agent: Agent | None = None
+    """On a host that is not allowed. It tells how many elements match, and nothing else."""
+    session: Session | None = None
     arrivals: int = 0
     """Counts navigations that ended here, also within a document."""
     parsed_at: float | None = None
@@ -47,6 +50,10 @@ class Frame:
         """Where a pending navigation leads."""
         has_lapsed = self._requested_at is not None and time.monotonic() - self._requested_at > _REQUEST_SECONDS
         return None if has_lapsed else self._destination
+
+    @property
+    def agents(self) -> list[Agent]:
+        return [agent for agent in (self.agent, self.counting_agent) if agent]
 
     def request(self, url: str) -> None:
         if self._next_loader is None:
@@ -102,9 +109,13 @@ class Frames:
 
     def retire_agents(self, session: str, world: str | None = None) -> None:
         for frame in self.by_id.values():
-            if frame.agent and frame.agent.session.id == session and world in (None, frame.agent.world["uniqueId"]):
-                frame.agent.retire()
-                frame.agent = None
+            for agent in frame.agents:
+                if agent.session.id == session and world in (None, agent.world["uniqueId"]):
+                    agent.retire()
+                    if agent is frame.agent:
+                        frame.agent = None
+                    else:
+                        frame.counting_agent = None
 
     def follow(self, method: str, event: Json) -> bool:
         """Take in a protocol event, and say whether it changed anything."""
@@ -145,8 +156,7 @@ class Frames:
 
     def _remove(self, frame_id: str) -> None:
         removed = self.by_id.pop(frame_id, None)
-        if removed and removed.agent:
-            removed.agent.retire()
-        for frame in self.by_id.values():
-            if frame.agent:
-                frame.agent.forget_frame(frame_id)
+        for agent in removed.agents if removed else ():
+            agent.retire()
+        for agent in (agent for frame in self.by_id.values() for agent in frame.agents):
+            agent.forget_frame(frame_id)

@@ -12,7 +12,7 @@ from typing import TypeVar
 from mycdp import audits, emulation, input_, log, network, page, runtime, target
 
 from pytest_aite.browser.agent import Agent
-from pytest_aite.browser.carriers import BINDING, Carrier, Injection
+from pytest_aite.browser.carriers import BINDING, COUNTING_WORLD, Carrier, Injection, start_counting_agent
 from pytest_aite.browser.channels.messages import FROM_AGENT, Event, Joined
 from pytest_aite.browser.channels.pipe import Json, Session
 from pytest_aite.browser.console import Console
@@ -72,6 +72,10 @@ class Surroundings:
     console: Console = field(default_factory=Console)
     dialogs: list[Dialog] = field(default_factory=list)
     mocks: list[mocks.Mock] = field(default_factory=list)
+    workers: dict[str, Session] = field(default_factory=dict)
+    """Those of every kind that are running, by their sessions' ids."""
+    shared_workers: dict[str, Session] = field(default_factory=dict)
+    """The shared and the service workers, whose requests pass no page."""
     listeners: list[Callable[[Event], None]] = field(default_factory=list)
     observers: list[Callable[[Tab, Session, str, Json], None]] = field(default_factory=list)
     """They get each protocol event, once it has been taken in."""
@@ -80,6 +84,22 @@ class Surroundings:
         for listener in self.listeners:
             listener(event)
         self.changes.fire()
+
+    def record(self, tab: str, method: str, event: Json, *, is_leaving: bool = False) -> None:
+        self.traffic.follow(tab, method, event, is_leaving=is_leaving)
+        if self.console.follow(tab, method, event):
+            self.traffic.changes.fire()
+
+    def answer_by_mock(self, session: Session, paused: Json) -> None:
+        if (mock := mocks.answer(self.mocks, session, paused)) and "networkId" in paused:
+            self.journal.note_mocked(paused["networkId"])
+            if mock.delay:
+                self.traffic.loading.note_delayed(paused["networkId"])
+        self.traffic.changes.fire()
+
+
+def enable_network(session: Session) -> None:
+    session.send(network.enable(_BUFFER_BYTES, _MAX_REPLY_BYTES, _MAX_POST_BYTES))
 
 
 class Tab:
@@ -99,6 +119,7 @@ class Tab:
         self.first_watch: Json | None = None
         """What a new document begins to watch at once, before its agent can be asked."""
         self.page_sessions: dict[str, Session] = {}
+        self._workers: dict[str, Session] = {}
         self._catching_up: list[asyncio.Task[Json]] = []
         self._around, self.is_pop_up = around, "openerId" in info
         self.was_there = False
@@ -157,7 +178,7 @@ class Tab:
     def close(self) -> None:
         """Take note that Chrome has closed it."""
         self.is_closed = True
-        for session in list(self.page_sessions):
+        for session in [*self.page_sessions, *self._workers]:
             self._end(session)
         self._drop_dialog()
         self._around.traffic.end_tab(self.id)
@@ -174,8 +195,10 @@ class Tab:
     def _follow(self, session: Session, kind: str, *, is_running: bool = False) -> asyncio.Future[Json]:
         """Chrome holds a new page until the last of these commands, so that nothing it does is missed."""
         session.pipe.listeners[session.id] = lambda method, event: self._receive(session, method, event)
-        session.send(network.enable(_BUFFER_BYTES, _MAX_REPLY_BYTES, _MAX_POST_BYTES))
-        if kind != "worker":
+        enable_network(session)
+        if kind == "worker":
+            self._around.workers[session.id] = self._workers[session.id] = session
+        else:
             self.page_sessions[session.id] = session
             session.send(page.enable(self._around.is_recorded or None))
             session.send(audits.enable())
@@ -199,9 +222,7 @@ class Tab:
         if method == "Runtime.bindingCalled" and event["name"] == BINDING:
             self._hear_agent(event["payload"])
             return
-        self._around.traffic.follow(self.id, method, event)
-        if self._around.console.follow(self.id, method, event):
-            self._around.traffic.changes.fire()
+        self._around.record(self.id, method, event, is_leaving=self.frames.main.heading_to is not None)
         # Only the top session's load events are the tab's.
         is_ours = session is self.session or not method.endswith("EventFired")
         has_moved = is_ours and self.frames.follow(method, event)
@@ -215,6 +236,12 @@ class Tab:
         match method:
             case "Runtime.executionContextCreated" if self._around.carrier.owns(event["context"]):
                 self._adopt(event["context"]["auxData"]["frameId"], session, event["context"])
+            case "Runtime.executionContextCreated" if event["context"]["name"] == COUNTING_WORLD:
+                frame = self.frames.by_id[event["context"]["auxData"]["frameId"]]
+                frame.counting_agent = start_counting_agent(session, event["context"])
+            case "Runtime.executionContextCreated" if "frameId" in (about := event["context"].get("auxData", {})):
+                self.frames.by_id[about["frameId"]].session = session
+                return False
             case "Runtime.executionContextDestroyed":
                 self.frames.retire_agents(session.id, event["executionContextUniqueId"])
             case "Runtime.executionContextsCleared":
@@ -238,8 +265,7 @@ class Tab:
             case "Fetch.requestPaused" if self._around.gate:
                 gating.settle(session, event, may_pass=self._around.gate(self, event))
             case "Fetch.requestPaused":
-                if mocks.answer(self._around.mocks, session, event) and "networkId" in event:
-                    self._around.journal.note_mocked(event["networkId"])
+                self._around.answer_by_mock(session, event)
             case "Target.attachedToTarget":
                 child, kind = Session(session.pipe, event["sessionId"]), event["targetInfo"]["type"]
                 if self._around.hosts.has_app_pages and kind == "iframe" and not event["waitingForDebugger"]:
@@ -262,13 +288,13 @@ class Tab:
         if isinstance(message, Event):
             self._around.hear(message)
             return
-        for frame in self.frames.by_id.values():
-            if frame.agent and frame.agent.name == message.agent:
+        for agent in (agent for frame in self.frames.by_id.values() for agent in frame.agents):
+            if agent.name == message.agent:
                 if isinstance(message, Joined):
-                    frame.agent.exchange.open()
+                    agent.exchange.open()
                     self._around.changes.fire()
                 else:
-                    frame.agent.exchange.receive(message)
+                    agent.exchange.receive(message)
 
     def _adopt(self, frame_id: str, session: Session, world: Json) -> None:
         frame, around = self.frames.by_id[frame_id], self._around
@@ -287,7 +313,10 @@ class Tab:
 
     def _note_arrival(self, session: Session, frame_id: str) -> None:
         # An agent that outlives a navigation, in a window that was kept or restored, has lost its port.
-        agent = self.frames.by_id[frame_id].agent
+        frame = self.frames.by_id[frame_id]
+        if counting := frame.counting_agent:
+            self.frames.retire_agents(counting.session.id, counting.world["uniqueId"])
+        agent, frame.session = frame.agent, session
         if agent and agent.session is session:
             self._adopt(frame_id, session, agent.world)
         elif agent:
@@ -309,7 +338,8 @@ class Tab:
         return dialog
 
     def _end(self, session: str) -> None:
-        self.page_sessions.pop(session, None)
+        for sessions in (self.page_sessions, self._workers, self._around.workers):
+            sessions.pop(session, None)
         self.frames.retire_agents(session)
         self.session.pipe.end_session(session)
 

@@ -87,7 +87,8 @@ def _offers(run: RunResult) -> list[Offer]:
 def _show(root: Path, offer: Offer) -> str | None:
     command, repair = offer.command, offer.repairs[0]
     outcome = "drifted" if offer.is_drifted else "repaired"
-    typer.secho(printable(f"{command.file}:{command.line}: {outcome} ({repair.score}): {repair.change}"), bold=True)
+    score = f" ({repair.score})" * (repair.longer_names is None)
+    typer.secho(printable(f"{command.file}:{command.line}: {outcome}{score}: {repair.change}"), bold=True)
     proposals = list(dict.fromkeys(one.proposal for one in offer.repairs))
     if len(proposals) > 1:
         return printable(f"its tests propose different targets: {' and '.join(proposals)}")
@@ -99,6 +100,10 @@ def _show(root: Path, offer: Offer) -> str | None:
         edited((root / command.file).read_bytes(), [offer.edit])
     except (StaleEdit, OSError, ValueError) as error:
         return str(error)
+    if repair.longer_names is not None:
+        typer.echo(printable(f"  {command.source}"))
+        typer.echo("  The line stays as it is, and the lock remembers the new element as another one.")
+        return None
     after = edited(f'step "S"\n{command.source}'.encode(), [Edit(2, command.source, repair.number, repair.proposal)])
     typer.secho(printable(f"  - {command.source}"), fg="red")
     typer.secho(printable(f"  + {after.decode().partition(chr(10))[2]}"), fg="green")
@@ -114,7 +119,9 @@ def _apply(root: Path, chosen: dict[str, list[Offer]]) -> None:
     accepted: defaultdict[str, dict[str, Entry]] = defaultdict(dict)
     for repair in (repair for offers in chosen.values() for offer in offers for repair in offer.repairs):
         if repair.key:
-            accepted[repair.script][repair.key] = Entry(target=repair.new_target or repair.proposal, element=repair.new)
+            names = None if repair.longer_names is None else tuple(repair.longer_names)
+            entry = Entry(target=repair.new_target or repair.proposal, element=repair.new, longer_names=names)
+            accepted[repair.script][repair.key] = entry
     old, new = linker_for(root, config), linker_for(root, config, texts)
     keys = {script: (keys_of(old, script), keys_of(new, script)) for script in accepted}
     for script in accepted:

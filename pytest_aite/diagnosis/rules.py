@@ -126,6 +126,8 @@ def _of_ui(evidence: Evidence, ladder: list[Rung], aside: str) -> Diagnosis:
 def _ui_reading(symptom: Symptom, sound: str) -> tuple[Blame, str]:
     if symptom.reason is None:
         return Blame.UNCLEAR, "no fault was seen in any layer"
+    if symptom.reason is Reason.NO_ASSERTION:
+        return Blame.SCRIPT, "the script has no check"
     if symptom.was_refused:
         return Blame.SCRIPT, "the script or its settings kept this command from doing its work"
     if symptom.reason is Reason.NOT_ALLOWED:

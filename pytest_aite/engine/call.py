@@ -6,6 +6,7 @@ import asyncio
 import time
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
+from enum import Enum, auto
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from pytest_aite.browser import errors
@@ -17,6 +18,7 @@ from pytest_aite.engine.outlines import Outline
 from pytest_aite.engine.presenting import Presenter
 from pytest_aite.engine.values.secrets import Secrets
 from pytest_aite.language.grammar import Family
+from pytest_aite.language.plan import Line
 from pytest_aite.language.verbs import VERBS
 from pytest_aite.results import CommandResult, Reason, Repair
 
@@ -53,6 +55,29 @@ class StandIn:
     repair: Repair
 
 
+class Due(Enum):
+    NEXT_ACTION = auto()
+    """Or the end of the step, if that comes first."""
+    STEP_END = auto()
+    TEST_END = auto()
+
+
+@dataclass(eq=False)
+class Recheck:
+    """What a command that has passed must still find true later."""
+
+    call: Call
+    work: Callable[[Call], Awaitable[None]]
+    due: Due
+    subject: object = None
+    """A later check of the same subject takes its place, once an action has come between."""
+    is_moot: Callable[[Call], Awaitable[bool]] | None = None
+    """Asked after a check of a value, with which the script may have said what the control is to hold now."""
+    made_at: float = field(default_factory=time.monotonic)
+    line: tuple[Line, CommandResult] | None = None
+    """The script's own, also where a Python check ran the command."""
+
+
 @dataclass
 class Stage:
     """What one test's commands share."""
@@ -74,6 +99,9 @@ class Stage:
     """That of the last `start` or `goto`."""
     last_action_began_at: float = 0.0
     last_action_at: float = 0.0
+    settled_at: object = None
+    """The document, the last action and the count of ended requests when the page was last found settled."""
+    rechecks: list[Recheck] = field(default_factory=list)
     texts_before_action: dict[Locator, list[str]] = field(default_factory=dict)
     typed_values: dict[str, str] = field(default_factory=dict)
     """What must not get into a lock, each with the word that stands for it there."""
@@ -92,6 +120,7 @@ class Call:
         self.to_remember: list[Locator] = []
         """Targets whose text a later `wait T text-changes` compares with."""
         self.slots: dict[Locator, Slot] = {}
+        self.absence_slot: Slot | None = None
         self.output: Any = None
         """The value for the variable that the command sets."""
         self.is_skipped = False
@@ -164,6 +193,8 @@ class Call:
             except (errors.AgentGone, errors.TabClosed) as error:
                 self.tab.raise_if_blocked()
                 waiting = NotYet(failure_for(error).reason, str(error), retry_in=0.05)
+            if waiting.is_due:
+                continue
             if is_last:
                 raise await _explained(waiting)
             if self.has_looked_unwatched and not self.is_watching:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from pytest_aite.engine.values.variables import Variables
+from pytest_aite.engine.values.variables import CapturedText, Variables
 from pytest_aite.language import kinds
 from pytest_aite.language.errors import Span
 from pytest_aite.language.printer import string_literal
@@ -63,7 +63,10 @@ class Command:
         values = [variables.read(value) for value in statement.values]
         pairs = [(pair.key, variables.read(pair.value)) for pair in statement.pairs]
         source = statement.option("from")
-        earlier = variables.text(Reference(source.literal())) if source and source.kind is kinds.VARIABLE else None
+        earlier = None
+        if source and source.kind is kinds.VARIABLE:
+            captured = variables.get(name := Reference(source.literal()))
+            earlier = captured.as_number if isinstance(captured, CapturedText) else variables.text(name)
         is_of_schema = statement.form == "variable" and statement.option("schema")
         data = variables.as_data(statement.values[0]) if is_of_schema else None
         return cls(statement, folder, values, pairs, locators, earlier, data)

@@ -52,3 +52,5 @@ class NotYet(Failure):
     retry_in: float | None = None
     """Seconds after which to try again even if nothing is heard from the page."""
     awaits_traffic: bool = False
+    is_due: bool = False
+    """The next attempt is made at once, even past the deadline."""

@@ -19,7 +19,7 @@ from pytest_aite.results import Reason
 
 @dataclass
 class Slot:
-    """One use of a repairable target."""
+    """One use of a target that the lock knows."""
 
     script: str
     key: str
@@ -28,6 +28,8 @@ class Slot:
     omits: frozenset[str]
     purpose: Purpose
     may_write: bool
+    is_absence: bool = False
+    """Its entry holds no element, and a frozen lock need not have one."""
     has_matched: bool = False
     """It led to an element at some time during its command."""
     is_noted: bool = False
@@ -55,13 +57,14 @@ class Locking:
             purpose = purpose_of(statement, statement.targets[use.number])
             may_write = self._may_write and not self.trouble
             slot = Slot(self._script, use.key, use.number, entries.get(use.key), omits, purpose, may_write)
+            slot.is_absence = use.is_absence
             self._slots[use.position].append(slot)
 
     def slots_at(self, position: int) -> list[Slot]:
         return self._slots.get(position, [])
 
     def refusal_of(self, slots: list[Slot]) -> Failure | None:
-        if not self._is_frozen or all(slot.entry for slot in slots):
+        if not self._is_frozen or all(slot.entry or slot.is_absence for slot in slots):
             return None
         cause = self.trouble or "the lock does not know this target: run once without --aite-freeze first"
         return Failure(Reason.UNLOCKED, cause)

@@ -14,7 +14,7 @@ from pytest_aite.browser.errors import BrowserError
 from pytest_aite.diagnoses import Diagnosis
 from pytest_aite.diagnosis.evidence import Evidence
 from pytest_aite.engine.artifacts import Artifacts
-from pytest_aite.engine.call import MIN_LOAD_SECONDS, Call, Stage
+from pytest_aite.engine.call import MIN_LOAD_SECONDS, Call, Recheck, Stage
 from pytest_aite.engine.command import NO_COMMAND, Command, Locator
 from pytest_aite.engine.failure import Failure
 from pytest_aite.engine.locking import Slot
@@ -124,10 +124,31 @@ class Performer:
             self.record_failure(result, failure)
             return failure
         finally:
-            result.source = self._secrets.redact(result.source)
-            result.value = fit_to_show(result.value, self._secrets)
-            result.warnings = [fit_to_show(warning, self._secrets) for warning in result.warnings]
+            for recheck in self.stage.rechecks:
+                recheck.line = recheck.line or (line, result)
+            self._fit_to_show(result)
         return None
+
+    def _fit_to_show(self, result: CommandResult) -> None:
+        result.source = self._secrets.redact(result.source)
+        result.value = fit_to_show(result.value, self._secrets)
+        result.warnings = [fit_to_show(warning, self._secrets) for warning in result.warnings]
+
+    def recheck(self, recheck: Recheck, line: Line, result: CommandResult) -> Failure | None:
+        """A failure is written into `result`."""
+        from pytest_aite.engine.verbs.handlers import failure_of
+
+        seat, began = self.seat_of(line), time.monotonic()
+        call = Call(seat.stage, recheck.call.command, recheck.call.timeout, result)
+        # Keys that it sends are no action of the script's.
+        call.has_acted = True
+        failure = self._pool.run(failure_of(call, recheck.work)) if seat.stage.context else None
+        if failure:
+            self.seat, call.has_acted = seat, False
+            self._failed = self._pool.run(self._witnessed(line, call, began, failure))
+            self.record_failure(result, failure)
+        self._fit_to_show(result)
+        return failure
 
     def refuse(self, line: Line, result: CommandResult, failure: Failure) -> None:
         self.seat, self._failed = self.seat_of(line), None
@@ -156,7 +177,8 @@ class Performer:
         else:
             self.note_typed(statement)
             call.to_remember = to_remember
-            call.slots = {command.locators[slot.number]: slot for slot in slots}
+            call.slots = {command.locators[slot.number]: slot for slot in slots if not slot.is_absence}
+            call.absence_slot = next((slot for slot in slots if slot.is_absence), None)
             self.carry_out(line, call, self._audit() if statement.form == "healthy" else None)
         if name := variable_set_by(statement):
             self.variables.set(name, call.output)

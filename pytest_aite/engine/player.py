@@ -13,6 +13,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from pytest_aite.engine import signing_in
+from pytest_aite.engine.call import Due
 from pytest_aite.engine.cleanups import may_clean_up
 from pytest_aite.engine.command import Locator
 from pytest_aite.engine.failure import Failure
@@ -24,7 +25,15 @@ from pytest_aite.engine.setting import Setting
 from pytest_aite.engine.values.showing import fit_to_show
 from pytest_aite.engine.values.variables import Unset
 from pytest_aite.language.cases import Case
-from pytest_aite.language.plan import Line, PlannedStep, has_assertion, has_only_requests, plan, text_waits_after
+from pytest_aite.language.plan import (
+    Line,
+    PlannedStep,
+    checks_nothing,
+    has_assertion,
+    has_only_requests,
+    plan,
+    text_waits_after,
+)
 from pytest_aite.language.sessions import require_session_checks
 from pytest_aite.language.together import lanes_of, require_separate_lanes
 from pytest_aite.language.tree import Script, Statement
@@ -69,7 +78,41 @@ class Player:
             if header and (failure := self._read_header(header, case)):
                 opening = PlannedStep("Start", header, (Line(header, script.file),))
                 return self.play([opening, *(step for step in steps if step.head.keyword != "start")], failure)
-        store = self._setting.lock_store
+        began = time.monotonic()
+        played = self._play_with_lock(script, case, steps)
+        if all(step.status is not Status.FAILED for step in played):
+            played += self.conclude(since=began) or self._fail_if_nothing_is_checked(script, case, steps)
+        return played
+
+    def conclude(self, since: float = 0) -> list[StepResult]:
+        """Judges what only the end of a test can tell. It gives a last step if that fails, and else none."""
+        for recheck in self.performer.seats.take_rechecks([Due.TEST_END], since=since):
+            assert recheck.line
+            step = _last_step(line := recheck.line[0])
+            if self.performer.recheck(recheck, line, step.commands[0]):
+                self.result.steps.append(step)
+                self.performer.explain_failure(step, step.commands[0], (self._number_of(step), 1))
+                return self._end_with(step)
+        return []
+
+    def _fail_if_nothing_is_checked(self, script: Script, case: Case, steps: list[PlannedStep]) -> list[StepResult]:
+        if self._presenter or not checks_nothing([line for step in steps for line in step.lines]):
+            return []
+        step = _last_step(line := Line(case.test.head, script.file))
+        failure = Failure(Reason.NO_ASSERTION, "the test checks nothing, so it would pass on any page: add a verify")
+        self.performer.refuse(line, command := step.commands[0], failure)
+        command.diagnosis = self.performer.seat.witness.diagnose(None, failure.reason)
+        self.result.steps.append(step)
+        return self._end_with(step)
+
+    def _end_with(self, failed: StepResult) -> list[StepResult]:
+        failed.status = Status.FAILED
+        self._sum_up()
+        self._announce(failed)
+        return [failed]
+
+    def _play_with_lock(self, script: Script, case: Case, steps: list[PlannedStep]) -> list[StepResult]:
+        shared, store = self._setting.shared, self._setting.lock_store
         if store is None:
             return self.play(steps)
         # What one test types, the app may show to the next.
@@ -200,6 +243,8 @@ class Player:
             if self._presenter:
                 self._presenter.begin_step(step, result, list(map(performer.seat_of, shown)))
             is_whole = self._play_lines(turn, range(len(step.lines)), threading.Event())
+            is_whole = is_whole and self._recheck(turn, [Due.NEXT_ACTION, Due.STEP_END], only=self._lane)
+            performer.seats.take_rechecks([Due.NEXT_ACTION, Due.STEP_END], self._lane)
         except BaseException:
             # Ctrl-C, a time limit, or a browser that does not start. The test's message says which.
             result.status = Status.FAILED
@@ -227,6 +272,9 @@ class Player:
             if stop.is_set():
                 break
             line = step.lines[at]
+            if line.may_change_page and not self._recheck(turn, [Due.NEXT_ACTION], performer.seat_of(line)):
+                stop.set()
+                break
             failure = self._present_line(turn, at)
             command, numbers = result.commands[at], (self._number_of(result), at + 1)
             performer.photographer.file_repairs(performer.stage, command, numbers)
@@ -241,6 +289,20 @@ class Player:
             elif line.statement.keyword == "together":
                 done_by_lanes |= self._play_together(turn, at, stop)
         return not stop.is_set()
+
+    def _recheck(self, turn: _Turn, dues: list[Due], only: Seat | None) -> bool:
+        """Whether all that earlier lines of this step claimed is still true. If not, the line that claimed it fails."""
+        commands = turn.result.commands
+        for recheck in self.performer.seats.take_rechecks(dues, only):
+            assert recheck.line
+            line, command = recheck.line
+            at = next((at for at, other in enumerate(commands) if other is command), None)
+            if at is not None and self.performer.recheck(recheck, line, command):
+                with self._explaining:
+                    self.performer.explain_failure(turn.result, command, (self._number_of(turn.result), at + 1))
+                _blame_run_lines(commands[: at + 1])
+                return False
+        return True
 
     def _present_line(self, turn: _Turn, at: int) -> Failure | None:
         line, presenter = turn.step.lines[at], self._presenter
@@ -343,6 +405,10 @@ class Player:
 def _unplayed_line(line: Line) -> CommandResult:
     via = [Place(file=file, line=number) for file, number in line.via]
     return CommandResult(file=line.file, line=line.statement.line, source=line.statement.source, via=via)
+
+
+def _last_step(line: Line) -> StepResult:
+    return StepResult(name="End", line=line.statement.line, commands=[_unplayed_line(line)])
 
 
 def _unplayed(step: PlannedStep) -> StepResult:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import dataclasses
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -13,7 +13,7 @@ from pytest_aite.browser.errors import BrowserError
 from pytest_aite.browser.profiles import read_notes, update_notes
 from pytest_aite.config import Profile, chrome_arguments
 from pytest_aite.engine.artifacts import Artifacts
-from pytest_aite.engine.call import Stage, failure_for
+from pytest_aite.engine.call import Due, Recheck, Stage, failure_for
 from pytest_aite.engine.setting import DEFAULT_VIEWPORT, Setting
 from pytest_aite.engine.witness import Witness
 from pytest_aite.results import MockResult, Mutation, TestResult
@@ -76,6 +76,13 @@ class Seats:
 
     def contexts(self) -> Iterator[Context]:
         return (stage.context for stage in self._stages if stage.context)
+
+    def take_rechecks(self, dues: Collection[Due], only: Seat | None = None, since: float = 0) -> list[Recheck]:
+        taken: list[Recheck] = []
+        for stage in [only.stage] if only else self._stages:
+            due = [one for one in stage.rechecks if one.due in dues and one.made_at >= since]
+            stage.rechecks, taken = [one for one in stage.rechecks if one not in due], taken + due
+        return sorted(taken, key=lambda one: one.made_at)
 
     def claim(self, names: Iterable[str | None]) -> None:
         """Take all of a test's profiles at once. Raises LaunchError."""

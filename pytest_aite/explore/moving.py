@@ -150,11 +150,11 @@ class Mover:
             try:
                 self.driver.do(command)
             except Stumble as stumble:
-                # A field that takes no text is for the audit to judge, and the form can be sent without it.
-                if not command.startswith("type") or stumble.failure.reason is not Reason.MISMATCH:
+                # A field that does not keep its text is for the audit to judge, and the form can be sent all the same.
+                if not command.startswith(("type", "select")) or stumble.failure.reason is not Reason.MISMATCH:
                     raise
                 self.surveyor.audit(self.attempt, self._look(Page))
-                self.driver.played.pop()
+                self.driver.played[-1] += " unverified"
             if command == PAUSE and command is not commands[-1]:
                 self.surveyor.audit(self.attempt, self._look(Page, LINGER_SECONDS))
         page = self._look(Page)

@@ -57,6 +57,7 @@ class Move:
     timeout: Timeout
     status: str | None
     is_optional: bool
+    is_unverified: bool
     is_cleanup: bool
     watches_from: int | None
     """For a check of what happened during its step: the number of that step's first action, if one came before."""
@@ -212,6 +213,7 @@ class _Reader:
             timeout=timeout,
             status=scope.read(status) if status else None,
             is_optional=statement.says("optional"),
+            is_unverified=statement.says("unverified"),
             is_cleanup=step.is_cleanup,
             watches_from=first_action if watches and role is Role.CHECK and first_action <= self._actions else None,
             captured_after=frozenset(self._actions_until[origin] for origin in scope.origins_read),

@@ -11,6 +11,7 @@ from pytest_aite.guard.meanings import Meaning
 from pytest_aite.guard.outlines import Move, Outline, Role, Stretch, is_asserting_action
 from pytest_aite.guard.timing import is_of_absence, of_order, of_timeout
 from pytest_aite.language.plan import QUARANTINE
+from pytest_aite.repair.locks import Entry
 
 _FILLING = ("type", "select", "check", "uncheck", "upload")
 _UPSETTING = ("goto", "reload", "back", "forward", "request")
@@ -33,12 +34,20 @@ def additions(new: Outline, known: Collection[Meaning]) -> list[Finding]:
     ]
 
 
+def _is_other_entry(was: Entry, now: Entry) -> bool:
+    """A run adds a field's neighbours to an entry that lacks them, which only makes a repair stricter."""
+    old, new = was.element, now.element
+    if old and new and old.neighbours is None and new.neighbours is not None:
+        return any(getattr(old, name) != getattr(new, name) for name in ("kind", "words", "testid", "id", "name"))
+    return (old, was.longer_names) != (new, now.longer_names)
+
+
 def is_lenient(move: Move) -> bool:
     return move.is_optional or move.keyword == "mock"
 
 
 def _added(move: Move) -> Finding:
-    if move.is_optional:
+    if move.is_optional and move.keyword != "mock":
         return Finding(Change.OPTIONAL_ADDED, "optional is added", after=move.quote)
     return Finding(Change.MOCK_ADDED, "a mock is added, changed or moved", after=move.quote)
 
@@ -143,6 +152,8 @@ class _Lines:
             yield Finding(Change.STATUS_CHANGED, "a status: is changed", *quotes)
         if now.is_optional and not was.is_optional:
             yield Finding(Change.OPTIONAL_ADDED, "optional is added", *quotes)
+        if now.is_unverified and not was.is_unverified:
+            yield Finding(Change.OPTIONAL_ADDED, "unverified is added", *quotes)
         if finding := of_timeout(was, now):
             yield finding
         if was.role is not Role.CHECK and not is_asserting_action(was.meaning):
@@ -156,7 +167,7 @@ class _Lines:
         # A renamed or moved test has other keys, and so has no entries until it is run.
         is_gone = was.lock_key == now.lock_key or was.entry not in self._new.stored.values()
         is_gone &= self._old.head.file == self._new.head.file
-        if was.entry and (was.entry.element != now.entry.element if now.entry else is_gone):
+        if was.entry and (_is_other_entry(was.entry, now.entry) if now.entry else is_gone):
             yield Finding(
                 Change.LOCK_CHANGED, "a check's lock entry is " + ("changed" if now.entry else "gone"), *quotes
             )

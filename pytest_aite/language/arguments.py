@@ -70,11 +70,11 @@ class _Fitter:
 
     def fit(self, form: Form) -> tuple[Argument, ...]:
         for slot in form.slots:
-            self._slot(slot)
+            self._slot(slot, form.flags)
         self._options(form)
         return tuple(self._arguments)
 
-    def _slot(self, slot: Slot) -> None:
+    def _slot(self, slot: Slot, flags: tuple[str, ...]) -> None:
         match slot:
             case TargetSlot():
                 if not slot.optional or self._key() in SELECTORS:
@@ -87,14 +87,15 @@ class _Fitter:
                     raise _NoFit(self._at, slot.usage())
                 self._arguments.append(self._pair(slot.keys[self._key()]))
             case ValueSlot():
-                self._values(slot)
+                self._values(slot, flags)
 
-    def _values(self, slot: ValueSlot) -> None:
+    def _values(self, slot: ValueSlot, flags: tuple[str, ...]) -> None:
         taken = 0
         while self._at < len(self._tokens) and not self._key() and (slot.many or not taken):
             token = self._tokens[self._at]
             misspelt_pair = not token.quoted and (found := _LOOKS_LIKE_PAIR.match(token.raw)) and found[2]
-            if misspelt_pair or (slot.needs_variable and "${" not in token.raw):
+            is_flag = taken >= slot.least and any(map(self._is_word, flags))
+            if misspelt_pair or is_flag or (slot.needs_variable and "${" not in token.raw):
                 break
             value = self._value(slot.kind)
             if slot.needs_variable and not value.references():

@@ -30,6 +30,11 @@ class Line:
         return keyword in ("start", "request") or VERBS[keyword].family in (Family.INPUT, Family.NAVIGATION)
 
     @property
+    def may_change_page(self) -> bool:
+        keyword = self.statement.keyword
+        return self.is_action or keyword in ("call", "together") or VERBS[keyword].family is Family.WINDOW
+
+    @property
     def is_staging(self) -> bool:
         return VERBS[self.statement.keyword].family is Family.STAGING
 
@@ -85,6 +90,11 @@ def has_assertion(lines: list[Line]) -> bool:
     statements = [line.statement for line in lines]
     is_status_checked = has_only_requests(lines) and any(one.option("status") for one in statements)
     return is_status_checked or any(VERBS[one.keyword].asserts for one in statements)
+
+
+def checks_nothing(lines: list[Line]) -> bool:
+    keywords = {line.statement.keyword for line in lines}
+    return not any(VERBS[one].family is Family.CHECK or one in ("call", "request") for one in keywords)
 
 
 def text_waits_after(lines: list[Line], action: int) -> Iterator[Line]:

@@ -37,8 +37,10 @@ def _form(name: str, summary: str, *slots: Slot, then: tuple[KeySlot, ...] = ())
     return Form(name, summary, slots, then)
 
 
-def _verb(name: str, family: Family, summary: str, *slots: Slot, then: tuple[KeySlot, ...] = ()) -> Verb:
-    return Verb(name, family, (Form(name, summary, slots, then),))
+def _verb(
+    name: str, family: Family, summary: str, *slots: Slot, then: tuple[KeySlot, ...] = (), flags: tuple[str, ...] = ()
+) -> Verb:
+    return Verb(name, family, (Form(name, summary, slots, then, flags),))
 
 
 def _list_header(name: str, summary: str, kind: Kind) -> Verb:
@@ -114,14 +116,14 @@ CONDITIONS = (
     ),
     _form(
         "request",
-        "The page made that request during this step.",
+        "The page or a worker made that request during this step. Without `status:`, it did not fail.",
         _words("request"),
         ValueSlot(kinds.METHOD),
         then=(_URL_PART, _STATUS, _may("count", kinds.COUNT)),
     ),
     _form(
         "no-errors",
-        "No uncaught exception, rejected promise or `console.error` so far in this test.",
+        "No uncaught exception, rejected promise or `console.error` so far in this test, in any frame or worker.",
         _words("no-errors"),
     ),
     _form(
@@ -204,6 +206,7 @@ _COMMANDS = (
         "Replace T's content with real key events. Without T, type at the focus.",
         TargetSlot(optional=True),
         ValueSlot(kinds.TEXT),
+        flags=("unverified",),
     ),
     _verb(
         "press",
@@ -218,6 +221,7 @@ _COMMANDS = (
         "Replace the selection of a select, combobox or listbox, by visible label.",
         T,
         ValueSlot(kinds.TEXT, many=True),
+        flags=("unverified",),
     ),
     _verb("check", Family.INPUT, "Click at most once, then T must be checked.", T),
     _verb("uncheck", Family.INPUT, "Click at most once, then T must be unchecked.", T),
@@ -292,9 +296,10 @@ _COMMANDS = (
     _verb(
         "mock",
         Family.DATA,
-        "Answer the page's matching requests for the rest of the test.",
+        "Answer matching requests for the rest of the test. Unless it is `optional`, it must answer one.",
         ValueSlot(kinds.METHOD),
         then=(_URL_PART, _STATUS, _may("body", kinds.TEXT), _may("delay", kinds.DURATION)),
+        flags=("optional",),
     ),
     _verb("sleep", Family.DATA, "Do nothing for that long, and add a warning.", ValueSlot(kinds.DURATION)),
     _verb("together", Family.STAGING, "Until `end`, each profile's commands run at the same time as the others'."),

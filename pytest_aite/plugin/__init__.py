@@ -99,6 +99,14 @@ def _must_be_named(script: Path, parent: pytest.Collector) -> bool:
     return bool(inside) and not any(map(parent.session.isinitpath, inside))
 
 
+@pytest.hookimpl(wrapper=True, trylast=True)
+def pytest_runtest_call(item: pytest.Item) -> Generator[None, None, None]:
+    __tracebackhide__ = True
+    yield
+    if conclude := getattr(getattr(item, "funcargs", {}).get("aite"), "conclude", None):
+        conclude()
+
+
 @pytest.hookimpl(wrapper=True, tryfirst=True)
 def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, pytest.TestReport, pytest.TestReport]:
     report = yield

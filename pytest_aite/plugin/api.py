@@ -26,6 +26,7 @@ from pytest_aite.plugin.state import run_of
 from pytest_aite.report.terminal import Paths, headline, render_failure, repairs_of, warnings_of
 from pytest_aite.results import CommandResult, Reason, Status, StepResult, TestResult
 
+_OF_THE_SCRIPT = (Reason.PRE_STATE, Reason.NO_ASSERTION)
 _NOT_THE_APPS_FAULT = (Reason.INTERNAL, Reason.CONNECTION_LOST)
 
 
@@ -105,6 +106,12 @@ class Aite:
 
         self._judged(play)
 
+    def conclude(self) -> None:
+        """Judge what only the end of a Python test can tell: that each of its mocks has answered."""
+        __tracebackhide__ = True
+        if steps := self._player.conclude():
+            self._judged(lambda: steps)
+
     def close(self) -> None:
         """Close the context. A further command opens a fresh one."""
         self._player.finish()
@@ -165,7 +172,7 @@ class Aite:
         kind: type[AiteFailure] = AppFailed
         if any(command.reason in _NOT_THE_APPS_FAULT for _, command in failures):
             kind = CouldNotJudge
-        elif step.is_cleanup or step.is_sign_in or is_unreached or is_refused or first.reason is Reason.PRE_STATE:
+        elif step.is_cleanup or step.is_sign_in or is_unreached or is_refused or first.reason in _OF_THE_SCRIPT:
             kind = ScriptFailed
         return kind(text, headline(first), first)
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from pytest_aite.descriptors import Descriptor, Sketch
-from pytest_aite.repair.objections import Purpose, why_doubtful, why_never
+from pytest_aite.repair.objections import OWN_MARKS, Purpose, why_doubtful, why_never
 from pytest_aite.repair.scoring import (
     DRIFTED,
     MARGIN,
@@ -33,6 +33,7 @@ class Candidate:
     ancestors: frozenset[object] = frozenset()
     """The keys of the candidates that it lies in."""
     is_enabled: bool = True
+    neighbours: tuple[Descriptor, ...] | None = None
 
     def is_nested_with(self, other: Candidate) -> bool:
         return self.key in other.ancestors or other.key in self.ancestors
@@ -73,7 +74,7 @@ def with_addresses_counted(page: Sequence[Candidate]) -> list[Candidate]:
 
 def remember(chosen: Candidate, page: Sequence[Candidate]) -> Descriptor:
     """The element's descriptor, with those of the others that could one day be taken for it."""
-    element = chosen.element
+    element = next((one for one in page if one.key == chosen.key), chosen).element
     others = [
         one
         for one in _plausible(element, page)
@@ -81,8 +82,17 @@ def remember(chosen: Candidate, page: Sequence[Candidate]) -> Descriptor:
     ]
     scored = [(score(element, one.element), one.element) for one in others]
     alike = [other for value, other in sorted(scored, key=lambda pair: -pair[0]) if value >= DRIFTED - MARGIN]
-    sketches = dict.fromkeys(Sketch(**{name: getattr(other, name) for name in Sketch.model_fields}) for other in alike)
-    return Descriptor(**{**dict(element), "look_alikes": tuple(sketches)[:MAX_LOOK_ALIKES]})
+    look_alikes = tuple(dict.fromkeys(map(_sketch_of, alike)))[:MAX_LOOK_ALIKES]
+    neighbours = None if chosen.neighbours is None else tuple(map(_marks_of, chosen.neighbours))
+    return Descriptor(**{**dict(element), "look_alikes": look_alikes, "neighbours": neighbours})
+
+
+def _sketch_of(element: Descriptor) -> Sketch:
+    return Sketch(**{name: getattr(element, name) for name in Sketch.model_fields})
+
+
+def _marks_of(element: Descriptor) -> Sketch:
+    return Sketch(**{name: getattr(element, name) for name in ("kind", *OWN_MARKS)})
 
 
 def decide(old: Descriptor, page: Sequence[Candidate], purpose: Purpose | None = None) -> Decision:

@@ -10,6 +10,7 @@ from pytest_aite.language.verbs import VERBS
 from pytest_aite.repair.objections import Purpose
 from pytest_aite.repair.scoring import parts_of
 
+WHOLE_NAME_KEYS = ("name", "text", "text-i")
 _MARKUP_KEYS = {"testid", "css", "xpath"}
 _CHECKS_OF_ONE = ("text", "visible", "state", "value", "attr", "number", "number-change")
 _READS_TEXT = ("text", "number", "number-change")
@@ -40,6 +41,20 @@ def is_repairable(statement: Statement, target: Target) -> bool:
     reads_words = any(pair.key == "xpath" and _tests_text(pair.value.literal()) for pair in target.levels[0])
     is_by_markup = bool(keys & _MARKUP_KEYS) and keys <= {*_MARKUP_KEYS, "role"} and not reads_words
     return statement.keyword != "verifyNot" and statement.form in _CHECKS_OF_ONE and is_by_markup
+
+
+def may_go_blind(statement: Statement, target: Target) -> bool:
+    """A check that a role with a name is absent, which a rewording would make pass for ever."""
+    count = statement.option("count")
+    if statement.keyword == "verifyNot":
+        is_absence = statement.form == "visible"
+    else:
+        is_none = statement.form == "count" and count is not None and not count.references() and count.literal() == 0
+        is_absence = statement.form == "gone" or is_none
+    keys = {pair.key for pair in target.levels[0]}
+    is_named = "role" in keys and not keys.isdisjoint(WHOLE_NAME_KEYS)
+    has_data = any(pair.value.references() for level in target.levels for pair in level)
+    return is_absence and VERBS[statement.keyword].family is Family.CHECK and is_named and not has_data
 
 
 def _tests_text(xpath: str) -> bool:

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from pytest_aite.language.cases import Case
 from pytest_aite.language.plan import Line, PlannedStep
 from pytest_aite.language.tree import Statement, Target, Value
-from pytest_aite.repair.eligibility import is_repairable, omitted_fields
+from pytest_aite.repair.eligibility import is_repairable, may_go_blind, omitted_fields
 
 
 @dataclass(frozen=True)
@@ -22,10 +22,11 @@ class Use:
     """Which of the line's targets it is."""
     position: int
     """The line's place among all of the test's lines."""
+    is_absence: bool = False
 
 
 def uses_in(case: Case, steps: list[PlannedStep]) -> Iterator[Use]:
-    """Each repairable target of a test. Spelling, quotes, comments and line numbers play no part."""
+    """Each target of a test that a lock knows. Spelling, quotes, comments and line numbers play no part."""
     counts: Counter[str] = Counter()
     row = case.row and dict(zip(case.columns, map(_plain, case.row.values), strict=True))
     position = 0
@@ -36,13 +37,14 @@ def uses_in(case: Case, steps: list[PlannedStep]) -> Iterator[Use]:
             del runs[len(line.via) :]
             profile = line.profile or case.headers.session
             for number, target in enumerate(statement.targets):
-                if is_repairable(statement, target):
+                is_absence = may_go_blind(statement, target)
+                if is_absence or is_repairable(statement, target):
                     place = [case.test.name, step.name, _target(target), profile, row, [_run(run) for run in runs]]
                     # A line that reads an element remembers less of it than one that acts on it.
-                    identity = json.dumps([*place, _purpose(statement)], sort_keys=True)
+                    identity = json.dumps([*place, "absence" if is_absence else _purpose(statement)], sort_keys=True)
                     counts[identity] += 1
                     key = hashlib.sha256(f"{identity} {counts[identity]}".encode()).hexdigest()[:16]
-                    yield Use(key, line, number, position)
+                    yield Use(key, line, number, position, is_absence)
             if statement.keyword == "run":
                 runs.append(statement)
             position += 1

@@ -34,6 +34,8 @@ class Entry(BaseModel):
     """For people who read the file. The key alone decides which line the entry is for."""
     element: Descriptor | None = None
     """Missing if the target matched several elements, as a check that one is visible may."""
+    longer_names: tuple[str, ...] | None = None
+    """For a check of absence: the names of the elements of its role that hold its own name as whole words."""
 
 
 class Lock(BaseModel):

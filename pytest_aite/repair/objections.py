@@ -21,6 +21,8 @@ from pytest_aite.repair.scoring import (
 from pytest_aite.repair.steady import VARIES
 from pytest_aite.repair.words import Change, compare, essence, is_opposed, overlap
 
+OWN_MARKS = ("testid", "id", "name", "placeholder", "options", "words")
+"""What a field takes along when it moves into another's place."""
 _TELLING = ("words", "beside", "placeholder", *ATTRIBUTES, "row", "heading", "regions")
 _STATE_WORD = re.compile(
     r"\w{3,}ed|\w{4,}ing|active|current|open|done|complete|success|error|fail|failure|warn|danger|(in)?valid|(un)?paid"
@@ -48,12 +50,33 @@ def why_never(old: Descriptor, new: Descriptor, purpose: Purpose) -> str:
     for name in ("testid", "id", "name"):
         if why := _why_attribute_tells_apart(old, new, name, purpose):
             return why
-    if any(not _is_nearer(old, other, new) for other in old.look_alikes):
+    if any(not _is_nearer(old, other, new) for other in old.look_alikes) or _is_a_neighbour(old, new):
         return "it was already there as another element"
+    if old.options and new.options and set(old.options.split()).isdisjoint(new.options.split()):
+        return "it has other options"
     has_twins = any(essence(own_words(other)) == essence(own_words(old)) for other in old.look_alikes)
     if has_twins and _is_in_another_row(old, new):
         return "it is in another row"
     return ""
+
+
+def _is_a_neighbour(old: Descriptor, new: Descriptor) -> bool:
+    """A neighbour may inherit the place, the caption and even the label of a field that is removed."""
+    if new.peers < old.peers and not _is_known_by_own_mark(old, new):
+        return True
+    marks = ((name, getattr(new, name)) for name in OWN_MARKS)
+    changed = [(name, mark) for name, mark in marks if mark and VARIES not in mark and mark != getattr(old, name)]
+    return any(getattr(other, name) == mark for other in old.neighbours or () for name, mark in changed)
+
+
+def _is_known_by_own_mark(old: Descriptor, new: Descriptor) -> bool:
+    """Words count only if the neighbours had their own, since a field with none may have inherited the label."""
+    others = old.neighbours or ()
+    kept = (name for name in OWN_MARKS if getattr(old, name) and getattr(old, name) == getattr(new, name))
+    return any(
+        all(getattr(other, name) != getattr(old, name) and (other.words or name != "words") for other in others)
+        for name in kept
+    )
 
 
 def _why_attribute_tells_apart(old: Descriptor, new: Descriptor, name: str, purpose: Purpose) -> str:
@@ -118,6 +141,9 @@ def _doubt_of_element(old: Descriptor, new: Descriptor) -> str:
         and not (leads_alone_to_same_address(old, new) or is_known_by_name(old, new))
     ):
         return "its words have changed"
+    is_bare = old.kind in FIELDS and not old.words and not old.placeholder
+    if is_bare and old.neighbours is None and new.peers and old.name != new.name and not shared_attributes(old, new):
+        return "only its place tells what it is, and the lock does not know which fields were beside it"
     if kind_likeness(old, new) < 0.5:
         return "it is another kind of element"
     leads_elsewhere = old.href and new.href and old.href != new.href

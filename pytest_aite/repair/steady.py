@@ -18,6 +18,7 @@ VARIES = "#"
 Seen = Mapping[str, Any]
 """An element's facts, under the names of a descriptor's fields, with `top` in place of `band`."""
 
+_SAMPLED_OPTIONS = 8
 _MAX_WORDS = 160
 _MAX_CONTEXT = 80
 _BAND_PIXELS = 150
@@ -86,6 +87,8 @@ class Steadier:
             id=self.identifier(facts["id"]),
             name=self.identifier(facts["name"], keeps_small_numbers=True),
             href=self.address(facts["href"]),
+            options=self._sample(facts.get("options", ())),
+            peers=facts.get("peers", 0),
             row=self.context(facts["row"]),
             heading=self.context(facts["heading"]),
             regions=facts["regions"],
@@ -97,6 +100,12 @@ class Steadier:
             is_in_list=facts["is_in_list"],
             page=self.page_path,
         )
+
+    def _sample(self, labels: Iterable[str]) -> str:
+        """The least of their hashes, so that two lists with many options in common have some of these in common."""
+        steady = {self.without_values(label).casefold() for label in labels}
+        hashes = {f"{zlib.crc32(label.encode(errors='replace')) >> 16:04x}" for label in steady}
+        return " ".join(sorted(hashes)[:_SAMPLED_OPTIONS])
 
     def without_values(self, text: str) -> str:
         text = text and self.redact(text)

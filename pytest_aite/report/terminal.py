@@ -78,6 +78,8 @@ def render_reason(command: CommandResult, paths: Paths) -> list[str]:
 
 
 def _repair_rows(repair: Repair) -> list[tuple[str, str]]:
+    if repair.longer_names is not None:
+        return [("next", "if it is the same, put its new name in the check; if it is another: aite accept")]
     if repair.outcome == "repaired":
         return [("repair", f"{repair.target} → {repair.proposal} ({_scores(repair)})"), ("change", repair.change)]
     return [

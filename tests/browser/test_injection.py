@@ -87,9 +87,13 @@ def test_a_click_that_closes_its_window_is_known_to_have_landed(aite):
     aite.do('verify testid:log text~:"approved"')
 
 
-def test_a_frame_on_a_host_that_is_not_allowed_is_not_read(aite):
+def test_a_frame_on_a_host_that_is_not_allowed_is_counted_in_and_not_read(aite):
     aite.do('goto "/outside-frame.html"', 'verify text:"About us" gone')
-    assert "is not allowed" in aite.result.warnings[0]
+    assert aite.result.warnings == []
+    with pytest.raises(AssertionError, match="is still there"):
+        aite.do('verify text:"Part" gone timeout:300ms')
+    with pytest.raises(AssertionError, match="is not allowed"):
+        aite.do('verify text:"Part" timeout:300ms')
 
 
 def test_a_page_that_is_being_left_is_not_read(aite):
@@ -106,6 +110,7 @@ def test_the_shell_has_no_window(project):
     assert "is the headless shell, which has no window to show" in outcome.output
 
 
+@pytest.mark.slow
 def test_the_shell_leaves_a_profiles_own_files_alone(project):
     project.write("aite.config.json", '{"profiles": {"me": {"dir": "me"}}}')
     cookie = 'request GET "/echo" as:reply\nverify "${reply.headers}" contains:"who=ann"'

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from urllib.parse import parse_qsl
 
 from pytest_aite.browser.channels.pipe import Json, Session
+from pytest_aite.browser.network.urls import without_cache_busters
 
 HIDDEN = "[hidden]"
 MAX_TEXT = 8000
@@ -26,7 +27,6 @@ _KEPT_OLDER = 100
 _MAX_HEADER = 2000
 _MIN_CREDENTIAL = 6
 _CREDENTIAL_HEADER = re.compile(r"cookie|auth|token|key|secret|session|csrf|xsrf", re.IGNORECASE)
-_CACHE_BUSTER = re.compile(r"(?<==)(\d{10,13}|0\.\d{6,})(?=&|$)")
 
 
 @dataclass(frozen=True)
@@ -155,7 +155,7 @@ class Journal:
         elif sent["url"].startswith("http"):
             record.method, record.kind = sent["method"].upper(), event.get("type", "Other")
             record.frame, record.loader = event.get("frameId", ""), event.get("loaderId", "")
-            record.fingerprint = hash((record.method, _CACHE_BUSTER.sub("", sent["url"]), sent.get("postData")))
+            record.fingerprint = hash((record.method, without_cache_busters(sent["url"]), sent.get("postData")))
             if "postData" in sent:
                 self._credentials.setdefault(record, []).append({SENT_BODY: sent["postData"]})
         else:

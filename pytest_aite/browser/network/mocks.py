@@ -33,8 +33,18 @@ def intercept(session: Session, reads_replies: bool) -> asyncio.Future[Json]:
     return session.send(fetch.enable([fetch.RequestPattern(url_pattern="*", request_stage=one) for one in stages]))
 
 
-def answer(mocks: list[Mock], session: Session, paused: Json) -> bool:
-    """The newest matching mock answers. A request that none matches goes on, and gives False."""
+def prepare_worker(session: Session) -> None:
+    """Chrome can hold a shared worker's requests only if it was told to before the worker started."""
+    session.send(fetch.enable([fetch.RequestPattern(url_pattern="about:invalid")]))
+
+
+def intercept_in_worker(session: Session) -> asyncio.Future[Json]:
+    session.send(network.set_cache_disabled(True))
+    return session.send(fetch.enable([fetch.RequestPattern(url_pattern="*")]))
+
+
+def answer(mocks: list[Mock], session: Session, paused: Json) -> Mock | None:
+    """The newest matching mock answers. A request that none matches goes on."""
     request, key = paused["request"], fetch.RequestId(paused["requestId"])
     sent = {name.lower(): value for name, value in request["headers"].items()}
     asked_about = sent.get("access-control-request-method") if request["method"] == "OPTIONS" else None
@@ -44,7 +54,7 @@ def answer(mocks: list[Mock], session: Session, paused: Json) -> bool:
     )
     if mock is None:
         session.send(fetch.continue_request(key))
-        return False
+        return None
     headers = {
         "Access-Control-Allow-Origin": sent.get("origin", "*"),
         "Access-Control-Allow-Credentials": "true",
@@ -62,7 +72,7 @@ def answer(mocks: list[Mock], session: Session, paused: Json) -> bool:
         response_phrase=next((known.phrase for known in HTTPStatus if known == status), "Mocked"),
     )
     asyncio.get_running_loop().call_later(delay, session.send, reply)
-    return True
+    return mock
 
 
 def _content_type(body: str, resource: str) -> str:

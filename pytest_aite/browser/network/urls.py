@@ -6,6 +6,7 @@ import re
 from urllib.parse import SplitResult, quote, unquote
 
 _URL_MARKS = "%/:=&?~+!$,;'@()*[]"
+_CACHE_BUSTER = re.compile(r"(?<==)(\d{10,13}|0\.\d{6,})(?=&|$)")
 
 
 def request_target(parts: SplitResult) -> str:
@@ -18,6 +19,10 @@ def url_holds(url: str, part: str) -> bool:
     # A value's own & or = is encoded, and must not be taken for the query's.
     decode = _unquote_but_marks if re.search("%(26|3D|23)", part, re.IGNORECASE) else unquote
     return part in url or decode(part) in decode(url) or decode(part) in decode(url.replace("+", " "))
+
+
+def without_cache_busters(url: str) -> str:
+    return _CACHE_BUSTER.sub("", url)
 
 
 def _unquote_but_marks(text: str) -> str:

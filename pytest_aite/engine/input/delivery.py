@@ -107,6 +107,8 @@ async def before_action(call: Call) -> None:
                 raise
             remembered[locator] = []
     call.stage.texts_before_action = remembered
+    if call.stage.context:
+        call.context.around.traffic.loading.note_action()
     call.stage.last_action_began_at = call.stage.last_action_at = time.monotonic()
 
 

@@ -15,6 +15,7 @@ from pytest_aite.engine.command import Locator
 from pytest_aite.engine.failure import Failure, NotYet
 from pytest_aite.engine.input.delivery import Delivery, after_input, before_action
 from pytest_aite.engine.page import Need, readable_tab
+from pytest_aite.engine.settling import settle_new_document
 from pytest_aite.engine.targets.lookup import only_match
 from pytest_aite.engine.targets.search import Query, View, search
 from pytest_aite.engine.targets.sketching import note_resolved
@@ -61,6 +62,7 @@ async def choose(call: Call, locator: Locator, *read: str, needs_enabled: bool =
     query = Query(locator, ("enabled", *read), ignores_case=True, takes_restyled=True)
     survey = await search(call, query, Need.SETTLED)
     match = only_match(call, survey)
+    await settle_new_document(call, match.view.agent)
     if match["enabled"] or not needs_enabled or not call.time_left:
         await note_resolved(call, survey)
     if needs_enabled and not match["enabled"]:
@@ -69,6 +71,13 @@ async def choose(call: Call, locator: Locator, *read: str, needs_enabled: bool =
         await call.stage.trail.note_target(call, match.view.agent, match["id"])
     among = sum(view.answer["counts"][-1] for view in survey.top.walk())
     return Chosen(str(locator), survey.tab, match.view, {**match.facts, "among": among})
+
+
+async def scroll_into_view(call: Call, view: View, element: int, alignment: str) -> None:
+    box = await call.ask(view.agent, "scroll", {"id": element, "alignment": alignment})
+    while box and view.parent and view.holder:
+        params = {"id": view.holder["id"], "box": box, "alignment": alignment}
+        box, view = await call.ask(view.parent.agent, "scrollToFrame", params), view.parent
 
 
 class Reach:
@@ -186,11 +195,11 @@ class Reach:
     async def scroll(self, chosen: Chosen, alignment: str) -> None:
         await self._call.await_picture()
         self._scrolled_at = time.monotonic()
-        await self._call.ask(chosen.view.agent, "scroll", {"id": chosen.facts["id"], "alignment": alignment})
+        await scroll_into_view(self._call, chosen.view, chosen.facts["id"], alignment)
         top = chosen.tab.frames.main.agent
         if top is None:
             raise AgentGone("the page was left")
-        # Chrome routes input to a frame by where it was last drawn, and a frame scrolls its parents later.
+        # Chrome routes input to a frame by where it was last drawn.
         for _ in range(3 if chosen.view.parent else 1):
             await self._call.ask(top, "nextFrame")
 

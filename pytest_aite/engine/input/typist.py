@@ -16,6 +16,7 @@ from pytest_aite.engine.failure import Failure, NotYet
 from pytest_aite.engine.input.delivery import Delivery, after_input, before_action
 from pytest_aite.engine.input.reach import Chosen
 from pytest_aite.engine.page import Need
+from pytest_aite.engine.settling import settle_new_document
 from pytest_aite.engine.targets.search import Query, search
 from pytest_aite.language.keys import MODIFIERS
 from pytest_aite.results import Reason
@@ -31,7 +32,6 @@ class Typist:
         """Keys that each attempt sends anew are no progress: if they gave it time, a command might never end."""
         self.left = strokes
         self.has_begun = False
-        self.was_interrupted = False
         self.is_cut_short = False
         self.value_before: str | None = None
         self._call, self._is_secret, self._is_progress = call, is_secret, is_progress
@@ -59,6 +59,7 @@ class Typist:
 
         async def arm(token: int) -> None:
             params = {"token": token, "count": len(self.left), "isText": is_text, "isSecret": self._is_secret}
+            params["hasBegun"] = self.has_begun
             await self._call.ask(focused.view.agent, "awaitKeysAtFocus", params)
 
         if not self.has_begun:
@@ -103,8 +104,9 @@ class Typist:
             if landed and self._is_progress:
                 # Typing a long text is no waiting.
                 call.restart_clock()
-            if self.left and not self.is_cut_short and delivery.refusal != "reformatting":
-                self.was_interrupted = True
+            if self.left and delivery.refusal == "full":
+                await call.ask(agent, "awaitNextBox")
+            elif self.left and not self.is_cut_short and delivery.refusal != "reformatting":
                 call.result.retries += 1
                 raise NotYet(Reason.NOT_ENABLED, "the page keeps moving the focus away", retry_in=0 if landed else 0.02)
         if self.left:
@@ -134,6 +136,7 @@ async def focused_element(call: Call) -> Chosen:
                 gap.reason if gap else Reason.NOT_VISIBLE, f"the focus is in a frame that cannot be read{cause}"
             )
         view = inner
+    await settle_new_document(call, view.agent)
     return Chosen("the focused element", survey.tab, view, focus, is_searched=False)
 
 

@@ -9,7 +9,7 @@ from pytest_aite.browser.errors import BrowserError
 from pytest_aite.engine.call import Call
 from pytest_aite.engine.command import Locator
 from pytest_aite.engine.failure import Failure
-from pytest_aite.engine.input.reach import Chosen, Reach
+from pytest_aite.engine.input.reach import Chosen, Reach, scroll_into_view
 from pytest_aite.engine.outlines import AMBER, BLUE, RED, Box, Outline
 from pytest_aite.engine.page import Need, top_agent
 from pytest_aite.engine.targets.lookup import is_renaming, look_alike_of
@@ -98,8 +98,7 @@ async def _outline(
 async def _mark(call: Call, sight: Sight, matches: list[Match], label: str, colour: str, *, may_scroll: bool) -> None:
     # Scrolling would move what is outlined already.
     if matches and may_scroll and not sight.outlines and not await _is_in_sight(call, matches[0]):
-        await call.ask(matches[0].view.agent, "scroll", {"id": matches[0].facts["id"], "alignment": "center"})
-        # A frame scrolls its parents later.
+        await scroll_into_view(call, matches[0].view, matches[0].facts["id"], "center")
         for _ in range(5 if matches[0].view.parent else 0):
             await call.ask(top_agent(call.tab), "nextFrame")
     for number, match in enumerate(matches, 1):

@@ -3,16 +3,21 @@
 from __future__ import annotations
 
 import asyncio
+import contextlib
 import dataclasses
 import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from mycdp import runtime
+
 from pytest_aite.browser.agent import Agent
+from pytest_aite.browser.carriers import make_counting_world
 from pytest_aite.browser.channels.pipe import Json
 from pytest_aite.browser.closed_roots import hand_over_closed_roots
-from pytest_aite.browser.errors import AgentGone, NoAnswer
+from pytest_aite.browser.errors import AgentGone, NoAnswer, ProtocolError, TabClosed
+from pytest_aite.browser.frames import Frame
 from pytest_aite.browser.tab import Tab
 from pytest_aite.engine.call import Call
 from pytest_aite.engine.command import PINNED, Level, Locator
@@ -24,6 +29,8 @@ from pytest_aite.results import Reason
 Watching = Literal["change", "stir", "frames"] | None
 MAX_LISTED = 10
 _MAX_FRAME_DEPTH = 20
+_MAX_WHEEL_DEPTH = 2
+_TEXTS = ("text", "uncovered_text", "number_text")
 _tokens = itertools.count(1)
 
 
@@ -38,6 +45,8 @@ class Query:
     takes_unreachable: bool = False
     prefers_reachable: bool = False
     takes_hidden: bool = False
+    searches_all_hosts: bool = False
+    """For absence. It enters every drawn frame, and what a dialog keeps from being scrolled to."""
     shared: SharedReading | None = None
 
 
@@ -49,6 +58,7 @@ class Gap:
     cause: str
     is_loading: bool
     is_scope: bool
+    is_in_scope: bool = True
     reason: Reason = Reason.NAVIGATION
 
     def __str__(self) -> str:
@@ -68,6 +78,8 @@ class View:
     """What the parent said of the iframe."""
     is_leaving: bool = False
     """It, or a frame round it, has a pending navigation."""
+    is_count_only: bool = False
+    """Its host is not allowed."""
     children: list[View] = field(default_factory=list)
     gaps: list[Gap] = field(default_factory=list)
 
@@ -95,11 +107,19 @@ class Match:
     facts: Json
 
     def __getitem__(self, fact: str) -> Any:
-        if fact == "text":
+        if fact in _TEXTS:
             # An iframe's text is that of the page in it.
             shown = [view for view in self.view.children if view.holder and view.holder["id"] == self.facts["id"]]
             return shown[0].answer["text"] if shown else self.facts[fact]
         return self.facts[fact]
+
+    @property
+    def cover(self) -> str:
+        """Why it cannot be seen, if an opaque element hides it or its frame."""
+        view: View | None = self.view
+        while view and view.holder and not view.holder["cover"]:
+            view = view.parent
+        return str(view.holder["cover"] if view and view.holder else self.facts["cover"])
 
     @property
     def identity(self) -> tuple[str, int]:
@@ -211,24 +231,34 @@ class _Searcher:
                 "takesUnreachable": query.takes_unreachable,
                 "prefersReachable": query.prefers_reachable,
                 "takesHidden": query.takes_hidden,
+                "ignoresScrollLock": query.searches_all_hosts,
                 "isOutOfReach": bool(is_out_of_reach),
             },
             "inside": holder["inside"] if holder else [depth == 0 for depth in range(len(query.locator.levels) + 1)],
             "picks": {depth: pick[1] if pick and pick[0] == agent else None for depth, pick in self.picks.items()},
             "read": query.read,
-            "readsPage": bool(holder and holder["is_match"] and "text" in query.read),
+            "readsPage": bool(holder and holder["is_match"] and any(fact in _TEXTS for fact in query.read)),
+            "isUnscrollable": bool(holder and holder["is_unscrollable"]),
             "needsReady": self.needs_ready and parent is None,
             "limit": query.limit,
             "attribute": query.attribute,
         }
 
-    async def _view(self, agent: Agent, parent: View | None, holder: Json | None, depth: int) -> View:
+    async def _view(
+        self, agent: Agent, parent: View | None, holder: Json | None, depth: int, *, is_count_only: bool = False
+    ) -> View:
         request, token = self.request(agent.name, parent, holder), next(_tokens)
+        request["limit"] *= not is_count_only
         answer = await self._look(agent, request, token)
         if had_new_roots := answer["needs_sweep"] and await self._sweep(agent):
             answer = await self._look(agent, request, token)
-        is_leaving = any(frame.heading_to and frame.agent is agent for frame in self.tab.frames.by_id.values())
+        for _ in range(_MAX_WHEEL_DEPTH):
+            if answer["needs_wheel"]:
+                await self.call.answer(agent.ask("tryWheel"), self.tab)
+                answer = await self._look(agent, request, token)
+        is_leaving = any(frame.heading_to and agent in frame.agents for frame in self.tab.frames.by_id.values())
         view = View(agent, request, token, answer, parent, holder, is_leaving or bool(parent and parent.is_leaving))
+        view.is_count_only = is_count_only
         if had_new_roots and answer["needs_sweep"]:
             view.gaps.append(Gap(answer["url"], "it keeps making closed shadow roots", is_loading=True, is_scope=True))
         children = (self._child(view, frame, depth + 1) for frame in answer["frames"])
@@ -252,24 +282,42 @@ class _Searcher:
             return await self.query.shared.sweep(self.tab, agent)
         return bool(await self.call.answer(hand_over_closed_roots(agent), self.tab))
 
+    async def _counting_agent(self, frame: Frame, frame_id: str) -> Agent | None:
+        if not frame.counting_agent and frame.session and frame.heading_to is None:
+            with contextlib.suppress(ProtocolError, TabClosed):
+                await self.call.answer(make_counting_world(frame.session, frame_id), self.tab)
+                # The agent joins before this answer.
+                await self.call.answer(frame.session.send(runtime.evaluate("0")), self.tab)
+        return frame.counting_agent if frame.counting_agent and frame.counting_agent.is_linked else None
+
     async def _child(self, parent: View, holder: Json, depth: int) -> View | Gap:
         # Chrome holds back questions to a page while it navigates.
         main = self.tab.frames.main
         frame_id = await self.call.answer(parent.agent.frame_id(holder["id"]), self.tab, lambda: main.heading_to)
         frame = self.tab.frames.by_id.get(frame_id or "")
         url = (frame and (frame.heading_to or frame.url)) or holder["address"] or "about:blank"
-        loading = Gap(url, "it has not loaded", is_loading=True, is_scope=holder["is_scope"])
+        is_in_scope = holder["inside"][max(len(self.query.locator.levels) - 1, 0)]
+        loading = Gap(url, "it has not loaded", True, holder["is_scope"], is_in_scope)
         final = dataclasses.replace(loading, is_loading=False)
-        if frame and self.call.context.hosts.refuses(url) and not (frame.agent and frame.agent.is_linked):
+        agent = frame.agent if frame and frame.agent and frame.agent.is_linked else None
+        is_refused = not agent and self.call.context.hosts.refuses(url)
+        is_count_only = is_refused or (parent.is_count_only and not url.startswith("http"))
+        if frame and is_refused and not self.query.searches_all_hosts:
             return dataclasses.replace(final, cause=not_allowed(url), reason=Reason.NOT_ALLOWED)
         if frame and frame.is_error_page and frame.heading_to is None:
             return dataclasses.replace(final, cause="it shows the browser's error page")
         if depth > _MAX_FRAME_DEPTH:
             return dataclasses.replace(final, cause=f"it lies over {_MAX_FRAME_DEPTH} frames deep")
-        if not frame or not frame.agent or not frame.agent.is_linked:
-            return final if holder["is_lazy"] and not (frame and (frame.url or frame.heading_to)) else loading
+        is_put_off = holder["is_lazy"] and not (frame and (frame.url.removeprefix("about:blank") or frame.heading_to))
+        if is_put_off and holder["address"] and self.query.searches_all_hosts:
+            await self.call.ask(parent.agent, "loadLazyFrame", holder["id"])
+            return loading
         try:
-            view = await self._view(frame.agent, parent, holder, depth)
+            if frame and frame_id and is_count_only:
+                agent = await self._counting_agent(frame, frame_id)
+            if not frame or not agent:
+                return final if is_put_off else loading
+            view = await self._view(agent, parent, holder, depth, is_count_only=is_count_only)
         except AgentGone:
             return loading
         except NoAnswer:

@@ -63,9 +63,7 @@ class Sketcher:
         return with_addresses_counted([self._candidate(view, seen) for view, seen in self.last_reading[1]])
 
     async def entry(self, chosen: Candidate) -> Entry:
-        page = await self.like(chosen.element, Need.GLIMPSE)
-        counted = next((one for one in page if one.key == chosen.key), chosen)
-        return self.entry_of(remember(counted, page))
+        return self.entry_of(remember(chosen, await self.like(chosen.element, Need.GLIMPSE)))
 
     def entry_of(self, element: Descriptor | None) -> Entry:
         return Entry(target=self.steadier.without_values(str(self._locator)), element=element)
@@ -75,7 +73,9 @@ class Sketcher:
         self.views[name] = view
         element = self.steadier.describe({**seen["facts"], "kind": Kind(seen["facts"]["kind"])})
         ancestors = frozenset(Where(name, above) for above in seen["ancestors"])
-        return Candidate(element, Where(name, seen["key"]), ancestors, seen["is_enabled"])
+        near = seen.get("neighbours")
+        neighbours = None if near is None else tuple(self._candidate(view, other).element for other in near)
+        return Candidate(element, Where(name, seen["key"]), ancestors, seen["is_enabled"], neighbours)
 
 
 def hints_for(element: Descriptor) -> Json:
@@ -122,6 +122,8 @@ def _is_news(slot: Slot, steadier: Steadier, gist: Json | None) -> bool:
         return True
     if (old := slot.entry.element) is None or gist is None:
         return False
+    if gist["has_neighbours"] and old.neighbours is None:
+        return True
     words = steadier.words("" if "words" in slot.omits else gist["words"])
     before, now = ([word for word in essence(text) if word.isalpha()] for text in (old.words, words))
     return (old.kind, old.page, before) != (gist["kind"], steadier.page_path, now)

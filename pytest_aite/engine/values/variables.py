@@ -43,6 +43,12 @@ class _JsonString(str):
     """To a schema it is a string, whatever it holds."""
 
 
+class CapturedText(str):
+    """An element's text, which a later `number:changed-by` must read with the sign that CSS generated."""
+
+    as_number: str
+
+
 def parse_json(text: str) -> Any:
     """The text itself, if it is no JSON."""
     try:
@@ -108,7 +114,11 @@ class Variables:
         """A text that was set or captured counts as the object or list that it spells. A reply's string does not."""
         data = self.handed_on(value)
         is_field = any(one.fields and one.name not in ("env", "secret") for one in value.references())
-        return parse_json(data) if type(data) is str and not is_field and data.lstrip()[:1] in "{[" else data
+        return (
+            parse_json(data)
+            if type(data) in (str, CapturedText) and not is_field and data.lstrip()[:1] in "{["
+            else data
+        )
 
     def text(self, reference: Reference) -> str:
         return self._piece(reference).text

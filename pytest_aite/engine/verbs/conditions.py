@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import dataclasses
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from decimal import Context, Decimal
 from typing import Any
@@ -11,7 +12,6 @@ from typing import Any
 from pytest_aite.browser.network.urls import url_holds
 from pytest_aite.engine.addresses import absolute, same_address
 from pytest_aite.engine.call import Call
-from pytest_aite.engine.command import Locator
 from pytest_aite.engine.failure import Failure
 from pytest_aite.engine.targets.search import Match, Query, Survey
 from pytest_aite.engine.values.numbers import read_number
@@ -46,24 +46,40 @@ class Condition:
     """It is false only because nothing matches, so it fails as a lookup does."""
     is_census: bool = False
     """It speaks of all matches, so a frame that was not searched matters."""
+    needs_sight_of: Callable[[Iterable[bool]], bool] | None = None
+    """`any` or `all`: how many of its matches no opaque element may hide."""
 
 
 def _text(call: Call) -> Condition:
     key, wanted = _pair(call, *TEXT_KEYS, "matches")
     complaint = f"the text of {call.command.locator} does not {relation(key)}"
+    fact = _text_fact(call)
+    if _is_negated(call):
+        key = {"text": "text-i", "text~": "text~i"}.get(key, key)
     return Condition(
-        Query(call.command.locator, ("text",)),
-        lambda match: Verdict(fits(key, wanted, match["text"]), complaint, shown(wanted), match["text"]),
+        Query(call.command.locator, (fact,)),
+        lambda match: Verdict(fits(key, wanted, match[fact]), complaint, shown(wanted), match[fact]),
+        needs_sight_of=all,
     )
+
+
+def _is_negated(call: Call) -> bool:
+    return call.command.statement.keyword == "verifyNot"
+
+
+def _text_fact(call: Call) -> str:
+    """What something covers is not seen, but neither is it gone."""
+    return "text" if _is_negated(call) else "uncovered_text"
 
 
 def _visible(call: Call) -> Condition:
     def judge(survey: Survey) -> Verdict:
-        found = survey.matches[0]["text"] or "visible" if survey.count() else None
+        found = next((match["text"] for match in survey.matches), "") or "visible" if survey.count() else None
         wanted = call.command.locator.levels[-1][0][1] if call.command.statement.form == "shown" else "visible"
         return Verdict(survey.count() > 0, f"nothing matches {call.command.locator}", wanted, found)
 
-    return Condition(Query(call.command.locator, ("text",)), of_all=judge, is_presence=True)
+    query = Query(call.command.locator, ("text",), takes_restyled=_is_negated(call))
+    return Condition(query, of_all=judge, is_presence=True, needs_sight_of=any)
 
 
 def _gone(call: Call) -> Condition:
@@ -72,37 +88,39 @@ def _gone(call: Call) -> Condition:
             not survey.count(), f"{call.command.locator} is still there", "gone", f"{survey.count()} visible"
         )
 
-    return Condition(_absence_of(call.command.locator), of_all=judge, is_absence=True)
+    return Condition(_absence_of(call), of_all=judge, is_absence=True)
 
 
-def _absence_of(locator: Locator) -> Query:
-    # A checkbox whose label shows is not gone, unless the script names the hidden input itself.
-    is_by_markup = any(key in ("css", "xpath", "testid") for key, _ in locator.levels[-1])
-    return Query(locator, limit=0, takes_unreachable=True, takes_restyled=not is_by_markup)
+def _absence_of(call: Call) -> Query:
+    """It matches all that an action would. Under `verifyNot` it is a claim of presence, and no wider than one."""
+    is_wide = not _is_negated(call)
+    query = Query(call.command.locator, limit=0, takes_unreachable=True, takes_restyled=True)
+    return dataclasses.replace(query, ignores_case=is_wide, searches_all_hosts=is_wide)
 
 
 def _count(call: Call) -> Condition:
     wanted = call.command.option("count")
     complaint = f"{call.command.locator} has another number of matches"
-    query = Query(call.command.locator, limit=0) if wanted else _absence_of(call.command.locator)
+    query = Query(call.command.locator) if wanted else _absence_of(call)
 
     def judge(survey: Survey) -> Verdict:
         return Verdict(survey.count() == wanted, complaint, str(wanted), str(survey.count()))
 
-    return Condition(query, of_all=judge, is_absence=not wanted, is_census=True)
+    return Condition(query, of_all=judge, is_absence=not wanted, is_census=True, needs_sight_of=any if wanted else None)
 
 
 def _texts(call: Call) -> Condition:
     wanted = [tidy(text) for text in (call.command.option("texts"), *call.command.values)]
+    fact = _text_fact(call)
 
     def judge(survey: Survey) -> Verdict:
-        found = [match["text"] for match in survey.matches]
+        found = [match[fact] for match in survey.matches]
         more = f" and {survey.count() - len(found)} more" if survey.count() > len(found) else ""
         complaint = f"the texts of {call.command.locator} differ"
         return Verdict(found == wanted and not more, complaint, _listed(wanted), _listed(found) + more)
 
-    query = Query(call.command.locator, ("text",), limit=len(wanted) + 20)
-    return Condition(query, of_all=judge, is_census=True)
+    query = Query(call.command.locator, (fact,), limit=len(wanted) + 20)
+    return Condition(query, of_all=judge, is_census=True, needs_sight_of=all)
 
 
 def _listed(texts: list[str]) -> str:
@@ -155,18 +173,18 @@ def _number(call: Call) -> Condition:
         target = _EXACT.add(_earlier_number(call, match), amount) if is_change else amount
         wanted = f"{target}" if is_change or comparison == "is" else f"{comparison.replace('-', ' ')} {target}"
         try:
-            found = read_number(match["text"], **match["separators"])
+            found = read_number(text := match["number_text"], **match["separators"])
         except ValueError as error:
-            return Verdict(False, f"the text of {locator} is not one number: {error}", wanted, match["text"], True)
+            return Verdict(False, f"the text of {locator} is not one number: {error}", wanted, text, True)
         complaint = f"the number in {locator} " + (
             f"changed by {_EXACT.subtract(found, _earlier_number(call, match))}, not {amount}"
             if is_change
             else f"is {found}"
             + (f", {_EXACT.subtract(target, found)} short" * (comparison == "at-least" and found < target))
         )
-        return Verdict(_COMPARISONS.get(comparison, operator.eq)(found, target), complaint, wanted, match["text"])
+        return Verdict(_COMPARISONS.get(comparison, operator.eq)(found, target), complaint, wanted, text)
 
-    return Condition(Query(locator, ("text", "separators")), judge)
+    return Condition(Query(locator, ("number_text", "separators")), judge, needs_sight_of=all)
 
 
 def _earlier_number(call: Call, match: Match) -> Decimal:

@@ -56,11 +56,18 @@ HANDLERS: dict[str, Callable[[Call], Awaitable[None]]] = {
 
 
 async def carry_out(call: Call, handler: Callable[[Call], Awaitable[None]] | None = None) -> Failure | None:
-    has_passed = False
-    try:
+    async def work(call: Call) -> None:
         if call.stage.trail and call.stage.context:
             await call.stage.trail.begin(call)
         await with_repair(call, handler or HANDLERS[call.command.statement.keyword])
+
+    return await failure_of(call, work)
+
+
+async def failure_of(call: Call, work: Callable[[Call], Awaitable[None]]) -> Failure | None:
+    has_passed = False
+    try:
+        await work(call)
         has_passed = True
     except Failure as failure:
         return failure
@@ -69,7 +76,6 @@ async def carry_out(call: Call, handler: Callable[[Call], Awaitable[None]] | Non
     except Exception:
         return Failure(Reason.INTERNAL, f"this is a bug in pytest-aite\n{traceback.format_exc()}")
     finally:
-        # No guard stays armed, and no frame goes on watching.
         if call.stage.context and (call.is_watching or call.result.retries or not has_passed):
-            call.stage.context.tell_agents("standDown")
+            call.stage.context.stand_down()
     return None

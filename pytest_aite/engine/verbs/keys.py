@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 import contextlib
-import unicodedata
 
+from pytest_aite.browser.channels.pipe import Json
 from pytest_aite.browser.errors import AgentGone, DialogOpen, TabClosed
 from pytest_aite.browser.keyboard import SELECT_ALL_MODIFIER, Stroke, strokes_for
 from pytest_aite.engine.call import Call
 from pytest_aite.engine.failure import Failure, NotYet
 from pytest_aite.engine.input.delivery import before_action
+from pytest_aite.engine.input.holding import require_held
 from pytest_aite.engine.input.reach import Chosen, Reach, choose
 from pytest_aite.engine.input.typist import Typist, change_once, focused_element, require_usable
 from pytest_aite.engine.values.secrets import HIDDEN
+from pytest_aite.engine.values.typed_text import editor_holds, field_contains, field_holds
 from pytest_aite.results import Reason
 
 _TYPED_KINDS = ("text", "editor", "custom")
@@ -20,6 +22,7 @@ _FORMATS = {"date": "2031-04-09", "time": "14:30", "datetime-local": "2031-04-09
 _FORMATS |= {"week": "2031-W15", "color": "#ff8800", "range": "a value on one of its steps"}
 _RETRY_SECONDS = 0.1
 _MIN_SECRET_LENGTH = 4
+_MAX_QUOTED = 80
 
 
 async def press(call: Call) -> None:
@@ -50,10 +53,15 @@ async def type_text(call: Call) -> None:
     typist = Typist(call, strokes_for(text) or [Stroke("Delete")], is_secret=is_secret)
     filling = _Filling(call, typist, text, is_secret)
     chosen = await call.until(filling.of_target if call.command.locators else filling.at_focus)
-    # A page that has moved on took what was typed.
-    if chosen.facts["kind"] in (*_TYPED_KINDS, "picked") and not typist.is_cut_short:
-        with contextlib.suppress(DialogOpen):
-            await call.until(lambda: _confirm(call, chosen, typist, text, is_secret))
+    if chosen.facts["kind"] not in (*_TYPED_KINDS, "picked") or typist.is_cut_short:
+        return
+    adds = bool(text) and not call.command.locators
+    confirmation = _Confirmation(chosen, text, typist.value_before or "", is_secret=is_secret, adds=adds)
+    if call.command.statement.says("unverified"):
+        with contextlib.suppress(AgentGone, TabClosed, DialogOpen):
+            await confirmation.read(call)
+    else:
+        await require_held(call, chosen, confirmation.confirm, again=lambda: not adds and not confirmation.is_code)
 
 
 class _Filling:
@@ -86,7 +94,7 @@ class _Filling:
                 raise Failure(Reason.NAVIGATION, f"the page was left with {len(typist.left)} keys to go")
             await typist.send_to(self._chosen, "replace")
             return self._chosen
-        chosen = self._chosen = await choose(call, call.command.locator, "kind")
+        chosen = self._chosen = await choose(call, call.command.locator, "kind", "is_textarea")
         kind = chosen.facts["kind"]
         if kind not in (*_TYPED_KINDS, "picked"):
             hint = {"select": ": use select", "combobox": ": use select", "file": ": use upload"}.get(kind, "")
@@ -95,10 +103,8 @@ class _Filling:
         if kind == "picked":
             await self._set_picked(chosen)
             return chosen
-        if kind == "editor":
-            # An editor keeps a selection of its own, which only its select-all is sure to set.
-            await Typist(call, [Stroke("a", (SELECT_ALL_MODIFIER,))], is_progress=False).send_to(chosen, "press")
-            await call.ask(chosen.view.agent, "nextTurn")
+        if kind == "editor" or chosen.facts["is_textarea"]:
+            await _select_all(call, chosen)
         await typist.send_to(chosen, "replace")
         return chosen
 
@@ -113,41 +119,66 @@ class _Filling:
             raise Failure(Reason.MISMATCH, message, self._text)
 
 
-async def _confirm(call: Call, chosen: Chosen, typist: Typist, text: str, is_secret: bool) -> None:
-    try:
-        field = await call.answer(chosen.view.agent.ask("readField", chosen.choice()), chosen.tab)
-    except (AgentGone, TabClosed):
-        return
-    if (value := field["value"]) is None:
-        return
-    if is_secret and len(value) >= _MIN_SECRET_LENGTH and value != typist.value_before:
-        call.stage.secrets.add(value)
-    call.result.value = HIDDEN if is_secret else value
-    if chosen.facts["kind"] == "picked":
-        is_taken = bool(value) == bool(text) and text.lower().replace(" ", "t").startswith(value.lower())
-    else:
-        needs_all = typist.was_interrupted and bool(call.command.locators)
-        is_taken = took_it(
-            text, typist.value_before or "", value, has_changed=field["has_changed"], needs_all=needs_all
-        )
-    if not is_taken:
-        message = f"{chosen.name} did not take what was typed" if text else f"{chosen.name} was not cleared"
-        raise NotYet(Reason.MISMATCH, message, text, call.result.value, retry_in=_RETRY_SECONDS)
+class _Confirmation:
+    def __init__(self, chosen: Chosen, text: str, before: str, *, is_secret: bool, adds: bool) -> None:
+        self._chosen, self._text, self._before, self._is_secret, self._adds = chosen, text, before, is_secret, adds
+        self.is_code = False
+        """It went into several boxes, which a page empties if the code is wrong."""
+        self._copied: tuple[list[str], str | None] | None = None
+        """What the editor showed when it was last asked for all its text, and its answer."""
+
+    async def read(self, call: Call) -> Json | None:
+        field = await call.answer(self._chosen.view.agent.ask("readField", self._chosen.choice()), self._chosen.tab)
+        if field is None or (value := field["values"][0]) is None:
+            return None
+        self.is_code = field["is_code"]
+        if self._is_secret and len(value) >= _MIN_SECRET_LENGTH and value != self._before:
+            call.stage.secrets.add(value)
+        call.result.value = HIDDEN if self._is_secret else value
+        return dict(field)
+
+    async def confirm(self, call: Call) -> None:
+        field, name, text = await self.read(call), self._chosen.name, self._text
+        if field is None or not field["is_shown"] or await self._holds(call, field):
+            return
+        found = call.result.value or ""
+        holds = f'holds "{found}"' if len(found) <= _MAX_QUOTED else "holds another text"
+        if not text:
+            message = f"{name} was not cleared"
+        elif 0 <= field["max_length"] < len(text):
+            message = f"{name} {holds}: the field takes at most {field['max_length']} characters"
+        else:
+            message = f"{name} {holds if found else 'is empty'}, and not what was typed"
+        raise NotYet(Reason.MISMATCH, message, text, found, retry_in=_RETRY_SECONDS)
+
+    async def _holds(self, call: Call, field: Json) -> bool:
+        text, kind, value = self._text, self._chosen.facts["kind"], field["values"][0]
+        if kind == "picked":
+            return bool(value) == bool(text) and text.lower().replace(" ", "t").startswith(value.lower())
+        if kind != "editor":
+            return (field_contains if self._adds else field_holds)(text, value, self._before, field["decimal"])
+        looks_right = any(editor_holds(text, one, may_hold_more=self._adds) for one in field["values"])
+        # Old lines may have scrolled out of an editor that takes its keys through a hidden field.
+        may_hide_lines = field["has_key_field"] and "\n" in text
+        if self._adds or not text or (looks_right and not may_hide_lines):
+            return looks_right
+        if self._copied is None or (self._copied[0] != field["values"] and not looks_right):
+            self._copied = field["values"], await self._all_of_editor(call)
+        if (whole := self._copied[1]) is None:
+            return looks_right
+        call.result.value = HIDDEN if self._is_secret else whole
+        return editor_holds(text, whole)
+
+    async def _all_of_editor(self, call: Call) -> str | None:
+        """An editor may draw only some of its lines. It gives them all to the clipboard."""
+        chosen = self._chosen
+        await _select_all(call, chosen)
+        copied: str | None = await call.ask(chosen.view.agent, "copiedFrom", chosen.facts["id"])
+        await Typist(call, [Stroke("ArrowRight")], is_progress=False).send_to(chosen, "press")
+        return copied
 
 
-def took_it(text: str, before: str, after: str, *, has_changed: bool, needs_all: bool = False) -> bool:
-    """A field may reformat or shorten a text, but not ignore it."""
-    typed, held = (_letters(side) for side in (text, after))
-    if after == text or (not text and (after != before or not held)):
-        return True
-    if not typed:
-        return bool(text) and after != before and bool(after or text.isspace())
-    if after == before:
-        return typed == held or (has_changed and typed in held)
-    if needs_all:
-        return typed in held
-    return bool(set(typed) & set(held)) or (not held and any(dot in after for dot in "•●*"))
-
-
-def _letters(text: str) -> str:
-    return "".join(filter(str.isalnum, unicodedata.normalize("NFD", text.casefold())))
+async def _select_all(call: Call, chosen: Chosen) -> None:
+    """An editor keeps a selection of its own, which only its select-all is sure to set."""
+    await Typist(call, [Stroke("a", (SELECT_ALL_MODIFIER,))], is_progress=False).send_to(chosen, "press")
+    await call.ask(chosen.view.agent, "nextTurn" if chosen.facts["kind"] == "editor" else "dueTimers")

@@ -5,6 +5,7 @@ from __future__ import annotations
 import time
 from collections.abc import Callable
 
+from pytest_aite.browser.network.traffic import Request
 from pytest_aite.browser.network.urls import url_holds
 from pytest_aite.diagnosis.redaction import redact_text
 from pytest_aite.engine.call import Call
@@ -18,7 +19,7 @@ _MAX_SHOWN_BYTES = 100_000
 
 
 def _request(call: Call) -> Verdict:
-    command, made = call.command, call.context.around.traffic.of_step
+    command, made = call.command, call.context.around.traffic.made_in_step()
     method, part, status, count = (
         command.values[0],
         command.option("url~"),
@@ -28,13 +29,25 @@ def _request(call: Call) -> Verdict:
     to_address = [request for request in made if url_holds(request.url, part)]
     sent = [request for request in to_address if request.method == method]
     fitting = [request for request in sent if status in (None, request.status)]
-    # One that is still unanswered may yet change the count, or be the one that must not happen.
-    is_undecided = status is not None and any(request.status is None and request.is_open for request in sent)
-    holds = bool(fitting) if count is None else len(fitting) == count and not is_undecided
+    # To a check that it was not made, a request that failed was made all the same.
+    needs_success = status is None and count != 0 and command.statement.keyword != "verifyNot"
+    failed = [request for request in fitting if needs_success and request.has_failed]
+    # One that is still unanswered may yet fail, change the count, or be the one that must not happen.
+    unanswered = [request for request in sent if request.is_unanswered and (needs_success or status is not None)]
+    if count is None:
+        holds = len(fitting) > len(failed) + len(unanswered) * needs_success
+    else:
+        holds = len(fitting) == count and not failed and not unanswered
     wanted = f"{'' if count is None else f'{count} × '}{method} …{part}…{f' → {status}' if status else ''}"
-    others = [f"{one.method} {one.url} → {one.status or 'no answer'}" for one in (to_address or made)[-_MAX_LISTED:]]
+    others = [f"{one.method} {one.url} → {_outcome(one)}" for one in (to_address or made)[-_MAX_LISTED:]]
     complaint = f"the page made {len(fitting) or 'no'} such request{'s' * (len(fitting) > 1)} during this step"
-    return Verdict(holds, complaint, wanted, ", ".join(others) or "no request", is_moot=is_undecided and not holds)
+    if fitting and count in (None, len(fitting)) and (failed or unanswered):
+        complaint += f", and it failed with {_outcome(failed[-1])}" if failed else ", and got no answer"
+    return Verdict(holds, complaint, wanted, ", ".join(others) or "no request", is_moot=bool(unanswered) and not holds)
+
+
+def _outcome(request: Request) -> str:
+    return str(request.error if (request.status or 0) < 400 and request.error else request.status or "no answer")
 
 
 def _download(call: Call) -> Verdict:

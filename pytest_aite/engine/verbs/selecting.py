@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import contextlib
+import re
+from collections.abc import Callable
 
 from rapidfuzz import fuzz, process
 
@@ -12,19 +14,21 @@ from pytest_aite.browser.keyboard import Stroke, strokes_for
 from pytest_aite.engine.call import Call
 from pytest_aite.engine.failure import Failure, NotYet
 from pytest_aite.engine.input.delivery import before_action
+from pytest_aite.engine.input.holding import require_held
 from pytest_aite.engine.input.reach import Chosen, Reach, choose
 from pytest_aite.engine.input.typist import Typist, change_once, focused_element, require_usable
-from pytest_aite.engine.values.texts import fits
+from pytest_aite.engine.values.texts import tidy
 from pytest_aite.results import Reason
 
 _MAX_OFFERED = 8
 _RETRY_SECONDS = 0.03
+_STRAIGHT_QUOTES = str.maketrans("‘’‚‛“”„‟", "''''\"\"\"\"")
 
 
 async def select(call: Call) -> None:
     labels, reach = list(dict.fromkeys(call.command.values)), Reach(call)
 
-    async def select_if_native() -> Chosen | None:
+    async def select_if_native() -> Chosen:
         chosen = await choose(call, call.command.locator, "kind")
         if chosen.facts["kind"] != "select":
             return chosen
@@ -36,23 +40,46 @@ async def select(call: Call) -> None:
             raise _takes_one(chosen, labels)
         if outcome["state"] != "ready":
             raise _no_option(chosen, outcome["state"], outcome["label"], outcome.get("offered", []))
-        await _note_selection(call, chosen, labels)
-        return None
+        return chosen
 
-    if widget := await call.until(select_if_native):
-        await _Widget(call, widget, labels).select()
+    control = await call.until(select_if_native)
+    if control.facts["kind"] == "select":
+        await _require_selection(call, control, labels, bool)
+    else:
+        await _Widget(call, control, labels).select()
 
 
-async def _note_selection(call: Call, select: Chosen, labels: list[str]) -> None:
-    """A menu of actions puts itself back on purpose, so this is a warning and no failure."""
-    with contextlib.suppress(BrowserError):
-        call.result.value = (await call.answer(select.view.agent.ask("readField", select.choice()), select.tab))[
-            "value"
-        ]
-    if call.result.value is not None and not all(
-        fits("text~i", label.rstrip(":* "), call.result.value) for label in labels
-    ):
-        call.warn(f'{select.name} did not keep the selection: it shows "{call.result.value}"')
+async def _require_selection(call: Call, control: Chosen, labels: list[str], holds: Callable[[str], bool]) -> None:
+    """`holds` judges what a combobox shows. A native select tells its options."""
+
+    async def read(current: Call) -> Json | None:
+        selection = await current.answer(control.view.agent.ask("readSelection", control.choice()), control.tab)
+        if selection:
+            current.result.value = selection["shown"] if selection["chosen"] is None else ", ".join(selection["chosen"])
+        return selection and dict(selection)
+
+    async def confirm(current: Call) -> None:
+        if (selection := await read(current)) is None:
+            return
+        chosen, found = selection["chosen"], current.result.value
+        if holds(selection["shown"]) if chosen is None else {*map(_plain, chosen)} == {*map(_plain, labels)}:
+            return
+        message = f'{control.name} did not keep the selection: it shows "{found}"'
+        raise NotYet(Reason.MISMATCH, message, ", ".join(labels), found, retry_in=_RETRY_SECONDS)
+
+    if call.command.statement.says("unverified"):
+        with contextlib.suppress(BrowserError):
+            await read(call)
+    else:
+        await require_held(call, control, confirm)
+
+
+def _plain(label: str) -> str:
+    return tidy(label).translate(_STRAIGHT_QUOTES).rstrip(":* ").casefold()
+
+
+def _says(text: str, words: str) -> bool:
+    return bool(words) and re.search(rf"(?<!\w){re.escape(words)}(?!\w)", text) is not None
 
 
 def _takes_one(widget: Chosen, labels: list[str]) -> Failure:
@@ -78,6 +105,10 @@ class _Widget:
         self._is_first_look = True
         self._is_multiple = len(labels) > 1
         self._offered: dict[str, None] = {}
+        self._shown_before = ""
+        self._was_chosen = True
+        self._clicked: list[str] = []
+        """The whole texts of the options, which may say more than their labels."""
         self._reset()
 
     def _reset(self) -> None:
@@ -87,13 +118,28 @@ class _Widget:
 
     async def select(self) -> None:
         call = self._call
-        await call.until(self._open)
+        before = await call.ask(self._widget.view.agent, "readSelection", self._widget.choice())
+        self._shown_before = _plain((before and before["shown"]) or "")
+        stays_open = (await call.until(self._open))["stays_open"]
         for label in await call.until(self._unwanted):
             await self._one(label, wanted=False)
         for label in self._labels:
             await self._one(label, wanted=True)
         with contextlib.suppress(DialogOpen):
             await call.until(self._confirm_and_close)
+        if not stays_open:
+            await _require_selection(call, self._widget, self._labels, self._shows_selection)
+
+    def _shows_selection(self, text: str) -> bool:
+        """It may show a choice in short, as "3 selected" or "+49", so new words that are no other option will do."""
+        shown, wanted = _plain(text), {*map(_plain, (*self._labels, *self._clicked))}
+        others = [label for label in map(_plain, self._offered) if label not in wanted and _says(shown, label)]
+        # "Pro" is not chosen where "Pro plus" is shown, and "Pro" is no other option there.
+        if any(not any(_says(label, other) and _says(shown, label) for label in wanted) for other in others):
+            return False
+        if all(_says(shown, _plain(label)) for label in self._labels) or any(_says(one, shown) for one in wanted):
+            return True
+        return shown != self._shown_before or self._was_chosen
 
     async def _one(self, label: str, *, wanted: bool) -> None:
         await self._call.until(lambda: self._set(label, wanted=wanted))
@@ -141,6 +187,8 @@ class _Widget:
         if len(found) != 1 or not found[0]["is_enabled"]:
             state = "missing" if not found else "ambiguous" if len(found) > 1 else "disabled"
             raise _no_option(self._widget, state, label, list(self._offered))
+        self._was_chosen &= found[0]["is_chosen"] == wanted
+        self._clicked += [found[0]["label"]] * wanted
         # In a list of several choices a click on a chosen option would take it out.
         if (choices["is_multiple"] or choices["stays_open"]) and found[0]["is_chosen"] == wanted:
             return
@@ -173,7 +221,8 @@ class _Widget:
             return
         # A list that has closed, or that never says what is chosen, gives nothing to go by.
         telling = [option for option in choices["options"] if option["tells_choice"] and choices["is_open"]]
-        if any(option["is_chosen"] != bool(option["wanted_as"]) for option in telling):
+        is_verified = not self._call.command.statement.says("unverified")
+        if is_verified and any(option["is_chosen"] != bool(option["wanted_as"]) for option in telling):
             found = ", ".join(option["label"] for option in choices["options"] if option["is_chosen"])
             message = f"{self._widget.name} did not take the selection"
             raise NotYet(Reason.MISMATCH, message, ", ".join(self._labels), found, retry_in=_RETRY_SECONDS)

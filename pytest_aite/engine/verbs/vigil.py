@@ -4,16 +4,19 @@ from __future__ import annotations
 
 import contextlib
 import dataclasses
+from collections.abc import Awaitable, Callable
 
 from pytest_aite.browser.channels.messages import Event
 from pytest_aite.browser.channels.pipe import Json
 from pytest_aite.browser.errors import AgentGone, TabClosed
 from pytest_aite.engine.call import Call
 from pytest_aite.engine.failure import Failure, NotYet
-from pytest_aite.engine.page import Need, require_ready
+from pytest_aite.engine.page import Need, not_allowed, require_ready
+from pytest_aite.engine.settling import await_settled, require_content
 from pytest_aite.engine.targets.lookup import missing, only_match
 from pytest_aite.engine.targets.search import Survey, View, search_as_it_is, top_search
-from pytest_aite.engine.verbs.checks import account_for_gaps, judge_all, judge_record, judge_variable
+from pytest_aite.engine.verbs.absence import account_for_gaps, confirm_absence
+from pytest_aite.engine.verbs.checks import judge_all, judge_record, judge_variable
 from pytest_aite.engine.verbs.conditions import CONDITIONS, Condition, Verdict
 from pytest_aite.engine.verbs.records import RECORDS
 from pytest_aite.results import Reason
@@ -31,13 +34,20 @@ async def verify_not(call: Call) -> None:
     vigil = _RecordVigil(call) if form in RECORDS else _PageVigil(call, CONDITIONS[form](call))
     try:
         # The time counts from when the page can be read, so a slow navigation does not shorten the watch.
-        await call.until(vigil.begin)
+        await call.until(lambda: _when_settled(call, vigil.begin))
         call.restart_clock()
         await call.until(lambda: _watch_out(call, vigil))
         call.restart_clock()
-        await call.until(vigil.conclude)
+        await call.until(lambda: _when_settled(call, vigil.conclude))
     finally:
         vigil.end()
+
+
+async def _when_settled(call: Call, look: Callable[[], Awaitable[None]]) -> None:
+    """The watch goes on while the page settles."""
+    await look()
+    while call.tab.url != "about:blank" and await await_settled(call):
+        await look()
 
 
 async def _watch_out(call: Call, vigil: _RecordVigil | _PageVigil) -> None:
@@ -90,6 +100,8 @@ class _PageVigil:
         self._query = dataclasses.replace(
             condition.query, limit=limit, takes_unreachable=is_loose, prefers_reachable=condition.of_one is not None
         )
+        if not condition.is_absence and not condition.is_census and condition.query.locator.levels:
+            self._query = dataclasses.replace(self._query, ignores_case=True, searches_all_hosts=True)
         self._watched: dict[int, tuple[Survey, View]] = {}
         self._reports: list[Event] = []
         call.context.around.listeners.append(self._hear)
@@ -104,6 +116,8 @@ class _PageVigil:
         survey = await self._survey(Need.SOUND)
         require_ready(survey.top.answer["state"])
         self._judge(survey)
+        if survey.query.locator.levels:
+            require_content(survey)
 
     async def look(self) -> None:
         self._judge_reports()
@@ -127,7 +141,12 @@ class _PageVigil:
             raise _at_once(failure, call) from None
         if verdict and verdict.is_moot:
             raise Failure(Reason.MISMATCH, verdict.complaint, verdict.wanted, verdict.found)
-        if survey.query.locator.levels:
+        if self._condition.is_presence:
+            try:
+                await confirm_absence(call, survey)
+            except NotYet as failure:
+                raise _at_once(failure, call) if failure.reason is Reason.MISMATCH else failure from None
+        elif survey.query.locator.levels:
             account_for_gaps(call, survey)
 
     def end(self) -> None:
@@ -168,6 +187,11 @@ class _PageVigil:
         if state != "ready" and (state != "parsing" or condition.is_absence or condition.is_census):
             return
         if condition.of_one:
+            for view in (view for view in survey.top.walk() if view.is_count_only and view.answer["kept"][-1]):
+                message = (
+                    f"{survey.query.locator} is in a frame that may not be read: {not_allowed(view.answer['url'])}"
+                )
+                raise Failure(Reason.NOT_ALLOWED, message)
             for match in survey.matches:
                 _refuse_if_held(condition.of_one(match))
         else:

@@ -1,0 +1,107 @@
+"""The scripts and fetches that a page must have got before it counts as settled."""
+
+from __future__ import annotations
+
+import re
+import time
+from collections import Counter
+from dataclasses import dataclass
+
+from pytest_aite.browser.channels.pipe import Json
+from pytest_aite.browser.network.urls import without_cache_busters
+
+MAX_OPEN_SECONDS = 2.0
+_KINDS = ("Script", "XHR", "Fetch")
+_STREAM_TYPE = re.compile(r"event-stream|nd-?json|stream\+json|json-?(l|seq)|x-mixed-replace")
+_UNREAD_SECONDS = 0.25
+"""Chrome never reports the end of a no-store response that the page does not read."""
+_ROUNDS_OF_ONE_URL = 2
+_ROUNDS_OF_LIKE_URLS = 8
+"""More requests than these in a row, each after the last has ended, are polling."""
+
+
+@dataclass
+class Load:
+    method: str
+    url: str
+    tab: str
+    """Empty for a worker that belongs to no one tab."""
+    same: int
+    """It is equal for requests with one URL and body."""
+    like: int
+    """It is equal for requests whose URLs differ only in ids and query values."""
+    rounds: tuple[int, int]
+    is_poll: bool
+    until: float
+    is_answered: bool = False
+    is_unbuffered: bool = False
+    is_delayed_by_mock: bool = False
+
+
+class Loading:
+    def __init__(self) -> None:
+        self.ended = 0
+        """How many that counted have ended. The page needs a moment after each."""
+        self._open: dict[str, Load] = {}
+        self._rounds: Counter[int] = Counter()
+        self._stay_open: set[int] = set()
+        self._like_stay_open: Counter[int] = Counter()
+
+    def pending(self, tab: str) -> list[Load]:
+        self._drop_overdue()
+        return [load for load in self._open.values() if load.tab in (tab, "") and not load.is_poll]
+
+    def note_action(self) -> None:
+        """What polls now goes on polling. Any other request may be asked for again by this action."""
+        polls = {key for load in self._open.values() if load.is_poll for key in (load.same, load.like)}
+        self._rounds = Counter({key: count for key, count in self._rounds.items() if key in polls})
+
+    def note_delayed(self, key: str) -> None:
+        if load := self._open.get(key):
+            load.is_delayed_by_mock = True
+
+    def begin(self, tab: str, event: Json) -> None:
+        sent = event["request"]
+        if event.get("type") not in _KINDS or "redirectResponse" in event:
+            return
+        self._drop_overdue()
+        same = hash((sent["method"], without_cache_busters(sent["url"]), sent.get("postData")))
+        like = hash((sent["method"], re.sub(r"(?<==)[^&]*|\w*\d\w*", "", sent["url"])))
+        if same in self._stay_open or self._like_stay_open[like] > 1:
+            return
+        rounds = self._rounds[same] + 1, self._rounds[like] + 1
+        # Code comes in many rounds, and never polls.
+        is_poll = rounds[0] > _ROUNDS_OF_ONE_URL or (rounds[1] > _ROUNDS_OF_LIKE_URLS and event["type"] != "Script")
+        until = time.monotonic() + MAX_OPEN_SECONDS
+        self._open[event["requestId"]] = Load(sent["method"], sent["url"], tab, same, like, rounds, is_poll, until)
+
+    def answer(self, event: Json, *, is_unbuffered: bool) -> None:
+        if load := self._open.get(event["requestId"]):
+            load.is_answered, load.is_unbuffered = True, is_unbuffered
+            self.receive(event["requestId"])
+            if _STREAM_TYPE.search(event["response"].get("mimeType", "")) or event["response"]["status"] == 204:
+                self.end(event["requestId"])
+
+    def receive(self, key: str) -> None:
+        if (load := self._open.get(key)) and load.is_unbuffered:
+            load.until = time.monotonic() + _UNREAD_SECONDS
+
+    def end(self, key: str) -> None:
+        self._drop_overdue()
+        if load := self._open.pop(key, None):
+            self._count(load)
+
+    def _count(self, load: Load) -> None:
+        self.ended += not load.is_poll
+        for key, count in zip((load.same, load.like), load.rounds, strict=True):
+            self._rounds[key] = max(self._rounds[key], count)
+
+    def _drop_overdue(self) -> None:
+        now = time.monotonic()
+        for key in [key for key, load in self._open.items() if load.until <= now]:
+            load = self._open.pop(key)
+            self._count(load)
+            if not load.is_answered and load.same not in self._stay_open:
+                self._stay_open.add(load.same)
+                # A long poll may carry a cursor. One that is a POST shares its URL with ordinary calls.
+                self._like_stay_open[load.like] += load.method == "GET"

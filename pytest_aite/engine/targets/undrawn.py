@@ -1,0 +1,66 @@
+"""Searches the rows that a list has not drawn, by scrolling through it."""
+
+from __future__ import annotations
+
+import contextlib
+import dataclasses
+import time
+
+from pytest_aite.browser.channels.pipe import Json
+from pytest_aite.browser.errors import BrowserError
+from pytest_aite.engine.call import Call
+from pytest_aite.engine.failure import Failure, NotYet
+from pytest_aite.engine.page import Need
+from pytest_aite.engine.settling import await_settled
+from pytest_aite.engine.targets.search import Survey, View, search
+from pytest_aite.results import Reason
+
+MAX_SCREENS = 1000
+_OVERLAP = 0.1
+
+
+async def list_holding(call: Call, survey: Survey) -> str | None:
+    """The opening tag of a list in which scrolling brings up a match. That time is not taken from the command's."""
+    began = time.monotonic()
+    for view in survey.top.walk():
+        scopes = {**view.search, "levels": view.search["levels"][:-1], "inside": view.search["inside"][:-1]}
+        for box in await call.ask(view.agent, "partlyDrawnLists", scopes):
+            try:
+                if await _has_match(call, survey, view, box):
+                    return "a list" if view.is_count_only else f"the list {box['tag']}"
+            finally:
+                with contextlib.suppress(BrowserError):
+                    await call.ask(view.agent, "scrollListTo", {"id": box["id"], "offset": box["offset"]})
+                    await call.ask(view.agent, "readList", box["id"])
+    call.deadline += time.monotonic() - began
+    return None
+
+
+async def _has_match(call: Call, survey: Survey, view: View, box: Json) -> bool:
+    async def show(offset: float) -> Json:
+        await call.ask(view.agent, "scrollListTo", {"id": box["id"], "offset": offset})
+        if call.context.around.traffic.loading.pending(survey.tab.id):
+            await await_settled(call)
+        if (shown := await call.ask(view.agent, "readList", box["id"])) is None:
+            raise NotYet(Reason.TIMEOUT, "a list keeps being replaced while it is searched", retry_in=0)
+        return dict(shown)
+
+    if (await show(box["blank"]))["is_blank"]:
+        await call.ask(view.agent, "noteWholeList", box["id"])
+        return False
+    query, offset = dataclasses.replace(survey.query, read=(), limit=0), 0.0
+    for _ in range(MAX_SCREENS):
+        shown = await show(offset)
+        if shown["length"] > MAX_SCREENS * shown["height"]:
+            break
+        if (await search(call, query, Need.SOUND, None)).count():
+            return True
+        bottom = shown["offset"] + shown["height"]
+        undrawn = next((max(start, bottom) for start, end in shown["blanks"] if end > bottom + 1), None)
+        if shown["is_blank"] and bottom < shown["length"] - 1 and undrawn in (None, bottom):
+            raise NotYet(Reason.TIMEOUT, "a list did not draw its rows when it was scrolled, so they were not searched")
+        if undrawn is None or shown["offset"] < offset - 1:
+            return False
+        offset = undrawn - shown["height"] * _OVERLAP
+    message = f"a list that draws only the rows in view is over {MAX_SCREENS} screens long: filter it first"
+    raise Failure(Reason.TIMEOUT, message)

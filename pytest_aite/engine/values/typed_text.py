@@ -1,0 +1,115 @@
+"""Whether a field holds what was typed. It may reformat a text, but not lose or reorder any of it, or keep the old."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+
+from pytest_aite.engine.values.texts import tidy
+
+_SEPARATORS = " -‐‑–−.,/()_:'’+%|·$"
+_ANY_SEPARATORS = f"[{re.escape(_SEPARATORS)}]*+"
+_MASKED = "•●*"
+_NUMBER = re.compile(r"(?P<minus>[-−]?)\$?(?P<whole>\d[\d ,.'’]*?|)(?:(?P<mark>[.,])(?P<decimals>\d+))?[ %$]*")
+_OWN_PREFIX = re.compile(r"[\W_0]*(\+\d{1,4}[\W_]|[a-zA-Z]+://(www\.)?|[A-Z]{1,8}[-/:#_]|[A-Z]{0,2}\$)?[\W_]*")
+_CURRENCY_CODE = re.compile(r"[A-Z]{3} ?")
+_OWN_SUFFIX = re.compile(r"([\W_]|\b(?i:[dmyhtj]{1,4})\b)*|@[\w.-]+")
+_UNIT = re.compile(r"[^\W\d_]{1,4}[.²³]?\W*")
+_MARKDOWN = "#*_`>~-"
+_TYPOGRAPHY = str.maketrans({**dict.fromkeys("‘’", "'"), **dict.fromkeys("“”„", '"'), "–": "-", "—": "-", "…": "..."})
+
+
+def field_holds(text: str, value: str, before: str = "", decimal: str = ".") -> bool:
+    """`before` is what it held earlier, and `decimal` the page's decimal sign."""
+    if value == text:
+        return True
+    text, value, before = map(_plain, (text, value, before))
+    if not text:
+        is_template = _OWN_SUFFIX.fullmatch(value) and not value.isalpha() and "@" not in value
+        return bool(is_template or _OWN_PREFIX.fullmatch(f"{value} ") or re.fullmatch(r"[A-Z]{3} ?[0.,]+", value))
+    if not _letters(text):
+        return text in value
+    for found in _matches(text, value, decimal):
+        prefix, suffix = value[: found.start()], value[found.end() :]
+        joins = _is_joined(prefix.rstrip("0")[-1:], found[0][:1]) or _is_joined(found[0][-1:], suffix[:1])
+        is_unit = found[0][-1:].isdigit() and _UNIT.fullmatch(suffix.strip()) and _letters(suffix) != _letters(before)
+        is_suffix_own = _OWN_SUFFIX.fullmatch(suffix) or is_unit or _is_new(suffix, before)
+        if not joins and _is_own_prefix(prefix, before, found[0]) and is_suffix_own:
+            return True
+    return False
+
+
+def field_contains(text: str, value: str, before: str, decimal: str = ".") -> bool:
+    """For typing at the focus, which adds to what is there."""
+    if value == before:
+        return field_holds(text, value, decimal=decimal)
+    text, value = _plain(text), _plain(value)
+    return text in value or (bool(_letters(text)) and re.search(_pattern(text), value, re.IGNORECASE) is not None)
+
+
+def editor_holds(text: str, value: str, *, may_hold_more: bool = False) -> bool:
+    """It may change white space and quotes, and turn Markdown into styles."""
+    typed, held = (re.sub("-{2,}", "-", "".join(tidy(side).translate(_TYPOGRAPHY).split())) for side in (text, value))
+    if typed == held:
+        return True
+    # A list's numbers and bullets are drawn, and are no part of its text.
+    unnumbered = "".join(tidy(re.sub(r"(?m)^\s*\d+[.)] ", "", text)).translate(_TYPOGRAPHY).split())
+    patterns = ("".join(re.escape(char) + "?+" * (char in _MARKDOWN) for char in one) for one in (typed, unnumbered))
+    return bool(held) and any((re.search if may_hold_more else re.fullmatch)(one, held) for one in patterns)
+
+
+def _plain(text: str) -> str:
+    text = unicodedata.normalize("NFKC", tidy(text)).replace("ß", "ss").replace("İ", "I")
+    return "".join("$" if unicodedata.category(char) == "Sc" else char for char in text)
+
+
+def _letters(text: str) -> str:
+    return "".join(char for char in text.casefold() if char not in _SEPARATORS)
+
+
+def _pattern(text: str) -> str:
+    """A field may put separators anywhere, zeros before a number, and a dot in the place of a character."""
+    parts = []
+    for at, char in enumerate(text):
+        if char not in _SEPARATORS:
+            pads = char in "123456789" and at > 0 and text[at - 1] in _SEPARATORS
+            parts.append("0*" * pads + f"[{re.escape(char)}{_MASKED}]")
+    return _ANY_SEPARATORS.join(parts)
+
+
+def _matches(text: str, value: str, decimal: str) -> list[re.Match[str]]:
+    """Each place in the value at which the text stands."""
+    number = _NUMBER.fullmatch(text)
+    if not number or re.search(rf"[{re.escape(number['mark'] or '.')}]", number["whole"]):
+        return list(re.finditer(_pattern(text), value, re.IGNORECASE))
+    is_grouped = number["mark"] not in (None, decimal) and len(number["decimals"]) == 3
+    whole = _pattern(number["whole"] + number["decimals"] * is_grouped if number["mark"] else number["whole"])
+    if is_grouped or not number["mark"]:
+        decimals = r"(?:[.,]0++(?!\d))?"
+    else:
+        kept = number["decimals"].rstrip("0")
+        decimals = rf"[.,]{kept}0*+" if kept else r"(?:[.,]0++)?"
+    found = re.finditer(f"{whole or '0?'}{decimals}", value)
+    is_signed = re.compile(r"(?<!\w)[-−] ?\$? ?$|^\$? ?\($")
+    return [
+        one
+        for one in found
+        if one[0] and (not number["minus"] or is_signed.search(value[: one.start()]))
+        if number["minus"] or not re.fullmatch(r"\$? ?[-−] ?\$? ?", value[: one.start()])
+    ]
+
+
+def _is_joined(left: str, right: str) -> bool:
+    return (left.isdigit() and right.isdigit()) or (left.isalpha() and right.isalpha())
+
+
+def _is_own_prefix(prefix: str, before: str, typed: str) -> bool:
+    """Such as a currency or a country code, and no remainder of the old content."""
+    is_currency = typed[:1].isdigit() and _CURRENCY_CODE.fullmatch(prefix) and prefix.strip() != before
+    return bool(is_currency or _OWN_PREFIX.fullmatch(prefix)) or _is_new(prefix, before)
+
+
+def _is_new(extra: str, before: str) -> bool:
+    """Words that the field has added. Digits would make another number of what was typed."""
+    words = set(re.findall(r"[^\W_]+", extra.casefold()))
+    return not any(map(str.isdigit, extra)) and not any(word in before.casefold() for word in words)

@@ -1,0 +1,139 @@
+import pytest
+
+BUTTON = '<button onclick="%s">Go</button><p id=out></p>'
+POST = "{method: 'POST'}"
+STARTS = {
+    "dedicated": "const port = new Worker(code(`onmessage = async () => postMessage(await (${work})())`)); ready()",
+    "shared": "const {port} = new SharedWorker(code(`onconnect = ({ports: [port]}) => "
+    "(port.onmessage = async () => port.postMessage(await (${work})()))`)); ready()",
+    "service": "const port = navigator.serviceWorker; port.register(code(`onmessage = async ({source}) => "
+    "source.postMessage(await (${work})())`)); port.ready.then(({active}) => { port.postMessage = () => active.postMessage(0); ready() })",
+}
+FETCHES = f"() => fetch('/answer?body=real&op=save', {POST}).then((response) => response.text())"
+RELAYS = (
+    "<script>navigator.serviceWorker.register(code(`onactivate = () => clients.claim();"
+    "onfetch = (event) => event.respondWith(fetch(event.request))`));"
+    "navigator.serviceWorker.oncontrollerchange = () => (out.textContent = 'Ready')</script>"
+)
+
+
+def worker_page(kind, work):
+    return (
+        f"{BUTTON % 'port.postMessage(0)'}<script>const [work, ready] = [{work}, () => (out.textContent = 'Ready')];"
+        f"{STARTS[kind]}; port.onmessage = ({{data}}) => (out.textContent = data)</script>"
+    )
+
+
+@pytest.mark.parametrize("kind", STARTS)
+def test_a_workers_requests_are_mocked_and_counted(judge, kind):
+    judge(
+        worker_page(kind, FETCHES),
+        *("wait text:Ready", "click role:button", "verify text:real"),
+        *('mock POST url~:"op=save" body:mocked', "click role:button", "verify text:mocked"),
+        'verify request POST url~:"op=save" count:2',
+    )
+
+
+@pytest.mark.parametrize("kind", STARTS)
+def test_a_workers_error_counts(judge, kind):
+    page = worker_page(kind, "() => { console.error('no stock'); return 'Done' }")
+    judge(page, "wait text:Ready", "click role:button", "wait text:Done", "verify no-errors  # mismatch: no stock")
+
+
+CASES = {
+    "a request that a service worker passes on is one": (
+        BUTTON % f"api('op=save', {POST})" + RELAYS,
+        *("wait text:Ready", "click role:button", 'verify request POST url~:"op=save" count:1'),
+    ),
+    "a slow 500": (
+        BUTTON % f"api('op=save&wait=200&status=500', {POST})",
+        "click role:button",
+        'verify request POST url~:"op=save" timeout:1s  # mismatch: failed with 500',
+    ),
+    "a dropped connection": (
+        BUTTON % f"fetch('/hang-up', {POST}).catch(() => {{}})",
+        "click role:button",
+        'verify request POST url~:"/hang-up" count:1 timeout:1s  # mismatch: ERR_EMPTY_RESPONSE',
+    ),
+    "no answer": (
+        BUTTON % f"api('op=save&wait=5000', {POST})",
+        "click role:button",
+        'verify request POST url~:"op=save"  # mismatch: got no answer',
+    ),
+    "a request that failed was still made": (
+        BUTTON % f"api('op=track&status=500', {POST})",
+        "click role:button",
+        'verify request POST url~:"op=track" status:500',
+        'verifyNot request POST url~:"op=track"  # mismatch: held',
+    ),
+    "a retry that works": (
+        BUTTON % f"api('op=save&status=503', {POST}).then(() => api('op=save', {POST}))",
+        *("click role:button", 'verify request POST url~:"op=save"'),
+    ),
+    "a beacon as the page is left": (
+        BUTTON % "navigator.sendBeacon('/answer?op=track'); location = '/about.html'",
+        *("click role:button", 'verify request POST url~:"op=track"'),
+    ),
+    "an error when the answer comes": (
+        BUTTON % "api('wait=300').then(JSON.parse)",
+        *("click role:button", "verify no-errors  # mismatch: SyntaxError"),
+    ),
+    "a second request when the first is answered": (
+        BUTTON % f"api('op=pay&wait=200', {POST}).then(() => api('op=pay', {POST}))",
+        "click role:button",
+        'verify request POST url~:"op=pay" count:1  # mismatch: 2 such requests',
+    ),
+    "a second request later in the step": (
+        BUTTON % f"api('op=pay', {POST}); setTimeout(() => api('op=pay', {POST}).then(() => out.append('Paid')), 900)",
+        "click role:button",
+        'verify request POST url~:"op=pay" count:1 timeout:1s  # mismatch: 2 such requests',
+        "verify text:Paid",
+    ),
+    "counts that follow each click": (
+        BUTTON % f"api('op=pay', {POST})",
+        *(
+            line
+            for count in (1, 2)
+            for line in ("click role:button", f'verify request POST url~:"op=pay" count:{count}')
+        ),
+    ),
+    "a mock with a typo": (
+        BUTTON % "api('op=save')",
+        'mock GET url~:"op=svae" status:500  # mismatch: answered no request',
+        *("click role:button", "verify role:button"),
+    ),
+    "a mock that answers after the last check": (
+        BUTTON % "setTimeout(() => api('op=save'), 300)",
+        *('mock GET url~:"op=save"', 'mock GET url~:"op=ads" optional', "click role:button", "verify role:button"),
+    ),
+}
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_requests_and_errors(judge, case):
+    judge(*CASES[case])
+
+
+@pytest.mark.smoke
+def test_a_test_that_checks_nothing_fails_and_so_does_a_python_tests_unused_mock(project):
+    project.use_the_shell()
+    project.write(
+        "a.aite",
+        """
+        start "/about.html"
+        test "Only acts"
+          step "S"
+            hover css:h1
+        test "Excused"
+          xfail "known"
+          step "S"
+        test "Waits"
+          step "S"
+            wait css:h1
+        """,
+    )
+    project.write("test_b.py", """def test_mock(aite): aite.do('mock GET url~:"/never" timeout:50ms')""")
+    outcome = project.pytest()
+    reasons = {name: (command["line"], command["reason"]) for name, command in outcome.failures.items()}
+    assert reasons == {"Only acts": (2, "no-assertion"), "Excused": (5, "no-assertion"), "test_mock": (1, "mismatch")}
+    assert "3 failed, 1 passed" in outcome.output
