@@ -24,7 +24,7 @@ def transcript(outcome, junit):
         details = failure.text.splitlines() if failure is not None else []
         details += [f"warning: {warning}" for warning in test["warnings"]]
         lines += [f"  {line}".rstrip() for line in details if not line.startswith(("  picture:", "  page:"))]
-    return re.sub(r"(127\.0\.0\.1|\.test|localhost):\d+", r"\1:PORT", "\n".join(lines) + "\n")
+    return re.sub(r"(127\.0\.0\.1|\.test):\d+", r"\1:PORT", "\n".join(lines) + "\n")
 
 
 def runs():

@@ -48,7 +48,8 @@ function isAtFullBox() {
 function noteTypedField() {
   const focused = focusedElement();
   // A field that is rebuilt at each key is one field.
-  if (focused && !typedFields.includes(focused)) typedFields = [...typedFields.filter((one) => one.isConnected), focused];
+  if (focused && !typedFields.includes(focused))
+    typedFields = [...typedFields.filter((one) => one.isConnected), focused];
 }
 
 function forgetTypedFields() {

@@ -181,7 +181,9 @@ function opaqueOver(rects, holder, counts) {
 }
 
 /** @type {(text: Text) => Element | null} */
-const coverOverText = memo((text) => opaqueOver(rectsOfText(text), /** @type {Element} */ (parentOf(text)), () => true));
+const coverOverText = memo((text) =>
+  opaqueOver(rectsOfText(text), /** @type {Element} */ (parentOf(text)), () => true),
+);
 
 /**
  * The opaque element that hides all of this one, or all of its text.

@@ -79,6 +79,23 @@ function editorTexts(field) {
 }
 
 /**
+ * Pastes several lines, which an editor would indent if they came as typed text.
+ * @param {{choice: Choice, text: string, isSecret: boolean, token: number}} params
+ */
+function pasteLines({ choice, text, isSecret, token }) {
+  const element = elementOf(choice.id);
+  const field = element && fieldOf(element);
+  if (!field || !holdsFocus(field)) return { state: "ignored" };
+  const clipboardData = new DataTransfer();
+  clipboardData.setData("text/plain", text);
+  if (isSecret) secretFields.add(field);
+  const paste = new ClipboardEvent("paste", { clipboardData, bubbles: true, cancelable: true, composed: true });
+  if (field.dispatchEvent(paste)) return { state: "ignored" };
+  noteLanding(token);
+  return { state: "ready" };
+}
+
+/**
  * What an editor would put on the clipboard, which is left alone. Null if it leaves copying to the browser.
  * @param {number} id
  */

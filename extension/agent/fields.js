@@ -17,10 +17,11 @@ function fieldOf(element) {
     (other) => (is(other, "input, textarea") || isEditingHost(other)) && (isVisible(other) || editorOfKeyField(other)),
   );
   // A code editor's box is its field to a person, though it has no role.
-  const editor =
-    inner.length === 1 ? (editorOfKeyField(inner[0]) ?? (isEditingHost(inner[0]) ? inner[0] : null)) : null;
+  const keyFields = inner.filter(editorOfKeyField);
+  const [only, another] = keyFields.length ? keyFields : inner;
+  const editor = only && !another ? (editorOfKeyField(only) ?? (isEditingHost(only) ? only : null)) : null;
   const sizeOf = (/** @type {Element} */ box) => rectOf(box).width * rectOf(box).height;
-  if (editor && sizeOf(editor) * 2 >= sizeOf(control)) return inner[0];
+  if (editor && sizeOf(editor) * 2 >= sizeOf(control)) return only;
   return inner.length === 1 && /^(combobox|textbox|searchbox|spinbutton)$/.test(roleOf(control)) ? inner[0] : control;
 }
 
@@ -173,7 +174,6 @@ async function readField(choice) {
     return {
       values: isCode ? [boxes.map(shownValue).join("")] : fieldKind(field) === "editor" ? editorTexts(field) : [own],
       is_code: isCode,
-      has_key_field: editorOfKeyField(field) !== null,
       is_shown: isUsable(field),
       max_length: isCode ? -1 : (/** @type {HTMLInputElement} */ (field).maxLength ?? -1),
       decimal: input?.type === "number" ? "." : numberSeparators(field).decimal,

@@ -60,6 +60,7 @@ const FACTS = {
   drawn: (element) => isVisible(element) && !hasHiddenText(element),
   radio: (element) => /^(radio|menuitemradio)$/.test(roleOf(controlOf(element))),
   kind: (element) => fieldKind(element),
+  has_key_field: (element) => editorOfKeyField(fieldOf(element)) !== null,
   is_textarea: (element) => fieldOf(element) instanceof HTMLTextAreaElement,
   name: (element) => clipped(nameOf(element)),
   description: (element, search) => describe(element, search.rules),

@@ -163,7 +163,10 @@ function sketch(element, rules) {
       words: wordsOf(element),
       placeholder: tidy(placeholderOf(element)),
       beside: besideOf(element),
-      options: element instanceof HTMLSelectElement ? [...element.options].slice(1, MAX_SKETCHED_OPTIONS).map(optionLabel) : [],
+      options:
+        element instanceof HTMLSelectElement
+          ? [...element.options].slice(1, MAX_SKETCHED_OPTIONS).map(optionLabel)
+          : [],
       peers: is(element, PLAIN_FIELD) ? peersOf(element).length : 0,
       testid: element.getAttribute(rules.testid) ?? "",
       id: element.getAttribute("id") ?? "",

@@ -58,6 +58,7 @@ const METHODS = {
   awaitKeysAtFocus,
   readField,
   copiedFrom,
+  pasteLines,
   awaitNextBox,
   readSelection,
   setPicked,

@@ -116,7 +116,7 @@ def in_words(statement: Statement, show: Show) -> str:
     parts["condition"] = _CONDITIONS[statement.form].format_map(parts) if "{condition}" in _template(statement) else ""
     details = _DETAILS | _DETAILS_OF_FORMS.get(statement.form, {})
     more = [details[pair.key].format(show(_text(pair.value))) for pair in statement.pairs if pair.key in details]
-    more += ["if it is there"] * statement.says("optional")
+    more += ["if it is there"] * (statement.keyword == "click" and statement.says("optional"))
     return ", ".join([_template(statement).format_map(parts), *(more if statement.keyword != "call" else [])]) + "."
 
 

@@ -123,7 +123,9 @@ class Page:
 
     def _candidate(self, seen):
         element = self._steadier.describe({**seen["facts"], "kind": Kind(seen["facts"]["kind"])})
-        return Candidate(element, seen["key"], frozenset(seen["ancestors"]), seen["is_enabled"])
+        near = seen.get("neighbours")
+        neighbours = None if near is None else tuple(self._candidate(other).element for other in near)
+        return Candidate(element, seen["key"], frozenset(seen["ancestors"]), seen["is_enabled"], neighbours)
 
     def at(self, xpath):
         """The element, if a script could name it."""
@@ -151,7 +153,7 @@ def test_saved_pages(aite, tmp_path):
         for case in pair["cases"]:
             if chosen := before.at(case["old"]):
                 page = before.like(chosen.element)
-                locked[case["id"]] = remember(next((one for one in page if one.key == chosen.key), chosen), page)
+                locked[case["id"]] = remember(chosen, page)
             else:
                 tally.counts[group_of(case)]["not visible on the old page"] += 1
         after = Page(aite, tmp_path, pair["new_html"])

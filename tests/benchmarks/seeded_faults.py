@@ -16,7 +16,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
 FAULTS = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
-CASE = "tests/test_cases.py::test_script_gives_its_expected_output[{}]"
+CASE = "tests/test_cases.py::test_script_gives_its_expected_output[chromium-{}]"
 
 
 def catcher_of(fault, copy):

@@ -91,4 +91,9 @@ def test_no_text_holds_with_a_character_missing(text, data):
 
 def test_an_editor_may_restyle_and_no_more():
     assert editor_holds('# It\'s "so" -- yes\n1. one', "It’s “so” — yes\none")
-    assert [editor_holds("f(x", held) for held in ("f(x)", "fx", "old f(x", "F(x", "")] == [False] * 5
+    assert [editor_holds("f(x", held) for held in ("f(x)", "fx", "old f(x", "F(x", "f( x", "")] == [False] * 6
+    assert [editor_holds("a\n  b c", held) for held in ("a\n\n\xa0 b c\n", "a\n    b c", "a\n  bc")] == [
+        True,
+        False,
+        False,
+    ]

@@ -156,6 +156,8 @@ WEAKENED = {
     "a mock is widened": ("mock-added", '"/ads"', '"/"'),
     "a mock in a new test": ("mock-added", 'test "Search"', 'test "N"\nstep "S"\nmock GET url~:a\ntest "Search"'),
     "optional": ("optional-added", 'name:"Add"', 'name:"Add" optional'),
+    "unverified": ("optional-added", '"Note" "Soon"', '"Note" "Soon" unverified'),
+    "an optional mock": ("optional-added", "status:204", "status:204 optional"),
     "optional in a fragment": ("optional-added", FRAGMENT, 'name:"Pay"', 'name:"Pay" optional'),
     **{
         f"the host in {address}": ("host-added", "testid:sign-out\n", f"testid:sign-out\nset h b.test\n{address}\n")

@@ -32,9 +32,39 @@ ADDRESSES = "".join(
     for part in ("Billing", "Shipping")
 )
 FIGURES = "<dl><dt>Net<dd class=net>10<dt>Tax<dd class=tax>2</dl>"
+DAY, MONTH = (
+    "<select class=day><option>-<option>1<option>2</select>",
+    "<select><option>-<option>May<option>June</select>",
+)
+PARTS = "<p>Sort code <input class=first name=bank>-<input name=branch></p>"
 
 
 CASES = {
+    "a day's select gone, and the month's in its place": (
+        f"<p>Born {DAY} {MONTH}",
+        f"<p>Born {MONTH}",
+        "select css:.day 2",
+        "not-found",
+    ),
+    "the day's select beside the month's still": (
+        f"<p>Born {DAY} {MONTH}",
+        f"<p>Born {DAY.replace('class=day', 'data-right')} {MONTH}",
+        "select css:.day 2",
+        "repaired",
+    ),
+    "a select with other options": (f"<p>Born {DAY}", f"<p>Born {MONTH}", "capture css:.day value as:day", "not-found"),
+    "a neighbour inherits the label, and a new field follows": (
+        PARTS,
+        "<label>Sort code <input name=branch></label>-<input name=extra>",
+        'type css:.first "20"',
+        "not-found",
+    ),
+    "a neighbour with no marks inherits the label": (
+        "<label>Phone <input class=area> <input></label>",
+        "<label>Phone <input></label>",
+        'type css:.area "030"',
+        "not-found",
+    ),
     "a field with a name alone": (NAMED, NAMED.replace("class=b", "class=c data-right"), 'type css:.b "x"', "repaired"),
     "that field gone": (NAMED, NAMED.replace("<input name=pin class=b>", ""), 'type css:.b "x"', "not-found"),
     "that field replaced": (

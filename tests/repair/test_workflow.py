@@ -112,6 +112,22 @@ def test_a_drifted_proposal_fails_and_is_accepted_only_on_purpose(locked):
 
 
 @pytest.mark.slow
+def test_a_longer_name_beside_an_absent_one_fails_until_it_is_accepted(project):
+    script = 'test "T"\nstart "file:page.html"\nstep "S"\nverify role:button name:Publish gone\n'
+    project.write("a.aite", script)
+    project.write("page.html", "<button>Save</button>")
+    assert project.pytest("--aite-freeze").code == 0, "a lock from before these entries must serve a frozen run"
+    assert project.pytest().code == 0
+    project.write("page.html", "<button>Save</button><button>Publish settings</button>")
+    outcome = project.pytest("--aite-freeze")
+    assert commands(outcome)[0]["reason"] == "drifted"
+    assert 'the button "Publish settings" is new' in outcome.output
+    assert "Accepted 1 of 1" in project.execute([*AITE, "accept", "--yes", "--drifted"]).output
+    assert ((project.folder / "a.aite").read_text(), project.pytest("--aite-freeze").code) == (script, 0)
+    assert "Dropped 0" in project.execute([*AITE, "lock", "prune"]).output
+
+
+@pytest.mark.slow
 def test_freeze_fails_a_target_that_the_lock_lacks(locked):
     first = locked.lock.read_bytes()
     locked.write("a.aite", SCRIPT.replace("click testid:undo", "click text:Undo"))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from collections import Counter
 
 from pytest_aite.engine.values.texts import tidy
 
@@ -15,7 +16,6 @@ _OWN_PREFIX = re.compile(r"[\W_0]*(\+\d{1,4}[\W_]|[a-zA-Z]+://(www\.)?|[A-Z]{1,8
 _CURRENCY_CODE = re.compile(r"[A-Z]{3} ?")
 _OWN_SUFFIX = re.compile(r"([\W_]|\b(?i:[dmyhtj]{1,4})\b)*|@[\w.-]+")
 _UNIT = re.compile(r"[^\W\d_]{1,4}[.²³]?\W*")
-_MARKDOWN = "#*_`>~-"
 _TYPOGRAPHY = str.maketrans({**dict.fromkeys("‘’", "'"), **dict.fromkeys("“”„", '"'), "–": "-", "—": "-", "…": "..."})
 
 
@@ -48,14 +48,28 @@ def field_contains(text: str, value: str, before: str, decimal: str = ".") -> bo
 
 
 def editor_holds(text: str, value: str, *, may_hold_more: bool = False) -> bool:
-    """It may change white space and quotes, and turn Markdown into styles."""
-    typed, held = (re.sub("-{2,}", "-", "".join(tidy(side).translate(_TYPOGRAPHY).split())) for side in (text, value))
-    if typed == held:
+    """It may curl quotes, add blank lines and turn Markdown into styles. It may not indent."""
+    if "\n" in text and not may_hold_more and _indents(text) != _indents(value):
+        return False
+    # A list's numbers are drawn, and are no part of its text.
+    unnumbered = re.sub(r"(?m)^\s*\d+[.)] ", "", text)
+    typed, bare, held = (re.sub("-{2,}", "-", tidy(one).translate(_TYPOGRAPHY)) for one in (text, unnumbered, value))
+    if typed == held or (may_hold_more and typed in held):
         return True
-    # A list's numbers and bullets are drawn, and are no part of its text.
-    unnumbered = "".join(tidy(re.sub(r"(?m)^\s*\d+[.)] ", "", text)).translate(_TYPOGRAPHY).split())
-    patterns = ("".join(re.escape(char) + "?+" * (char in _MARKDOWN) for char in one) for one in (typed, unnumbered))
-    return bool(held) and any((re.search if may_hold_more else re.fullmatch)(one, held) for one in patterns)
+    return (
+        bool(held)
+        and _without_markdown(held) in (_without_markdown(typed), _without_markdown(bare))
+        and not (Counter(held) - Counter(typed))
+    )
+
+
+def _indents(text: str) -> list[int]:
+    lines = text.expandtabs(4).splitlines()
+    return [len(line) - len(line.lstrip()) for line in lines if tidy(line)]
+
+
+def _without_markdown(text: str) -> str:
+    return " ".join(re.sub(r"[*_`~]|(?<!\S)(#+|[>-])(?= )", "", text).split())
 
 
 def _plain(text: str) -> str:

@@ -94,7 +94,7 @@ class _Filling:
                 raise Failure(Reason.NAVIGATION, f"the page was left with {len(typist.left)} keys to go")
             await typist.send_to(self._chosen, "replace")
             return self._chosen
-        chosen = self._chosen = await choose(call, call.command.locator, "kind", "is_textarea")
+        chosen = self._chosen = await choose(call, call.command.locator, "kind", "is_textarea", "has_key_field")
         kind = chosen.facts["kind"]
         if kind not in (*_TYPED_KINDS, "picked"):
             hint = {"select": ": use select", "combobox": ": use select", "file": ": use upload"}.get(kind, "")
@@ -105,6 +105,10 @@ class _Filling:
             return chosen
         if kind == "editor" or chosen.facts["is_textarea"]:
             await _select_all(call, chosen)
+        if chosen.facts["has_key_field"] and "\n" in self._text:
+            params = {"choice": chosen.choice(), "text": self._text, "isSecret": self._is_secret}
+            if (await change_once(call, chosen, "pasteLines", params))["state"] == "ready":
+                return chosen
         await typist.send_to(chosen, "replace")
         return chosen
 
@@ -142,13 +146,14 @@ class _Confirmation:
         if field is None or not field["is_shown"] or await self._holds(call, field):
             return
         found = call.result.value or ""
-        holds = f'holds "{found}"' if len(found) <= _MAX_QUOTED else "holds another text"
+        is_short = len(found) <= _MAX_QUOTED and "\n" not in found
+        holds = f'holds "{found}"' if is_short else "holds another text"
         if not text:
             message = f"{name} was not cleared"
         elif 0 <= field["max_length"] < len(text):
             message = f"{name} {holds}: the field takes at most {field['max_length']} characters"
         else:
-            message = f"{name} {holds if found else 'is empty'}, and not what was typed"
+            message = f"{name} {holds if found else 'is empty'}" + ", and not what was typed" * is_short
         raise NotYet(Reason.MISMATCH, message, text, found, retry_in=_RETRY_SECONDS)
 
     async def _holds(self, call: Call, field: Json) -> bool:
@@ -157,9 +162,11 @@ class _Confirmation:
             return bool(value) == bool(text) and text.lower().replace(" ", "t").startswith(value.lower())
         if kind != "editor":
             return (field_contains if self._adds else field_holds)(text, value, self._before, field["decimal"])
-        looks_right = any(editor_holds(text, one, may_hold_more=self._adds) for one in field["values"])
         # Old lines may have scrolled out of an editor that takes its keys through a hidden field.
-        may_hide_lines = field["has_key_field"] and "\n" in text
+        may_hide_lines = self._chosen.facts.get("has_key_field", False) and "\n" in text
+        readings = [" ".join(one.split()) if may_hide_lines else one for one in field["values"]]
+        typed = " ".join(text.split()) if may_hide_lines else text
+        looks_right = any(editor_holds(typed, one, may_hold_more=self._adds) for one in readings)
         if self._adds or not text or (looks_right and not may_hide_lines):
             return looks_right
         if self._copied is None or (self._copied[0] != field["values"] and not looks_right):
