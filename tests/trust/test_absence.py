@@ -10,13 +10,15 @@ VIRTUAL = (
     "<div id=box style='height:150px; overflow:auto'><table><tbody id=rows></table></div><p id=out></p><script>"
     "const draw = () => { const first = Math.min(Math.floor(box.scrollTop / 30), 34);"
     "rows.innerHTML = `<tr style='height:${first * 30}px'></tr>` + Array.from({length: 6}, (_, at) =>"
-    "`<tr style='height:30px'><td>Row ${first + at + 1}`).join('') + `<tr style='height:${(34 - first) * 30}px'></tr>` };"
+    "`<tr style='height:30px'><td>Row ${first + at + 1}`).join('') + `<tr style='height:${(34 - first) * 30}px'>"
+    "</tr>` };"
     "draw(); let timer; box.onscroll = () => { out.textContent = 'at ' + Math.round(box.scrollTop); %s }</script>"
 )
 ON_THE_PAGE = (
     "<h1>Feed</h1><div id=rail style='height:6000px; position:relative'></div><script>const draw = () => {"
     "const first = Math.floor(scrollY / 100); rail.innerHTML = Array.from({length: 9}, (_, at) => first + at)"
-    ".filter((n) => n < 60).map((n) => `<article style='position:absolute; height:100px; top:${n * 100}px'>Post ${n}</article>`)"
+    ".filter((n) => n < 60).map((n) => `<article style='position:absolute; height:100px; top:${n * 100}px'>"
+    "Post ${n}</article>`)"
     ".join('') }; onscroll = draw; draw()</script>"
 )
 
@@ -31,12 +33,14 @@ def outside(markup, attributes=""):
 CASES = {
     "a click before a classic script has come": (
         "<button id=b>Add</button><script>onload = () => document.head.append(Object.assign("
-        "document.createElement('script'), {src: code('b.onclick = () => (b.textContent = 1)') + '&wait=400'}))</script>",
+        "document.createElement('script'), {src: code('b.onclick = () => "
+        "(b.textContent = 1)') + '&wait=400'}))</script>",
         "click role:button",
         'verify role:button text:"1" timeout:1s',
     ),
     "a key before two fetches in a row": (
-        "<p id=p>Keys</p><script>api('wait=200').then(() => api('wait=201')).then(() => (onkeydown = () => p.append('!')))</script>",
+        "<p id=p>Keys</p><script>api('wait=200').then(() => api('wait=201')).then(() => (onkeydown = () => "
+        "p.append('!')))</script>",
         "press x",
         'verify text:"Keys!" timeout:1s',
     ),
@@ -46,13 +50,13 @@ CASES = {
         STILL_THERE,
     ),
     "data that comes by XHR and then by fetch": (
-        LATE
-        % "const x = new XMLHttpRequest(); x.open('GET', '/answer?wait=300'); x.onload = () => api('wait=301').then(show); x.send()",
+        LATE % "const x = new XMLHttpRequest(); x.open('GET', '/answer?wait=300'); x.onload = () => "
+        "api('wait=301').then(show); x.send()",
         'verifyNot text:"Salaries" timeout:50ms  # mismatch: held',
     ),
     "data that a worker fetches": (
-        LATE
-        % "const w = new Worker(code('onmessage = () => fetch(`/answer?wait=400`).then(() => postMessage(0))')); w.onmessage = show;"
+        LATE % "const w = new Worker(code('onmessage = () => fetch(`/answer?wait=400`).then(() => postMessage(0))')); "
+        "w.onmessage = show;"
         "onclick = () => w.postMessage(0)",
         "click css:h1",
         STILL_THERE,
@@ -63,8 +67,8 @@ CASES = {
         f"{GONE} timeout:2s  # mismatch: still there",
     ),
     "polling, a stream and a clock": (
-        LATE
-        % "const poll = () => api('wait=150&t=' + Date.now()).then(poll); poll(); let n = 0; setInterval(() => api('wait=250&n=' + n++), 100);"
+        LATE % "const poll = () => api('wait=150&t=' + Date.now()).then(poll); poll(); let n = 0; setInterval(() => "
+        "api('wait=250&n=' + n++), 100);"
         "new EventSource('/answer?wait=9000'); setInterval(() => (list.textContent = Date.now()), 10)",
         GONE,
         "click css:h1",
@@ -99,7 +103,8 @@ CASES = {
     ),
     "a flash in another host's frame": (
         outside(
-            "<p id=p>Card<script>setTimeout(() => { p.append(' declined'); setTimeout(() => p.remove(), 100) }, 1500)</script>"
+            "<p id=p>Card<script>setTimeout(() => { p.append(' declined'); setTimeout(() => "
+            "p.remove(), 100) }, 1500)</script>"
         ),
         'verifyNot text~:"declined" timeout:20s  # mismatch: held',
     ),

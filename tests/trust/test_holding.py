@@ -6,10 +6,12 @@ BOXES = (
     "<p>" + "<input %s style='width:20px'>" * 4 + "</p><p id=out></p><script>"
     "const boxes = [...document.querySelectorAll('input')];"
     "boxes.forEach((box, at) => (box.oninput = () => { box.value = box.value.slice(-1);"
-    "out.textContent = boxes.map((one) => one.value).join(''); const next = () => boxes[at + 1]?.focus(); %s }))</script>"
+    "out.textContent = boxes.map((one) => one.value).join(''); const next = () => boxes[at + 1]?.focus(); "
+    "%s }))</script>"
 )
 COMBOBOX = (
-    "<div><span id=shown>Free</span><input role=combobox aria-label=Plan aria-expanded=false aria-controls=list readonly "
+    "<div><span id=shown>Free</span><input role=combobox aria-label=Plan aria-expanded=false aria-controls=list "
+    "readonly "
     "onclick='window.list.hidden = false; this.ariaExpanded = true'></div><ul id=list role=listbox hidden>"
     "<li role=option>Free<li role=option>Pro<li role=option>Pro plus</ul><script>list.onclick = ({target}) => {"
     "list.hidden = true; document.querySelector('input').ariaExpanded = false; %s }</script>"
@@ -18,7 +20,8 @@ EDITOR = (
     "<div style='position:relative; height:60px; overflow:hidden'>"
     "<textarea id=keys aria-label=Code style='position:absolute; width:1px; height:1px; opacity:0'></textarea>"
     "<div id=lines></div></div><script>let [text, isAll] = ['old', false];"
-    "const draw = () => (lines.innerHTML = text.split('\\n').map((line, at) => `<div><i>${at + 1}</i> <b>${line}</b></div>`)"
+    "const draw = () => (lines.innerHTML = text.split('\\n').map((line, at) => `<div><i>${at + 1}</i> <b>${line}</b>"
+    "</div>`)"
     ".slice(-2).join('')); draw();"
     "keys.oninput = () => { text = (isAll ? '' : text) + keys.value; [keys.value, isAll] = ['', false]; draw() };"
     "keys.oncopy = (event) => event.clipboardData.setData('text/plain', text); %s</script>"
@@ -116,7 +119,8 @@ CASES = {
         'type label:Note "f("  # mismatch: holds "f()"',
     ),
     "an EditContext on a canvas": (
-        "<canvas id=c role=textbox aria-label=Note tabindex=0></canvas><script>c.editContext = new EditContext({text: 'old'})</script>",
+        "<canvas id=c role=textbox aria-label=Note tabindex=0></canvas><script>"
+        "c.editContext = new EditContext({text: 'old'})</script>",
         'type label:Note "new"  # mismatch: old',
     ),
     "a select that a timer puts back": (

@@ -7,7 +7,8 @@ STARTS = {
     "shared": "const {port} = new SharedWorker(code(`onconnect = ({ports: [port]}) => "
     "(port.onmessage = async () => port.postMessage(await (${work})()))`)); ready()",
     "service": "const port = navigator.serviceWorker; port.register(code(`onmessage = async ({source}) => "
-    "source.postMessage(await (${work})())`)); port.ready.then(({active}) => { port.postMessage = () => active.postMessage(0); ready() })",
+    "source.postMessage(await (${work})())`)); port.ready.then(({active}) => { port.postMessage = () => "
+    "active.postMessage(0); ready() })",
 }
 FETCHES = f"() => fetch('/answer?body=real&op=save', {POST}).then((response) => response.text())"
 RELAYS = (

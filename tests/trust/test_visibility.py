@@ -11,7 +11,8 @@ ROWS = "<li style='%s'>One<li style='%s'>Two<li style='%s'>Three"
 
 CASES = {
     "words for screen readers": (
-        f"<button>Cart <span style='{READER}'>has 3 items</span></button><p style='position:absolute; left:-9999px'>Skip",
+        f"<button>Cart <span style='{READER}'>has 3 items</span></button><p style='position:absolute; left:-9999px'>"
+        f"Skip",
         'verify role:button text:"Cart"',
         'verify role:button name:"Cart has 3 items"',
         'verify text:"Skip" gone',
@@ -42,7 +43,8 @@ CASES = {
         *(f'{verb} text:"{text}"' for text in ("Leftmost", "Oldest", "Last", "Deep") for verb in ("verify", "click")),
     ),
     "the end of a dialog that is taller than the window": (
-        "<div style='position:fixed; top:0; height:1500px; overflow:auto'><p style='height:1400px'>Form</p><button>Save",
+        "<div style='position:fixed; top:0; height:1500px; overflow:auto'><p style='height:1400px'>Form</p><button>"
+        "Save",
         "click role:button  # not-visible: outside the window",
     ),
     "a card that is turned": (
@@ -60,7 +62,8 @@ CASES = {
     ),
     "clip paths": (
         "<p style='clip-path:inset(0 100% 0 0)'>Wiped<p style='clip-path:polygon(0 0, 100% 0, 100% 0, 0 0)'>Folded"
-        "<p style='clip-path:ellipse(0 0 at 0 0)'>Closed<p style='clip-path:inset(calc(10% - 1px) round 4px)'>Trimmed text that is "
+        "<p style='clip-path:ellipse(0 0 at 0 0)'>Closed<p style='clip-path:inset(calc(10% - 1px) round 4px)'>"
+        "Trimmed text that is "
         "<b>long enough to reach past the trimmed edge of its paragraph</b><p style='scale:0.01'>Shrunk"
         "<div style='clip-path:circle(0)'><p style='position:fixed; top:300px'>Escaped</div>",
         *(f'verify text:"{text}" gone' for text in ("Wiped", "Folded", "Closed", "Shrunk", "Escaped")),
@@ -76,8 +79,10 @@ CASES = {
         'verify text~:"free returns"  # not-visible: its text is cut off by <p id="read">',
     ),
     "a clamped title is not gone": (
-        "<h2 style='width:8ch; display:-webkit-box; -webkit-box-orient:vertical; -webkit-line-clamp:1; overflow:hidden'>"
-        "Annual report of the board</h2><p style='width:5ch; overflow:hidden; white-space:nowrap; text-overflow:ellipsis'>"
+        "<h2 style='width:8ch; display:-webkit-box; -webkit-box-orient:vertical; -webkit-line-clamp:1; "
+        "overflow:hidden'>"
+        "Annual report of the board</h2><p style='width:5ch; overflow:hidden; white-space:nowrap; "
+        "text-overflow:ellipsis'>"
         "mia@example.test",
         'verify text:"mia@example.test"',
         'verify text:"Annual report of the board" gone  # mismatch: still there',
