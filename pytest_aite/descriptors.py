@@ -40,6 +40,8 @@ class Sketch(BaseModel):
     href: str = ""
     options: str = ""
     """A sample of a select's options, as short hashes."""
+    shape: str = ""
+    """A field's type, size, limit and classes."""
     row: str = ""
     """The first other words in its row, item or paragraph."""
     heading: str = ""

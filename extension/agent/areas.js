@@ -14,8 +14,12 @@ const NEVER_CLIPS = /^(inline|contents|table-(row|header|footer|column).*)$/;
 
 /** What the current reading takes for granted. */
 let assumed = { wheelMoves: false, noScrollLock: false };
-/** The parent has said `scrolling="no"`, which no style in this frame shows. */
-let isFrameUnscrollable = false;
+/**
+ * What the parent's page does to this frame, which no style here shows.
+ * @typedef {{is_unscrollable: boolean, area: Area | null}} FrameLimits
+ * @type {FrameLimits | null}
+ */
+let frameLimits = null;
 
 /**
  * @template T
@@ -115,7 +119,8 @@ function lendsOverflowToViewport(element) {
 const overflowOf = memo((box) => {
   if (box === document.documentElement) {
     const style = styleOf(document.body && lendsOverflowToViewport(document.body) ? document.body : box);
-    const isCut = (/** @type {string} */ value) => isFrameUnscrollable || value === "hidden" || value === "clip";
+    const isCut = (/** @type {string} */ value) =>
+      frameLimits?.is_unscrollable || value === "hidden" || value === "clip";
     return [style.overflowX, style.overflowY].map((value) => (isCut(value) ? "hidden" : "scroll"));
   }
   const style = styleOf(box);
@@ -212,7 +217,12 @@ function areaThrough(box, outer) {
 const areaForBox = memo((element) => {
   const container = containerOf(element);
   const root = document.documentElement;
-  const area = container ? areaForContent(container) : isFixed(element) ? portOf(root) : areaThrough(root, EVERYWHERE);
+  const shown = frameLimits?.area ?? EVERYWHERE;
+  const area = container
+    ? areaForContent(container)
+    : isFixed(element)
+      ? overlapOf(portOf(root), shown)
+      : areaThrough(root, shown);
   // A clip path holds for a positioned box too. The two scroll apart, so only one that leaves nothing is sure to hide it.
   const isShut = (/** @type {Element} */ above) => above === container || isSliver(clipOf(above));
   const escapes = container !== parentOf(element) && !isInTopLayer(element);

@@ -9,8 +9,8 @@ const IN_FLOW = -0.5;
 
 /** @param {CSSStyleDeclaration} style */
 function hasOpaqueBackground({ backgroundColor, backgroundImage }) {
-  const isOpaque = (/** @type {string} */ colours) => !/rgba\(|\/|url\(/.test(colours);
-  return isOpaque(backgroundColor) || (backgroundImage.includes("gradient(") && isOpaque(backgroundImage));
+  const isSolid = (/** @type {string} */ colours) => !/rgba\(|\/|url\(/.test(colours);
+  return isSolid(backgroundColor) || (backgroundImage.includes("gradient(") && isSolid(backgroundImage));
 }
 
 /** @param {CSSStyleDeclaration} style */
@@ -20,10 +20,15 @@ function letsLightThrough({ opacity, mixBlendMode, maskImage, clipPath, filter }
   );
 }
 
+/** @param {Element} element */
+function isOpaque(element) {
+  const page = element instanceof HTMLIFrameElement ? element.contentDocument : null;
+  const roots = page?.body ? [page.documentElement, page.body] : [];
+  return [element, ...roots].some((one) => hasOpaqueBackground(styleOf(one)));
+}
+
 const opaqueElements = memo((/** @type {Document} */ page) =>
-  elementsBelow(page).filter(
-    (element) => !isPageRoot(element) && isRendered(element) && hasOpaqueBackground(styleOf(element)),
-  ),
+  elementsBelow(page).filter((element) => !isPageRoot(element) && isRendered(element) && isOpaque(element)),
 );
 
 /** @type {(element: Element) => Cover | null} */
@@ -49,23 +54,27 @@ const asCover = memo((element) => {
   };
 });
 
-/** The generated boxes that are laid over all of an element or of the window. @type {(element: Element) => Cover[]} */
+/** The generated boxes that are laid over an element or the window. @type {(element: Element) => Cover[]} */
 const generatedCovers = memo((element) =>
   (isInTopLayer(element) ? ["::backdrop"] : ["::before", "::after"]).flatMap((pseudo) => {
     const style = getComputedStyle(element, pseudo);
     const isBackdrop = pseudo === "::backdrop";
-    if ((!isBackdrop && /^(none|normal)$/.test(style.content)) || style.inset !== "0px") return [];
+    if (!isBackdrop && /^(none|normal)$/.test(style.content)) return [];
     const isDrawn = style.display !== "none" && style.visibility === "visible" && !letsLightThrough(style);
     const isOverWindow = style.position === "fixed";
     const isOverElement = style.position === "absolute" && styleOf(element).position !== "static";
+    const isSeeThrough = !isBackdrop && closest(element, (above) => letsLightThrough(styleOf(above)));
     if (!isDrawn || !hasOpaqueBackground(style) || !(isOverWindow || isOverElement)) return [];
+    if (isSeeThrough || style.transform !== "none" || style.translate !== "none" || style.scale !== "none") return [];
     const above = layersOf(element).filter(({ element: other }) => isStackingContext(other));
     const layers = isBackdrop
       ? [{ element, z: Number.MAX_SAFE_INTEGER }]
       : [...new Map(above.reverse().map((layer) => [layer.element, layer])).values()]
           .reverse()
           .concat({ element, z: parseInt(style.zIndex) || 0, isAfter: pseudo === "::after" });
-    const area = portOf(isOverWindow ? document.documentElement : element);
+    const [[left], [top]] = portOf(isOverWindow ? document.documentElement : element);
+    const [x, y, width, height] = [style.left, style.top, style.width, style.height].map(parseFloat);
+    const area = areaOfRect(new DOMRect(left + x, top + y, width, height));
     return [{ element, pseudo, area, boxes: isOverWindow ? [] : boxesRound(element), layers }];
   }),
 );
@@ -156,11 +165,14 @@ function opaqueOver(rects, holder, counts) {
   const boxes = boxesRound(holder);
   const fills = (/** @type {Area} */ outer, /** @type {Area} */ inner) =>
     outer.every(([from, to], axis) => from <= inner[axis][0] + 1 && to >= inner[axis][1] - 1);
+  // Of two sticky boxes, scrolling back takes the later off the earlier.
+  const sticks = (/** @type {Element} */ element) => closest(element, (above) => styleOf(above).position === "sticky");
   const staysPut = (/** @type {Element} */ box) =>
     boxes.includes(box) ||
     AXES.every((axis) => overflowOf(box)[axis] !== "scroll" || scrollRoomOf(box, axis).every((room) => room < 1));
   const hides = (/** @type {Cover | null} */ cover) =>
     cover !== null &&
+    (!sticks(holder) || [null, sticks(holder)].includes(sticks(cover.element))) &&
     rects.every((rect) => fills(cover.area, pathUnder(rect, boxes, cover))) &&
     cover.boxes.every(staysPut) &&
     isPaintedOver(cover, holder);
@@ -171,7 +183,8 @@ function opaqueOver(rects, holder, counts) {
     const area = areaOfRect(rectOf(other));
     return fills(area, now) || views.some((view) => !isSliver(overlapOf(area, view)));
   };
-  const hosts = [openModal(document)].filter((modal) => modal !== null);
+  // A hit on a generated box is a hit on its element.
+  const hosts = [openModal(document), elementAt([innerWidth / 2, innerHeight / 2])].filter((host) => host !== null);
   for (let /** @type {Element?} */ above = holder; above; above = parentOf(above)) hosts.push(above);
   return (
     opaqueElements(document).find((other) => mayHide(other) && counts(other) && hides(asCover(other))) ??

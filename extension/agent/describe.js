@@ -132,7 +132,7 @@ function whyHidden(element) {
   return (
     blame((above) => styleOf(above).display === "none", "has display: none") ??
     blame((above) => above instanceof HTMLDetailsElement && !above.open && above !== element, "is closed") ??
-    blame((above) => +styleOf(above).opacity <= FAINTEST, "is fully transparent") ??
+    blame((above) => +styleOf(above).opacity < FAINTEST, "is fully transparent") ??
     (styleOf(element).visibility === "visible" ? null : "it has visibility: hidden") ??
     (isRendered(element) ? null : "it is not rendered") ??
     blame(

@@ -165,7 +165,7 @@ async function readField(choice) {
     if (!element) return null;
     const field = fieldOf(element);
     const boxes = typedFields.filter((box) => box.isConnected);
-    const isCode = boxes.length > 1;
+    const isCode = boxes.length > 1 && boxes.includes(field);
     const input = field instanceof HTMLInputElement ? field : null;
     // What an autocomplete suggests stands selected after the typed text.
     const { selectionStart, selectionEnd, value = "" } = input ?? {};
@@ -173,7 +173,8 @@ async function readField(choice) {
     const own = suggests ? value.slice(0, selectionStart) : shownValue(field);
     return {
       values: isCode ? [boxes.map(shownValue).join("")] : fieldKind(field) === "editor" ? editorTexts(field) : [own],
-      is_code: isCode,
+      is_code: isCode || input?.autocomplete === "one-time-code",
+      is_typed_last: boxes.includes(field),
       is_shown: isUsable(field),
       max_length: isCode ? -1 : (/** @type {HTMLInputElement} */ (field).maxLength ?? -1),
       decimal: input?.type === "number" ? "." : numberSeparators(field).decimal,

@@ -21,7 +21,10 @@ function drawnContent(element, pseudo) {
   if (style.opacity === "0" || style.getPropertyValue("clip") !== "auto") return "";
   const tokens = [...(style.content.match(CONTENT_TOKEN) ?? []), "/"];
   const strings = tokens.slice(0, tokens.indexOf("/")).filter((token) => token.startsWith('"'));
-  return strings.map(cssString).join("");
+  const drawn = strings.map(cssString).join("");
+  // A dash that stands apart is a bullet, or the middle of a range.
+  const gap = parseFloat(style.marginInlineEnd) + parseFloat(style.paddingInlineEnd);
+  return /^[-–—]\s*$/.test(drawn) && (gap > 3 || /^(absolute|fixed)$/.test(style.position)) ? "" : drawn;
 }
 
 /**

@@ -53,12 +53,15 @@ function rectOfArea(area, image) {
 }
 
 /**
- * What may be pressed to press this element: itself, and for a hidden control its labels or its editor.
+ * What may be pressed to press this element: itself, and for a hidden control its labels or its widget.
  * @param {Element} element
  */
 function surfacesOf(element) {
   const editor = editorOfKeyField(element);
-  return [element, ...(editor ? [editor] : is(element, RESTYLED) ? labelsOf(element).filter(isVisible) : [])];
+  if (editor || !is(element, RESTYLED)) return editor ? [element, editor] : [element];
+  const labels = labelsOf(element).filter(isVisible);
+  const widget = labels.length || !hasBox(element) || !isClippedAway(element) ? null : widgetRound(element);
+  return [element, ...labels, ...(widget && rectOf(widget).height <= MAX_KEY_FIELD_HEIGHT * 2 ? [widget] : [])];
 }
 
 /**

@@ -1,22 +1,43 @@
 // Lists that draw only the rows in view. An absence check scrolls through each, and puts it back.
 
 const MIN_ROWS = 2;
-const MIN_ROW_HEIGHT = 8;
+const MIN_ROW_SIZE = 8;
 // Some lists draw their rows only once the scrolling has paused.
 const ROW_PATIENCE_MS = 400;
-const SIZED_BY_SCRIPT = ["height", "top", "transform", "translate", "padding"].map((name) => `[style*=${name}]`).join();
+const SIZED_BY_SCRIPT = [
+  ["width", "left", "transform", "translate"],
+  ["height", "top", "transform", "translate", "padding"],
+].map((names) => names.map((name) => `[style*=${name}]`).join());
+// These belong to the page. A list is searched for one only if its drawn rows have some.
+const PAGE_ROLES = wordSet(`
+  alertdialog banner complementary contentinfo dialog main menu menubar menuitem menuitemcheckbox menuitemradio
+  navigation search tab tablist tabpanel tooltip`);
 
-/** The height that a box had when it was found to draw all its rows. @type {WeakMap<Element, number>} */
-const wholeLists = new WeakMap();
+/** @typedef {{id: number, axis: number}} ListId */
+
+/** By axis, the length that a box had when it was found to draw all its rows. @type {WeakMap<Element, number>[]} */
+const wholeLists = AXES.map(() => new WeakMap());
 
 /**
- * A list can keep room for its other rows only by setting a size, on them, round them or beside them.
+ * In the box's own pixels.
+ * @param {Element} box
+ * @param {number} axis
+ */
+function measureList(box, axis) {
+  const { clientWidth, clientHeight, scrollWidth, scrollHeight } = scrollerOf(box);
+  const [size, length] = axis ? [clientHeight, scrollHeight] : [clientWidth, scrollWidth];
+  return { size, length, offset: length > size ? scrollRoomOf(box, axis)[0] / scaleOf(box) : 0 };
+}
+
+/**
+ * A list keeps room for its other rows by setting a size, on them, round them or beside them.
  * @param {Element} holder
  * @param {Element} box
+ * @param {number} axis
  */
-function isSizedByScript(holder, box) {
+function isSizedByScript(holder, box, axis) {
   for (let /** @type {Element?} */ above = holder, level = 0; above && level < 4; above = parentOf(above), level++) {
-    if (childrenOf(above).some((child) => child instanceof Element && is(child, SIZED_BY_SCRIPT))) return true;
+    if (childrenOf(above).some((child) => child instanceof Element && is(child, SIZED_BY_SCRIPT[axis]))) return true;
     if (above === box) break;
   }
   return false;
@@ -25,126 +46,134 @@ function isSizedByScript(holder, box) {
 /**
  * The stretches of a box's scroll range that are blank and lie next to rows, and the elements that hold those rows.
  * @param {Element} box
+ * @param {number} axis
  * @returns {{blanks: Span[], holders: Element[]}} The stretches are measured from the start of the range.
  */
-function layoutOfList(box) {
-  const { clientHeight, scrollHeight } = scrollerOf(box);
-  const [scale, start] = [scaleOf(box), portOf(box)[1][0] - scrollRoomOf(box, 1)[0]];
-  const spanOf = (/** @type {DOMRect} */ { top, bottom }) => [(top - start) / scale, (bottom - start) / scale];
+function layoutOfList(box, axis) {
+  const { size, length } = measureList(box, axis);
+  const [scale, start] = [scaleOf(box), portOf(box)[axis][0] - scrollRoomOf(box, axis)[0]];
+  const spanOf = (/** @type {DOMRect} */ rect) => areaOfRect(rect)[axis].map((edge) => (edge - start) / scale);
   /** @type {number[][]} */
   const drawn = [];
-  /** @type {{holder: Element, top: number, bottom: number, height: number}[]} */
+  /** @type {{holder: Element, from: number, to: number, rowSize: number}[]} */
   const runs = [];
-  /**
-   * @param {Element} parent
-   * @param {boolean} isDrawn All of it counts as drawn, and only its rows are sought.
-   */
-  const read = (parent, isDrawn) => {
+  /** @param {Element} parent */
+  const read = (parent) => {
+    /** @type {{tag: string, from: number, to: number}[]} */
     const rows = [];
+    const emptyTags = [];
     for (const child of childrenOf(parent)) {
       if (child instanceof Text && child.data.trim()) drawn.push(...rectsOfText(child).map(spanOf));
       if (!(child instanceof Element) || !isRendered(child) || styleOf(child).position === "fixed") continue;
-      const span = spanOf(rectOf(child));
-      const height = span[1] - span[0];
+      const [from, to] = spanOf(rectOf(child));
       const isLeaf = is(child, "img, svg, canvas, video, iframe, input, select, textarea");
-      const hasContent =
-        isLeaf || child.textContent?.trim() || shadowOf(child) || child.querySelector("img, svg, input");
-      if (!hasContent) continue;
-      const scrollsItself = overflowOf(child)[1] === "scroll" && child.scrollHeight > child.clientHeight + 1;
-      const isWrapper = !isLeaf && !scrollsItself && (height === 0 || height > clientHeight / 2);
-      if (isWrapper || (!isLeaf && !scrollsItself && !isDrawn && parent === box)) read(child, !isWrapper);
-      if (!isWrapper || (height > 0 && height <= clientHeight && is(child, "tr, li, [role=row]"))) drawn.push(span);
-      if (height >= MIN_ROW_HEIGHT) rows.push({ tag: child.localName, span, height });
+      const holdsContent = (/** @type {Element} */ inner) => shadowOf(inner) || is(inner, "img, svg, input");
+      if (!isLeaf && !child.textContent?.trim() && ![child, ...elementsBelow(child)].some(holdsContent)) {
+        if (to - from >= MIN_ROW_SIZE) emptyTags.push(child.localName);
+        continue;
+      }
+      const own = measureList(child, axis);
+      const scrollsItself = overflowOf(child)[axis] === "scroll" && own.length > own.size + 1;
+      const runsBefore = runs.length;
+      // What is longer than the box may be the rail of a list, or one long row.
+      if (!isLeaf && !scrollsItself && (to - from < 1 || to - from > size || own.length > size)) read(child);
+      if (runs.length === runsBefore) drawn.push([from, to]);
+      if (to - from >= MIN_ROW_SIZE) rows.push({ tag: child.localName, from, to });
     }
-    const alike = [...Map.groupBy(rows, ({ tag }) => tag).values()].find((some) => some.length >= MIN_ROWS);
-    if (!alike || !isSizedByScript(parent, box)) return;
-    const top = alike.reduce((least, { span }) => Math.min(least, span[0]), Infinity);
-    const bottom = alike.reduce((most, { span }) => Math.max(most, span[1]), -Infinity);
-    runs.push({ holder: parent, top, bottom, height: Math.min(alike[0].height, alike[1].height) });
+    const isRun = (/** @type {typeof rows} */ some) =>
+      some.length >= MIN_ROWS && some.some(({ from }) => from !== some[0].from);
+    const alike = [...Map.groupBy(rows, ({ tag }) => tag).values()].find(isRun);
+    const hasEmptyRows = emptyTags.filter((tag) => tag === alike?.[0].tag).length > MIN_ROWS;
+    if (!alike || !(hasEmptyRows || isSizedByScript(parent, box, axis))) return;
+    const from = alike.reduce((least, row) => Math.min(least, row.from), Infinity);
+    const to = alike.reduce((most, row) => Math.max(most, row.to), -Infinity);
+    runs.push({ holder: parent, from, to, rowSize: Math.min(...alike.slice(0, 2).map((row) => row.to - row.from)) });
   };
-  read(box, false);
+  read(box);
   /** @type {Span[]} */
   const blanks = [];
   const holders = new Set();
   let reached = 0;
-  for (const [from, to] of [...drawn.sort((one, other) => one[0] - other[0]), [scrollHeight, scrollHeight]]) {
+  for (const [next, end] of [...drawn.sort((one, other) => one[0] - other[0]), [length, length]]) {
     const beside = runs.filter(
-      ({ top, bottom, height }) => from - reached >= height * 0.9 && from >= top - height && reached <= bottom + height,
+      ({ from, to, rowSize }) => next - reached >= rowSize * 0.9 && next >= from - rowSize && reached <= to + rowSize,
     );
-    if (beside.length) blanks.push([reached, from]);
+    if (beside.length) blanks.push([reached, next]);
     for (const { holder } of beside) holders.add(holder);
-    reached = Math.max(reached, to);
+    reached = Math.max(reached, end);
   }
   return { blanks, holders: [...holders] };
 }
 
-/** @param {Element} box */
-function offsetOf(box) {
-  return scrollRoomOf(box, 1)[0] / scaleOf(box);
-}
-
 /**
- * @param {Element} box
+ * @param {{offset: number, size: number}} list
  * @param {Span} blank
  */
-function isBlankInView(box, [from, to]) {
-  const [top, height] = [offsetOf(box), scrollerOf(box).clientHeight];
-  return Math.min(to, top + height) - Math.max(from, top) >= Math.min(to - from - 1, height / 2);
+function isBlankInView({ offset, size }, [from, to]) {
+  return Math.min(to, offset + size) - Math.max(from, offset) >= Math.min(to - from - 1, size / 2);
 }
 
 /**
  * The boxes in a search's scope that may be such lists: they hold rows, and are blank where they are scrolled away.
- * @param {Search} search Its levels are the scopes.
+ * @param {{search: Search, role: string | null}} params The search's levels are the scopes. The role is the target's.
  */
-function partlyDrawnLists(search) {
+function partlyDrawnLists({ search, role }) {
   const isWhole = search.inside[search.levels.length];
   return assuming({ noScrollLock: true }, () => {
     const scopes = isWhole ? [document.documentElement] : (runSearch(search).at(-1)?.chosen ?? []);
-    return elementsBelow(document).flatMap((box) => {
-      const { clientHeight, scrollHeight } = scrollerOf(box);
-      if (scrollHeight < clientHeight + MIN_ROW_HEIGHT || wholeLists.get(box) === scrollHeight) return [];
-      const scrolls =
-        box === document.documentElement || (!lendsOverflowToViewport(box) && overflowOf(box)[1] !== "visible");
-      if (!scrolls || !isVisible(box) || !mayMoveByWheel(box)) return [];
-      const { blanks, holders } = layoutOfList(box);
+    const mayHoldTarget = (/** @type {Element} */ holder) =>
+      scopes.some((scope) => isWithin(holder, scope)) &&
+      (!PAGE_ROLES.has(role ?? "") || elementsBelow(holder).some((inner) => roleOf(inner) === role));
+    /** @type {(box: Element, axis: number) => object[]} */
+    const listIn = (box, axis) => {
+      const isPage = box === document.documentElement;
+      if (!isPage && (overflowOf(box)[axis] === "visible" || lendsOverflowToViewport(box))) return [];
+      const list = measureList(box, axis);
+      if (list.length < list.size + MIN_ROW_SIZE || wholeLists[axis].get(box) === list.length) return [];
+      if (!isVisible(box) || !mayMoveByWheel(box)) return [];
+      const { blanks, holders } = layoutOfList(box, axis);
       // A blank that is in view would have been filled.
-      const [undrawn] = blanks.filter((blank) => !isBlankInView(box, blank)).sort((a, b) => lengthOf(b) - lengthOf(a));
-      if (!undrawn || !holders.some((holder) => scopes.some((scope) => isWithin(holder, scope)))) return [];
-      const blank = (undrawn[0] + undrawn[1] - clientHeight) / 2;
-      return [{ id: idOf(box), offset: offsetOf(box), blank, tag: isCountOnly ? "" : openingTag(box) }];
-    });
+      const [undrawn] = blanks.filter((blank) => !isBlankInView(list, blank)).sort((a, b) => lengthOf(b) - lengthOf(a));
+      if (!undrawn || !holders.some(mayHoldTarget)) return [];
+      const blank = (undrawn[0] + undrawn[1] - list.size) / 2;
+      return [{ id: idOf(box), axis, offset: list.offset, blank, tag: isCountOnly ? "" : openingTag(box) }];
+    };
+    return elementsBelow(document).flatMap((box) => [...listIn(box, 1), ...listIn(box, 0)]);
   });
 }
 
-/**
- * @param {{id: number, offset: number}} params
- */
-async function scrollListTo({ id, offset }) {
+/** @param {ListId & {offset: number}} params */
+async function scrollListTo({ id, axis, offset }) {
   const box = elementOf(id);
-  if (box) scrollerOf(box).scrollBy({ top: offset - offsetOf(box), behavior: "instant" });
+  const shift = box ? offset - measureList(box, axis).offset : 0;
+  if (box) scrollerOf(box).scrollBy({ [axis ? "top" : "left"]: shift, behavior: "instant" });
   await nextTurn();
 }
 
 /**
  * Waits for the rows in view, and tells where the list is still blank.
- * @param {number} id
+ * @param {ListId & {awaitsChange: boolean}} params With `awaitsChange`, the rows that come first may be placeholders.
  */
-async function readList(id) {
+async function readList({ id, axis, awaitsChange }) {
+  /** @type {string | null} */
+  let first = null;
   for (const began = performance.now(); ; await nextTurn()) {
     const list = afresh(() => {
       const box = elementOf(id);
       if (!box) return null;
-      const { clientHeight: height, scrollHeight: length } = scrollerOf(box);
-      const { blanks } = layoutOfList(box);
-      const is_blank = blanks.some((blank) => isBlankInView(box, blank)) || !box.textContent?.trim();
-      return { offset: offsetOf(box), height, length, blanks, is_blank };
+      const [measured, { blanks }, text] = [measureList(box, axis), layoutOfList(box, axis), textOf(box)];
+      const hasContent = text || elementsBelow(box).some((inner) => is(inner, "img, svg"));
+      const is_blank = !hasContent || blanks.some((blank) => isBlankInView(measured, blank));
+      first ??= is_blank ? null : text;
+      return { ...measured, blanks, is_blank, has_changed: first !== null && first !== text };
     });
-    if (!list?.is_blank || performance.now() - began > ROW_PATIENCE_MS) return list;
+    const isDone = !list || (!list.is_blank && (list.has_changed || !awaitsChange));
+    if (isDone || performance.now() - began > ROW_PATIENCE_MS) return list;
   }
 }
 
-/** @param {number} id */
-function noteWholeList(id) {
+/** @param {ListId} params */
+function noteWholeList({ id, axis }) {
   const box = elementOf(id);
-  if (box) wholeLists.set(box, scrollerOf(box).scrollHeight);
+  if (box) wholeLists[axis].set(box, measureList(box, axis).length);
 }

@@ -9,7 +9,7 @@
  * @property {string[]} read The facts wanted of each match.
  * @property {boolean} readsPage The frame's whole text is wanted too.
  * @property {boolean} needsReady A page that is not ready is not searched, which would only slow its loading.
- * @property {boolean} isUnscrollable The iframe says so.
+ * @property {FrameLimits | null} limits
  * @property {number} limit The most matches to report.
  * @property {string} [attribute]
  */
@@ -112,7 +112,7 @@ function pageState() {
 
 /** @param {Search} search */
 function look(search) {
-  isFrameUnscrollable = search.isUnscrollable;
+  frameLimits = search.limits;
   const read = () => {
     const { answer, found } = answerTo(isCountOnly ? { ...search, read: [], readsPage: false } : search);
     const asksWheel = answer.state === "ready" && !search.rules.takesHidden && dependsOnWheel(search, found);
@@ -151,7 +151,7 @@ function answerTo(search) {
       reachable: isReachable(frame),
       is_match: matches.includes(frame),
       cover: search.read.includes("cover") ? coverNote(frame) : "",
-      is_unscrollable: /^(no|off|noscroll)$/i.test(frame.getAttribute("scrolling") ?? ""),
+      limits: limitsOf(frame, search),
       is_lazy: frame.getAttribute("loading") === "lazy",
       address: frame.getAttribute("src") ?? "",
       before: found.map(({ all }) => countBefore(all, frame)),
@@ -163,6 +163,24 @@ function answerTo(search) {
     })),
   };
   return { answer, found };
+}
+
+/**
+ * @param {Element} frame
+ * @param {Search} search
+ * @returns {FrameLimits}
+ */
+function limitsOf(frame, { rules }) {
+  const port = portOf(frame);
+  const shown = overlapOf(port, areaForBox(frame));
+  // The wheel has not been tried on what cuts it, so for absence all of it counts.
+  const isCut = !rules.ignoresScrollLock && AXES.some((axis) => lengthOf(shown[axis]) < lengthOf(port[axis]) - 1);
+  const inner = (/** @type {Span} */ span, /** @type {number} */ axis) =>
+    /** @type {Span} */ (span.map((edge) => Math.round((edge - port[axis][0]) / scaleOf(frame))));
+  return {
+    is_unscrollable: /^(no|off|noscroll)$/i.test(frame.getAttribute("scrolling") ?? ""),
+    area: isCut && isVisible(frame) ? shown.map(inner) : null,
+  };
 }
 
 /**
@@ -185,7 +203,7 @@ function lookForEach({ searches, ms }) {
   const end = performance.now() + ms;
   const answers = [];
   for (const search of searches) {
-    isFrameUnscrollable = search.isUnscrollable;
+    frameLimits = search.limits;
     answers.push({ ...answerTo(search).answer, needs_wheel: false });
     if (performance.now() >= end) break;
   }

@@ -203,6 +203,20 @@ function scrollToElement({ id, alignment }) {
 }
 
 /**
+ * A page may slide or fade its content in only once it is scrolled to.
+ * @param {Search} search
+ */
+async function scrollTowardsHidden(search) {
+  const found = runSearch({ ...search, rules: { ...search.rules, takesHidden: true } }).at(-1)?.chosen ?? [];
+  const [element, another] = found.filter((one) => isRendered(one) && hasBox(one));
+  if (!element || another) return;
+  const [down, reach] = [areaOfRect(rectOf(element))[1], areaForBox(element)[1]];
+  const isScrolledAway = (down[0] >= innerHeight || down[1] <= 0) && down[0] < reach[1] && down[1] > reach[0];
+  // Sideways it stays where it is, since that is where the element comes from.
+  if (isScrolledAway) await bringIntoView(element, "center", () => [[0, innerWidth], areaOfRect(rectOf(element))[1]]);
+}
+
+/**
  * Goes on where a child frame's scrolling has ended.
  * @param {{id: number, box: Box, alignment: ScrollLogicalPosition}} params
  */

@@ -18,6 +18,7 @@ const VALUED_BOX = "input:is([type=radio i], [type=checkbox i])[value], button[n
 const ROW_ROLES = wordSet("row listitem article");
 const MAX_SKETCHED_TEXT = 1000;
 const MAX_SKETCHED_OPTIONS = 500;
+const SHAPING = ["type", "size", "maxlength", "inputmode", "autocomplete"];
 const NEAR_LEVELS = 3;
 const NEIGHBOURS_EACH_WAY = 2;
 const PLAIN_FIELD =
@@ -167,6 +168,7 @@ function sketch(element, rules) {
         element instanceof HTMLSelectElement
           ? [...element.options].slice(1, MAX_SKETCHED_OPTIONS).map(optionLabel)
           : [],
+      shape: is(element, PLAIN_FIELD) ? SHAPING.flatMap((name) => element.getAttribute(name) ?? []).join(" ") : "",
       peers: is(element, PLAIN_FIELD) ? peersOf(element).length : 0,
       testid: element.getAttribute(rules.testid) ?? "",
       id: element.getAttribute("id") ?? "",

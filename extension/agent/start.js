@@ -40,6 +40,8 @@ const METHODS = {
   noteWholeList,
   loadLazyFrame,
   awaitIdle,
+  awaitArrivals,
+  scrollTowardsHidden,
   nextFrame,
   nextTurn,
   dueTimers,
@@ -83,7 +85,8 @@ const METHODS = {
 
 /** All that a frame on a host that is not allowed answers. None of them tells what it shows. */
 const COUNTING_METHODS = wordSet(`
-  look beginSweep endSweep standDown tryWheel partlyDrawnLists scrollListTo readList noteWholeList loadLazyFrame`);
+  look beginSweep endSweep standDown tryWheel partlyDrawnLists scrollListTo readList noteWholeList loadLazyFrame
+  awaitArrivals`);
 
 /** @param {Event} event */
 function noteFailedLink({ target }) {

@@ -94,6 +94,7 @@ const SOFT_BREAK = "\uffff";
 // These stand round the lines of a text that are cut off.
 const [CUT_START, CUT_END] = ["\ufdd0", "\ufdd1"];
 const CUT_LINES = /\ufdd0[^\ufdd1]*\ufdd1/g;
+const MAX_UNIT_LENGTH = 4;
 const AMOUNT = /^\s*(\p{Sc}|[A-Z]{3})?\s*\d[\d\s.,'’]*(\p{Sc}|%|[A-Z]{3})?\s*$/u;
 
 /**
@@ -205,14 +206,19 @@ function uncoveredTextOf(element) {
 }
 
 /**
- * With the signs and scales that CSS generates, also on the wrappers that hold nothing else.
+ * With the signs and scales that CSS generates, also on the wrappers that add no more than a unit.
  * @param {Element} element
  */
 function numberTextOf(element) {
-  const digits = (/** @type {Element} */ holder) => textOf(holder).replace(/^\W+/, "");
+  const addsAUnitAtMost = (/** @type {Element} */ wrapper) => {
+    const [whole, own] = [wrapper, element].map((holder) => textOf(holder).replace(/^[-–−]/, ""));
+    return whole.length <= own.length + MAX_UNIT_LENGTH && !/\d/.test(whole.replace(own, ""));
+  };
   let [outer, above] = [element, parentOf(element)];
-  for (let level = 0; level < 2 && above && !isPageRoot(above) && digits(above) === digits(element); level++)
-    [outer, above] = [above, parentOf(above)];
+  for (let level = 0; level < 2 && above && !isPageRoot(above) && addsAUnitAtMost(above); level++) {
+    if (drawnContent(above, "::before") || drawnContent(above, "::after")) outer = above;
+    above = parentOf(above);
+  }
   return textOf(element) && settled(untidyNumberText(outer));
 }
 

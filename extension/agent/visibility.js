@@ -58,7 +58,7 @@ function ownTurnOf(element) {
 /** @type {(element: Element) => boolean} */
 const isTransparent = memo((element) => {
   const style = styleOf(element);
-  if (style.display !== "contents" && (+style.opacity <= FAINTEST || style.filter.includes("opacity(0)"))) return true;
+  if (style.display !== "contents" && (+style.opacity < FAINTEST || style.filter.includes("opacity(0)"))) return true;
   const parent = parentOf(element);
   return parent !== null && isTransparent(parent) && !isInTopLayer(element);
 });

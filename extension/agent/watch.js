@@ -8,6 +8,7 @@ const CHANGE_EVENTS = wordSet(`
 const UNSEEN_CHANGE_MS = 100;
 // An off-screen frame from another site gets no animation frames.
 const STALLED_FRAME_MS = 50;
+const ARRIVAL_MS = 2000;
 const BUSY_MS = 300;
 const MAX_TOUCHED = 10_000;
 
@@ -34,6 +35,29 @@ async function nextTurn() {
 async function awaitIdle() {
   await nextTurn();
   await new Promise((resolve) => requestIdleCallback(resolve, { timeout: BUSY_MS }));
+}
+
+/**
+ * Waits for the animations that may be bringing a hidden match into sight, as a toast slides in.
+ * @param {Search} search
+ * @returns {Promise<boolean>} Whether there were any.
+ */
+async function awaitArrivals(search) {
+  const isBrief = (/** @type {Animation} */ { effect, playState }) => {
+    const { endTime, localTime } = effect?.getComputedTiming() ?? {};
+    return playState === "running" && Number(endTime) - Number(localTime) <= ARRIVAL_MS;
+  };
+  const running = allRoots().flatMap((root) => root.getAnimations().filter(isBrief));
+  if (!running.length) return false;
+  const levels = search.levels.map((level) => ({ ...level, index: null }));
+  const hidden = runSearch({ ...search, levels, rules: { ...search.rules, takesHidden: true } }).at(-1)?.chosen ?? [];
+  const bringing = running.filter(({ effect }) => {
+    const moved = effect instanceof KeyframeEffect && effect.target;
+    return moved && hidden.some((match) => isRendered(match) && isWithin(match, moved));
+  });
+  const limit = new Promise((resolve) => setTimeout(resolve, bringing.length ? ARRIVAL_MS : 0));
+  await Promise.race([Promise.allSettled(bringing.map(({ finished }) => finished)), limit]);
+  return bringing.length > 0;
 }
 
 /**

@@ -73,6 +73,8 @@ class Recheck:
     """A later check of the same subject takes its place, once an action has come between."""
     is_moot: Callable[[Call], Awaitable[bool]] | None = None
     """Asked after a check of a value, with which the script may have said what the control is to hold now."""
+    after_typing: Callable[[Call], Awaitable[None]] | None = None
+    """What is left of it once the script goes on to type into another field."""
     made_at: float = field(default_factory=time.monotonic)
     line: tuple[Line, CommandResult] | None = None
     """The script's own, also where a Python check ran the command."""
@@ -126,6 +128,7 @@ class Call:
         self.is_skipped = False
         self.has_acted = False
         """Some of its input has reached the page."""
+        self.has_awaited_arrivals = self.has_scrolled_to_hidden = False
         self.is_watching = False
         """Agents report when to look again. Most commands need one look, and so that one is made without."""
         self.has_looked_unwatched = False

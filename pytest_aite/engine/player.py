@@ -12,8 +12,8 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from pytest_aite.engine import signing_in
-from pytest_aite.engine.call import Due
+from pytest_aite.engine import rechecks, signing_in
+from pytest_aite.engine.call import Due, Recheck
 from pytest_aite.engine.cleanups import may_clean_up
 from pytest_aite.engine.command import Locator
 from pytest_aite.engine.failure import Failure
@@ -22,6 +22,7 @@ from pytest_aite.engine.locking import Locking
 from pytest_aite.engine.performer import Performer
 from pytest_aite.engine.seats import Seat
 from pytest_aite.engine.setting import Setting
+from pytest_aite.engine.step_results import blame_run_lines, line_result, step_result
 from pytest_aite.engine.values.showing import fit_to_show
 from pytest_aite.engine.values.variables import Unset
 from pytest_aite.language.cases import Case
@@ -37,7 +38,10 @@ from pytest_aite.language.plan import (
 from pytest_aite.language.sessions import require_session_checks
 from pytest_aite.language.together import lanes_of, require_separate_lanes
 from pytest_aite.language.tree import Script, Statement
-from pytest_aite.results import NO_ASSERTION, CommandResult, Place, Reason, Status, StepResult, TestResult
+from pytest_aite.results import NO_ASSERTION, CommandResult, Reason, Status, StepResult, TestResult
+
+_KEPT_THROUGH_TYPING = 2
+"""How many of the last fields are read again. Reading all would take quadratic time."""
 
 
 @dataclass(frozen=True)
@@ -80,36 +84,24 @@ class Player:
                 return self.play([opening, *(step for step in steps if step.head.keyword != "start")], failure)
         began = time.monotonic()
         played = self._play_with_lock(script, case, steps)
-        if all(step.status is not Status.FAILED for step in played):
-            played += self.conclude(since=began) or self._fail_if_nothing_is_checked(script, case, steps)
-        return played
+        if any(step.status is Status.FAILED for step in played):
+            return played
+        if not self._presenter and checks_nothing([line for step in steps for line in step.lines]):
+            return played + self._end_with(
+                rechecks.end_without_assertion(self.performer, Line(case.test.head, script.file))
+            )
+        return played + self.conclude(since=began)
 
     def conclude(self, since: float = 0) -> list[StepResult]:
         """Judges what only the end of a test can tell. It gives a last step if that fails, and else none."""
-        for recheck in self.performer.seats.take_rechecks([Due.TEST_END], since=since):
-            assert recheck.line
-            step = _last_step(line := recheck.line[0])
-            if self.performer.recheck(recheck, line, step.commands[0]):
-                self.result.steps.append(step)
-                self.performer.explain_failure(step, step.commands[0], (self._number_of(step), 1))
-                return self._end_with(step)
-        return []
+        failed = rechecks.failed_end(self.performer, len(self.result.steps) + 1, since)
+        return self._end_with(failed) if failed else []
 
-    def _fail_if_nothing_is_checked(self, script: Script, case: Case, steps: list[PlannedStep]) -> list[StepResult]:
-        if self._presenter or not checks_nothing([line for step in steps for line in step.lines]):
-            return []
-        step = _last_step(line := Line(case.test.head, script.file))
-        failure = Failure(Reason.NO_ASSERTION, "the test checks nothing, so it would pass on any page: add a verify")
-        self.performer.refuse(line, command := step.commands[0], failure)
-        command.diagnosis = self.performer.seat.witness.diagnose(None, failure.reason)
+    def _end_with(self, step: StepResult) -> list[StepResult]:
         self.result.steps.append(step)
-        return self._end_with(step)
-
-    def _end_with(self, failed: StepResult) -> list[StepResult]:
-        failed.status = Status.FAILED
         self._sum_up()
-        self._announce(failed)
-        return [failed]
+        self._announce(step)
+        return [step]
 
     def _play_with_lock(self, script: Script, case: Case, steps: list[PlannedStep]) -> list[StepResult]:
         shared, store = self._setting.shared, self._setting.lock_store
@@ -144,7 +136,7 @@ class Player:
             self._presenter.foresee(lines)
             self._open_seats(lines)
         first = len(self.result.steps)
-        results = [_unplayed(step) for step in steps]
+        results = [step_result(step) for step in steps]
         self.result.steps += results
         has_failed, position = False, 0
         from_hook: Exception | None = None
@@ -243,8 +235,9 @@ class Player:
             if self._presenter:
                 self._presenter.begin_step(step, result, list(map(performer.seat_of, shown)))
             is_whole = self._play_lines(turn, range(len(step.lines)), threading.Event())
-            is_whole = is_whole and self._recheck(turn, [Due.NEXT_ACTION, Due.STEP_END], only=self._lane)
-            performer.seats.take_rechecks([Due.NEXT_ACTION, Due.STEP_END], self._lane)
+            stages = [self._lane.stage] if self._lane else performer.seats.stages
+            due = rechecks.take_those_of(result, stages, rechecks.OF_A_STEP)
+            is_whole = is_whole and self._recheck(result, due)
         except BaseException:
             # Ctrl-C, a time limit, or a browser that does not start. The test's message says which.
             result.status = Status.FAILED
@@ -272,37 +265,35 @@ class Player:
             if stop.is_set():
                 break
             line = step.lines[at]
-            if line.may_change_page and not self._recheck(turn, [Due.NEXT_ACTION], performer.seat_of(line)):
+            stages = [performer.seat_of(line).stage] * line.may_change_page
+            if not self._recheck(result, due := rechecks.take_those_of(result, stages, [Due.NEXT_ACTION])):
                 stop.set()
                 break
+            if line.statement.keyword == "type":
+                rechecks.keep_through_typing(due[-_KEPT_THROUGH_TYPING:])
             failure = self._present_line(turn, at)
             command, numbers = result.commands[at], (self._number_of(result), at + 1)
             performer.photographer.file_repairs(performer.stage, command, numbers)
             if failure:
                 stop.set()
             if isinstance(failure, Unset) and step.is_cleanup:
-                result.commands[at] = _unplayed_line(line)
+                result.commands[at] = line_result(line)
             elif failure:
-                with self._explaining:
-                    performer.explain_failure(result, command, numbers)
-                _blame_run_lines(result.commands[: at + 1])
+                self._explain(result, at)
             elif line.statement.keyword == "together":
                 done_by_lanes |= self._play_together(turn, at, stop)
         return not stop.is_set()
 
-    def _recheck(self, turn: _Turn, dues: list[Due], only: Seat | None) -> bool:
-        """Whether all that earlier lines of this step claimed is still true. If not, the line that claimed it fails."""
-        commands = turn.result.commands
-        for recheck in self.performer.seats.take_rechecks(dues, only):
-            assert recheck.line
-            line, command = recheck.line
-            at = next((at for at, other in enumerate(commands) if other is command), None)
-            if at is not None and self.performer.recheck(recheck, line, command):
-                with self._explaining:
-                    self.performer.explain_failure(turn.result, command, (self._number_of(turn.result), at + 1))
-                _blame_run_lines(commands[: at + 1])
-                return False
-        return True
+    def _recheck(self, step: StepResult, due: list[Recheck]) -> bool:
+        """Whether what these lines claimed is still true. If not, the line that claimed it fails."""
+        if (at := rechecks.first_untrue(self.performer, step, due)) is not None:
+            self._explain(step, at)
+        return at is None
+
+    def _explain(self, step: StepResult, at: int) -> None:
+        with self._explaining:
+            self.performer.explain_failure(step, step.commands[at], (self._number_of(step), at + 1))
+        blame_run_lines(step.commands[: at + 1])
 
     def _present_line(self, turn: _Turn, at: int) -> Failure | None:
         line, presenter = turn.step.lines[at], self._presenter
@@ -362,7 +353,7 @@ class Player:
             failure = performer.perform(line, result.commands[at], to_remember, slots)
             if not signing_in.has_expired(performer, seat, line, failure):
                 return failure
-            asked_url, result.commands[at] = seat.stage.asked_url, _unplayed_line(line)
+            asked_url, result.commands[at] = seat.stage.asked_url, line_result(line)
             refusal = self._sign_in(seat, step, result)
             if not refusal:
                 if line.statement.keyword == "call":
@@ -374,7 +365,7 @@ class Player:
     def _sign_in(self, seat: Seat, waiting: PlannedStep, before: StepResult) -> Failure | None:
         """Plays the profile's login as a step of its own."""
         with signing_in.signing_in(self.performer, seat, waiting.head) as step:
-            result = _unplayed(step)
+            result = step_result(step)
             self.result.steps.insert(self._number_of(before) - 1, result)
             self._play_step(step, result, list(step.lines), 0)
         self._announce(result)
@@ -400,28 +391,3 @@ class Player:
             with contextlib.suppress(Failure):
                 locators.append(Locator.of(wait.statement.targets[0], self.performer.variables))
         return locators
-
-
-def _unplayed_line(line: Line) -> CommandResult:
-    via = [Place(file=file, line=number) for file, number in line.via]
-    return CommandResult(file=line.file, line=line.statement.line, source=line.statement.source, via=via)
-
-
-def _last_step(line: Line) -> StepResult:
-    return StepResult(name="End", line=line.statement.line, commands=[_unplayed_line(line)])
-
-
-def _unplayed(step: PlannedStep) -> StepResult:
-    commands = list(map(_unplayed_line, step.lines))
-    return StepResult(
-        name=step.name, line=step.head.line, is_cleanup=step.is_cleanup, is_sign_in=step.is_sign_in, commands=commands
-    )
-
-
-def _blame_run_lines(played: list[CommandResult]) -> None:
-    failed = played[-1]
-    for depth in range(len(failed.via)):
-        run = next(command for command in reversed(played) if len(command.via) == depth)
-        run.status, run.reason = Status.FAILED, failed.reason
-        run.message, run.wanted, run.found = failed.message, failed.wanted, failed.found
-        run.diagnosis = failed.diagnosis and failed.diagnosis.in_brief()

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import dataclasses
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -13,7 +13,7 @@ from pytest_aite.browser.errors import BrowserError
 from pytest_aite.browser.profiles import read_notes, update_notes
 from pytest_aite.config import Profile, chrome_arguments
 from pytest_aite.engine.artifacts import Artifacts
-from pytest_aite.engine.call import Due, Recheck, Stage, failure_for
+from pytest_aite.engine.call import Stage, failure_for
 from pytest_aite.engine.setting import DEFAULT_VIEWPORT, Setting
 from pytest_aite.engine.witness import Witness
 from pytest_aite.results import MockResult, Mutation, TestResult
@@ -55,7 +55,7 @@ class Seats:
         self._setting, self._result, self._artifacts = setting, result, artifacts
         self._pool = setting.shared.pool
         self._seats: dict[str | None, Seat] = {}
-        self._stages: list[Stage] = []
+        self.stages: list[Stage] = []
         self._viewport: tuple[int, int] | None = None
         self._step = ""
         self.typed_values: dict[str, str] = {}
@@ -67,22 +67,15 @@ class Seats:
             stage = Stage(setting.base_url, setting.config.testid_attribute, shared.secrets, shared.pool.files)
             stage.typed_values, stage.profile = self.typed_values, name
             stage.objection_to = setting.objection_to
-            witness = Witness(setting, stage, self._stages)
+            witness = Witness(setting, stage, self.stages)
             witness.begin_step(self._step)
-            self._stages.append(stage)
+            self.stages.append(stage)
             folder = None if name is None else profile.folder(name, shared.root)
             self._seats[name] = Seat(name, profile, folder, stage, witness)
         return self._seats[name]
 
     def contexts(self) -> Iterator[Context]:
-        return (stage.context for stage in self._stages if stage.context)
-
-    def take_rechecks(self, dues: Collection[Due], only: Seat | None = None, since: float = 0) -> list[Recheck]:
-        taken: list[Recheck] = []
-        for stage in [only.stage] if only else self._stages:
-            due = [one for one in stage.rechecks if one.due in dues and one.made_at >= since]
-            stage.rechecks, taken = [one for one in stage.rechecks if one not in due], taken + due
-        return sorted(taken, key=lambda one: one.made_at)
+        return (stage.context for stage in self.stages if stage.context)
 
     def claim(self, names: Iterable[str | None]) -> None:
         """Take all of a test's profiles at once. Raises LaunchError."""

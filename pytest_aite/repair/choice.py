@@ -92,7 +92,7 @@ def _sketch_of(element: Descriptor) -> Sketch:
 
 
 def _marks_of(element: Descriptor) -> Sketch:
-    return Sketch(**{name: getattr(element, name) for name in ("kind", *OWN_MARKS)})
+    return Sketch(**{name: getattr(element, name) for name in ("kind", "shape", *OWN_MARKS)})
 
 
 def decide(old: Descriptor, page: Sequence[Candidate], purpose: Purpose | None = None) -> Decision:

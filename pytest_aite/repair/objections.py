@@ -62,7 +62,8 @@ def why_never(old: Descriptor, new: Descriptor, purpose: Purpose) -> str:
 
 def _is_a_neighbour(old: Descriptor, new: Descriptor) -> bool:
     """A neighbour may inherit the place, the caption and even the label of a field that is removed."""
-    if new.peers < old.peers and not _is_known_by_own_mark(old, new):
+    has_its_shape = new.shape != old.shape and any(other.shape == new.shape for other in old.neighbours or ())
+    if old.peers > 1 and (new.peers < old.peers or has_its_shape) and not _is_known_by_own_mark(old, new):
         return True
     marks = ((name, getattr(new, name)) for name in OWN_MARKS)
     changed = [(name, mark) for name, mark in marks if mark and VARIES not in mark and mark != getattr(old, name)]

@@ -77,7 +77,7 @@ class Steadier:
 
     def describe(self, seen: Seen) -> Descriptor:
         facts = {name: "" if name in self.omits else value for name, value in seen.items()}
-        words = self.words(facts["words"])
+        words, classes = self.words(facts["words"]), _classes(self.without_values(facts["classes"]))
         return Descriptor.model_construct(
             kind=facts["kind"],
             words=words,
@@ -88,12 +88,13 @@ class Steadier:
             name=self.identifier(facts["name"], keeps_small_numbers=True),
             href=self.address(facts["href"]),
             options=self._sample(facts.get("options", ())),
+            shape=f"{facts['shape']} {classes}".strip() if facts.get("peers") else "",
             peers=facts.get("peers", 0),
             row=self.context(facts["row"]),
             heading=self.context(facts["heading"]),
             regions=facts["regions"],
             tag=facts["tag"],
-            classes=_classes(self.without_values(facts["classes"])),
+            classes=classes,
             around=" | ".join(map(self.context, facts["around"] or ())).strip(" |"),
             path=facts["path"],
             band=int(2 * math.log2(1 + max(seen["top"], 0) / _BAND_PIXELS)),

@@ -29,6 +29,11 @@ from pytest_aite.engine.values.typed_text import editor_holds, field_contains, f
         ("", "+1 (___) ___-____", "+1 (555) 123-4567"),
         ("", "0.00", "12.50"),
         (" Mia ", "Mia", ""),
+        ("5551234567", "1 (555) 1234567", ""),
+        ("555.123.4567", "(555) 123-4567", ""),
+        ("ABCD-EFGH", "ABCDEFGH", ""),
+        ("12", "No. 12", ""),
+        ("1.5 mg", "1,5 MG", ""),
     ],
 )
 def test_a_field_may_reformat(text, value, before):
@@ -66,6 +71,13 @@ def test_a_field_may_reformat(text, value, before):
         ("", "ABC", "ABC"),
         ("", "my", "my"),
         ("...", "", ""),
+        ("1.5 mg", "15 mg", ""),
+        ("-5 C", "5 C", ""),
+        ("call me back", "callmeback", ""),
+        ("ann.lee@mail.test", "annlee@mail.test", ""),
+        ("Main St 1\n20 Town", "Main St 120 Town", ""),
+        ("Ann", "Ann Ann", ""),
+        ("York", "New York", ""),
     ],
 )
 def test_a_field_may_not_lose_reorder_or_keep(text, value, before):

@@ -59,6 +59,12 @@ CASES = {
         'type css:.first "20"',
         "not-found",
     ),
+    "a neighbour that only its class and size tell": (
+        "<p>Phone <input class=area size=3><input class=line size=8>",
+        "<p>Phone <input class=line size=8><input class=ext size=4>",
+        'type css:.area "030"',
+        "not-found",
+    ),
     "a neighbour with no marks inherits the label": (
         "<label>Phone <input class=area> <input></label>",
         "<label>Phone <input></label>",

@@ -74,6 +74,21 @@ CASES = {
         "click css:h1",
         "verify no-errors",
     ),
+    "the tenth page of a list": (
+        LATE % "const next = (n) => (n > 10 ? show() : api('wait=20&page=' + n).then(() => next(n + 1))); next(1)",
+        STILL_THERE,
+    ),
+    "a click's own request to a URL that is polled": (
+        LATE % "const get = () => api('wait=300'); const poll = () => get().then(poll); poll();"
+        "onclick = () => get().then(show)",
+        *(GONE, "click css:h1", STILL_THERE),
+    ),
+    "a toast that is sliding in": (
+        "<h1 onclick='t.style.top = 0'>Save</h1><p id=t style='position:fixed; top:-900px; transition:top .5s .2s'>"
+        "Salaries",
+        "click css:h1",
+        STILL_THERE,
+    ),
     "capitals": (
         "<p>SALARIES</p>",
         'verify text-i:"Salaries"',
@@ -139,6 +154,37 @@ CASES = {
         ON_THE_PAGE,
         'verify text:"Post 60" gone',
         'verify text:"Post 59" gone  # mismatch: is scrolled',
+    ),
+    "a list that shows placeholders while it is scrolled": (
+        VIRTUAL % "draw(); for (const cell of rows.querySelectorAll('td')) cell.textContent = 'Loading';"
+        "clearTimeout(timer); timer = setTimeout(draw, 100)",
+        'verify text:"Row 9" gone  # mismatch: is scrolled',
+    ),
+    "empty rows that are filled as they come into view": (
+        "<style>#box p {height:30px; margin:0}</style><div id=box style='height:150px; overflow:auto'></div><script>"
+        "const seen = new IntersectionObserver((all) => all.forEach(({target, isIntersecting}) =>"
+        "(target.textContent = isIntersecting ? 'Row ' + target.title : '')));"
+        "for (let n = 0; n < 40; n++) seen.observe(box.appendChild(Object.assign(document.createElement('p'),"
+        "{title: n})))</script>",
+        'verify text:"Row 1"',
+        'verify text:"Row 33" gone  # mismatch: is scrolled',
+    ),
+    "a list that goes sideways": (
+        "<div id=box style='width:300px; overflow:auto'><div id=rail style='position:relative; width:3000px; "
+        "height:40px'></div></div><script>(box.onscroll = () => (rail.innerHTML = [0, 1, 2, 3].map((at) => at + "
+        "Math.floor(box.scrollLeft / 100)).filter((n) => n < 30).map((n) => `<b style='position:absolute; width:100px; "
+        "left:${n * 100}px'>Day ${n}</b>`).join('')))()</script>",
+        'verify text:"Day 30" gone',
+        'verify text:"Day 29" gone  # mismatch: is scrolled',
+    ),
+    "rows that are nearly as tall as the window": (
+        ON_THE_PAGE.replace("100", "500").replace("6000", "5000").replace("n < 60", "n < 10").replace("h: 9", "h: 3"),
+        'verify text:"Post 10" gone',
+        'verify text:"Post 9" gone  # mismatch: is scrolled',
+    ),
+    "no list is scrolled for a dialog": (
+        VIRTUAL % "draw()",
+        *("verify role:dialog gone", 'capture text~:"at 0" count as:scrolled', 'verify "${scrolled}" equals:0'),
     ),
     "a list outside the scope is left alone": (
         VIRTUAL % "draw()" + "<main>Empty</main>",

@@ -75,6 +75,27 @@ CASES = {
         'type label:F "M" timeout:1s  # mismatch: is empty',
         'verify text:"Ready"',
     ),
+    "emptied while the next field is typed into": (
+        FIELD % "onblur=\"f.value = ''\"" + "<input aria-label=G>",
+        'type label:F "Mia"  # mismatch: is empty',
+        'type label:G "Rome"',
+        "click role:button",
+    ),
+    "two fields for one measure": (
+        FIELD % "" + "<input aria-label=G oninput='f.value = this.value * 2'>",
+        *('type label:F "1"', 'type label:G "4"', 'type label:F ""', 'type label:G "3"', "click role:button"),
+        "verify text:6",
+    ),
+    "a code that sends itself": (
+        FIELD
+        % "autocomplete=one-time-code oninput=\"api('wait=400').then(() => { f.value = ''; out.append('Done') })\"",
+        'type label:F "7"',
+        "verify text:Done",
+    ),
+    "a combobox that falls back to its placeholder": (
+        COMBOBOX % "shown.textContent = 'Choose a plan'",
+        'select label:Plan "Pro" timeout:1s  # mismatch: it shows "Choose a plan"',
+    ),
     "emptied as the script expects": (
         FIELD % "oninput=\"setTimeout(() => (f.value = ''), 500)\"",
         'type label:F "M"',

@@ -56,6 +56,21 @@ CASES = {
         "click role:button",
         'verify request POST url~:"/hang-up" count:1 timeout:1s  # mismatch: ERR_EMPTY_RESPONSE',
     ),
+    "a redirect to a 500": (
+        BUTTON % f"api('op=save&status=307&h=Location: /answer?status=500', {POST})",
+        "click role:button",
+        'verify request POST url~:"op=save" timeout:1s  # mismatch: failed with 500',
+    ),
+    "an error after the third try": (
+        BUTTON % "const go = () => api('wait=100&status=503'); go().then(go).then(go).then(JSON.parse)",
+        *("click role:button", "verify no-errors  # mismatch: SyntaxError"),
+    ),
+    "an error in the frame that a form is sent to": (
+        "<form target=f action=/answer><input type=hidden name=wait value=400>"
+        "<input type=hidden name=body value='<script>pay()</script>'><button>Go</button></form><iframe name=f>"
+        "</iframe>",
+        *("click role:button", "verify no-errors  # mismatch: pay is not defined"),
+    ),
     "no answer": (
         BUTTON % f"api('op=save&wait=5000', {POST})",
         "click role:button",

@@ -103,6 +103,46 @@ CASES = {
         'verify text:"Top"',
         "click role:button  # not-visible: cannot be scrolled there",
     ),
+    "the part of a frame that its parent cuts off": (
+        "<div style='height:60px; overflow:hidden'>"
+        "<iframe style='height:600px' srcdoc='<p>Top<p style=margin-top:300px>Paid'></iframe></div>",
+        'verify text:"Top"',
+        'verify text:"Paid"  # not-visible: ',
+    ),
+    "what slides in once it is scrolled to": (
+        f"<h1>Plans</h1>{TALL}<button id=b style='translate:-200px'>Pricing</button>"
+        "<script>onscroll = () => (b.style.translate = 0)</script>",
+        "click role:button",
+        "verify role:button",
+    ),
+    "a splash that another element generates": (
+        "<style>#s::before {content:''; position:fixed; top:0; left:0; width:100vw; height:100vh; background:#fff}"
+        f"</style><h1>Dashboard</h1>{TALL}<div id=s></div>",
+        "verify role:heading  # not-visible: hidden behind",
+    ),
+    "an error overlay in a frame": (
+        "<h1>Dashboard</h1><iframe style='position:fixed; inset:0; width:100%; height:100%; border:0' "
+        "srcdoc='<body style=background:#000>'></iframe>",
+        "verify role:heading  # not-visible: hidden behind <iframe>",
+    ),
+    "sticky cards": (
+        "".join(f"<p style='position:sticky; top:0; height:100vh; margin:0; background:#eee'>Card {n}" for n in "123"),
+        'scroll text:"Card 3"',
+        'verify text:"Card 1"',
+    ),
+    "a dash that is no minus, and a minus before a unit": (
+        "<style>li::before {content:'-'; margin-right:12px} p::before {content:'−'}</style>"
+        "<ul><li>2023</ul><p><b>5.00</b> <i>EUR</i></p>",
+        'verify css:li text:"2023"',
+        "verify css:li number:is equals:2023",
+        "verify css:b number:is equals:-5",
+    ),
+    "a switch with no label": (
+        "<div onclick='event.target == box || box.click()' style='width:40px; height:20px'>"
+        f"<input id=box type=checkbox aria-label=Dark style='{READER}'></div>",
+        "check label:Dark",
+        "verify label:Dark checked",
+    ),
     "a click does not scroll a cut box that it passes": (
         f"{TALL}<div id=box style='height:100px; overflow:hidden'><p style='height:50px'></p>"
         f"<button onclick='this.textContent = box.scrollTop'>Go</button>{TALL}</div>",

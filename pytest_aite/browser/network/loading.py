@@ -15,9 +15,11 @@ _KINDS = ("Script", "XHR", "Fetch")
 _STREAM_TYPE = re.compile(r"event-stream|nd-?json|stream\+json|json-?(l|seq)|x-mixed-replace")
 _UNREAD_SECONDS = 0.25
 """Chrome never reports the end of a no-store response that the page does not read."""
-_ROUNDS_OF_ONE_URL = 2
+_ROUNDS_OF_ONE_URL = 4
 _ROUNDS_OF_LIKE_URLS = 8
-"""More requests than these in a row, each after the last has ended, are polling."""
+"""More requests than these in a row, each after the last has ended, are polling once they have gone on for 2 s."""
+_REACTION_SECONDS = 0.25
+"""A request that begins so soon after an action may be its own, whatever polls the same URL."""
 
 
 @dataclass
@@ -44,6 +46,10 @@ class Loading:
         """How many that counted have ended. The page needs a moment after each."""
         self._open: dict[str, Load] = {}
         self._rounds: Counter[int] = Counter()
+        self._first_began: dict[int, float] = {}
+        self._polls: set[int] = set()
+        self._acted_at = 0.0
+        self._overdue_writes: dict[str, int] = {}
         self._stay_open: set[int] = set()
         self._like_stay_open: Counter[int] = Counter()
 
@@ -53,16 +59,20 @@ class Loading:
 
     def note_action(self) -> None:
         """What polls now goes on polling. Any other request may be asked for again by this action."""
-        polls = {key for load in self._open.values() if load.is_poll for key in (load.same, load.like)}
-        self._rounds = Counter({key: count for key, count in self._rounds.items() if key in polls})
+        self._polls &= {key for load in self._open.values() for key in (load.same, load.like)}
+        self._rounds, self._first_began, self._acted_at = Counter(), {}, time.monotonic()
 
     def note_delayed(self, key: str) -> None:
         if load := self._open.get(key):
             load.is_delayed_by_mock = True
 
     def begin(self, tab: str, event: Json) -> None:
-        sent = event["request"]
-        if event.get("type") not in _KINDS or "redirectResponse" in event:
+        sent, now = event["request"], time.monotonic()
+        is_reaction = now - self._acted_at < _REACTION_SECONDS
+        is_sent_into_frame = (
+            event.get("type") == "Document" and event.get("frameId") != tab and event.get("hasUserGesture")
+        )
+        if (event.get("type") not in _KINDS and not is_sent_into_frame) or "redirectResponse" in event:
             return
         self._drop_overdue()
         same = hash((sent["method"], without_cache_busters(sent["url"]), sent.get("postData")))
@@ -70,12 +80,15 @@ class Loading:
         if same in self._stay_open or self._like_stay_open[like] > 1:
             return
         rounds = self._rounds[same] + 1, self._rounds[like] + 1
-        # Code comes in many rounds, and never polls.
-        is_poll = rounds[0] > _ROUNDS_OF_ONE_URL or (rounds[1] > _ROUNDS_OF_LIKE_URLS and event["type"] != "Script")
-        until = time.monotonic() + MAX_OPEN_SECONDS
+        for key, count, most in zip((same, like), rounds, (_ROUNDS_OF_ONE_URL, _ROUNDS_OF_LIKE_URLS), strict=True):
+            if now - self._first_began.setdefault(key, now) > MAX_OPEN_SECONDS and count > most:
+                self._polls.add(key)
+        is_poll, until = not is_reaction and not self._polls.isdisjoint((same, like)), now + MAX_OPEN_SECONDS
         self._open[event["requestId"]] = Load(sent["method"], sent["url"], tab, same, like, rounds, is_poll, until)
 
     def answer(self, event: Json, *, is_unbuffered: bool) -> None:
+        # A slow Save is no long poll, and the next one is waited for.
+        self._stay_open.discard(self._overdue_writes.pop(event["requestId"], 0))
         if load := self._open.get(event["requestId"]):
             load.is_answered, load.is_unbuffered = True, is_unbuffered
             self.receive(event["requestId"])
@@ -105,3 +118,4 @@ class Loading:
                 self._stay_open.add(load.same)
                 # A long poll may carry a cursor. One that is a POST shares its URL with ordinary calls.
                 self._like_stay_open[load.like] += load.method == "GET"
+                self._overdue_writes |= {} if load.method == "GET" else {key: load.same}

@@ -24,6 +24,11 @@ class Request:
     error: str | None = None
     is_open: bool = True
     is_served_by_worker: bool = False
+    redirected_to: Request | None = None
+
+    @property
+    def last_hop(self) -> Request:
+        return self.redirected_to.last_hop if self.redirected_to else self
 
     @property
     def is_unanswered(self) -> bool:
@@ -96,12 +101,14 @@ class Traffic:
 
     def _begin(self, tab: str, event: Json) -> None:
         sent = event["request"]
-        if "redirectResponse" in event and (hop := self.open.get(event["requestId"])):
+        if hop := self.open.get(event["requestId"]) if "redirectResponse" in event else None:
             hop.status, hop.is_open = event["redirectResponse"]["status"], False
         if event["initiator"]["type"] == "preflight" or not sent["url"].startswith("http"):
             return
         request = Request(sent["method"].upper(), sent["url"], event.get("frameId", ""), event.get("loaderId", ""), tab)
         self.of_step.append(request)
+        if hop:
+            hop.redirected_to = request
         self._recent[event["requestId"]] = request
         # A worker's own script may end in a session that was not yet followed.
         if request.loader or event.get("type") not in ("Script", "Other"):

@@ -61,6 +61,10 @@ class _Aim:
 async def choose(call: Call, locator: Locator, *read: str, needs_enabled: bool = True) -> Chosen:
     query = Query(locator, ("enabled", *read), ignores_case=True, takes_restyled=True)
     survey = await search(call, query, Need.SETTLED)
+    if not survey.count() and not call.has_scrolled_to_hidden and not call.command.statement.says("optional"):
+        call.has_scrolled_to_hidden = True
+        await call.await_picture()
+        await call.ask(survey.top.agent, "scrollTowardsHidden", survey.top.search)
     match = only_match(call, survey)
     await settle_new_document(call, match.view.agent)
     if match["enabled"] or not needs_enabled or not call.time_left:

@@ -238,7 +238,7 @@ class _Searcher:
             "picks": {depth: pick[1] if pick and pick[0] == agent else None for depth, pick in self.picks.items()},
             "read": query.read,
             "readsPage": bool(holder and holder["is_match"] and any(fact in _TEXTS for fact in query.read)),
-            "isUnscrollable": bool(holder and holder["is_unscrollable"]),
+            "limits": holder and holder["limits"],
             "needsReady": self.needs_ready and parent is None,
             "limit": query.limit,
             "attribute": query.attribute,
@@ -329,5 +329,7 @@ class _Searcher:
         elif holder["is_lazy"] and view.answer["url"] == "about:blank":
             return final
         elif (document := self.tab.frames.document_of(frame)).proves_no_absence:
-            view.gaps.append(dataclasses.replace(final, cause=f"it came with status {document.status}"))
+            # A missing advert was searched all the same. A server's error may stand in the place of the target.
+            gap = dataclasses.replace(final, cause=f"it came with status {document.status}")
+            view.gaps.append(dataclasses.replace(gap, is_in_scope=is_in_scope and document.status != 404))
         return view

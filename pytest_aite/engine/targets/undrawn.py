@@ -21,46 +21,47 @@ _OVERLAP = 0.1
 
 async def list_holding(call: Call, survey: Survey) -> str | None:
     """The opening tag of a list in which scrolling brings up a match. That time is not taken from the command's."""
-    began = time.monotonic()
+    began, role = time.monotonic(), dict(survey.query.locator.levels[-1]).get("role")
     for view in survey.top.walk():
         scopes = {**view.search, "levels": view.search["levels"][:-1], "inside": view.search["inside"][:-1]}
-        for box in await call.ask(view.agent, "partlyDrawnLists", scopes):
+        for box in await call.ask(view.agent, "partlyDrawnLists", {"search": scopes, "role": role}):
             try:
                 if await _has_match(call, survey, view, box):
                     return "a list" if view.is_count_only else f"the list {box['tag']}"
             finally:
                 with contextlib.suppress(BrowserError):
-                    await call.ask(view.agent, "scrollListTo", {"id": box["id"], "offset": box["offset"]})
-                    await call.ask(view.agent, "readList", box["id"])
+                    await call.ask(view.agent, "scrollListTo", box)
+                    await call.ask(view.agent, "readList", box)
     call.deadline += time.monotonic() - began
     return None
 
 
 async def _has_match(call: Call, survey: Survey, view: View, box: Json) -> bool:
-    async def show(offset: float) -> Json:
-        await call.ask(view.agent, "scrollListTo", {"id": box["id"], "offset": offset})
+    async def show(offset: float, *, awaits_change: bool) -> Json:
+        await call.ask(view.agent, "scrollListTo", {**box, "offset": offset})
         if call.context.around.traffic.loading.pending(survey.tab.id):
             await await_settled(call)
-        if (shown := await call.ask(view.agent, "readList", box["id"])) is None:
+        if (shown := await call.ask(view.agent, "readList", {**box, "awaitsChange": awaits_change})) is None:
             raise NotYet(Reason.TIMEOUT, "a list keeps being replaced while it is searched", retry_in=0)
         return dict(shown)
 
-    if (await show(box["blank"]))["is_blank"]:
-        await call.ask(view.agent, "noteWholeList", box["id"])
+    # One jump tells whether it draws rows there at all, and whether placeholders come first.
+    if (trial := await show(box["blank"], awaits_change=True))["is_blank"]:
+        await call.ask(view.agent, "noteWholeList", box)
         return False
     query, offset = dataclasses.replace(survey.query, read=(), limit=0), 0.0
     for _ in range(MAX_SCREENS):
-        shown = await show(offset)
-        if shown["length"] > MAX_SCREENS * shown["height"]:
+        shown = await show(offset, awaits_change=trial["has_changed"])
+        if shown["length"] > MAX_SCREENS * shown["size"]:
             break
         if (await search(call, query, Need.SOUND, None)).count():
             return True
-        bottom = shown["offset"] + shown["height"]
+        bottom = shown["offset"] + shown["size"]
         undrawn = next((max(start, bottom) for start, end in shown["blanks"] if end > bottom + 1), None)
         if shown["is_blank"] and bottom < shown["length"] - 1 and undrawn in (None, bottom):
             raise NotYet(Reason.TIMEOUT, "a list did not draw its rows when it was scrolled, so they were not searched")
         if undrawn is None or shown["offset"] < offset - 1:
             return False
-        offset = undrawn - shown["height"] * _OVERLAP
+        offset = undrawn - shown["size"] * _OVERLAP
     message = f"a list that draws only the rows in view is over {MAX_SCREENS} screens long: filter it first"
     raise Failure(Reason.TIMEOUT, message)

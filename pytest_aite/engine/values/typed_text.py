@@ -12,10 +12,12 @@ _SEPARATORS = " -‐‑–−.,/()_:'’+%|·$"
 _ANY_SEPARATORS = f"[{re.escape(_SEPARATORS)}]*+"
 _MASKED = "•●*"
 _NUMBER = re.compile(r"(?P<minus>[-−]?)\$?(?P<whole>\d[\d ,.'’]*?|)(?:(?P<mark>[.,])(?P<decimals>\d+))?[ %$]*")
-_OWN_PREFIX = re.compile(r"[\W_0]*(\+\d{1,4}[\W_]|[a-zA-Z]+://(www\.)?|[A-Z]{1,8}[-/:#_]|[A-Z]{0,2}\$)?[\W_]*")
+_OWN_PREFIX = re.compile(
+    r"[\W_0]*(\+\d{1,4}[\W_]|\d{1,3} ?\(|[a-zA-Z]+://(www\.)?|[A-Z]{1,8}[-/:#_]|[A-Z]{0,2}\$)?[\W_]*"
+)
 _CURRENCY_CODE = re.compile(r"[A-Z]{3} ?")
 _OWN_SUFFIX = re.compile(r"([\W_]|\b(?i:[dmyhtj]{1,4})\b)*|@[\w.-]+")
-_UNIT = re.compile(r"[^\W\d_]{1,4}[.²³]?\W*")
+_UNIT = re.compile(r"[^\W\d_]{1,10}[.²³]?\W*")
 _TYPOGRAPHY = str.maketrans({**dict.fromkeys("‘’", "'"), **dict.fromkeys("“”„", '"'), "–": "-", "—": "-", "…": "..."})
 
 
@@ -23,6 +25,8 @@ def field_holds(text: str, value: str, before: str = "", decimal: str = ".") -> 
     """`before` is what it held earlier, and `decimal` the page's decimal sign."""
     if value == text:
         return True
+    if "\n" in text.strip() and len(text.split()) != len(value.split()):
+        return False
     text, value, before = map(_plain, (text, value, before))
     if not text:
         is_template = _OWN_SUFFIX.fullmatch(value) and not value.isalpha() and "@" not in value
@@ -33,7 +37,7 @@ def field_holds(text: str, value: str, before: str = "", decimal: str = ".") -> 
         prefix, suffix = value[: found.start()], value[found.end() :]
         joins = _is_joined(prefix.rstrip("0")[-1:], found[0][:1]) or _is_joined(found[0][-1:], suffix[:1])
         is_unit = found[0][-1:].isdigit() and _UNIT.fullmatch(suffix.strip()) and _letters(suffix) != _letters(before)
-        is_suffix_own = _OWN_SUFFIX.fullmatch(suffix) or is_unit or _is_new(suffix, before)
+        is_suffix_own = _OWN_SUFFIX.fullmatch(suffix) or is_unit
         if not joins and _is_own_prefix(prefix, before, found[0]) and is_suffix_own:
             return True
     return False
@@ -44,7 +48,9 @@ def field_contains(text: str, value: str, before: str, decimal: str = ".") -> bo
     if value == before:
         return field_holds(text, value, decimal=decimal)
     text, value = _plain(text), _plain(value)
-    return text in value or (bool(_letters(text)) and re.search(_pattern(text), value, re.IGNORECASE) is not None)
+    return text in value or (
+        bool(_letters(text)) and re.search(_pattern(text, decimal), value, re.IGNORECASE) is not None
+    )
 
 
 def editor_holds(text: str, value: str, *, may_hold_more: bool = False) -> bool:
@@ -81,23 +87,38 @@ def _letters(text: str) -> str:
     return "".join(char for char in text.casefold() if char not in _SEPARATORS)
 
 
-def _pattern(text: str) -> str:
+def _pattern(text: str, decimal: str = ".") -> str:
     """A field may put separators anywhere, zeros before a number, and a dot in the place of a character."""
-    parts = []
-    for at, char in enumerate(text):
-        if char not in _SEPARATORS:
-            pads = char in "123456789" and at > 0 and text[at - 1] in _SEPARATORS
-            parts.append("0*" * pads + f"[{re.escape(char)}{_MASKED}]")
-    return _ANY_SEPARATORS.join(parts)
+    pattern, end = "", 0
+    for found in re.finditer(f"[^{re.escape(_SEPARATORS)}]", text):
+        char, lead, gap = found[0], text[:end], text[end : found.start()]
+        if re.search(r"(^| )[-−]$", text[: found.start()]) and char.isdigit():
+            pattern += _ANY_SEPARATORS.removesuffix("+") * bool(end) + r"[-−]\$?"
+        elif gap in (".", ",") and _is_decimal_sign(lead, gap, text[found.start() :], decimal):
+            pattern += "[.,]"
+        elif gap and end and text[end - 1].islower() and char.isalpha():
+            # Words may be parted in another way, but not run together.
+            pattern += _ANY_SEPARATORS.replace("*+", "++")
+        elif end:
+            pattern += _ANY_SEPARATORS + "0*" * (bool(gap) and char in "123456789")
+        pattern, end = pattern + f"[{re.escape(char)}{_MASKED}]", found.end()
+    return pattern
+
+
+def _is_decimal_sign(before: str, mark: str, after: str, decimal: str) -> bool:
+    """It is the only such mark in its number, unlike those of a date or a version."""
+    whole, decimals = re.search(r"[\d.,]*$", before), re.match(r"\d+(?![\d.,]*\d)", after)
+    is_alone = whole and whole[0][-1:].isdigit() and mark not in whole[0] and decimals
+    return bool(is_alone and decimals and (mark == decimal or len(decimals[0]) != 3))
 
 
 def _matches(text: str, value: str, decimal: str) -> list[re.Match[str]]:
     """Each place in the value at which the text stands."""
     number = _NUMBER.fullmatch(text)
     if not number or re.search(rf"[{re.escape(number['mark'] or '.')}]", number["whole"]):
-        return list(re.finditer(_pattern(text), value, re.IGNORECASE))
+        return list(re.finditer(_pattern(text, decimal), value, re.IGNORECASE))
     is_grouped = number["mark"] not in (None, decimal) and len(number["decimals"]) == 3
-    whole = _pattern(number["whole"] + number["decimals"] * is_grouped if number["mark"] else number["whole"])
+    whole = _pattern(re.sub(r"\D", "", number["whole"]) + (number["decimals"] if is_grouped else ""))
     if is_grouped or not number["mark"]:
         decimals = r"(?:[.,]0++(?!\d))?"
     else:
@@ -120,7 +141,8 @@ def _is_joined(left: str, right: str) -> bool:
 def _is_own_prefix(prefix: str, before: str, typed: str) -> bool:
     """Such as a currency or a country code, and no remainder of the old content."""
     is_currency = typed[:1].isdigit() and _CURRENCY_CODE.fullmatch(prefix) and prefix.strip() != before
-    return bool(is_currency or _OWN_PREFIX.fullmatch(prefix)) or _is_new(prefix, before)
+    is_caption = typed[:1].isdigit() or re.search(r"[^\w\s] ?$", prefix)
+    return bool(is_currency or _OWN_PREFIX.fullmatch(prefix) or (is_caption and _is_new(prefix, before)))
 
 
 def _is_new(extra: str, before: str) -> bool:

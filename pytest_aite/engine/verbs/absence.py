@@ -22,6 +22,11 @@ def account_for_gaps(call: Call, survey: Survey) -> None:
 async def confirm_absence(call: Call, survey: Survey) -> None:
     """Call this once a search of the settled page has found nothing."""
     account_for_gaps(call, survey)
+    for view in survey.top.walk() if not call.has_awaited_arrivals else ():
+        if await call.ask(view.agent, "awaitArrivals", view.search):
+            # An animation may be started again and again.
+            call.has_awaited_arrivals = not call.time_left
+            raise NotYet(Reason.TIMEOUT, "an animation has only just ended", is_due=True)
     if holder := await list_holding(call, survey):
         message = f"{survey.query.locator} is still there: it shows when {holder} is scrolled"
         raise NotYet(Reason.MISMATCH, message, "gone", "a row that was not drawn")

@@ -61,7 +61,13 @@ async def type_text(call: Call) -> None:
         with contextlib.suppress(AgentGone, TabClosed, DialogOpen):
             await confirmation.read(call)
     else:
-        await require_held(call, chosen, confirmation.confirm, again=lambda: not adds and not confirmation.is_code)
+        await require_held(
+            call,
+            chosen,
+            confirmation.confirm,
+            again=lambda: not adds and not confirmation.is_code,
+            lasting=confirmation.confirm_not_emptied,
+        )
 
 
 class _Filling:
@@ -155,6 +161,18 @@ class _Confirmation:
         else:
             message = f"{name} {holds if found else 'is empty'}" + ", and not what was typed" * is_short
         raise NotYet(Reason.MISMATCH, message, text, found, retry_in=_RETRY_SECONDS)
+
+    async def confirm_not_emptied(self, call: Call) -> None:
+        """Typing into another field may rightly change this one, as with two units of one measure."""
+        field = await call.answer(self._chosen.view.agent.ask("readField", self._chosen.choice()), self._chosen.tab)
+        if (
+            field
+            and field["is_shown"]
+            and self._text.strip()
+            and field["values"][0] == ""
+            and not field["is_typed_last"]
+        ):
+            raise NotYet(Reason.MISMATCH, f"{self._chosen.name} is empty", self._text, "", retry_in=_RETRY_SECONDS)
 
     async def _holds(self, call: Call, field: Json) -> bool:
         text, kind, value = self._text, self._chosen.facts["kind"], field["values"][0]

@@ -31,9 +31,10 @@ def _request(call: Call) -> Verdict:
     fitting = [request for request in sent if status in (None, request.status)]
     # To a check that it was not made, a request that failed was made all the same.
     needs_success = status is None and count != 0 and command.statement.keyword != "verifyNot"
-    failed = [request for request in fitting if needs_success and request.has_failed]
+    failed = [request.last_hop for request in fitting if needs_success and request.last_hop.has_failed]
     # One that is still unanswered may yet fail, change the count, or be the one that must not happen.
-    unanswered = [request for request in sent if request.is_unanswered and (needs_success or status is not None)]
+    awaited = (request.last_hop if needs_success else request for request in sent)
+    unanswered = [request for request in awaited if request.is_unanswered and (needs_success or status is not None)]
     if count is None:
         holds = len(fitting) > len(failed) + len(unanswered) * needs_success
     else:

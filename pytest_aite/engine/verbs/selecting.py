@@ -21,6 +21,7 @@ from pytest_aite.engine.values.texts import tidy
 from pytest_aite.results import Reason
 
 _MAX_OFFERED = 8
+_MAX_ABBREVIATION = 3
 _RETRY_SECONDS = 0.03
 _STRAIGHT_QUOTES = str.maketrans("‘’‚‛“”„‟", "''''\"\"\"\"")
 
@@ -131,7 +132,7 @@ class _Widget:
             await _require_selection(call, self._widget, self._labels, self._shows_selection)
 
     def _shows_selection(self, text: str) -> bool:
-        """It may show a choice in short, as "3 selected" or "+49", so new words that are no other option will do."""
+        """It may show a choice in short, as "3 selected" or "+49", which must then be new and no other option."""
         shown, wanted = _plain(text), {*map(_plain, (*self._labels, *self._clicked))}
         others = [label for label in map(_plain, self._offered) if label not in wanted and _says(shown, label)]
         # "Pro" is not chosen where "Pro plus" is shown, and "Pro" is no other option there.
@@ -139,7 +140,9 @@ class _Widget:
             return False
         if all(_says(shown, _plain(label)) for label in self._labels) or any(_says(one, shown) for one in wanted):
             return True
-        return shown != self._shown_before or self._was_chosen
+        is_short_form = any(map(str.isdigit, shown)) or 0 < len(shown) <= _MAX_ABBREVIATION
+        shares_words = any(_says(one, word) for word in re.findall(r"\w{3,}", shown) for one in wanted)
+        return self._was_chosen if shown == self._shown_before else is_short_form or shares_words
 
     async def _one(self, label: str, *, wanted: bool) -> None:
         await self._call.until(lambda: self._set(label, wanted=wanted))
