@@ -18,6 +18,14 @@ collect_ignore = ["tests/cases", "tests/triage/page", "tests/benchmarks"]
 _RULES = f"MAP {OUTSIDE_HOST} 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost, EXCLUDE *.localhost"
 _LOOPBACK_ONLY = shlex.join([f"--host-resolver-rules={_RULES}", "--no-proxy-server"])
 
+_MARKERS = [
+    "unit: starts no browser and no pytest. A test with no other tier is one",
+    "browser: drives a browser from the tests' own process, or is one of tests/cases",
+    "smoke: runs pytest or aite as a user would, and is quick or stands for its command",
+    "slow: runs only under scripts/dev test --all",
+    "serial: a busy machine would rightly change its outcome, so it runs with no other test beside it",
+]
+
 
 def keep_chrome_on_loopback():
     if _LOOPBACK_ONLY not in os.environ.setdefault("AITE_CHROME_ARGS", ""):
@@ -25,6 +33,8 @@ def keep_chrome_on_loopback():
 
 
 def pytest_configure(config):
+    for marker in _MARKERS:
+        config.addinivalue_line("markers", marker)
     if not config.getoption("aite_base_url"):
         keep_chrome_on_loopback()
         os.environ.setdefault("MALLBUCKS_PASSWORD", secrets.token_urlsafe(12))

@@ -99,7 +99,7 @@ def test_it_keeps_to_the_allowed_hosts_the_project_and_its_size(project):
     abroad = project.site.replace("127.0.0.1", OUTSIDE_HOST) + "/about.html"
     project.write("abroad.aite", f'test "Abroad"\nstart "{abroad}"\nstep "S"\nverify css:body\n')
     project.write("skipped.aite", 'test "Skipped"\nskip "No"\nstep "S"\nreload\n')
-    project.write("idle.aite", 'test "Idle"\nstep "S"\nset a "1"\n')
+    project.write("idle.aite", 'test "Idle"\nstep "S"\nset a "1"\nwait "${a}" equals:1\n')
     project.write("told.html", "<p>It is open-sesame-42</p>")
     project.write("long.html", "<input>" + "".join(f"<button>{at} {'word ' * 15}</button>" for at in range(600)))
 

@@ -29,6 +29,8 @@ function matchesOf(levels, rules) {
     rules,
     inside: levels.map((_, depth) => depth === 0),
     picks: {},
+    // So that they come in the order in which `index:` counts.
+    read: ["text"],
   };
   return runSearch(/** @type {any} */ (search)).at(-1)?.chosen ?? [];
 }

@@ -36,6 +36,10 @@ class Offer:
         return Edit(self.command.line, self.command.source, self.repairs[0].number, self.repairs[0].proposal)
 
     @property
+    def changes_script(self) -> bool:
+        return self.repairs[0].longer_names is None
+
+    @property
     def is_drifted(self) -> bool:
         return any(repair.outcome == "drifted" for repair in self.repairs)
 
@@ -87,7 +91,7 @@ def _offers(run: RunResult) -> list[Offer]:
 def _show(root: Path, offer: Offer) -> str | None:
     command, repair = offer.command, offer.repairs[0]
     outcome = "drifted" if offer.is_drifted else "repaired"
-    score = f" ({repair.score})" * (repair.longer_names is None)
+    score = f" ({repair.score})" * offer.changes_script
     typer.secho(printable(f"{command.file}:{command.line}: {outcome}{score}: {repair.change}"), bold=True)
     proposals = list(dict.fromkeys(one.proposal for one in offer.repairs))
     if len(proposals) > 1:
@@ -100,7 +104,7 @@ def _show(root: Path, offer: Offer) -> str | None:
         edited((root / command.file).read_bytes(), [offer.edit])
     except (StaleEdit, OSError, ValueError) as error:
         return str(error)
-    if repair.longer_names is not None:
+    if not offer.changes_script:
         typer.echo(printable(f"  {command.source}"))
         typer.echo("  The line stays as it is, and the lock remembers the new element as another one.")
         return None
@@ -114,7 +118,8 @@ def _apply(root: Path, chosen: dict[str, list[Offer]]) -> None:
     """All is worked out before anything is written."""
     config, store = load_config(root), LockStore()
     texts = {
-        file: edited((root / file).read_bytes(), [offer.edit for offer in offers]) for file, offers in chosen.items()
+        file: edited((root / file).read_bytes(), [offer.edit for offer in offers if offer.changes_script])
+        for file, offers in chosen.items()
     }
     accepted: defaultdict[str, dict[str, Entry]] = defaultdict(dict)
     for repair in (repair for offers in chosen.values() for offer in offers for repair in offer.repairs):

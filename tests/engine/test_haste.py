@@ -85,7 +85,7 @@ def test_a_steps_picture_does_not_show_the_next_steps_click(project):
     paint = "document.documentElement.style.background = `rgb(${(count += 10)} 0 0)`"
     project.write("a.html", f'<script>count = 0</script><button onclick="{paint}">Paint</button>')
     steps = "".join(f'step "{number}"\nclick text:"Paint"\n' for number in range(1, 16))
-    project.write("a.aite", f'test "T"\nstart "file:a.html"\n{steps}')
+    project.write("a.aite", f'test "T"\nstart "file:a.html"\n{steps}verify role:button')
     outcome = project.pytest()
     reds = []
     for step in outcome.tests["T"]["steps"][1:]:

@@ -14,7 +14,7 @@ from tests.support.display import display
 from tests.support.project import AITE, ROOT
 from tests.support.wallet import PASSWORD
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.serial]
 
 DRAFT = "scripts/mine.draft.aite"
 

@@ -90,6 +90,7 @@ def test_a_line_that_another_test_still_needs_is_not_rewritten(project):
     project.write("page.html", BEFORE)
     script = (
         'test "T"\nexamples\n| p |\n| old |\n| page |\nstart "file:${p}.html"\nstep "S"\nclick text:Send timeout:1s\n'
+        "verify text~:Sent\n"
     )
     project.write("a.aite", script)
     project.pytest()

@@ -265,7 +265,7 @@ def test_under_xdist_tests_that_share_profiles_take_turns(plain):
     page = quote(
         "<p></p><script>document.querySelector('p').append(localStorage.n = +(localStorage.n ?? 0) + 1)</script>"
     )
-    lines = f'goto "/answer?body={page}" on:me\ngoto about:blank on:you\ncapture css:p as:n on:me\n'
+    lines = f'goto "/answer?body={page}" on:me\ngoto about:blank on:you\nwait css:p on:me\ncapture css:p as:n on:me\n'
     orders = ("me you", "you me") * 2
     tests = (f'test "T{at}"\nneeds session {order}\nstep "S"\n{lines}' for at, order in enumerate(orders))
     plain.write("a.aite", "".join(tests))
@@ -283,9 +283,10 @@ def test_each_test_in_a_profile_begins_with_one_blank_tab_and_no_mock(plain):
         test "Leaves things"
         step "S"
         goto "/answer?body={opener}"
-        mock GET url~:"about" body:"Mocked"
+        mock GET url~:"about" body:"Mocked" optional
         click text:"Open"
         switchTab new
+        verify title~:"Gate"
         test "Finds none"
         step "S"
         goto "/about.html"
