@@ -6,6 +6,7 @@
 /** @typedef {{element: Element, z: number, isAfter?: boolean}} Layer */
 
 const IN_FLOW = -0.5;
+const LONG_LIST = 50;
 
 /** @param {CSSStyleDeclaration} style */
 function hasOpaqueBackground({ backgroundColor, backgroundImage }) {
@@ -27,9 +28,36 @@ function isOpaque(element) {
   return [element, ...roots].some((one) => hasOpaqueBackground(styleOf(one)));
 }
 
-const opaqueElements = memo((/** @type {Document} */ page) =>
-  elementsBelow(page).filter((element) => !isPageRoot(element) && isRendered(element) && isOpaque(element)),
-);
+const isLongList = memo((/** @type {ParentNode} */ parent) => parent.childElementCount > LONG_LIST);
+
+/** The rows of a long list are left out, since reading every style would take longer than the search. */
+const opaqueBelow = memo((/** @type {Element} */ top) => {
+  const found = [];
+  for (const stack = [top]; stack.length;) {
+    const element = /** @type {Element} */ (stack.pop());
+    if (!isRendered(element)) continue;
+    if (!isPageRoot(element) && element !== ownHost && isOpaque(element)) found.push(element);
+    const children = childrenOf(element).filter((child) => child instanceof Element);
+    stack.push(...(children.length > LONG_LIST ? [...children.slice(0, 5), ...children.slice(-5)] : children));
+  }
+  return found;
+});
+
+/**
+ * All but those in the rows of long lists. Of these, the holder's own rows count, and those that a hit finds.
+ * @param {Element} holder
+ * @param {DOMRect} rect
+ */
+function opaqueElementsNear(holder, rect) {
+  const hits = [
+    elementAt([innerWidth / 2, innerHeight / 2]),
+    elementAt([rect.x + rect.width / 2, rect.y + rect.height / 2]),
+  ];
+  const rows = new Set();
+  for (let above of [holder, ...hits])
+    for (; above; above = parentOf(above)) if (above.parentNode && isLongList(above.parentNode)) rows.add(above);
+  return [document.documentElement, ...rows].flatMap(opaqueBelow);
+}
 
 /** @type {(element: Element) => Cover | null} */
 const asCover = memo((element) => {
@@ -187,7 +215,7 @@ function opaqueOver(rects, holder, counts) {
   const hosts = [openModal(document), elementAt([innerWidth / 2, innerHeight / 2])].filter((host) => host !== null);
   for (let /** @type {Element?} */ above = holder; above; above = parentOf(above)) hosts.push(above);
   return (
-    opaqueElements(document).find((other) => mayHide(other) && counts(other) && hides(asCover(other))) ??
+    opaqueElementsNear(holder, rects[0]).find((other) => mayHide(other) && counts(other) && hides(asCover(other))) ??
     hosts.flatMap(generatedCovers).find((cover) => counts(cover.element) && hides(cover))?.element ??
     null
   );
@@ -201,8 +229,9 @@ const coverOverText = memo((text) =>
 /**
  * The opaque element that hides all of this one, or all of its text.
  * @param {Element} element
+ * @param {boolean} isForText Its own child may hide its text, and leave the element itself in sight.
  */
-function coverOf(element) {
+function coverOf(element, isForText) {
   const rects = isPageRoot(element) || !isVisible(element) ? [] : rectsOf(element);
   const isOutside = (/** @type {Element} */ cover) => !isWithin(cover, element);
   const whole = rects.length ? opaqueOver(rects, element, isOutside) : null;
@@ -213,7 +242,7 @@ function coverOf(element) {
     for (const child of childrenOf(holder)) {
       if (!(child instanceof Text && child.data.trim() && isTextVisible(child, holder))) continue;
       cover = coverOverText(child);
-      if (!cover || !isOutside(cover)) return null;
+      if (!cover || !(isForText || isOutside(cover))) return null;
     }
   }
   return cover;

@@ -69,9 +69,12 @@ const FACTS = {
   obstacle: (element) => whyHidden(element),
 };
 
-/** @param {Element} element */
-function coverNote(element) {
-  const cover = coverOf(element);
+/**
+ * @param {Element} element
+ * @param {Search} search
+ */
+function coverNote(element, { levels }) {
+  const cover = coverOf(element, Boolean(levels.at(-1)?.selectors.some(({ key }) => key.startsWith("text"))));
   return cover
     ? `it is hidden behind ${isWithin(element, cover) ? `a layer of ${openingTag(cover)}` : coverInWords(cover)}`
     : "";
@@ -150,7 +153,7 @@ function answerTo(search) {
       visible: isVisible(frame),
       reachable: isReachable(frame),
       is_match: matches.includes(frame),
-      cover: search.read.includes("cover") ? coverNote(frame) : "",
+      cover: search.read.includes("cover") ? coverNote(frame, search) : "",
       limits: limitsOf(frame, search),
       is_lazy: frame.getAttribute("loading") === "lazy",
       address: frame.getAttribute("src") ?? "",

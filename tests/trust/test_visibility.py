@@ -180,6 +180,11 @@ CASES = {
         f"<iframe srcdoc='<p>Total 5'></iframe><div style='{SPLASH}'></div>",
         "verify css:p number:is equals:5  # not-visible: hidden behind",
     ),
+    "a skeleton on one row of a long list": (
+        "<div>" + "<p>Row" * 40 + "<p style='position:relative'>Paid<i style='position:absolute; inset:0; "
+        "background:#ddd; pointer-events:none'></i>" + "<p>Row" * 40,
+        'verify text:"Paid"  # not-visible: hidden behind <i>',
+    ),
     "a skeleton on one card": (
         "<div style='display:grid'><p style='grid-area:1/1'>Balance 5</p><div style='grid-area:1/1; background:#ddd'>",
         'verify text:"Balance 5"  # not-visible: hidden behind',
