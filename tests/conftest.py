@@ -1,3 +1,4 @@
+import shutil
 import signal
 
 import pytest
@@ -5,7 +6,8 @@ from hypothesis import HealthCheck, settings
 
 from conftest import keep_chrome_on_loopback
 from fixtures.server import serving
-from tests.support.project import Project
+from pytest_aite.browser.finding import find_chrome
+from tests.support.project import SHELL, Project
 from tests.support.wallet import wallet_in
 
 LONGEST = (
@@ -41,6 +43,12 @@ def site():
 @pytest.fixture
 def aite_base_url(aite_base_url, site):
     return aite_base_url or site
+
+
+@pytest.fixture(params=["shell", pytest.param("chromium", marks=pytest.mark.slow)])
+def either_browser(request):
+    """For an `aite_chrome` fixture. The shell opens a page in half of Chromium's time."""
+    return shutil.which(SHELL) if request.param == "shell" else find_chrome(None, None)
 
 
 @pytest.fixture

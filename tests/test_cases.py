@@ -29,11 +29,10 @@ def transcript(outcome, junit):
 
 def runs():
     for script in SCRIPTS:
+        yield pytest.param("chromium", script, marks=pytest.mark.slow, id=f"chromium-{script.stem}")
         # The shell cannot read a page that is being left, or act in a frame that may run no scripts.
-        quick = "chromium" if script.stem in ("navigation", "frames") else "shell"
-        for browser in dict.fromkeys((quick, "chromium")):
-            tier = pytest.mark.browser if browser == quick else pytest.mark.slow
-            yield pytest.param(browser, script, marks=tier, id=f"{browser}-{script.stem}")
+        if script.stem not in ("navigation", "frames"):
+            yield pytest.param("shell", script, marks=pytest.mark.browser, id=f"shell-{script.stem}")
 
 
 @pytest.mark.parametrize(("browser", "script"), list(runs()))

@@ -4,13 +4,9 @@ A case is a page's markup and commands. The one that must fail ends in `# REASON
 """
 
 import re
-import shutil
 from urllib.parse import quote
 
 import pytest
-
-from pytest_aite.browser.finding import find_chrome
-from tests.support.project import SHELL
 
 HELPERS = """<script>
 const api = (query, init) => fetch("/answer?" + query, init).then((response) => response.text());
@@ -18,9 +14,9 @@ const code = (source) => "/answer?h=Content-Type: text/javascript&body=" + encod
 </script>"""
 
 
-@pytest.fixture(params=["shell", pytest.param("chromium", marks=pytest.mark.slow)])
-def aite_chrome(request):
-    return shutil.which(SHELL) if request.param == "shell" else find_chrome(None, None)
+@pytest.fixture
+def aite_chrome(either_browser):
+    return either_browser
 
 
 def url_of(markup):
@@ -28,7 +24,7 @@ def url_of(markup):
 
 
 @pytest.fixture
-def judge(aite_chrome, aite, tmp_path):
+def judge(either_browser, aite, tmp_path):
     def judge(markup, *commands, url=None):
         lines = [one if "timeout:" in one else one.replace("  # ", " timeout:300ms  # ") for one in commands]
         script = tmp_path / "case.aite"
