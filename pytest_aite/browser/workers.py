@@ -56,8 +56,14 @@ class Worker:
     def _end(self, session: str) -> None:
         self.session.pipe.end_session(session)
         if self._around:
-            self._around.workers.pop(session, None)
+            self._note_stop(self._around, session)
             self._around.shared_workers.pop(session, None)
+
+    def _note_stop(self, around: Surroundings, session: str) -> None:
+        around.workers.pop(session, None)
+        # Chrome says no more of its open requests.
+        if around.workers.keys().isdisjoint(around.shared_workers):
+            around.traffic.end_tab(_NO_TAB)
 
     def _receive(self, session: Session, method: str, event: Json) -> None:
         around = self._around
@@ -70,7 +76,7 @@ class Worker:
                 self._end(event["sessionId"])
             case "Inspector.targetCrashed" if around:
                 # So Chrome tells that it has stopped. The session stays for its next start.
-                around.workers.pop(session.id, None)
+                self._note_stop(around, session.id)
             case "Inspector.targetReloadedAfterCrash":
                 self.serve(around)
                 self.start()

@@ -78,6 +78,7 @@ def test_a_field_may_reformat(text, value, before):
         ("Main St 1\n20 Town", "Main St 120 Town", ""),
         ("Ann", "Ann Ann", ""),
         ("York", "New York", ""),
+        pytest.param("a" * 200_000, "a" * 199_999, "", id="long"),
     ],
 )
 def test_a_field_may_not_lose_reorder_or_keep(text, value, before):

@@ -41,6 +41,11 @@ def test_a_workers_error_counts(judge, kind):
     judge(page, "wait text:Ready", "click role:button", "wait text:Done", "verify no-errors  # mismatch: no stock")
 
 
+def test_the_requests_of_a_worker_that_has_closed_are_not_open(judge):
+    work = "() => { fetch('/answer?wait=20000'); setTimeout(close, 100); return 'Done' }"
+    judge(worker_page("shared", work), "wait text:Ready", "click role:button", "wait text:Done", "wait network-idle")
+
+
 CASES = {
     "a request that a service worker passes on is one": (
         BUTTON % f"api('op=save', {POST})" + RELAYS,
@@ -101,6 +106,13 @@ CASES = {
     ),
     "a second request later in the step": (
         BUTTON % f"api('op=pay', {POST}); setTimeout(() => api('op=pay', {POST}).then(() => out.append('Paid')), 900)",
+        "click role:button",
+        'verify request POST url~:"op=pay" count:1 timeout:1s  # mismatch: 2 such requests',
+        "verify text:Paid",
+    ),
+    "a second request that is never answered": (
+        BUTTON
+        % f"api('op=pay', {POST}); setTimeout(() => {{ api('op=pay&wait=9000', {POST}); out.append('Paid') }}, 900)",
         "click role:button",
         'verify request POST url~:"op=pay" count:1 timeout:1s  # mismatch: 2 such requests',
         "verify text:Paid",

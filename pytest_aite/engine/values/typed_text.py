@@ -10,6 +10,8 @@ from pytest_aite.engine.values.texts import tidy
 
 _SEPARATORS = " -‐‑–−.,/()_:'’+%|·$"
 _ANY_SEPARATORS = f"[{re.escape(_SEPARATORS)}]*+"
+_MAX_REFORMATTED = 200
+"""A longer text is no number or code, and its pattern would take long to match."""
 _MASKED = "•●*"
 _NUMBER = re.compile(r"(?P<minus>[-−]?)\$?(?P<whole>\d[\d ,.'’]*?|)(?:(?P<mark>[.,])(?P<decimals>\d+))?[ %$]*")
 _OWN_PREFIX = re.compile(
@@ -31,6 +33,8 @@ def field_holds(text: str, value: str, before: str = "", decimal: str = ".") -> 
     if not text:
         is_template = _OWN_SUFFIX.fullmatch(value) and not value.isalpha() and "@" not in value
         return bool(is_template or _OWN_PREFIX.fullmatch(f"{value} ") or re.fullmatch(r"[A-Z]{3} ?[0.,]+", value))
+    if len(text) > _MAX_REFORMATTED:
+        return text.casefold() == value.casefold()
     if not _letters(text):
         return text in value
     for found in _matches(text, value, decimal):
@@ -49,7 +53,8 @@ def field_contains(text: str, value: str, before: str, decimal: str = ".") -> bo
         return field_holds(text, value, decimal=decimal)
     text, value = _plain(text), _plain(value)
     return text in value or (
-        bool(_letters(text)) and re.search(_pattern(text, decimal), value, re.IGNORECASE) is not None
+        0 < len(_letters(text)) <= _MAX_REFORMATTED
+        and re.search(_pattern(text, decimal), value, re.IGNORECASE) is not None
     )
 
 

@@ -44,7 +44,8 @@ def _request(call: Call) -> Verdict:
     complaint = f"the page made {len(fitting) or 'no'} such request{'s' * (len(fitting) > 1)} during this step"
     if fitting and count in (None, len(fitting)) and (failed or unanswered):
         complaint += f", and it failed with {_outcome(failed[-1])}" if failed else ", and got no answer"
-    return Verdict(holds, complaint, wanted, ", ".join(others) or "no request", is_moot=bool(unanswered) and not holds)
+    is_moot = bool(unanswered) and not holds and (count is None or len(fitting) <= count)
+    return Verdict(holds, complaint, wanted, ", ".join(others) or "no request", is_moot=is_moot)
 
 
 def _outcome(request: Request) -> str:

@@ -1,0 +1,97 @@
+"""Reads what a field or an editor has made of a typed text."""
+
+from __future__ import annotations
+
+from pytest_aite.browser.channels.pipe import Json
+from pytest_aite.browser.keyboard import SELECT_ALL_MODIFIER, Stroke
+from pytest_aite.engine.call import Call
+from pytest_aite.engine.failure import NotYet
+from pytest_aite.engine.input.reach import Chosen
+from pytest_aite.engine.input.typist import Typist
+from pytest_aite.engine.values.secrets import HIDDEN
+from pytest_aite.engine.values.typed_text import editor_holds, field_contains, field_holds
+from pytest_aite.results import Reason
+
+_RETRY_SECONDS = 0.1
+_MIN_SECRET_LENGTH = 4
+_MAX_QUOTED = 80
+
+
+class TypedField:
+    def __init__(self, chosen: Chosen, text: str, before: str, *, is_secret: bool, adds: bool) -> None:
+        self._chosen, self._text, self._before, self._is_secret, self._adds = chosen, text, before, is_secret, adds
+        self.is_code = False
+        """It went into several boxes, which a page empties if the code is wrong."""
+        self._copied: tuple[list[str], str | None] | None = None
+        """What the editor showed when it was last asked for all its text, and its answer."""
+
+    async def read(self, call: Call) -> Json | None:
+        field = await call.answer(self._chosen.view.agent.ask("readField", self._chosen.choice()), self._chosen.tab)
+        if field is None or (value := field["values"][0]) is None:
+            return None
+        self.is_code = field["is_code"]
+        if self._is_secret and len(value) >= _MIN_SECRET_LENGTH and value != self._before:
+            call.stage.secrets.add(value)
+        call.result.value = HIDDEN if self._is_secret else value
+        return dict(field)
+
+    async def confirm(self, call: Call) -> None:
+        field, name, text = await self.read(call), self._chosen.name, self._text
+        if field is None or not field["is_shown"] or await self._holds(call, field):
+            return
+        found = call.result.value or ""
+        is_short = len(found) <= _MAX_QUOTED and "\n" not in found
+        holds = f'holds "{found}"' if is_short else "holds another text"
+        if not text:
+            message = f"{name} was not cleared"
+        elif 0 <= field["max_length"] < len(text):
+            message = f"{name} {holds}: the field takes at most {field['max_length']} characters"
+        else:
+            message = f"{name} {holds if found else 'is empty'}" + ", and not what was typed" * is_short
+        raise NotYet(Reason.MISMATCH, message, text, found, retry_in=_RETRY_SECONDS)
+
+    async def confirm_not_emptied(self, call: Call) -> None:
+        """Typing into another field may rightly change this one, as with two units of one measure."""
+        field = await call.answer(self._chosen.view.agent.ask("readField", self._chosen.choice()), self._chosen.tab)
+        if (
+            field
+            and field["is_shown"]
+            and self._text.strip()
+            and field["values"][0] == ""
+            and not field["is_typed_last"]
+        ):
+            raise NotYet(Reason.MISMATCH, f"{self._chosen.name} is empty", self._text, "", retry_in=_RETRY_SECONDS)
+
+    async def _holds(self, call: Call, field: Json) -> bool:
+        text, kind, value = self._text, self._chosen.facts["kind"], field["values"][0]
+        if kind == "picked":
+            return bool(value) == bool(text) and text.lower().replace(" ", "t").startswith(value.lower())
+        if kind != "editor":
+            return (field_contains if self._adds else field_holds)(text, value, self._before, field["decimal"])
+        # Old lines may have scrolled out of an editor that takes its keys through a hidden field.
+        may_hide_lines = self._chosen.facts.get("has_key_field", False) and "\n" in text
+        readings = [" ".join(one.split()) if may_hide_lines else one for one in field["values"]]
+        typed = " ".join(text.split()) if may_hide_lines else text
+        looks_right = any(editor_holds(typed, one, may_hold_more=self._adds) for one in readings)
+        if self._adds or not text or (looks_right and not may_hide_lines):
+            return looks_right
+        if self._copied is None or (self._copied[0] != field["values"] and not looks_right):
+            self._copied = field["values"], await self._all_of_editor(call)
+        if (whole := self._copied[1]) is None:
+            return looks_right
+        call.result.value = HIDDEN if self._is_secret else whole
+        return editor_holds(text, whole)
+
+    async def _all_of_editor(self, call: Call) -> str | None:
+        """An editor may draw only some of its lines. It gives them all to the clipboard."""
+        chosen = self._chosen
+        await select_all(call, chosen)
+        copied: str | None = await call.ask(chosen.view.agent, "copiedFrom", chosen.facts["id"])
+        await Typist(call, [Stroke("ArrowRight")], is_progress=False).send_to(chosen, "press")
+        return copied
+
+
+async def select_all(call: Call, chosen: Chosen) -> None:
+    """An editor keeps a selection of its own, which only its select-all is sure to set."""
+    await Typist(call, [Stroke("a", (SELECT_ALL_MODIFIER,))], is_progress=False).send_to(chosen, "press")
+    await call.ask(chosen.view.agent, "nextTurn" if chosen.facts["kind"] == "editor" else "dueTimers")
