@@ -25,7 +25,7 @@ function letsLightThrough({ opacity, mixBlendMode, maskImage, clipPath, filter }
 function isOpaque(element) {
   const page = element instanceof HTMLIFrameElement ? element.contentDocument : null;
   const roots = page?.body ? [page.documentElement, page.body] : [];
-  return [element, ...roots].some((one) => hasOpaqueBackground(styleOf(one)));
+  return [element, ...roots].some((one) => beforeMask(one)?.wasOpaque ?? hasOpaqueBackground(styleOf(one)));
 }
 
 const isLongList = memo((/** @type {ParentNode} */ parent) => parent.childElementCount > LONG_LIST);

@@ -10,6 +10,28 @@ const UNDRAWN = { maskImage: "linear-gradient(transparent, transparent)" };
 
 /** @type {Animation[]} */
 let masks = [];
+/** @type {WeakMap<Element, {animations: Animation[], hadInk: boolean, wasOpaque: boolean}>} */
+const beforeMasks = new WeakMap();
+
+/**
+ * How a masked element looked before. A demo's masks stay on while checks run, and must change no verdict.
+ * @param {Element} element
+ */
+function beforeMask(element) {
+  const before = beforeMasks.get(element);
+  return before?.animations.some(({ playState }) => playState !== "idle") ? before : undefined;
+}
+
+/**
+ * Whether it can be seen or not, since a part of a secret may show where the rest is cut off.
+ * @param {Node} node
+ * @returns {string}
+ */
+function writtenIn(node) {
+  if (node instanceof Text) return node.data;
+  return node instanceof Element && !is(node, "script, style") ? writtenTextOf(node) : "";
+}
+const writtenTextOf = memo((/** @type {Element} */ element) => childrenOf(element).map(writtenIn).join(""));
 
 /** @param {string[]} secrets */
 function secretHolders(secrets) {
@@ -22,7 +44,7 @@ function secretHolders(secrets) {
       secretFields.has(element) ||
       (is(element, "input, textarea") && tells(`${fieldValue(element)} ${placeholderOf(element)}`)),
   );
-  const texts = innermost(elements.filter((element) => tells(textOf(element))));
+  const texts = innermost(elements.filter((element) => tells(textOf(element)) || tells(writtenTextOf(element))));
   // A parent of such an element may show the secret a second time, in text of its own.
   const own = elements.filter((element) =>
     childrenOf(element).some((child) => child instanceof Text && tells(child.data)),
@@ -45,7 +67,11 @@ function secretHolders(secrets) {
  * @param {Element} element
  */
 function masked(element) {
+  const before = beforeMask(element) ?? { animations: [], hadInk: !hasNoInk(element), wasOpaque: isOpaque(element) };
   const animation = element.animate([MASKED, MASKED], { duration: 1, fill: "both" });
+  // A screenshot's mask may lie on a demo's.
+  before.animations.push(animation);
+  beforeMasks.set(element, before);
   const { filter, backgroundColor } = getComputedStyle(element);
   if (element instanceof SVGElement || filter !== MASKED.filter || backgroundColor !== MASKED.backgroundColor) {
     const keyframe = { ...MASKED, ...UNDRAWN };

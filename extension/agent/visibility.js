@@ -110,6 +110,7 @@ const showsOwnText = memo(
 function hasNoInk(element) {
   const style = styleOf(element);
   if (!/^rgba\(.*, 0\)$|\/ 0\)$/.test(style.webkitTextFillColor) || element instanceof SVGElement) return false;
+  if (closest(element, (above) => beforeMask(above)?.hadInk === true)) return false;
   const isPaintedOtherwise = style.textShadow !== "none" || parseFloat(style.webkitTextStrokeWidth) > 0;
   return !isPaintedOtherwise && !closest(element, (above) => styleOf(above).backgroundClip.includes("text"));
 }

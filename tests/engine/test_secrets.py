@@ -111,3 +111,22 @@ def test_pictures_are_the_same_whatever_the_secret(project, reformats):
     folder = outcome.results / "latest"
     one, two, plain = (Image.open(folder / outcome.tests[name]["steps"][1]["picture"]).tobytes() for name in names)
     assert one == two != plain
+
+
+def test_a_secret_is_masked_where_only_a_part_of_it_can_be_seen(project):
+    project.write(
+        "page.html",
+        """
+        <style>p { color: red; font: bold 80px sans-serif }</style>
+        <p style="width: 3em; height: 1em; overflow: hidden"><b>WWW</b><wbr><b>MMM</b><wbr><b>WWW</b></p>
+        <p><b>WWW</b><b style="color: transparent">MMM</b><b>WWW</b></p>
+        """,
+    )
+
+    def shows_red(name):
+        project.write("a.aite", f'test "T"\nstep "S"\ngoto "file:page.html"\nverifyNot title:"${{{name}}}"\n')
+        outcome = project.pytest(env={"WORD": "WWWMMMWWW"})
+        picture = Image.open(outcome.results / "latest" / outcome.tests["T"]["steps"][0]["picture"])
+        return (255, 0, 0) in {colour for _, colour in picture.convert("RGB").getcolors(1 << 16)}
+
+    assert (shows_red("env.WORD"), shows_red("secret.WORD")) == (True, False)
