@@ -1,4 +1,4 @@
-// Hides secrets while a picture is taken. An animation changes how an element is drawn, and not the DOM.
+// Keeps secrets out of pictures and texts. An animation changes how an element is drawn, and not the DOM.
 
 const MASKED = {
   filter: "contrast(0)",
@@ -90,4 +90,27 @@ function mask({ secrets }) {
 
 function unmask() {
   for (const animation of masks.splice(0)) animation.cancel();
+}
+
+/** @type {RegExp[]} */
+let wholeSecrets = [];
+
+/** @param {{secrets: string[]}} params */
+function keepWhole({ secrets }) {
+  const patternOf = (/** @type {string} */ secret) => secret.replace(/[^\w\s]/g, "\\$&").replace(/\s+/g, "\\s+");
+  wholeSecrets = secrets.map((secret) => new RegExp(patternOf(secret), "gi"));
+}
+
+/**
+ * A secret that goes on in a cut-off line is read whole, since the runner cannot recognise a part and hide it.
+ * @param {string} text
+ * @param {Span} visible
+ * @returns {Span}
+ */
+function withWholeSecrets(text, [start, end]) {
+  for (const { 0: secret, index } of wholeSecrets.flatMap((pattern) => [...text.matchAll(pattern)])) {
+    const after = index + secret.length;
+    if (index < end && after > start) [start, end] = [Math.min(start, index), Math.max(end, after)];
+  }
+  return [start, end];
 }

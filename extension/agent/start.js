@@ -67,6 +67,7 @@ const METHODS = {
   selectNative,
   readChoices,
   scrollList,
+  keepWhole,
   mask,
   unmask,
   stillFor,

@@ -136,7 +136,7 @@ function visiblePartOf(text, parent) {
     }
     return low;
   };
-  return [endOf(isLegible.indexOf(true)), endOf(isLegible.lastIndexOf(true) + 1)];
+  return withWholeSecrets(text.data, [endOf(isLegible.indexOf(true)), endOf(isLegible.lastIndexOf(true) + 1)]);
 }
 
 /**

@@ -30,6 +30,7 @@ class Agent:
         self.exchange = Exchange(self.name)
         self.has_settled = False
         """Its page was settled before the first action on it."""
+        self._secrets: set[str] = set()
         self._bridge = bridge
         self._detour: asyncio.TimerHandle | None = None
         self._frame_ids: dict[int, str] = {}
@@ -47,6 +48,12 @@ class Agent:
             sent.add_done_callback(lambda done: self.exchange.fail(request["id"]) if done.exception() else None)
             self._plan_detour(_FIRST_DETOUR_SECONDS)
         return answer
+
+    def keep_whole(self, secrets: set[str]) -> None:
+        """From now on the agent reads all of such a text or none of it."""
+        if secrets != self._secrets:
+            self._secrets = set(secrets)
+            self.ask("keepWhole", {"secrets": sorted(secrets)})
 
     def retire(self) -> None:
         """A page in the back-forward cache never answers. What it has already reported may still arrive."""

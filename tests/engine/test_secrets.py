@@ -130,3 +130,14 @@ def test_a_secret_is_masked_where_only_a_part_of_it_can_be_seen(project):
         return (255, 0, 0) in {colour for _, colour in picture.convert("RGB").getcolors(1 << 16)}
 
     assert (shows_red("env.WORD"), shows_red("secret.WORD")) == (True, False)
+
+
+def test_no_message_shows_the_visible_part_of_a_secret_that_is_cut_off(project):
+    secret = "tulip-42+rose-17 lily-99"
+    project.write("page.html", f'<p style="font: 20px/1 monospace; width: 9ch; height: 1em; overflow: hidden">{secret}')
+    project.write(
+        "a.aite", 'test "T"\nstep "S"\ngoto "file:page.html"\nverify css:p text:"${secret.KEY}x" timeout:100ms\n'
+    )
+    outcome = project.pytest(env={"KEY": secret})
+    assert outcome.tests["T"]["steps"][0]["commands"][-1]["found"] == HIDDEN
+    assert "tulip" not in outcome.output + (outcome.results / "latest" / "run.json").read_text()

@@ -249,6 +249,8 @@ class _Searcher:
     ) -> View:
         request, token = self.request(agent.name, parent, holder), next(_tokens)
         request["limit"] *= not is_count_only
+        if not is_count_only:
+            agent.keep_whole(self.call.stage.secrets.values)
         answer = await self._look(agent, request, token)
         if had_new_roots := answer["needs_sweep"] and await self._sweep(agent):
             answer = await self._look(agent, request, token)
