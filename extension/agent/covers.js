@@ -23,7 +23,8 @@ function letsLightThrough({ opacity, mixBlendMode, maskImage, clipPath, filter }
 
 /** @param {Element} element */
 function isOpaque(element) {
-  const page = element instanceof HTMLIFrameElement ? element.contentDocument : null;
+  // Reading a lazy frame that has not loaded would leave it with a world and no agent.
+  const page = element instanceof HTMLIFrameElement && element.loading !== "lazy" ? element.contentDocument : null;
   const roots = page?.body ? [page.documentElement, page.body] : [];
   return [element, ...roots].some((one) => beforeMask(one)?.wasOpaque ?? hasOpaqueBackground(styleOf(one)));
 }

@@ -34,7 +34,11 @@ class Agent:
         self._bridge = bridge
         self._detour: asyncio.TimerHandle | None = None
         self._frame_ids: dict[int, str] = {}
-        self._evaluate(f"aite.attach({json.dumps(self.name)}, {json.dumps(orders)})")
+        # Reading a blank frame from its parent makes the world before the agent's script has run in it.
+        attaching = json.dumps([self.name, orders])
+        self._evaluate(
+            f'Object.hasOwn(globalThis, "aite") ? aite.attach(...{attaching}) : void (aiteOrders = {attaching})'
+        )
 
     @property
     def is_linked(self) -> bool:

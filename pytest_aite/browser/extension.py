@@ -44,6 +44,8 @@ def agent_source(extras: tuple[str, ...] = ()) -> str:
     """The agent's files as one script. Chrome runs it a second time where a new document keeps the old window."""
     files = [*_manifest()["content_scripts"][0]["js"], *extras]
     body = "\n".join((SOURCE / name).read_text(encoding="utf-8") for name in files)
+    # The runner may have come first, and left its orders. An element's id makes a global too, but no own property.
+    body += '\nif (Object.hasOwn(globalThis, "aiteOrders")) aite.attach(...aiteOrders);\n'
     return f'"use strict";\nif (Object.hasOwn(globalThis, "aite")) aite.listen();\nelse (() => {{\n{body}}})();\n'
 
 
