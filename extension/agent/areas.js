@@ -99,6 +99,23 @@ function boxesRound(element) {
   return isFixed(outermost) ? boxes : [...boxes, document.documentElement];
 }
 
+/**
+ * Those whose overflow applies to the element's own box.
+ * @param {Element} element
+ */
+function boxesRoundBox(element) {
+  const container = containerOf(element);
+  return container ? boxesRound(container) : isFixed(element) ? [] : [document.documentElement];
+}
+
+/**
+ * Itself or its nearest ancestor that makes a box.
+ * @param {Element | null} element
+ */
+function closestBox(element) {
+  return closest(element, (above) => styleOf(above).display !== "contents");
+}
+
 /** @param {Element} element */
 function isFixed(element) {
   return styleOf(element).position === "fixed" && !(isPageRoot(element) && isScrollLocked(element));

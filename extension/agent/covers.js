@@ -110,7 +110,7 @@ const generatedCovers = memo((element) =>
 
 /** @param {Element} element */
 function isFlexOrGridItem(element) {
-  const parent = closest(parentOf(element), (above) => styleOf(above).display !== "contents");
+  const parent = closestBox(parentOf(element));
   return parent !== null && /flex|grid/.test(styleOf(parent).display);
 }
 

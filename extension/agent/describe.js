@@ -151,7 +151,7 @@ function whyHidden(element) {
  */
 function hasHiddenText(element) {
   const isHidden = (/** @type {Node} */ child) =>
-    child instanceof Text && child.data.trim() && String(visiblePartOf(child, element)) !== `0,${child.length}`;
+    child instanceof Text && child.data.trim() && !isWholeTextVisible(child, element);
   return replacedText(element) === null && childrenOf(element).some(isHidden);
 }
 

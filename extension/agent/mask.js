@@ -56,9 +56,7 @@ function secretHolders(secrets) {
   const marked = elements.filter(
     (element) => [...element.attributes].some(({ value }) => tells(value)) && drawsAttribute(element),
   );
-  const boxes = [...fields, ...texts, ...own, ...marked].flatMap(
-    (element) => closest(element, (above) => styleOf(above).display !== "contents") ?? [],
-  );
+  const boxes = [...fields, ...texts, ...own, ...marked].flatMap((element) => closestBox(element) ?? []);
   return [...new Set(boxes)];
 }
 

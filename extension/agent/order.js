@@ -18,7 +18,7 @@ function inDrawnOrder(elements) {
   for (const element of elements.toSorted((one, other) => places.get(one) - places.get(other))) {
     for (let /** @type {Element?} */ at = element; at && !met.has(at);) {
       met.add(at);
-      const parent = closest(parentOf(at), (above) => styleOf(above).display !== "contents");
+      const parent = closestBox(parentOf(at));
       branches
         .set(parent, branches.get(parent) ?? [])
         .get(parent)

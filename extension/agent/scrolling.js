@@ -33,14 +33,10 @@ const mayMoveByWheel = (box) => portOf(box).every((span) => lengthOf(span) >= MI
 /**
  * @param {Node} node
  * @param {DOMRect} rect Where it is, out of sight.
- * @param {Element | null} holder
+ * @param {Element[]} boxes Those round it.
  */
-function noteCut(node, rect, holder) {
-  for (const box of holder
-    ? boxesRound(holder)
-    : isFixed(/** @type {Element} */ (node))
-      ? []
-      : [document.documentElement]) {
+function noteCut(node, rect, boxes) {
+  for (const box of boxes) {
     if (!mayMoveByWheel(box)) return;
     for (const [axis, [from, to]] of areaOfRect(rect).entries()) {
       const port = portOf(box)[axis];
@@ -151,10 +147,7 @@ function shiftFor(span, port, alignment) {
  * @returns {Promise<Box>} Where that part is then.
  */
 async function bringIntoView(element, alignment, place) {
-  const boxes = afresh(() => {
-    const container = containerOf(element);
-    return container ? boxesRound(container) : isFixed(element) ? [] : [document.documentElement];
-  });
+  const boxes = afresh(() => boxesRoundBox(element));
   /** What the boxes further in leave of it. */
   const shownIn = (/** @type {number} */ depth) =>
     boxes.slice(0, depth).reduce((area, box) => {

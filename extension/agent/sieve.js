@@ -46,7 +46,7 @@ const piecesOf = memo((/** @type {Document} */ page) => {
 function isSurelyShown({ holder, node }) {
   return (
     node !== null &&
-    String(visiblePartOf(node, holder)) === `0,${node.length}` &&
+    isWholeTextVisible(node, holder) &&
     styleOf(holder).getPropertyValue("-webkit-text-security") === "none" &&
     !closest(holder, (above) => replacedText(above) !== null || !isRendered(above))
   );

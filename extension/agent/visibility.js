@@ -26,7 +26,7 @@ function isClippedAway(element) {
   const rect = rectOf(element);
   if (rect.width <= 1 && rect.height <= 1) return true;
   if (showsIn(rect, areaForBox(element))) return false;
-  noteCut(element, rect, containerOf(element));
+  noteCut(element, rect, boxesRoundBox(element));
   return true;
 }
 
@@ -125,7 +125,7 @@ function visiblePartOf(text, parent) {
   if (!showsOwnText(parent) || skipsChild(parent, text)) return null;
   const lines = rectsOfText(text);
   const isLegible = lines.map((line) => line.height > 2 && showsIn(line, areaForContent(parent), line.height / 3));
-  if (isLegible.includes(false)) noteCut(text, lines[isLegible.indexOf(false)], parent);
+  if (isLegible.includes(false)) noteCut(text, lines[isLegible.indexOf(false)], boxesRound(parent));
   if (!isLegible.includes(true)) return null;
   /** Where the characters end that fill no more than this many lines. */
   const endOf = (/** @type {number} */ count) => {
@@ -145,6 +145,15 @@ function visiblePartOf(text, parent) {
  */
 function isTextVisible(text, parent) {
   return visiblePartOf(text, parent) !== null;
+}
+
+/**
+ * @param {Text} text
+ * @param {Element} parent
+ */
+function isWholeTextVisible(text, parent) {
+  const part = visiblePartOf(text, parent);
+  return part?.[0] === 0 && part[1] === text.length;
 }
 
 /** @type {(element: Element) => boolean} */

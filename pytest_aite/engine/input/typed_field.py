@@ -26,7 +26,7 @@ class TypedField:
         """What the editor showed when it was last asked for all its text, and its answer."""
 
     async def read(self, call: Call) -> Json | None:
-        field = await call.answer(self._chosen.view.agent.ask("readField", self._chosen.choice()), self._chosen.tab)
+        field = await self._facts(call)
         if field is None or (value := field["values"][0]) is None:
             return None
         self.is_code = field["is_code"]
@@ -52,7 +52,7 @@ class TypedField:
 
     async def confirm_not_emptied(self, call: Call) -> None:
         """Typing into another field may rightly change this one, as with two units of one measure."""
-        field = await call.answer(self._chosen.view.agent.ask("readField", self._chosen.choice()), self._chosen.tab)
+        field = await self._facts(call)
         if (
             field
             and field["is_shown"]
@@ -61,6 +61,11 @@ class TypedField:
             and not field["is_typed_last"]
         ):
             raise NotYet(Reason.MISMATCH, f"{self._chosen.name} is empty", self._text, "", retry_in=_RETRY_SECONDS)
+
+    async def _facts(self, call: Call) -> Json | None:
+        chosen = self._chosen
+        facts: Json | None = await call.answer(chosen.view.agent.ask("readField", chosen.choice()), chosen.tab)
+        return facts
 
     async def _holds(self, call: Call, field: Json) -> bool:
         text, kind, value = self._text, self._chosen.facts["kind"], field["values"][0]
