@@ -49,11 +49,15 @@ class Record(BaseModel):
 
 
 class Place(Record):
+    identifiers: ClassVar = ("file",)
+
     file: str
     line: int
 
 
 class Repair(Record):
+    identifiers: ClassVar = ("outcome", "script", "key", "picture", "old", "new", "new_target", "longer_names")
+
     outcome: Literal["repaired", "drifted", "ambiguous"]
     target: str
     proposal: str
@@ -80,6 +84,8 @@ class Repair(Record):
 
 
 class CommandResult(Record):
+    identifiers: ClassVar = ("file", "profile", "picture")
+
     file: str
     line: int
     source: str
@@ -120,6 +126,8 @@ class CommandResult(Record):
 
 
 class StepResult(Record):
+    identifiers: ClassVar = ("picture",)
+
     name: str
     line: int
     is_cleanup: bool = False
@@ -145,6 +153,8 @@ class Mutation(Record):
 
 
 class Video(Record):
+    identifiers: ClassVar = ("files", "manifest")
+
     files: list[str] = []
     """Paths from the run's folder. There are several only if the users were too many for one."""
     manifest: str | None = None
@@ -155,6 +165,7 @@ class Video(Record):
 
 class TestResult(Record):
     __test__: ClassVar[bool] = False
+    identifiers: ClassVar = ("id", "name", "file", "tags", "covers", "chrome_version", "viewport", "downloads")
 
     id: str
     """pytest's node id."""

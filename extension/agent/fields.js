@@ -129,6 +129,15 @@ function successorOf({ search }, purpose) {
   return matches.length === 1 ? matches[0] : null;
 }
 
+/**
+ * Also one whose "show password" is on, and a text field that is drawn as dots.
+ * @param {Element} field
+ */
+function isPasswordField(field) {
+  const named = "input[type=password], [autocomplete~=current-password], [autocomplete~=new-password]";
+  return is(field, named) || !/^(none)?$/.test(getComputedStyle(field).getPropertyValue("-webkit-text-security"));
+}
+
 function readFocus() {
   const focused = focusedElement() ?? document.documentElement;
   return {
@@ -137,6 +146,7 @@ function readFocus() {
     is_body: isPageRoot(focused),
     is_read_only: isReadOnly(focused),
     kind: fieldKind(focused),
+    is_password: isPasswordField(focused),
     is_pressed: /^(button|link|checkbox|radio|switch|tab)$/.test(roleOf(focused)),
     value: shownValue(focused),
   };

@@ -62,6 +62,7 @@ const FACTS = {
   kind: (element) => fieldKind(element),
   has_key_field: (element) => editorOfKeyField(fieldOf(element)) !== null,
   is_textarea: (element) => fieldOf(element) instanceof HTMLTextAreaElement,
+  is_password: (element) => isPasswordField(fieldOf(element)),
   name: (element) => clipped(nameOf(element)),
   description: (element, search) => describe(element, search.rules),
   gist: (element) => gistOf(element),

@@ -33,10 +33,16 @@ function writtenIn(node) {
 }
 const writtenTextOf = memo((/** @type {Element} */ element) => childrenOf(element).map(writtenIn).join(""));
 
+/** @param {string} text */
+function literalPattern(text) {
+  return text.replace(/[^\w\s]/g, "\\$&");
+}
+
 /** @param {string[]} secrets */
 function secretHolders(secrets) {
   const wanted = secrets.map((secret) => foldCase(tidy(secret))).filter(Boolean);
-  const tells = (/** @type {string} */ text) => wanted.some((secret) => foldCase(tidy(text)).includes(secret));
+  const pattern = new RegExp(wanted.map(literalPattern).join("|") || "(?!)");
+  const tells = (/** @type {string} */ text) => pattern.test(foldCase(tidy(text)));
   // What is hidden now may be shown by a style alone.
   const elements = elementsBelow(document).filter((element) => !is(element, "script, style"));
   const fields = elements.filter(
@@ -79,11 +85,19 @@ function masked(element) {
   return animation;
 }
 
-/** @param {{secrets: string[]}} params */
+/**
+ * @param {{secrets: string[]}} params
+ * @returns {number[]} The iframes, into which this does not reach.
+ */
 function mask({ secrets }) {
   unmask();
   masks = secretHolders(secrets).map(masked);
-  return masks.length;
+  return elementsBelow(document).filter(isFrame).map(idOf);
+}
+
+/** @param {number[]} ids */
+function maskWhole(ids) {
+  masks.push(...ids.flatMap((id) => elementOf(id) ?? []).map(masked));
 }
 
 function unmask() {
@@ -95,8 +109,7 @@ let wholeSecrets = [];
 
 /** @param {{secrets: string[]}} params */
 function keepWhole({ secrets }) {
-  const patternOf = (/** @type {string} */ secret) => secret.replace(/[^\w\s]/g, "\\$&").replace(/\s+/g, "\\s+");
-  wholeSecrets = secrets.map((secret) => new RegExp(patternOf(secret), "gi"));
+  wholeSecrets = secrets.map((secret) => new RegExp(literalPattern(secret).replace(/\s+/g, "\\s+"), "gi"));
 }
 
 /**

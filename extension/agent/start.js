@@ -69,6 +69,7 @@ const METHODS = {
   scrollList,
   keepWhole,
   mask,
+  maskWhole,
   unmask,
   stillFor,
   glance,

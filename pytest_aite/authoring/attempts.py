@@ -17,10 +17,10 @@ from pytest_aite.authoring.rules.outcomes import judge_outcomes
 from pytest_aite.authoring.rules.progress import judge_after_error, judge_change
 from pytest_aite.authoring.trials import Trial
 from pytest_aite.checks.allowing import Shelf
-from pytest_aite.diagnosis.redaction import redact_addresses
 from pytest_aite.language.errors import ScriptError
 from pytest_aite.language.sessions import SESSION_CHECK
 from pytest_aite.results import Reason
+from pytest_aite.support.credentials import redact_urls
 
 
 @dataclass
@@ -95,6 +95,6 @@ class Attempts:
         if names := Shelf(brief.root, brief.config.checks).allowed_names():
             yield f"`call` may name: {', '.join(names)}."
         if brief.base_url:
-            yield f"Begin with a `start` header. Relative URLs join {redact_addresses(brief.base_url)}."
+            yield f"Begin with a `start` header. Relative URLs join {redact_urls(brief.base_url)}."
         if brief.guidance:
             yield brief.guidance

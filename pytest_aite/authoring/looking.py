@@ -13,7 +13,6 @@ from pytest_aite.browser.errors import BrowserError
 from pytest_aite.browser.process import Launch
 from pytest_aite.config import AiteConfig
 from pytest_aite.deeds import deeds_in
-from pytest_aite.diagnosis.redaction import redact_addresses
 from pytest_aite.engine.command import Locator
 from pytest_aite.engine.failure import Failure, NotYet
 from pytest_aite.engine.page import Need
@@ -23,6 +22,7 @@ from pytest_aite.engine.typed import step_of
 from pytest_aite.engine.visiting import SETTLE, open_page, visiting
 from pytest_aite.report.terminal import headline
 from pytest_aite.results import CommandResult
+from pytest_aite.support.credentials import redact_urls
 
 _LINKS = Query(Locator(((("css", "a[href]:not([download])"),),)), ("attribute", "text"), limit=200, attribute="href")
 _LEAVING = re.compile(r"(log|sign)[\W_]?(out|off)|unsubscribe|cancel", re.IGNORECASE)
@@ -48,8 +48,8 @@ def look_at(
                 break
             if failed := open_page(player, address):
                 if address == waiting[0]:
-                    raise AuthoringError(f"{redact_addresses(address)} cannot be opened: {headline(failed)}")
-                pages.append(f"# {redact_addresses(address)} cannot be opened: {headline(failed)}")
+                    raise AuthoringError(f"{redact_urls(address)} cannot be opened: {headline(failed)}")
+                pages.append(f"# {redact_urls(address)} cannot be opened: {headline(failed)}")
                 continue
             (settling,) = step_of([SETTLE], "", 1, performer.linker, ()).lines
             performer.perform(settling, CommandResult(file="", line=1, source=""))

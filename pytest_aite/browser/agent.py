@@ -30,7 +30,7 @@ class Agent:
         self.exchange = Exchange(self.name)
         self.has_settled = False
         """Its page was settled before the first action on it."""
-        self._secrets: set[str] = set()
+        self._secrets: frozenset[str] = frozenset()
         self._bridge = bridge
         self._detour: asyncio.TimerHandle | None = None
         self._frame_ids: dict[int, str] = {}
@@ -53,10 +53,10 @@ class Agent:
             self._plan_detour(_FIRST_DETOUR_SECONDS)
         return answer
 
-    def keep_whole(self, secrets: set[str]) -> None:
+    def keep_whole(self, secrets: frozenset[str]) -> None:
         """From now on the agent reads all of such a text or none of it."""
         if secrets != self._secrets:
-            self._secrets = set(secrets)
+            self._secrets = secrets
             self.ask("keepWhole", {"secrets": sorted(secrets)})
 
     def retire(self) -> None:

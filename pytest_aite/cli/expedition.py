@@ -22,8 +22,6 @@ from pytest_aite.browser.process import Launch
 from pytest_aite.cli.output import CommandError, say
 from pytest_aite.config import ConfigError, checked_base_url, chrome_arguments, find_root, load_config
 from pytest_aite.diagnosis.addresses import named
-from pytest_aite.engine.values.secrets import Secrets
-from pytest_aite.engine.values.showing import fit_to_show
 from pytest_aite.engine.visiting import visiting
 from pytest_aite.explore import store
 from pytest_aite.explore.baseline import mark_new
@@ -39,6 +37,8 @@ from pytest_aite.plugin.rules import rules_of_project
 from pytest_aite.plugin.signals import termination_as_interrupt, uninterrupted
 from pytest_aite.report.store import point_latest_at
 from pytest_aite.run_ids import new_run_id
+from pytest_aite.support.redaction import fit_to_show
+from pytest_aite.support.secrets import Secrets
 from pytest_aite.triage.records import TriageError, holding
 
 ERRORS = (ConfigError, ExploreError, LaunchError, RuleError, ScriptError, TriageError, OSError)

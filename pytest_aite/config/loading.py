@@ -16,6 +16,7 @@ from pytest_aite.config.exploring import Audit, Explore
 from pytest_aite.config.models import GITLAB_TOKEN, AiteConfig, ConfigError, GitLab, Profile
 from pytest_aite.language.errors import did_you_mean, quote
 from pytest_aite.language.source import encoding_of, refuse_half_characters
+from pytest_aite.support.credentials import is_credential_name
 
 CONFIG_FILE = "aite.config.json"
 _ROOT_MARKS = (CONFIG_FILE, "pytest.toml", "pytest.ini", "pyproject.toml", "tox.ini", "setup.cfg", "setup.py")
@@ -129,7 +130,7 @@ def _explain(fault: dict[str, Any]) -> str:
     key = ".".join(map(str, fault["loc"]))
     if fault["type"] == "extra_forbidden":
         model = _section_at(fault["loc"][:-1])
-        if re.search("pass|secret|token|cookie|credential", str(fault["loc"][-1]), re.IGNORECASE):
+        if is_credential_name(str(fault["loc"][-1])):
             cure = f"Put it in {GITLAB_TOKEN}" if model is GitLab else "Read it as ${secret.NAME} in a login fragment"
             cure = "Name the variable that holds it in password_env" if model is Explore else cure
             return f"{key}: the config must hold no credential. {cure}"

@@ -18,13 +18,13 @@ from pytest_aite.demo.camera import Camera
 from pytest_aite.demo.reel import Reel
 from pytest_aite.engine.call import Call, Stage
 from pytest_aite.engine.seats import Seat
-from pytest_aite.engine.values.secrets import Secrets
 from pytest_aite.language.grammar import Family
 from pytest_aite.language.plan import Line, PlannedStep
 from pytest_aite.language.sessions import is_session_check
 from pytest_aite.language.together import lanes_of
 from pytest_aite.language.verbs import VERBS
 from pytest_aite.results import CommandResult, Status, StepResult
+from pytest_aite.support.secrets import Secrets
 
 _QUIET_SECONDS = 0.15
 _MAX_SETTLING_SECONDS = 3.0
@@ -179,7 +179,7 @@ class Director:
     async def _prepare(self, *, at_once: bool) -> None:
         """Each camera rolls once its user is signed in, on a page that has settled."""
         for name, seat in list(self._seats.items()):
-            stage, camera, secrets = seat.stage, self._cameras[name], sorted(self._secrets.values)
+            stage, camera, secrets = seat.stage, self._cameras[name], self._secrets.needles()
             if not stage.context or (self._style.show and name is not None and name not in self._style.show):
                 continue
             camera.watch(stage.context)

@@ -13,7 +13,7 @@ from PIL import Image, ImageOps
 from pytest_aite.browser.chrome import Chrome
 from pytest_aite.demo.manifest import TILE
 from pytest_aite.engine.pictures import take_picture
-from pytest_aite.engine.values.secrets import Secrets
+from pytest_aite.support.secrets import Secrets
 
 NEUTRAL = "#20242d"
 _QUALITY = 95

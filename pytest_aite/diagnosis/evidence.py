@@ -9,8 +9,8 @@ from dataclasses import dataclass, field
 from pytest_aite.browser.console import Message
 from pytest_aite.browser.hosts import Hosts
 from pytest_aite.browser.network.journal import Redirect, RequestRecord
-from pytest_aite.diagnosis.redaction import redact_addresses, redact_body, redact_text
 from pytest_aite.results import Reason
+from pytest_aite.support.credentials import redact_body, redact_text, redact_urls
 
 _MAX_SHOWN = 500
 _MAX_SCANNED = 4000
@@ -88,7 +88,7 @@ class Evidence:
     def redacted(self, hide_secrets: Callable[[str], str]) -> Evidence:
         """Whatever is concluded from the copy may be shown and stored."""
 
-        def clean(text: str, redact: Callable[[str], str] = redact_addresses) -> str:
+        def clean(text: str, redact: Callable[[str], str] = redact_urls) -> str:
             text = redact(hide_secrets(text).encode(errors="replace").decode()[:_MAX_SCANNED])
             return text if len(text) <= _MAX_SHOWN or redact is redact_body else f"{text[:_MAX_SHOWN]}…"
 

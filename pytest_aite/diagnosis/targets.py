@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from pytest_aite.browser.network.journal import HIDDEN, RequestRecord
+from pytest_aite.browser.network.journal import RequestRecord
 from pytest_aite.diagnoses import Layer
 from pytest_aite.diagnosis.addresses import host_in, origin_of
 from pytest_aite.diagnosis.evidence import Evidence
 from pytest_aite.diagnosis.faults import request_fault
 from pytest_aite.diagnosis.relation import is_own, why_request_is_noise
+from pytest_aite.support.credentials import HIDDEN
 
 MAX_HOSTS = 4
 

@@ -9,8 +9,8 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from pytest_aite.browser.downloads import Download
-from pytest_aite.engine.values.secrets import Secrets
 from pytest_aite.language.source import encoding_of
+from pytest_aite.support.secrets import Secrets
 
 _MAX_NAME_BYTES = 100
 _CHUNK_BYTES = 4 * 1024 * 1024

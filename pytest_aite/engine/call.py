@@ -16,11 +16,11 @@ from pytest_aite.engine.failure import Failure, NotYet
 from pytest_aite.engine.locking import Slot
 from pytest_aite.engine.outlines import Outline
 from pytest_aite.engine.presenting import Presenter
-from pytest_aite.engine.values.secrets import Secrets
 from pytest_aite.language.grammar import Family
 from pytest_aite.language.plan import Line
 from pytest_aite.language.verbs import VERBS
 from pytest_aite.results import CommandResult, Reason, Repair
+from pytest_aite.support.secrets import Secrets
 
 if TYPE_CHECKING:
     from pytest_aite.browser.agent import Agent

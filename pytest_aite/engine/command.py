@@ -55,6 +55,8 @@ class Command:
     """The text of the variable that `from:` names."""
     data: Any = None
     """What `schema:` judges."""
+    typed_variables: tuple[str, ...] = ()
+    """The values of the variables in a text to be typed. In a password field they become secrets."""
 
     @classmethod
     def of(cls, statement: Statement, folder: Path, variables: Variables) -> Command:
@@ -69,7 +71,10 @@ class Command:
             earlier = captured.as_number if isinstance(captured, CapturedText) else variables.text(name)
         is_of_schema = statement.form == "variable" and statement.option("schema")
         data = variables.as_data(statement.values[0]) if is_of_schema else None
-        return cls(statement, folder, values, pairs, locators, earlier, data)
+        typed = statement.values[0].references() if statement.keyword == "type" else ()
+        # The token is in the test's other texts too, and opens nothing by itself.
+        texts = tuple("" if one.name == "unique" else variables.text(one) for one in typed)
+        return cls(statement, folder, values, pairs, locators, earlier, data, texts)
 
     @property
     def locator(self) -> Locator:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,6 +16,7 @@ from pytest_aite.repair.keys import uses_in
 from pytest_aite.repair.locks import Entries, Entry, LockError
 from pytest_aite.repair.objections import Purpose
 from pytest_aite.results import Reason
+from pytest_aite.support.secrets import Secrets
 
 
 @dataclass
@@ -35,6 +37,8 @@ class Slot:
     is_noted: bool = False
     fresh: Entry | None = None
     """What is to be written."""
+    make_again: Callable[[], Entry | None] = lambda: None
+    """A page may show a password before it is typed, and so before it is known to be one."""
 
 
 class Locking:
@@ -42,9 +46,11 @@ class Locking:
         self._store, self._path, self._script, self._is_frozen = store, path, script, is_frozen
         self._slots: defaultdict[int, list[Slot]] = defaultdict(list)
         self._may_write = may_write and not is_frozen
+        self._secrets_at_start: frozenset[str] = frozenset()
         self.trouble: str | None = None
 
-    def open(self, case: Case, steps: list[PlannedStep], testid_attribute: str) -> None:
+    def open(self, case: Case, steps: list[PlannedStep], testid_attribute: str, secrets: Secrets) -> None:
+        self._secrets_at_start = secrets.values
         uses = list(uses_in(case, steps))
         entries: Entries = {}
         try:
@@ -69,9 +75,13 @@ class Locking:
         cause = self.trouble or "the lock does not know this target: run once without --aite-freeze first"
         return Failure(Reason.UNLOCKED, cause)
 
-    def save(self) -> Entries:
+    def save(self, secrets: Secrets) -> Entries:
         """Gives the entries that are new."""
-        fresh = {slot.key: slot.fresh for slots in self._slots.values() for slot in slots if slot.fresh}
+        fresh: Entries = {}
+        for slot in (slot for slots in self._slots.values() for slot in slots if slot.fresh):
+            entry = slot.make_again() if secrets.values != self._secrets_at_start else None
+            if (entry := entry or slot.fresh) and entry != slot.entry:
+                fresh[slot.key] = entry
         if fresh:
             try:
                 self._store.add(self._path, fresh)

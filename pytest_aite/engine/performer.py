@@ -21,7 +21,6 @@ from pytest_aite.engine.locking import Slot
 from pytest_aite.engine.photographer import Photographer
 from pytest_aite.engine.seats import Seat, Seats
 from pytest_aite.engine.setting import Setting, typed_by
-from pytest_aite.engine.values.showing import fit_to_show
 from pytest_aite.engine.values.variables import Lacking, Variables
 from pytest_aite.language.linker import run_arguments, variable_set_by
 from pytest_aite.language.plan import Line
@@ -29,6 +28,7 @@ from pytest_aite.language.sessions import may_precede_check, unchecked
 from pytest_aite.language.tree import Reference, Statement
 from pytest_aite.repair.steady import placeholder_for
 from pytest_aite.results import CommandResult, Reason, Status, StepResult, TestResult
+from pytest_aite.support.redaction import fit_to_show
 
 _AWAIT_PICTURES = ("click", "doubleClick", "rightClick", "type", "press", "check", "uncheck", "select")
 """These find their element, and bring the pointer onto it, while the last step's picture is encoded."""

@@ -12,9 +12,9 @@ from pytest_aite.browser.pool import Pool
 from pytest_aite.engine.artifacts import Artifacts
 from pytest_aite.engine.call import Stage
 from pytest_aite.engine.outlines import Outline, with_outlines
-from pytest_aite.engine.values.secrets import Secrets
-from pytest_aite.engine.values.showing import fit_to_show
 from pytest_aite.results import CommandResult, StepResult
+from pytest_aite.support.redaction import fit_to_show
+from pytest_aite.support.secrets import Secrets
 
 
 @dataclass(frozen=True)

@@ -23,7 +23,6 @@ from pytest_aite.engine.performer import Performer
 from pytest_aite.engine.seats import Seat
 from pytest_aite.engine.setting import Setting
 from pytest_aite.engine.step_results import blame_run_lines, line_result, step_result
-from pytest_aite.engine.values.showing import fit_to_show
 from pytest_aite.engine.values.variables import Unset
 from pytest_aite.language.cases import Case
 from pytest_aite.language.plan import (
@@ -39,6 +38,7 @@ from pytest_aite.language.sessions import require_session_checks
 from pytest_aite.language.together import lanes_of, require_separate_lanes
 from pytest_aite.language.tree import Script, Statement
 from pytest_aite.results import NO_ASSERTION, CommandResult, Reason, Status, StepResult, TestResult
+from pytest_aite.support.redaction import fit_to_show
 
 _KEPT_THROUGH_TYPING = 2
 """How many of the last fields are read again. Reading all would take quadratic time."""
@@ -116,12 +116,12 @@ class Player:
             is_frozen=self._setting.is_frozen,
             may_write=self._setting.may_write_locks,
         )
-        locking.open(case, steps, self._setting.config.testid_attribute)
+        locking.open(case, steps, self._setting.config.testid_attribute, shared.secrets)
         try:
             return self.play(steps)
         finally:
             self._locking = None
-            if fresh := locking.save():
+            if fresh := locking.save(shared.secrets):
                 self._setting.on_locked(store.path_for(shared.path_of(script.file)), fresh)
             self.result.warnings += [locking.trouble] if locking.trouble else []
 

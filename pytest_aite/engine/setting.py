@@ -13,7 +13,6 @@ from pytest_aite.browser.pool import Pool
 from pytest_aite.browser.process import Launch
 from pytest_aite.config import AiteConfig
 from pytest_aite.engine.presenting import Presenter
-from pytest_aite.engine.values.secrets import Secrets
 from pytest_aite.language.linker import Linker
 from pytest_aite.language.plan import plan
 from pytest_aite.language.source import MAX_SCRIPT_BYTES
@@ -22,6 +21,7 @@ from pytest_aite.repair.buffer import LockBuffer
 from pytest_aite.repair.locks import Entries, LockStore
 from pytest_aite.repair.steady import placeholder_for
 from pytest_aite.results import TestResult
+from pytest_aite.support.secrets import Secrets
 
 DEFAULT_TIMEOUT = 5.0
 DEFAULT_VIEWPORT = (1280, 720)

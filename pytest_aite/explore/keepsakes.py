@@ -11,11 +11,11 @@ from pytest_aite.browser.channels.pipe import Json
 from pytest_aite.browser.errors import BrowserError
 from pytest_aite.browser.hosts import host_of
 from pytest_aite.diagnosis.addresses import origin_of
-from pytest_aite.diagnosis.redaction import is_telling
 from pytest_aite.engine.call import Call
 from pytest_aite.engine.failure import Failure
 from pytest_aite.engine.page import top_agent
 from pytest_aite.explore.scope import Scope
+from pytest_aite.support.credentials import is_credential_name
 
 
 @dataclass
@@ -31,7 +31,9 @@ class Keepsakes:
     async def keep_what_is_there(self, call: Call, scope: Scope) -> None:
         self.cookies = {cookie["name"] for cookie in await _cookies(call, scope)}
         stores = await call.ask(top_agent(call.tab), "readStorage")
-        self.stores = [{key: None if is_telling(key) else value for key, value in one.items()} for one in stores]
+        self.stores = [
+            {key: None if is_credential_name(key) else value for key, value in one.items()} for one in stores
+        ]
         self.keeps_all, self.has_session = False, True
 
     async def forget_the_rest(self, call: Call, scope: Scope) -> None:

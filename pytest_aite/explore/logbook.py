@@ -9,10 +9,10 @@ from pathlib import Path
 
 from pytest_aite.audit.catalogue import Breach
 from pytest_aite.audit.facts import Page
-from pytest_aite.engine.values.secrets import Secrets
-from pytest_aite.engine.values.showing import fit_to_show
 from pytest_aite.explore.models import Activity, Exploration, Finding, Journey, Occurrence, Skipped, State, Withheld
 from pytest_aite.language.printer import string_literal
+from pytest_aite.support.redaction import fit_to_show
+from pytest_aite.support.secrets import Secrets
 
 _MAX_PLACES = 500
 _MAX_JOURNEYS = 25

@@ -9,7 +9,6 @@ from dataclasses import dataclass
 from pytest_aite.audit import purposes
 from pytest_aite.audit.facts import Control, Glance, Page
 from pytest_aite.audit.rules.travel import view_of
-from pytest_aite.diagnosis.redaction import redact_addresses
 from pytest_aite.engine.auditing.resting import Reading
 from pytest_aite.explore.driver import Driver, Stumble, goto
 from pytest_aite.explore.families import Family, family_of, query_of, template_of
@@ -20,6 +19,7 @@ from pytest_aite.explore.progress import Way
 from pytest_aite.explore.signing import Porter
 from pytest_aite.explore.surveyor import LINGER_SECONDS, Attempt, Surveyor
 from pytest_aite.results import Reason
+from pytest_aite.support.credentials import redact_urls
 
 _HOVER_SECONDS = 0.35
 """A menu may wait to see whether the pointer stays."""
@@ -172,7 +172,7 @@ class Mover:
         )
         if self._move.kind == "cart" or (has_answered and page.url == before.url):
             return Way(commands=played, groundwork=len(played))
-        if page.document != before.document and not was_posted and redact_addresses(page.url) == page.url:
+        if page.document != before.document and not was_posted and redact_urls(page.url) == page.url:
             return Way(commands=[*played[:groundwork], goto(page.url)], groundwork=groundwork)
         return Way(commands=played, groundwork=groundwork)
 

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable
 
 from pytest_aite.language.sessions import is_session_check
 from pytest_aite.language.tree import Pair, Statement, Target, Value, Word
+from pytest_aite.support.credentials import is_credential_name
 
 Show = Callable[[str], str]
 """Sets a script's own text off from the words round it. All of that text goes through it."""
@@ -108,7 +108,6 @@ _DETAILS_OF_FORMS = {
     "download": {"contains": "holding the text {}"},
     "dialog": {key: f"if its text {test}" for key, test in _TESTS.items()},
 }
-_SECRET_FIELD = re.compile(r"pass(word|code|phrase)|secret|token|\bpin\b", re.IGNORECASE)
 
 
 def in_words(statement: Statement, show: Show) -> str:
@@ -126,7 +125,7 @@ def has_words(statement: Statement) -> bool:
 
 def takes_password(statement: Statement) -> bool:
     words = (pair.value.raw for target in statement.targets for pair in target.levels[0])
-    return statement.keyword == "type" and any(map(_SECRET_FIELD.search, words))
+    return statement.keyword == "type" and any(map(is_credential_name, words))
 
 
 def _template(statement: Statement) -> str:

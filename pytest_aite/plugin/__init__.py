@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 import traceback
 from collections.abc import Generator
 from datetime import UTC, datetime
@@ -25,7 +26,7 @@ from pytest_aite.plugin.fixtures import (
     aite_profile,
 )
 from pytest_aite.plugin.options import pytest_addoption, results_folder, root_of
-from pytest_aite.plugin.state import FILMING, RUN, STARTED, run_id_of, run_of
+from pytest_aite.plugin.state import FILMING, RUN, STARTED, STREAMS, run_id_of, run_of
 
 __all__ = [
     "aite",
@@ -53,7 +54,7 @@ def pytest_configure(config: pytest.Config) -> None:
         config.stash[FILMING] = Filming(config)
     elif config.getoption("aite_demo_output") or config.getoption("aite_keep_frames"):
         raise pytest.UsageError("--aite-demo-output and --aite-keep-frames need --aite-demo")
-    config.stash[STARTED] = datetime.now(UTC)
+    config.stash[STARTED], config.stash[STREAMS] = datetime.now(UTC), (sys.stdout, sys.stderr)
     config.pluginmanager.register(_Reports(config), "aite-reports")
 
 
@@ -112,9 +113,9 @@ def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, pytest.TestR
     report = yield
     uses_browser = "aite" in getattr(item, "fixturenames", ())
     if uses_browser or RUN in item.config.stash:
-        from pytest_aite.plugin.outcome import note_phase, redact_report
+        from pytest_aite.plugin.outcome import note_phase
 
-        redact_report(report, run_of(item.config).redact)
+        run_of(item.config).redactor.redact_report(report)
         if uses_browser:
             note_phase(item, report)
     return report

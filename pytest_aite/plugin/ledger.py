@@ -16,11 +16,13 @@ from pytest_aite.report.store import write_report, write_run
 from pytest_aite.report.terminal import Paths, repairs_of, warnings_of
 from pytest_aite.results import STOPPED, RunResult, Status, TestResult
 from pytest_aite.run_ids import start_of
+from pytest_aite.support.redaction import redacted
+from pytest_aite.support.secrets import Secrets
 
 
 class Ledger:
-    def __init__(self, config: pytest.Config, paths: Paths) -> None:
-        self._config, self._paths = config, paths
+    def __init__(self, config: pytest.Config, paths: Paths, secrets: Secrets) -> None:
+        self._config, self._paths, self._secrets = config, paths, secrets
         self._tests: dict[tuple[str, str], TestResult] = {}
         self.running: TestResult | None = None
         """The test whose last report has not come yet."""
@@ -30,6 +32,10 @@ class Ledger:
         self.troubles: list[str] = []
         self.keep_runs: int | None = None
         """As the tests' config has it, which a fixture may override."""
+
+    def redacted(self, result: TestResult) -> TestResult:
+        """A password is known only once it is typed, and an earlier command or test may have shown it."""
+        return redacted(result, self._secrets.redact) if self._secrets.values else result
 
     def add_script_error(self, text: str) -> None:
         self._script_errors[text] = None
@@ -75,7 +81,7 @@ class Ledger:
             chrome_version=next(filter(None, (test.chrome_version for test in self._tests.values())), None),
             options=options_to_repeat(config),
             script_errors=list(self._script_errors),
-            tests=list(self._tests.values()),
+            tests=list(map(self.redacted, self._tests.values())),
         )
         try:
             write_run(run, folder)

@@ -92,12 +92,12 @@ def results_folder(config: pytest.Config) -> Path:
 
 
 def options_to_repeat(config: pytest.Config) -> Options | None:
-    from pytest_aite.diagnosis.redaction import redact_addresses
     from pytest_aite.results import Options
+    from pytest_aite.support.credentials import redact_urls
 
     base_url = config.getoption("aite_base_url") or config.getoption("base_url", None)
     options = Options(
-        base_url=redact_addresses(base_url) if base_url else None,
+        base_url=redact_urls(base_url) if base_url else None,
         timeout=config.getoption("aite_timeout"),
         profile=config.getoption("aite_profile"),
         strict=config.getoption("aite_strict") or None,

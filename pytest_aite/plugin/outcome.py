@@ -33,19 +33,6 @@ def result_of(item: pytest.Item) -> TestResult:
     return item.stash[RESULT]
 
 
-def redact_report(report: pytest.TestReport, redact: Callable[[str], str]) -> None:
-    """A traceback from a Python test, or from a fixture, may show a secret."""
-    report.sections = [(title, redact(text)) for title, text in report.sections]
-    if isinstance(report.longrepr, tuple):
-        report.longrepr = (*report.longrepr[:2], redact(report.longrepr[2]))
-    elif report.longrepr and redact(report.longreprtext) != report.longreprtext:
-        # The first line is what the short summary shows.
-        crash = getattr(report.longrepr, "reprcrash", None)
-        report.longrepr = redact((f"{crash.message}\n\n" if crash else "") + report.longreprtext)
-    if hasattr(report, "wasxfail"):
-        report.wasxfail = redact(report.wasxfail)
-
-
 def note_phase(item: pytest.Item, report: pytest.TestReport) -> None:
     result = result_of(item)
     if report.skipped and hasattr(report, "wasxfail"):
@@ -67,11 +54,13 @@ def note_phase(item: pytest.Item, report: pytest.TestReport) -> None:
 
     if report.when == "teardown":
         result.status = item.stash.get(_VERDICT, Status.SKIPPED)
+        run = run_of(item.config)
+        result = run.ledger.redacted(result)
         # A string, so that xdist can carry it to the controller.
         report.aite_result = result.model_dump_json()  # type: ignore[attr-defined]
-        add_properties(report, result, run_of(item.config).paths)
-        add_html(item.config, report, result, run_of(item.config).paths)
-        run_of(item.config).pack_for_controller(report, result)
+        add_properties(report, result, run.paths)
+        add_html(item.config, report, result, run.paths)
+        run.pack_for_controller(report, result)
         del item.stash[RESULT]
         if result.status is Status.FAILED:
             item.stash[_ATTEMPTS] = [*result.earlier_attempts, result.model_copy(update={"earlier_attempts": []})]

@@ -19,6 +19,7 @@ from pytest_aite.config import AiteConfig, ConfigError, checked_base_url, chrome
 from pytest_aite.engine.setting import DEFAULT_TIMEOUT, Setting, Shared, linker_for
 from pytest_aite.plugin.ledger import Ledger
 from pytest_aite.plugin.options import results_folder, root_of
+from pytest_aite.plugin.redacting import Redactor
 from pytest_aite.plugin.remote import Sender
 from pytest_aite.plugin.rules import rules_from
 from pytest_aite.plugin.signals import termination_as_interrupt, uninterrupted
@@ -27,6 +28,7 @@ from pytest_aite.repair.locks import Entries
 from pytest_aite.report import folders
 from pytest_aite.report.terminal import Paths
 from pytest_aite.results import TestResult
+from pytest_aite.support.secrets import Secrets
 
 if TYPE_CHECKING:
     from pytest_aite.engine.player import Player
@@ -37,7 +39,8 @@ class Run:
     def __init__(self, config: pytest.Config, run_id: str) -> None:
         self._config = config
         self.paths = Paths(root_of(config), results_folder(config) / run_id, config.invocation_params.dir)
-        self.ledger = Ledger(config, self.paths)
+        self._secrets = Secrets()
+        self.ledger, self.redactor = Ledger(config, self.paths, self._secrets), Redactor(config, self._secrets)
         is_remote = getattr(config, "workerinput", {}).get("aite_is_remote", False)
         self._sender = Sender(self.paths) if is_remote else None
         self.collected = 0
@@ -50,6 +53,7 @@ class Run:
         self._is_holding_folder = False
         self._cleanups = contextlib.ExitStack()
         self._cleanups.enter_context(termination_as_interrupt())
+        self._cleanups.enter_context(self.redactor.installed())
 
     @functools.cached_property
     def aite_config(self) -> AiteConfig:
@@ -62,10 +66,7 @@ class Run:
     @functools.cached_property
     def shared(self) -> Shared:
         pool = Pool(self.paths.run_folder.name, takes_turns=hasattr(self._config, "workerinput"))
-        return Shared(self.paths.root, linker_for(self.paths.root, self.aite_config, self.unsaved), pool)
-
-    def redact(self, text: str) -> str:
-        return self.shared.secrets.redact(text) if "shared" in vars(self) else text
+        return Shared(self.paths.root, linker_for(self.paths.root, self.aite_config, self.unsaved), pool, self._secrets)
 
     def setting(
         self,

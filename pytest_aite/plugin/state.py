@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from datetime import datetime
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TextIO
 
 import pytest
 
@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 FILMING: pytest.StashKey[Filming] = pytest.StashKey()
 RUN: pytest.StashKey[Run] = pytest.StashKey()
 STARTED: pytest.StashKey[datetime] = pytest.StashKey()
+STREAMS: pytest.StashKey[tuple[TextIO, TextIO]] = pytest.StashKey()
+"""The real ones, which pytest replaces while it captures."""
 _RUN_ID: pytest.StashKey[str] = pytest.StashKey()
 
 

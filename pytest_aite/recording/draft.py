@@ -7,11 +7,11 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from pytest_aite.diagnosis.redaction import is_telling
 from pytest_aite.engine.command import Locator
 from pytest_aite.language.errors import printable
 from pytest_aite.language.printer import string_literal
 from pytest_aite.language.sessions import SESSION_CHECK
+from pytest_aite.support.credentials import is_credential_name
 
 _MIN_SECRET_IN_TEXT = 4
 _STRING = re.compile(r'"(?:[^"\\]|\\.)*"')
@@ -103,7 +103,7 @@ class Draft:
     def note_address(self, url: str) -> None:
         """A token in it becomes a secret."""
         pairs = re.findall(r"[?&#]([\w.-]+)=([^&#]+)", url)
-        self._in_addresses += [(name, value) for name, value in pairs if is_telling(name)]
+        self._in_addresses += [(name, value) for name, value in pairs if is_credential_name(name)]
 
     def break_step(self) -> None:
         self._breaks_step = True
@@ -114,11 +114,8 @@ class Draft:
         typed = (line.secret for line in (*self.lines, *self._taken_back) if line.secret and line.secret[1])
         for field_name, value in (*typed, *self._in_addresses):
             plain = re.sub(r"[^A-Z0-9]+", "_", field_name.upper()).strip("_")[:40]
-            plain = (
-                plain
-                if re.search("PASS|SECRET|TOKEN|CODE|CARD|PIN|KEY|CV[CV]", plain) and plain[0].isalpha()
-                else "PASSWORD"
-            )
+            is_apt = is_credential_name(plain) or re.search("CODE|CARD", plain)
+            plain = plain if is_apt and plain[0].isalpha() else "PASSWORD"
             numbered = itertools.chain([plain], (f"{plain}_{number}" for number in itertools.count(2)))
             if value not in names:
                 names[value] = next(name for name in numbered if name not in names.values())

@@ -11,7 +11,6 @@ from pathlib import Path
 
 from pytest_aite.browser.process import Launch
 from pytest_aite.config import AiteConfig
-from pytest_aite.diagnosis.redaction import redact_addresses
 from pytest_aite.engine.performer import Performer
 from pytest_aite.engine.visiting import open_page, visiting
 from pytest_aite.recording.draft import Draft
@@ -22,6 +21,7 @@ from pytest_aite.recording.store import Store
 from pytest_aite.report.terminal import headline
 from pytest_aite.run_ids import new_run_id
 from pytest_aite.storage import create_file, slug_of
+from pytest_aite.support.credentials import redact_urls
 
 _WINDOW = "--window-size=1280,860"
 """About the size at which a script is played, with the browser's own bars."""
@@ -59,7 +59,7 @@ def recording(order: Order) -> Iterator[tuple[Performer, Recorder, Store]]:
         draft.note_address(url)
         draft.checks_session = order.profile in order.config.with_account
         script = create_file(order.folder, slug_of(order.name), ".draft.aite", draft.script().encode())
-        shown = redact_addresses(performer.stage.asked_url or performer.reading().tab.url)
+        shown = redact_urls(performer.stage.asked_url or performer.reading().tab.url)
         recorded = Recording(url=shown, app=order.app, started=datetime.now(UTC).replace(microsecond=0))
         store = Store(draft, script, order.root / RECORDINGS / new_run_id(), recorded)
         try:

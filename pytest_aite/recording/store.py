@@ -7,8 +7,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from pytest_aite.diagnosis.redaction import redact_addresses
-from pytest_aite.engine.values.secrets import Secrets
 from pytest_aite.language.prose import in_words
 from pytest_aite.language.statements import parse_statement
 from pytest_aite.language.tree import Statement
@@ -16,6 +14,8 @@ from pytest_aite.recording.draft import Draft, Span, Step
 from pytest_aite.recording.models import RECORDING_FILE, RecordedStep, Recording, UseCase, View
 from pytest_aite.recording.traffic import Exchanges, har_of
 from pytest_aite.storage import create_file, replace_file, slug_of
+from pytest_aite.support.credentials import redact_urls
+from pytest_aite.support.secrets import Secrets
 from pytest_aite.triage.markdown import literal
 
 _MIN_HALF_TYPED = 4
@@ -77,8 +77,8 @@ class Store:
         self.recording.use_cases = [self._save_use_case(number, span) for number, span in enumerate(spans, 1)]
         for view in self.recording.views:
             view.url, view.outline = (
-                redact_addresses(redact(view.url)),
-                [redact_addresses(redact(line)) for line in view.outline],
+                redact_urls(redact(view.url)),
+                [redact_urls(redact(line)) for line in view.outline],
             )
         replace_file(
             self.folder / RECORDING_FILE, (self.recording.model_dump_json(indent=1, exclude_none=True) + "\n").encode()

@@ -14,8 +14,8 @@ from urllib.parse import parse_qsl, urlsplit
 from mycdp import network
 
 from pytest_aite.browser.channels.pipe import Json, Session
-from pytest_aite.browser.network.journal import API_KINDS, HARMLESS_HEADERS, HIDDEN
-from pytest_aite.diagnosis.redaction import is_telling, redact_addresses, redact_text
+from pytest_aite.browser.network.journal import API_KINDS, HARMLESS_HEADERS
+from pytest_aite.support.credentials import HIDDEN, is_credential_name, redact_text, redact_urls
 
 MAX_EXCHANGES = 5000
 MAX_BODY = 20_000
@@ -40,7 +40,7 @@ class Exchange:
     def in_brief(self, redact: Redact) -> str:
         request = self.sent["request"]
         path = urlsplit(redact(request["url"]))._replace(scheme="", netloc="").geturl()
-        return f"{request['method']} {redact_addresses(path)[:200]} {self.reply.get('status', 'no reply')}"
+        return f"{request['method']} {redact_urls(path)[:200]} {self.reply.get('status', 'no reply')}"
 
 
 class Exchanges:
@@ -78,7 +78,7 @@ def har_of(exchanges: Iterable[Exchange], redact: Redact) -> str:
 
 def _entry(exchange: Exchange, redact: Redact) -> Json:
     request, reply = exchange.sent["request"], exchange.reply
-    url, protocol = redact_addresses(redact(request["url"])), reply.get("protocol", "")
+    url, protocol = redact_urls(redact(request["url"])), reply.get("protocol", "")
     milliseconds = round(max(0, (exchange.ended or 0) - exchange.sent["timestamp"]) * 1000, 1)
     common = {"httpVersion": protocol.upper(), "cookies": [], "headersSize": -1, "bodySize": -1}
     sent = common | {
@@ -102,7 +102,7 @@ def _entry(exchange: Exchange, redact: Redact) -> Json:
             "statusText": reply.get("statusText", ""),
             "headers": _headers(reply.get("headers", {}), redact),
             "content": content | ({"text": _body(exchange.body, redact)} if exchange.body else {}),
-            "redirectURL": redact_addresses(redact(_header(reply, "location"))),
+            "redirectURL": redact_urls(redact(_header(reply, "location"))),
         },
         "cache": {},
         "timings": {"send": 0, "wait": milliseconds, "receive": 0},
@@ -131,7 +131,8 @@ def _hidden_in(value: object, redact: Redact) -> object:
     """It stays JSON."""
     if isinstance(value, dict):
         return {
-            redact(name): HIDDEN if is_telling(name) else _hidden_in(inner, redact) for name, inner in value.items()
+            redact(name): HIDDEN if is_credential_name(name) else _hidden_in(inner, redact)
+            for name, inner in value.items()
         }
     if isinstance(value, list):
         return [_hidden_in(inner, redact) for inner in value]

@@ -13,6 +13,7 @@ from typing import Any
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 from pytest_aite.descriptors import Descriptor
+from pytest_aite.support.credentials import is_credential_name, without_path_tokens
 
 VARIES = "#"
 Seen = Mapping[str, Any]
@@ -50,9 +51,7 @@ _STYLE_HASH = re.compile(r"^(css|sc|jsx|svelte|emotion|ng|jss)-")
 _STATE_CLASS = re.compile(
     r"hover|focus|active|touched|dirty|pristine|loading|ready|animat|enter|fade|^(is|has)-", re.IGNORECASE
 )
-_TRACKING_KEY = re.compile(
-    r"utm_|ref_?$|[fg]b?clid$|_ga$|.*(token|sig|key|secret|session|sid|nonce|csrf|code|auth)", re.IGNORECASE
-)
+_VARYING_KEY = re.compile(r"utm_|ref_?$|[fg]b?clid$|_ga$|.*code", re.IGNORECASE)
 
 
 def placeholder_for(source: str) -> str:
@@ -152,14 +151,17 @@ class Steadier:
             return ""
         host = (parts.hostname or "").removeprefix("www.")
         is_ours = host in ("localhost", "127.0.0.1", "::1", (here.hostname or "").removeprefix("www."))
-        pairs = sorted(pair for pair in parse_qsl(parts.query) if not _TRACKING_KEY.match(pair[0]))
+        pairs = sorted(parse_qsl(parts.query))
+        pairs = [(key, value) for key, value in pairs if not _VARYING_KEY.match(key) and not is_credential_name(key)]
         query = "&".join(f"{key}={VARIES if '://' in value else self._segment(value)}" for key, value in pairs)
         path = self._path(parts.path.removeprefix(self.base_path) if is_ours else parts.path)
         tail = ("?" + query if query else "") + ("@" + self._path(parts.fragment) if parts.fragment else "")
         return (("" if is_ours else host) + (path or "/") + tail)[:_MAX_WORDS]
 
     def _path(self, path: str) -> str:
-        return "/".join(self._segment(unquote(part)) for part in path.rstrip("/").split("/"))
+        return "/".join(
+            self._segment(unquote(part)) for part in without_path_tokens(path, VARIES).rstrip("/").split("/")
+        )
 
     def _segment(self, text: str) -> str:
         text = self.without_values(text)
@@ -169,7 +171,7 @@ class Steadier:
     def page_path(self) -> str:
         parts = urlsplit(self.page)
         route = parts.fragment.partition("?")[0] if parts.fragment.startswith(("/", "!/")) else ""
-        path = parts.path.removeprefix(self.base_path) + route
+        path = without_path_tokens(parts.path.removeprefix(self.base_path) + route, VARIES)
         # Only ids are set aside, so /step-1 is not /step-2.
         segments = (self.without_values(unquote(part)) for part in path.strip("/").split("/"))
         return "/" + "/".join(VARIES if _is_id(part) else part for part in segments)

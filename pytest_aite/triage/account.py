@@ -7,12 +7,12 @@ import shlex
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from pytest_aite.diagnosis.redaction import is_telling, redact_text
 from pytest_aite.language.errors import LineError
 from pytest_aite.language.prose import has_words, in_words, takes_password
 from pytest_aite.language.statements import parse_statement
 from pytest_aite.language.tree import Statement
 from pytest_aite.results import CommandResult, Status, StepResult
+from pytest_aite.support.credentials import is_credential_name, redact_text
 from pytest_aite.triage import markdown
 from pytest_aite.triage.failures import Failed
 from pytest_aite.triage.markdown import literal
@@ -86,7 +86,7 @@ class Account:
         return {reference.name.lower() for one in typing for reference in one.values[0].references()}
 
     def _setting_of(self, name: str, value: str) -> str:
-        is_hidden = is_telling(name) or name.lower() in self._password_variables
+        is_hidden = is_credential_name(name) or name.lower() in self._password_variables
         return f"{literal(name)} as {'the password or key' if is_hidden else literal(value)}"
 
     def _outcome(self, command: CommandResult, *, hides_texts: bool) -> Iterator[tuple[str, str | None]]:

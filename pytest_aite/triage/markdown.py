@@ -5,9 +5,8 @@ from __future__ import annotations
 import os
 import re
 
-from pytest_aite.browser.network.journal import HIDDEN
 from pytest_aite.config import GITLAB_TOKEN
-from pytest_aite.diagnosis.redaction import redact_addresses
+from pytest_aite.support.credentials import HIDDEN, redact_urls
 
 MAX_TEXT = 500
 MAX_TITLE = 255
@@ -28,7 +27,7 @@ def without_token(text: str) -> str:
 
 def _one_line(text: str, limit: int) -> str:
     """A quick action must begin a line. The text is redacted before it is cut, which would disguise a secret."""
-    text = _SIGN_IN_ADDRESS.sub(rf"\1\2?{HIDDEN}", redact_addresses(without_token(text)))
+    text = _SIGN_IN_ADDRESS.sub(rf"\1\2?{HIDDEN}", redact_urls(without_token(text)))
     text = "".join(char if char.isprintable() else char.encode("unicode_escape").decode() for char in text)
     return text if len(text) <= limit else f"{text[: limit - 1]}…"
 

@@ -8,13 +8,13 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal
 
-from pytest_aite.browser.network.journal import HIDDEN
 from pytest_aite.config import AiteConfig
 from pytest_aite.engine.setting import linker_for
 from pytest_aite.language.errors import ScriptError
 from pytest_aite.repair.locks import LockError, LockStore
 from pytest_aite.repair.upkeep import keys_of
 from pytest_aite.results import Reason, RunResult, Status
+from pytest_aite.support.credentials import HIDDEN
 from pytest_aite.triage.failures import Failed, reason_of, was_cut_short
 from pytest_aite.triage.processes import PYTEST, WRITES_NO_LOCK, environment_for_tests
 from pytest_aite.triage.records import Rerun, TriageError, read_record

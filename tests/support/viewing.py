@@ -14,7 +14,7 @@ from pytest_aite.browser.pool import Pool
 from pytest_aite.browser.process import Launch
 from pytest_aite.config import AiteConfig, chrome_arguments
 from pytest_aite.engine.pictures import take_picture
-from pytest_aite.engine.values.secrets import Secrets
+from pytest_aite.support.secrets import Secrets
 
 
 class Viewer:

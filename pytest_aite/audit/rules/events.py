@@ -11,8 +11,8 @@ from pytest_aite.audit.visit import Visit
 from pytest_aite.browser.console import Said
 from pytest_aite.browser.network.journal import API_KINDS, RequestRecord
 from pytest_aite.diagnosis.addresses import is_meant_to_stay_open, is_same_site, parts_of
-from pytest_aite.diagnosis.redaction import redact_text
 from pytest_aite.diagnosis.relation import is_write
+from pytest_aite.support.credentials import redact_text
 
 SLOW_SECONDS = 3.0
 FROZEN_SECONDS = 3.0

@@ -11,8 +11,8 @@ from urllib.parse import parse_qsl
 
 from pytest_aite.browser.channels.pipe import Json, Session
 from pytest_aite.browser.network.urls import without_cache_busters
+from pytest_aite.support.credentials import HIDDEN, is_credential_name
 
-HIDDEN = "[hidden]"
 MAX_TEXT = 8000
 MAX_RECORDS = 1000
 SENT_BODY = ":body"
@@ -26,7 +26,6 @@ _KEPT_NEWEST = 600
 _KEPT_OLDER = 100
 _MAX_HEADER = 2000
 _MIN_CREDENTIAL = 6
-_CREDENTIAL_HEADER = re.compile(r"cookie|auth|token|key|secret|session|csrf|xsrf", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -259,7 +258,7 @@ def _keep_body(record: RequestRecord, reply: asyncio.Future[Json], headers: list
 
 def without_credentials(text: str, headers: list[Json]) -> str:
     """An error page may quote the cookies, keys and data with which it was asked."""
-    values = (value for one in headers for name, value in one.items() if _CREDENTIAL_HEADER.search(name))
+    values = (value for one in headers for name, value in one.items() if is_credential_name(name))
     parts = {
         part
         for value in values

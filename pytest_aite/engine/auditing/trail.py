@@ -16,9 +16,9 @@ from pytest_aite.diagnosis.relation import THROWN
 from pytest_aite.engine.auditing.resting import LOADING_SECONDS, Reading, Rest, read
 from pytest_aite.engine.call import Call
 from pytest_aite.engine.failure import Failure
-from pytest_aite.engine.values.secrets import HIDDEN
 from pytest_aite.language.grammar import Family
 from pytest_aite.language.verbs import VERBS
+from pytest_aite.support.secrets import HIDDEN
 
 if TYPE_CHECKING:
     from pytest_aite.browser.agent import Agent

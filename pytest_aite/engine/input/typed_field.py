@@ -8,18 +8,20 @@ from pytest_aite.engine.call import Call
 from pytest_aite.engine.failure import NotYet
 from pytest_aite.engine.input.reach import Chosen
 from pytest_aite.engine.input.typist import Typist
-from pytest_aite.engine.values.secrets import HIDDEN
 from pytest_aite.engine.values.typed_text import editor_holds, field_contains, field_holds
 from pytest_aite.results import Reason
+from pytest_aite.support.secrets import HIDDEN
 
 _RETRY_SECONDS = 0.1
-_MIN_SECRET_LENGTH = 4
+MIN_SECRET_LENGTH = 4
+"""A shorter text is hidden only in its own command, since nearly every other text holds it."""
 _MAX_QUOTED = 80
 
 
 class TypedField:
     def __init__(self, chosen: Chosen, text: str, before: str, *, is_secret: bool, adds: bool) -> None:
         self._chosen, self._text, self._before, self._is_secret, self._adds = chosen, text, before, is_secret, adds
+        self._wanted = HIDDEN if is_secret else text
         self.is_code = False
         """It went into several boxes, which a page empties if the code is wrong."""
         self._copied: tuple[list[str], str | None] | None = None
@@ -30,7 +32,7 @@ class TypedField:
         if field is None or (value := field["values"][0]) is None:
             return None
         self.is_code = field["is_code"]
-        if self._is_secret and len(value) >= _MIN_SECRET_LENGTH and value != self._before:
+        if self._is_secret and len(value) >= MIN_SECRET_LENGTH and value != self._before:
             call.stage.secrets.add(value)
         call.result.value = HIDDEN if self._is_secret else value
         return dict(field)
@@ -48,7 +50,7 @@ class TypedField:
             message = f"{name} {holds}: the field takes at most {field['max_length']} characters"
         else:
             message = f"{name} {holds if found else 'is empty'}" + ", and not what was typed" * is_short
-        raise NotYet(Reason.MISMATCH, message, text, found, retry_in=_RETRY_SECONDS)
+        raise NotYet(Reason.MISMATCH, message, self._wanted, found, retry_in=_RETRY_SECONDS)
 
     async def confirm_not_emptied(self, call: Call) -> None:
         """Typing into another field may rightly change this one, as with two units of one measure."""
@@ -60,7 +62,7 @@ class TypedField:
             and field["values"][0] == ""
             and not field["is_typed_last"]
         ):
-            raise NotYet(Reason.MISMATCH, f"{self._chosen.name} is empty", self._text, "", retry_in=_RETRY_SECONDS)
+            raise NotYet(Reason.MISMATCH, f"{self._chosen.name} is empty", self._wanted, "", retry_in=_RETRY_SECONDS)
 
     async def _facts(self, call: Call) -> Json | None:
         chosen = self._chosen

@@ -34,14 +34,14 @@ class Typist:
         self.has_begun = False
         self.is_cut_short = False
         self.value_before: str | None = None
-        self._call, self._is_secret, self._is_progress = call, is_secret, is_progress
+        self._call, self.is_secret, self._is_progress = call, is_secret, is_progress
         self._may_hurry = False
 
     async def send_to(self, chosen: Chosen, purpose: str) -> None:
         """One attempt. `purpose` is "press", or "replace" to type over the content."""
 
         async def arm(token: int) -> None:
-            params: Json = {"token": token, "count": len(self.left), "isSecret": self._is_secret}
+            params: Json = {"token": token, "count": len(self.left), "isSecret": self.is_secret}
             params |= {"choice": chosen.choice(), "purpose": "resume" if self.has_begun else purpose}
             focus = await self._call.ask(chosen.view.agent, "focusForKeys", params)
             if focus["state"] == "picked":
@@ -58,7 +58,7 @@ class Typist:
         """One attempt. The keys follow the focus, wherever in that frame it goes."""
 
         async def arm(token: int) -> None:
-            params = {"token": token, "count": len(self.left), "isText": is_text, "isSecret": self._is_secret}
+            params = {"token": token, "count": len(self.left), "isText": is_text, "isSecret": self.is_secret}
             params["hasBegun"] = self.has_begun
             await self._call.ask(focused.view.agent, "awaitKeysAtFocus", params)
 
@@ -83,7 +83,7 @@ class Typist:
                     strokes = self._next_strokes(sent)
                     if call.stage.presenter:
                         strokes = strokes[:1]
-                        await call.stage.presenter.between_keys(call, is_secret=self._is_secret)
+                        await call.stage.presenter.between_keys(call, is_secret=self.is_secret)
                     events = (event for stroke in strokes for event in stroke.events())
                     await delivery.handled(asyncio.gather(*map(tab.session.send, events)))
                     sent += len(strokes)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import dataclasses
 import re
 from dataclasses import dataclass
 from urllib.parse import urlsplit
@@ -42,12 +43,14 @@ class Sketcher:
 
         self.steadier = Steadier(call.tab.url, base_path, str(locator), stage.typed_values, slot.omits, redact)
         self.views: dict[str, View] = {}
+        self._last_one: tuple[View, Json] | None = None
         self.last_reading: tuple[list[str], list[tuple[View, Json]]] | None = None
         """The words that were sought, and what was found. Reading a large page twice would double the time."""
 
     async def one(self, match: Match) -> Candidate | None:
         params = {"id": match["id"], "rules": match.view.search["rules"], "isForInput": self._call.is_input}
         seen = await self._call.ask(match.view.agent, "sketchOne", params)
+        self._last_one = match.view, seen
         return seen and self._candidate(match.view, seen)
 
     async def like(self, element: Descriptor, need: Need) -> list[Candidate]:
@@ -64,6 +67,18 @@ class Sketcher:
 
     async def entry(self, chosen: Candidate) -> Entry:
         return self.entry_of(remember(chosen, await self.like(chosen.element, Need.GLIMPSE)))
+
+    def entry_again(self) -> Entry | None:
+        """The last entry, made anew if what was read holds a secret."""
+        assert self._last_one
+        assert self.last_reading
+        readings = [self._last_one, *self.last_reading[1]]
+        texts = [self.steadier.page, str(self._locator), *(str(seen) for _, seen in readings)]
+        if not any(map(self._call.stage.secrets.are_in, texts)):
+            return None
+        self.steadier = dataclasses.replace(self.steadier)
+        chosen, *others = (self._candidate(view, seen) for view, seen in readings)
+        return self.entry_of(remember(chosen, with_addresses_counted(others)))
 
     def entry_of(self, element: Descriptor | None) -> Entry:
         return Entry(target=self.steadier.without_values(str(self._locator)), element=element)
@@ -113,7 +128,7 @@ async def note_resolved(call: Call, survey: Survey) -> None:
         elif _is_news(slot, sketcher.steadier, survey.matches[0].facts.get(gist_fact(call))) and (
             chosen := await sketcher.one(survey.matches[0])
         ):
-            slot.fresh = await sketcher.entry(chosen)
+            slot.fresh, slot.make_again = await sketcher.entry(chosen), sketcher.entry_again
 
 
 def _is_news(slot: Slot, steadier: Steadier, gist: Json | None) -> bool:

@@ -10,7 +10,6 @@ from collections.abc import Callable, Iterable, Iterator
 from mycdp import runtime
 
 from pytest_aite.browser.errors import AgentGone, DialogOpen, TabClosed
-from pytest_aite.diagnosis.redaction import redact_text
 from pytest_aite.engine.call import Call, Due, Recheck
 from pytest_aite.engine.failure import Failure, NotYet
 from pytest_aite.engine.page import Need, readable_tab, still_leaving
@@ -23,6 +22,7 @@ from pytest_aite.engine.verbs.absence import account_for_gaps, confirm_absence
 from pytest_aite.engine.verbs.conditions import CONDITIONS, Condition, Verdict
 from pytest_aite.engine.verbs.records import RECORDS
 from pytest_aite.results import Reason
+from pytest_aite.support.credentials import redact_text
 
 _OWN_REASONS = {"wait": Reason.TIMEOUT, "require": Reason.PRE_STATE}
 _UNMET = (Reason.MISMATCH, Reason.NOT_FOUND, Reason.NOT_VISIBLE, Reason.AMBIGUOUS)

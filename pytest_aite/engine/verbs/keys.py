@@ -11,7 +11,7 @@ from pytest_aite.engine.failure import Failure, NotYet
 from pytest_aite.engine.input.delivery import before_action
 from pytest_aite.engine.input.holding import require_held
 from pytest_aite.engine.input.reach import Chosen, Reach, choose
-from pytest_aite.engine.input.typed_field import TypedField, select_all
+from pytest_aite.engine.input.typed_field import MIN_SECRET_LENGTH, TypedField, select_all
 from pytest_aite.engine.input.typist import Typist, change_once, focused_element, require_usable
 from pytest_aite.results import Reason
 
@@ -44,14 +44,13 @@ async def press(call: Call) -> None:
 
 async def type_text(call: Call) -> None:
     text = call.command.values[0].replace("\r\n", "\n")
-    is_secret = call.stage.secrets.are_in(text)
-    typist = Typist(call, strokes_for(text) or [Stroke("Delete")], is_secret=is_secret)
-    filling = _Filling(call, typist, text, is_secret)
+    typist = Typist(call, strokes_for(text) or [Stroke("Delete")], is_secret=call.stage.secrets.are_in(text))
+    filling = _Filling(call, typist, text)
     chosen = await call.until(filling.of_target if call.command.locators else filling.at_focus)
     if chosen.facts["kind"] not in (*_TYPED_KINDS, "picked") or typist.is_cut_short:
         return
     adds = bool(text) and not call.command.locators
-    field = TypedField(chosen, text, typist.value_before or "", is_secret=is_secret, adds=adds)
+    field = TypedField(chosen, text, typist.value_before or "", is_secret=typist.is_secret, adds=adds)
     if call.command.statement.says("unverified"):
         with contextlib.suppress(AgentGone, TabClosed, DialogOpen):
             await field.read(call)
@@ -66,8 +65,8 @@ async def type_text(call: Call) -> None:
 
 
 class _Filling:
-    def __init__(self, call: Call, typist: Typist, text: str, is_secret: bool) -> None:
-        self._call, self._typist, self._text, self._is_secret = call, typist, text, is_secret
+    def __init__(self, call: Call, typist: Typist, text: str) -> None:
+        self._call, self._typist, self._text = call, typist, text
         self._reach = Reach(call)
         self._chosen: Chosen | None = None
 
@@ -75,6 +74,7 @@ class _Filling:
         call, typist = self._call, self._typist
         chosen = await focused_element(call)
         kind = chosen.facts["kind"]
+        self._note_password(chosen)
         if not typist.has_begun:
             takes_no_text = kind == "other" and (chosen.facts["is_body"] or chosen.facts["is_pressed"])
             if takes_no_text or (not self._text and kind not in (*_TYPED_KINDS, "picked")):
@@ -95,7 +95,9 @@ class _Filling:
                 raise Failure(Reason.NAVIGATION, f"the page was left with {len(typist.left)} keys to go")
             await typist.send_to(self._chosen, "replace")
             return self._chosen
-        chosen = self._chosen = await choose(call, call.command.locator, "kind", "is_textarea", "has_key_field")
+        facts = ("kind", "is_textarea", "has_key_field", "is_password")
+        chosen = self._chosen = await choose(call, call.command.locator, *facts)
+        self._note_password(chosen)
         kind = chosen.facts["kind"]
         if kind not in (*_TYPED_KINDS, "picked"):
             hint = {"select": ": use select", "combobox": ": use select", "file": ": use upload"}.get(kind, "")
@@ -107,16 +109,22 @@ class _Filling:
         if kind == "editor" or chosen.facts["is_textarea"]:
             await select_all(call, chosen)
         if chosen.facts["has_key_field"] and "\n" in self._text:
-            params = {"choice": chosen.choice(), "text": self._text, "isSecret": self._is_secret}
+            params = {"choice": chosen.choice(), "text": self._text, "isSecret": self._typist.is_secret}
             if (await change_once(call, chosen, "pasteLines", params))["state"] == "ready":
                 return chosen
         await typist.send_to(chosen, "replace")
         return chosen
 
+    def _note_password(self, chosen: Chosen) -> None:
+        if chosen.facts["is_password"] and (values := self._call.command.typed_variables) and self._text:
+            self._typist.is_secret = True
+            for value in (value for value in values if len(value.strip()) >= MIN_SECRET_LENGTH):
+                self._call.stage.secrets.add(value)
+
     async def _set_picked(self, chosen: Chosen) -> None:
         call = self._call
         await before_action(call)
-        params = {"choice": chosen.choice(), "text": self._text, "isSecret": self._is_secret}
+        params = {"choice": chosen.choice(), "text": self._text, "isSecret": self._typist.is_secret}
         outcome = await change_once(call, chosen, "setPicked", params)
         require_usable(call, chosen, outcome["state"])
         if outcome["state"] == "refused":

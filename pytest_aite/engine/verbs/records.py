@@ -7,11 +7,11 @@ from collections.abc import Callable
 
 from pytest_aite.browser.network.traffic import Request
 from pytest_aite.browser.network.urls import url_holds
-from pytest_aite.diagnosis.redaction import redact_text
 from pytest_aite.engine.call import Call
 from pytest_aite.engine.values.texts import fits
 from pytest_aite.engine.verbs.conditions import Verdict
 from pytest_aite.language.source import encoding_of
+from pytest_aite.support.credentials import redact_text
 
 IDLE_SECONDS = 0.5
 _MAX_LISTED = 5

@@ -14,7 +14,6 @@ from pytest_aite.browser.errors import Crashed
 from pytest_aite.browser.hosts import host_of
 from pytest_aite.browser.network.journal import MAX_TEXT, SENT_BODY, Redirect, RequestRecord, without_credentials
 from pytest_aite.diagnosis.net_errors import name_for
-from pytest_aite.diagnosis.redaction import redact_body
 from pytest_aite.engine.addresses import absolute
 from pytest_aite.engine.call import Call
 from pytest_aite.engine.cookies import give_to_chrome
@@ -25,6 +24,7 @@ from pytest_aite.engine.values.variables import parse_json
 from pytest_aite.engine.verbs.bodies import Body, body_of
 from pytest_aite.engine.verbs.http import Reply, exchange
 from pytest_aite.results import Reason
+from pytest_aite.support.credentials import redact_body
 
 _MAX_REDIRECTS = 20
 REDIRECTS = (301, 302, 303, 307, 308)

@@ -1,13 +1,15 @@
+import base64
 import html
 import json
-from urllib.parse import quote, quote_plus
+import string
+from urllib.parse import quote, quote_plus, unquote, urlencode
 
 import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 from PIL import Image
 
-from pytest_aite.engine.values.secrets import HIDDEN, Secrets
+from pytest_aite.support.secrets import HIDDEN, Secrets
 
 SECRET = 'p@ss "wörd"&/\\7'
 FORMS = {
@@ -141,3 +143,91 @@ def test_no_message_shows_the_visible_part_of_a_secret_that_is_cut_off(project):
     outcome = project.pytest(env={"KEY": secret})
     assert outcome.tests["T"]["steps"][0]["commands"][-1]["found"] == HIDDEN
     assert "tulip" not in outcome.output + (outcome.results / "latest" / "run.json").read_text()
+
+
+def hiding(secret):
+    secrets = Secrets()
+    secrets.add(secret)
+    return secrets
+
+
+TOKENS = st.text(string.ascii_letters + string.digits + "!?>~", min_size=12, max_size=90)
+
+
+@given(TOKENS, st.binary(max_size=9), st.binary(max_size=5), st.sampled_from(["plain", "url-safe", "quoted", "lines"]))
+def test_a_secret_is_hidden_in_base64_at_any_offset(secret, before, after, spelling):
+    data = before + secret.encode() + after
+    spelt = {
+        "plain": base64.b64encode(data).decode(),
+        "url-safe": base64.urlsafe_b64encode(data).decode(),
+        "quoted": quote(base64.b64encode(data), safe=""),
+        "lines": base64.encodebytes(data).decode(),
+    }[spelling]
+    left, hidden, right = hiding(secret).redact(f"«{spelt}»").partition(HIDDEN)
+    # What stays is at most the encoding of the other bytes.
+    assert hidden
+    assert len(unquote(left[1:])) <= len(before) * 4 / 3 + 1
+    assert len(unquote(right[:-1]).replace("\n", "").rstrip("=")) <= len(after) * 4 / 3 + 2
+
+
+@given(TOKENS, st.integers(0, 80), st.integers(10, 90), st.text("«»", max_size=5))
+def test_a_long_part_of_a_secret_is_hidden_wherever_it_stands(secret, start, length, padding):
+    part = secret[min(start, len(secret) - 10) :][:length]
+    assert hiding(secret).redact(f"{padding}{part}»") == f"{padding}{HIDDEN}»"
+
+
+@pytest.mark.parametrize(
+    ("secret", "text", "shown"),
+    [
+        ("Tr0ub4dorZq81LongEnough9x7", "{'key': 'Tr0...h9x7'}", "{'key': '[secret]...[secret]'}"),
+        ("hunter2-77", "only hunter2- fits", "only [secret] fits"),
+        ("1234", "MTIzNA==", HIDDEN),
+        ("Tr0ub4dor", "547230756234646f72", HIDDEN),
+        ("password123", "The password is wrong", "The password is wrong"),
+        ("ingrid-2031", "Loading... done", "Loading... done"),
+        (
+            "https://hooks.example/T0a1b2c3d4",
+            "https://hooks.example/ and T0a1b2c3d4",
+            "https://hooks.example/ and [secret]",
+        ),
+        ("secret", "a [secret] secret", "a [secret] [secret]"),
+    ],
+)
+def test_what_tells_a_secret_is_hidden_and_ordinary_words_stay(secret, text, shown):
+    assert hiding(secret).redact(text) == shown
+
+
+def test_a_very_short_secret_leaves_the_words_of_pytest_whole():
+    assert hiding("pass").redact("1 passed: pass", keeps_words=True) == f"1 passed: {HIDDEN}"
+
+
+def has_red(outcome, test):
+    picture = Image.open(outcome.results / "latest" / outcome.tests[test]["steps"][-1]["picture"])
+    return (255, 0, 0) in {colour for _, colour in picture.convert("RGB").getcolors(1 << 16)}
+
+
+def test_a_screenshot_is_taken_and_masked_whatever_the_frames_do(project):
+    """Each page shows red only where it shows the secret."""
+    red = "<body style='color: red; font: bold 40px sans-serif'>"
+    shows = f"{red}<script>document.write(location.hash)</script>"
+    query = urlencode({"body": shows, "h": "Content-Type: text/html"})
+    other = f"{project.site.replace('127.0.0.1', 'other.test')}/answer?{query}"
+    pages = {
+        "never loaded": '<iframe src="javascript:void(0)"></iframe>',
+        "reloading": "<iframe id=f></iframe><script>let n = 0; key.oninput = () => n++ || "
+        "setInterval(() => (f.src = `shows.html?${n++}#${key.value}`), 150)</script>",
+        "with no agent": f"<iframe id=f></iframe><script>key.onchange = () => f.src = '{other}#' + key.value</script>",
+        "in base64": f"{red}<p id=p></p><script>key.oninput = () => (p.textContent = btoa('a' + key.value))</script>",
+        "in part": f"{red}<p id=p></p><script>key.oninput = () => (p.textContent = key.value.slice(2, 13))</script>",
+    }
+    project.write("shows.html", shows)
+    script = ""
+    for number, (name, markup) in enumerate(pages.items()):
+        project.write(f"{number}.html", f'<title>T</title><input id="key" aria-label="Key">{markup}')
+        script += f'test "{name}"\nstep "S"\ngoto "file:{number}.html"\ntype label:"Key" "${{secret.KEY}}"\npress Tab\n'
+        script += "sleep 300ms\nverify title:T\n"
+    project.write("a.aite", script)
+    rules = "'--host-resolver-rules=MAP other.test 127.0.0.1 , MAP * ~NOTFOUND , EXCLUDE 127.0.0.1'"
+    outcome = project.pytest(env={"KEY": "WWWMMMWWWMMM4217", "AITE_CHROME_ARGS": rules})
+    assert (outcome.code, "no picture" in outcome.output) == (0, False), outcome.output
+    assert {name: has_red(outcome, name) for name in pages} == dict.fromkeys(pages, False)

@@ -1,7 +1,10 @@
+import random
+import string
+
 import pytest
 
 from pytest_aite.browser.network.journal import SENT_BODY, without_credentials
-from pytest_aite.diagnosis.redaction import MAX_BODY, redact_addresses, redact_body
+from pytest_aite.support.credentials import MAX_BODY, is_credential_name, redact_body, redact_urls
 
 JWT = "eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiIxIn0.c2ln"
 
@@ -20,11 +23,15 @@ JWT = "eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiIxIn0.c2ln"
         ("/a;jsessionid=A1", "/a;jsessionid=[hidden]"),
         ("https://mia:pw@shop.test/", "https://[hidden]@shop.test/"),
         (f"/reset/{JWT}", "/reset/[hidden]"),
+        ("https://shop.test/reset/MQ/cx9k2a-0f1e2d3c/", "https://shop.test/reset/MQ/[hidden]/"),
+        ("GET /d/9f86d081884c7d659a2feaa0c55ad015?page=2.", "GET /d/[hidden]?page=2."),
+        ("at /s/qXbTzRwKpLmNvYcHdJfG.", "at /s/[hidden]."),
+        ("/invite/123e4567-e89b-42d3-a456-426614174000", "/invite/[hidden]"),
         ("/a?token=[secret]", "/a?token=[secret]"),
     ],
 )
 def test_tokens_in_addresses_are_hidden(address, shown):
-    assert redact_addresses(address) == shown
+    assert redact_urls(address) == shown
 
 
 @pytest.mark.parametrize(
@@ -32,11 +39,17 @@ def test_tokens_in_addresses_are_hidden(address, shown):
     [
         "/a?keyword=tea&author=mia&passenger=2&next=/b",
         "/a?slug=the-best-teas-of-2030-reviewed",
+        "/orders/123e4567-e89b-42d3-a456-426614174000/items",
+        "/static/main.9f86d081884c7d659a2f.js",
+        "/blog/iphone-15-pro-max-256gb-reviewed-in-2030",
+        "/accounts/login/password_reset_done/",
+        "/session/getCurrentUserProfile",
+        "https://a1b2c3d4e5f6a7b8c9d0e1f2.example/",
         "/a?at=2030-01-01T10%3A00%3A00",
     ],
 )
 def test_other_values_stay(address):
-    assert redact_addresses(address) == address
+    assert redact_urls(address) == address
 
 
 @pytest.mark.parametrize(
@@ -67,3 +80,15 @@ def test_the_request_s_own_credentials_are_taken_out_of_its_reply():
 @pytest.mark.parametrize("sent", ['{"holder": "Mia Berg", "amount": 1234567}', "holder=Mia+Berg&amount=1234567"])
 def test_the_request_s_own_data_is_taken_out_of_its_reply(sent):
     assert without_credentials("holder Mia Berg lacks 1234567", [{SENT_BODY: sent}]) == "holder [hidden] lacks [hidden]"
+
+
+@pytest.mark.parametrize("letters", [string.hexdigits[:16], string.ascii_letters + string.digits + "-_"])
+def test_random_tokens_in_a_path_are_hidden(letters):
+    chance = random.Random(1)
+    urls = [f"https://shop.test/x/{''.join(chance.choices(letters, k=32))}/y" for _ in range(500)]
+    assert set(map(redact_urls, urls)) == {"https://shop.test/x/[hidden]/y"}
+
+
+@pytest.mark.parametrize("name", ["X-Api-Key", "Set-Cookie", "WWW-Authenticate", "sesskey", "Passcode", "userPin"])
+def test_names_of_credentials(name):
+    assert is_credential_name(name)
