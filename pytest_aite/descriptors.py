@@ -69,3 +69,14 @@ class Descriptor(Sketch):
     """For a field: those of its kind just before and after it, however unlike it they are."""
     peers: int = 0
     """For a field: how many of its kind share its caption, with itself."""
+
+
+class Entry(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, use_attribute_docstrings=True)
+
+    target: str
+    """For people who read the file. The key alone decides which line the entry is for."""
+    element: Descriptor | None = None
+    """Missing if the target matched several elements, as a check that one is visible may."""
+    longer_names: tuple[str, ...] | None = None
+    """For a check of absence: the names of the elements of its role that hold its own name as whole words."""

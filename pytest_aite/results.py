@@ -9,7 +9,7 @@ from typing import ClassVar, Literal
 
 from pydantic import BaseModel, ConfigDict
 
-from pytest_aite.descriptors import Descriptor
+from pytest_aite.descriptors import Descriptor, Entry
 from pytest_aite.diagnoses import Diagnosis
 
 NO_ASSERTION = "no assertion"
@@ -165,7 +165,17 @@ class Video(Record):
 
 class TestResult(Record):
     __test__: ClassVar[bool] = False
-    identifiers: ClassVar = ("id", "name", "file", "tags", "covers", "chrome_version", "viewport", "downloads")
+    identifiers: ClassVar = (
+        "id",
+        "name",
+        "file",
+        "tags",
+        "covers",
+        "chrome_version",
+        "viewport",
+        "downloads",
+        "locked",
+    )
 
     id: str
     """pytest's node id."""
@@ -193,6 +203,8 @@ class TestResult(Record):
     downloads: list[str] = []
     """Paths from the run's folder."""
     video: Video | None = None
+    locked: dict[str, dict[str, Entry]] | None = None
+    """The lock entries that it made, by the lock's path and their keys. `aite report merge` writes them."""
     steps: list[StepResult] = []
     earlier_attempts: list[TestResult] = []
     """Those that failed before a plugin such as pytest-rerunfailures ran the test again, the first first."""
@@ -233,6 +245,7 @@ class Options(Record):
     """Seconds."""
     profile: str | None = None
     strict: bool | None = None
+    fail_on_repair: bool | None = None
 
 
 class RunResult(Record):
@@ -246,6 +259,8 @@ class RunResult(Record):
     finished: datetime
     interrupted: bool = False
     """The run was stopped, so tests are missing."""
+    exit_code: int | None = None
+    """pytest's, which also tells of tests that used no browser."""
     aite_version: str
     chrome_version: str | None = None
     options: Options | None = None

@@ -204,11 +204,13 @@ function loadLazyFrame(id) {
  * @param {{searches: Search[], ms: number}} params
  */
 function lookForEach({ searches, ms }) {
-  const end = performance.now() + ms;
+  let end;
   const answers = [];
   for (const search of searches) {
     frameLimits = search.limits;
     answers.push({ ...answerTo(search).answer, needs_wheel: false });
+    // The first search reads the page, and the others get that for nothing.
+    end ??= performance.now() + ms;
     if (performance.now() >= end) break;
   }
   return answers;

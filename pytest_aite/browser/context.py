@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import contextlib
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -10,8 +11,10 @@ from mycdp import browser, network, runtime, storage, target
 
 from pytest_aite.browser.channels.pipe import Json, Pipe, Session
 from pytest_aite.browser.downloads import Downloads
-from pytest_aite.browser.errors import ConnectionLost, TabClosed
+from pytest_aite.browser.errors import BrowserError, ConnectionLost, NoAnswer, TabClosed
 from pytest_aite.browser.tab import Surroundings, Tab
+
+_HUNG_SECONDS = 2.0
 
 
 class Context:
@@ -19,7 +22,7 @@ class Context:
         self.pipe, self.around, self.hosts = pipe, around, around.hosts
         self.id = browser.BrowserContextID(context_id) if context_id else None
         """None for a persistent profile's own."""
-        self.downloads = Downloads(downloads)
+        self.downloads = Downloads(downloads, self._cancel_download)
         self.tabs: list[Tab] = []
         """In the order of opening, with the closed ones."""
         self.visited: list[Tab] = []
@@ -37,6 +40,9 @@ class Context:
             if not tab.is_closed:
                 return tab
         raise TabClosed("every tab that this test has used is closed")
+
+    def _cancel_download(self, guid: str) -> None:
+        self.pipe.send(browser.cancel_download(guid, self.id))
 
     def visit(self, tab: Tab) -> None:
         self.visited = [*(other for other in self.visited if other is not tab), tab]
@@ -87,6 +93,18 @@ class Context:
             for tab in (tab for tab in self.open_tabs if tab is not kept):
                 self.pipe.send(target.close_target(target.TargetID(tab.id)))
             await asyncio.wait([closed], timeout=0.5)
+
+    async def is_page_hung(self) -> bool:
+        """Whether a script keeps the current page from answering. One that is being left is not asked."""
+        with contextlib.suppress(BrowserError):
+            tab = self.tab
+            tab.raise_if_blocked()
+            try:
+                asked = tab.session.send(runtime.evaluate("0", silent=True))
+                await tab.unless_blocked(asked, _HUNG_SECONDS, lambda: tab.frames.main.heading_to is not None)
+            except NoAnswer:
+                return True
+        return False
 
     async def stop_scripts(self) -> None:
         """Ends an endless loop, so that a picture can be taken and the cleanups can run."""

@@ -2,10 +2,18 @@
 
 from __future__ import annotations
 
+import contextlib
+import math
+import shutil
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
 from pytest_aite.browser.channels.pipe import Json
+
+_MEGABYTE = 2**20
+_KEPT_FREE_BYTES = 10 * _MEGABYTE
+"""So that the run's own results can still be written."""
 
 
 @dataclass
@@ -14,11 +22,18 @@ class Download:
     path: Path
     """Chrome saves it under an id, so a page has no say in where it goes."""
     state: str = "inProgress"
+    size: int = 0
+    """As announced, or as received if that is more."""
+    refusal: str | None = None
+    """Why we stopped it."""
+    has_filled_disk: bool = False
 
 
 class Downloads:
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
+    def __init__(self, folder: Path, cancel: Callable[[str], object]) -> None:
+        self.folder, self._cancel = folder, cancel
+        self.limit_mb: float = math.inf
+        """For all of them together."""
         self.all: dict[str, Download] = {}
         self.of_step: list[Download] = []
 
@@ -27,5 +42,24 @@ class Downloads:
         self.of_step.append(self.all[event["guid"]])
 
     def progress(self, event: Json) -> None:
-        if download := self.all.get(event["guid"]):
-            download.state = event["state"]
+        download = self.all.get(event["guid"])
+        if not download:
+            return
+        if not download.refusal:
+            download.state, download.size = event["state"], int(max(event["totalBytes"], event["receivedBytes"]))
+            self._judge(download, download.size - int(event["receivedBytes"]))
+            if download.refusal:
+                download.state, download.size = "canceled", 0
+                self._cancel(event["guid"])
+        if download.refusal and event["state"] == "completed":
+            download.path.unlink(missing_ok=True)
+
+    def _judge(self, download: Download, to_come: int) -> None:
+        if sum(one.size for one in self.all.values()) > self.limit_mb * _MEGABYTE:
+            download.refusal = f'a test may download {self.limit_mb} MB: raise "download_limit_mb" if it needs more'
+        elif download.state != "completed":
+            # Chrome does not say why it broke a download off, and then removes what it had written.
+            with contextlib.suppress(OSError):
+                there = next(folder for folder in (self.folder, *self.folder.parents) if folder.exists())
+                if shutil.disk_usage(there).free < to_come + _KEPT_FREE_BYTES:
+                    download.refusal, download.has_filled_disk = "the disk for results has no space for it", True

@@ -4,15 +4,31 @@ from __future__ import annotations
 
 import asyncio
 import threading
-from collections.abc import Coroutine
+import time
+from collections.abc import Callable, Coroutine
 from concurrent.futures import Future
+from dataclasses import dataclass
 from typing import Any, TypeVar
 
 T = TypeVar("T")
 
 
+class OutOfTime(Exception):
+    """The deadline of `WaitLimits` has passed."""
+
+
+@dataclass
+class WaitLimits:
+    """How a thread waits for work on the loop."""
+
+    deadline: float | None = None
+    puts_off: Callable[[BaseException], bool] = lambda interrupt: False
+    """Given what a signal raised during the wait, it says whether the wait goes on."""
+
+
 class LoopThread:
-    def __init__(self) -> None:
+    def __init__(self, limits: WaitLimits) -> None:
+        self._limits = limits
         # Not the policy's loop: the user's policy is for the user's tests.
         self._loop = asyncio.SelectorEventLoop()
         self._awaited: set[Future[Any]] = set()
@@ -20,14 +36,30 @@ class LoopThread:
         self._thread.start()
 
     def run(self, work: Coroutine[Any, Any, T]) -> T:
+        """Raises OutOfTime."""
         future = asyncio.run_coroutine_threadsafe(work, self._loop)
         self._awaited.add(future)
         try:
+            while not self._is_done(future):
+                pass
             return future.result()
         finally:
             # Ctrl-C or a test's time limit may end the wait, and then the work must stop too.
             future.cancel()
             self._awaited.discard(future)
+
+    def _is_done(self, future: Future[Any]) -> bool:
+        deadline = self._limits.deadline
+        try:
+            future.exception(None if deadline is None else max(deadline - time.monotonic(), 0))
+        except TimeoutError:
+            raise OutOfTime from None
+        except Exception:
+            raise
+        except BaseException as interrupt:
+            if not self._limits.puts_off(interrupt):
+                raise
+        return future.done()
 
     def cancel_work(self) -> None:
         """Each thread that waits in `run` gets a CancelledError."""

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from pytest_aite.browser.errors import LaunchError
 from pytest_aite.browser.file_server import FileServers
-from pytest_aite.browser.loop import LoopThread
+from pytest_aite.browser.loop import LoopThread, WaitLimits
 from pytest_aite.browser.process import ChromeProcess, Launch, NoProcess
 from pytest_aite.browser.profiles import Claim
 
@@ -37,14 +37,25 @@ class Pool:
         self.files = FileServers()
         self.run_id = run_id or os.urandom(6).hex()
         self._takes_turns = takes_turns
+        self.wait_limits = WaitLimits()
         self._loop: LoopThread | None = None
         self._running: dict[Path | None, _Running] = {}
         self._claims: dict[Path, Claim] = {}
         self._refusals: dict[Launch, str] = {}
 
     def run(self, work: Coroutine[Any, Any, T]) -> T:
-        self._loop = self._loop or LoopThread()
+        self._loop = self._loop or LoopThread(self.wait_limits)
         return self._loop.run(work)
+
+    def disconnect(self) -> None:
+        """Gives up each Chrome, so that nothing waits for one that hangs. The next test starts another."""
+
+        async def close_pipes() -> None:
+            for running in self._running.values():
+                if running.chrome:
+                    running.chrome.pipe.close()
+
+        self.run(close_pipes())
 
     def cancel_work(self) -> None:
         if self._loop:

@@ -44,7 +44,7 @@ class Dialog:
 
     def __str__(self) -> str:
         names = {"beforeunload": "a leave-page prompt", "alert": "an alert"}
-        return names.get(self.kind, f"a {self.kind}") + (f' "{self.message}"' if self.message else "")
+        return names.get(self.kind, f"a {self.kind}") + (f' "{" ".join(self.message.split())}"' if self.message else "")
 
 
 @dataclass

@@ -13,9 +13,10 @@ import typer
 from pytest_aite.cli.output import CommandError
 from pytest_aite.cli.runs import read_run
 from pytest_aite.config import ConfigError, find_root, load_config
+from pytest_aite.descriptors import Entry
 from pytest_aite.engine.setting import linker_for
 from pytest_aite.language.errors import ScriptError, printable
-from pytest_aite.repair.locks import Entry, LockError, LockStore
+from pytest_aite.repair.locks import LockError, LockStore
 from pytest_aite.repair.upkeep import Edit, StaleEdit, edited, keys_of, rekeyed
 from pytest_aite.results import CommandResult, Reason, Repair, RunResult, Status
 from pytest_aite.storage import replace_file

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 import shlex
 from pathlib import Path
 from typing import Annotated
@@ -11,6 +10,7 @@ from typing import Annotated
 import typer
 
 from pytest_aite.cli.output import CommandError
+from pytest_aite.support.arguments import with_values_joined
 
 PASSES_OPTIONS_ON = {"allow_extra_args": True, "ignore_unknown_options": True}
 AppOption = Annotated[str | None, typer.Option("--app", help="An app of the config. Default: the only one.")]
@@ -37,5 +37,4 @@ def split_options(given: str) -> list[str]:
 
 def for_pytest(arguments: list[str]) -> list[str]:
     """pytest would take the value of `--aite-chrome PATH` for a test's path."""
-    joined = re.sub(r"(^|\0)(--aite-(?:chrome|results))\0", r"\1\2=", "\0".join(arguments))
-    return list(filter(None, joined.split("\0")))
+    return with_values_joined(arguments)

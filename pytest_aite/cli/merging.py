@@ -9,6 +9,7 @@ from pathlib import Path
 
 from pytest_aite.cli.output import CommandError
 from pytest_aite.cli.runs import read_run
+from pytest_aite.repair.adopting import LockAdopter
 from pytest_aite.report.folders import is_artifact, run_folders
 from pytest_aite.report.overview import overview_of
 from pytest_aite.report.store import write_report, write_run
@@ -16,8 +17,8 @@ from pytest_aite.results import RunResult
 from pytest_aite.run_ids import new_run_id
 
 
-def merge(sources: list[Path], results: Path, expected: int | None) -> list[str]:
-    """Makes a new run in `results`, and gives the lines to print. Raises CommandError."""
+def merge(sources: list[Path], root: Path, results: Path, expected: int | None) -> tuple[list[str], bool]:
+    """Makes a new run in `results`. Gives the lines to print, and whether all went well. Raises CommandError."""
     shards = {run.id: (run, folder) for source in sources for run, folder in _runs_in(source)}
     # A run that is given both alone and within a merged one counts once.
     contained = {one for run, _ in shards.values() for one in run.merged_from}
@@ -35,14 +36,21 @@ def merge(sources: list[Path], results: Path, expected: int | None) -> list[str]
     failed = len(overview_of(merged).failed)
     stopped = sum(run.interrupted for run, _ in runs)
     twice = [name for (name, _), count in Counter((test.id, test.file) for test in merged.tests).items() if count > 1]
-    return [
+    locks = LockAdopter(root)
+    unwritten = dict.fromkeys([*(trouble for test in merged.tests for trouble in locks.add(test)), *locks.flush()])
+    has_failed = bool(failed or merged.interrupted or merged.script_errors)
+    lines = [
         f"runs: {len(merged.merged_from)}, tests: {len(merged.tests)}, failed: {failed}",
         *([f"runs that were stopped, and so may lack tests: {stopped}"] if stopped else []),
         *([f"scripts that could not be read: {len(merged.script_errors)}"] if merged.script_errors else []),
         *([f"tests that are in several runs, and listed for each: {len(twice)}"] if twice else []),
         *([f"pictures and downloads that were missing: {len(lost)}"] if lost else []),
+        *([f"pytest exited with {merged.exit_code} in a run"] if merged.exit_code and not has_failed else []),
+        *([f"locks that got the runs' new entries: {', '.join(sorted(locks.written))}"] if locks.written else []),
+        *(f"lock entries that are only in the merged run.json: {trouble}" for trouble in unwritten),
         str(page),
     ]
+    return lines, not (has_failed or merged.exit_code)
 
 
 def _runs_in(source: Path) -> list[tuple[RunResult, Path]]:
@@ -67,6 +75,7 @@ def _joined(runs: list[RunResult]) -> RunResult:
         started=started,
         finished=max(run.finished for run in runs),
         interrupted=any(run.interrupted for run in runs),
+        exit_code=max(run.exit_code or 0 for run in runs),
         aite_version=runs[0].aite_version,
         chrome_version=", ".join(dict.fromkeys(filter(None, (run.chrome_version for run in runs)))) or None,
         script_errors=list(dict.fromkeys(error for run in runs for error in run.script_errors)),

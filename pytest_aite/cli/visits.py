@@ -15,12 +15,14 @@ from pytest_aite.browser.process import Launch, foreign_launch
 from pytest_aite.cli.output import CommandError
 from pytest_aite.config import ConfigError, checked_base_url, chrome_arguments, find_root, load_config
 from pytest_aite.diagnoses import Diagnosis
+from pytest_aite.engine.failure import Failure
 from pytest_aite.engine.performer import Performer
 from pytest_aite.engine.typed import step_of
 from pytest_aite.engine.visiting import SETTLE, opening_of, visiting
 from pytest_aite.language import kinds
 from pytest_aite.language.errors import ScriptError, printable
 from pytest_aite.results import CommandResult, Reason
+from pytest_aite.support.credentials import redact_urls
 
 
 def snapshot_lines(url: str | None, base_url: str | None, viewport: str | None, chrome: str | None) -> list[str]:
@@ -32,7 +34,10 @@ def snapshot_lines(url: str | None, base_url: str | None, viewport: str | None, 
         failed = _open(performer, url)
         if failed and failed.reason is not Reason.TIMEOUT:
             raise CommandError(printable(f"{failed.reason}: {failed.message}"))
-        return [printable(line) for line in performer.snapshot()]
+        try:
+            return [printable(line) for line in performer.read_snapshot()]
+        except Failure as failure:
+            raise CommandError(printable(f"{failure.reason}: {redact_urls(failure.message)}")) from None
 
 
 def diagnosis_of(url: str, base_url: str | None, chrome: str | None) -> Diagnosis:

@@ -6,7 +6,7 @@ import os
 import re
 import shlex
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 from urllib.parse import urlsplit
 
 from pydantic import (
@@ -137,9 +137,10 @@ class AiteConfig(BaseModel):
     checks: str = Field(
         default="scripts/checks", min_length=1, description="The folder of the checks that `call` runs."
     )
-    keep_runs: int | None = Field(
-        default=None, ge=1, description="How many runs' folders are kept in the results folder. Default: all."
+    keep_runs: Annotated[int, Field(ge=1)] | Literal["all"] | None = Field(
+        default=None, description="How many runs' folders are kept in the results folder. Default: 50."
     )
+    download_limit_mb: int = Field(default=500, ge=1, description="How much one test's pages may download in all.")
     probes: bool = Field(default=True, description="Whether the network and this machine are probed after a failure.")
     reference_dns: str | None = Field(
         default=None,

@@ -41,6 +41,9 @@ class Symptom:
     look_alike: str | None = None
     """A target on the page that resembles the missing one."""
     lacks_download: bool = False
+    download_refusal: str | None = None
+    """Why we stopped a download, if one is being checked."""
+    is_disk_full: bool = False
 
     @property
     def suggests_old_script(self) -> bool:

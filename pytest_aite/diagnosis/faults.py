@@ -217,6 +217,9 @@ def symptom_faults(evidence: Evidence) -> Iterator[Finding]:
         yield Finding(Layer.BROWSER, State.FAILED, "Chrome went away", Blame.MACHINE)
     elif symptom.reason is Reason.INTERNAL:
         yield Finding(Layer.PAGE, State.NOT_CHECKED, "a bug in pytest-aite cut the command short")
+    elif symptom.download_refusal:
+        layer, blame = (Layer.MACHINE, Blame.MACHINE) if symptom.is_disk_full else (Layer.BROWSER, Blame.UNCLEAR)
+        yield Finding(layer, State.FAILED, f"a download was stopped, since {symptom.download_refusal}", blame)
     elif symptom.lacks_download:
         yield Finding(Layer.HTTP, State.NOT_CHECKED, "Chrome does not tell how a download link's request was answered")
     elif symptom.is_page_hung:

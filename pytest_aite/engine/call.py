@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from pytest_aite.browser.context import Context
     from pytest_aite.browser.tab import Tab
     from pytest_aite.engine.auditing.trail import Trail
+    from pytest_aite.engine.cookies import CookieBackup
     from pytest_aite.engine.desk import Desk
 
 T = TypeVar("T")
@@ -94,7 +95,11 @@ class Stage:
     """Given the words on a control or in a dialog, it tells why that may not be pressed."""
     context: Context | None = None
     desk: Desk | None = None
-    """In place of a context, while the test has only sent requests."""
+    """In place of a context, while the test has only sent requests, or once a cleanup has found that unusable."""
+    cookie_backup: CookieBackup | None = None
+    is_in_cleanup: bool = False
+    is_stopping: bool = False
+    """Something has stopped the test, and its cleanups have little time."""
     trail: Trail | None = None
     presenter: Presenter | None = None
     asked_url: str | None = None

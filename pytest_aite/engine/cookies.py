@@ -1,19 +1,42 @@
-"""Gives Chrome a cookie that came to the runner."""
+"""Carries cookies between Chrome and the runner."""
 
 from __future__ import annotations
 
+import asyncio
 import contextlib
 import time
 from email.utils import parsedate_to_datetime
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
-from mycdp import network
+from mycdp import network, storage
 
 from pytest_aite.browser.errors import ProtocolError
 
 if TYPE_CHECKING:
+    from pytest_aite.browser.channels.pipe import Json, Session
+    from pytest_aite.browser.context import Context
     from pytest_aite.browser.tab import Tab
+
+
+class CookieBackup:
+    """A copy of a context's cookies, for the cleanup of a test whose browser dies or hangs."""
+
+    def __init__(self, context: Context) -> None:
+        self.cookies: list[Json] = []
+        self._context = context
+        context.around.observers.append(self._hear)
+
+    def refresh(self) -> None:
+        self._context.pipe.send(storage.get_cookies(self._context.id)).add_done_callback(self._keep)
+
+    def _keep(self, asked: asyncio.Future[Json]) -> None:
+        if not asked.cancelled() and not asked.exception():
+            self.cookies = [cookie for cookie in asked.result()["cookies"] if "partitionKey" not in cookie]
+
+    def _hear(self, tab: Tab, session: Session, method: str, event: Json) -> None:
+        if method == "Network.responseReceivedExtraInfo" and "set-cookie" in map(str.lower, event["headers"]):
+            self.refresh()
 
 
 async def give_to_chrome(tab: Tab, url: str, line: str) -> None:

@@ -1,4 +1,4 @@
-"""What requests share in a test that has no browser."""
+"""What requests share in a test that has no browser, or has lost it."""
 
 from __future__ import annotations
 
@@ -15,6 +15,7 @@ from pytest_aite.browser.network.rewriting import Rewrite
 from pytest_aite.engine.cookies import give_to_chrome
 
 if TYPE_CHECKING:
+    from pytest_aite.browser.channels.pipe import Json
     from pytest_aite.browser.context import Context
 
 _BARE_DOMAIN = re.compile(r";\s*domain\s*=\s*\.?[^.;]*(?=;|$)", re.IGNORECASE)
@@ -39,6 +40,14 @@ class Desk:
         reply: Any = SimpleNamespace(info=lambda: headers)
         self._jar.extract_cookies(reply, _request_for(url))
         self._received.append((url, line))
+
+    def take_over(self, cookies: list[Json]) -> None:
+        """They are Chrome's, as its protocol gives them."""
+        for cookie in cookies:
+            domain = cookie["domain"]
+            parts = [f"{cookie['name']}={cookie['value']}", f"Path={cookie['path']}"]
+            parts += [f"Domain={domain}"] * domain.startswith(".") + ["Secure"] * cookie["secure"]
+            self.keep_cookie(f"https://{domain.lstrip('.')}/", "; ".join(parts))
 
     async def hand_over(self, context: Context) -> None:
         """A Python test may go on in a browser."""

@@ -7,13 +7,14 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+from pytest_aite.descriptors import Entry
 from pytest_aite.engine.failure import Failure
 from pytest_aite.language.cases import Case
 from pytest_aite.language.plan import PlannedStep
 from pytest_aite.repair.buffer import LockBuffer
 from pytest_aite.repair.eligibility import omitted_fields, purpose_of
 from pytest_aite.repair.keys import uses_in
-from pytest_aite.repair.locks import Entries, Entry, LockError
+from pytest_aite.repair.locks import Entries, LockError
 from pytest_aite.repair.objections import Purpose
 from pytest_aite.results import Reason
 from pytest_aite.support.secrets import Secrets

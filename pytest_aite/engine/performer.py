@@ -6,11 +6,11 @@ import contextlib
 import copy
 import time
 from collections.abc import Awaitable, Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from pytest_aite.browser.errors import BrowserError
+from pytest_aite.browser.errors import BrowserError, LaunchError
 from pytest_aite.diagnoses import Diagnosis
 from pytest_aite.diagnosis.evidence import Evidence
 from pytest_aite.engine.artifacts import Artifacts
@@ -63,12 +63,19 @@ class Performer:
         self._is_aside = False
         self.has_only_requests = False
         """The lines that are being played need no page."""
+        self.is_in_cleanup = False
+        self.backs_up_cookies = False
         self.keeps_trail = False
         """Each action waits for the page to rest, so that an audit can judge what it did."""
 
     @property
     def stage(self) -> Stage:
         return self.seat.stage
+
+    @property
+    def is_short_of_time(self) -> bool:
+        """The test was interrupted, so its cleanups get no screenshot and no diagnosis."""
+        return self._pool.wait_limits.deadline is not None
 
     def for_lane(self) -> Performer:
         """For one profile's lines in a `together` block."""
@@ -213,7 +220,7 @@ class Performer:
         if self.has_only_requests and line.statement.keyword == "request" and self.seat.name is None:
             self.seats.open_desk(self.seat)
         elif line.needs_browser or handler:
-            self.seats.open(self.seat)
+            self._open_seat(line)
         # Imported only now, so that Chrome has begun to start.
         from pytest_aite.engine.verbs.handlers import carry_out
 
@@ -233,6 +240,23 @@ class Performer:
         if self._failed:
             raise self._failed.failure
         return call.output
+
+    def _open_seat(self, line: Line) -> None:
+        stage = self.stage
+        stage.is_in_cleanup, stage.is_stopping = self.is_in_cleanup, self.is_short_of_time
+        try:
+            self.seats.open(self.seat)
+        except (Failure, LaunchError):
+            if not (self.is_in_cleanup and line.statement.keyword == "request" and self.seat.name is None):
+                raise
+            self.seats.open_desk(self.seat)
+        if stage.context and stage.desk and not self.is_in_cleanup:
+            # A Python test goes on after a script whose cleanup had to do without the browser.
+            stage.desk = None
+        if stage.context and self.backs_up_cookies and not stage.cookie_backup:
+            from pytest_aite.engine.cookies import CookieBackup
+
+            stage.cookie_backup = CookieBackup(stage.context)
 
     async def _witnessed(self, line: Line, call: Call, began: float, failure: Failure | None) -> _Failed | None:
         evidence = self.seat.witness.note(line, call, began, failure)
@@ -260,12 +284,18 @@ class Performer:
 
     def snapshot(self, *, with_texts: bool = False) -> list[str]:
         """The page as targets, or why it cannot be read."""
+        try:
+            return self.read_snapshot(with_texts=with_texts)
+        except Failure as failure:
+            return [fit_to_show(f"# {failure.message}", self._secrets)]
+
+    def read_snapshot(self, *, with_texts: bool = False) -> list[str]:
+        """Raises Failure."""
         from pytest_aite.engine.targets.snapshot import snapshot
 
         self.seats.open(self.seat)
-        return [
-            fit_to_show(line, self._secrets) for line in self._pool.run(snapshot(self.reading(), with_texts=with_texts))
-        ]
+        lines = self._pool.run(snapshot(self.reading(), with_texts=with_texts))
+        return [fit_to_show(line, self._secrets) for line in lines]
 
     def examine(self) -> Diagnosis:
         """The state of each layer for the page that was last opened, whether or not that failed."""
@@ -273,8 +303,8 @@ class Performer:
         from pytest_aite.engine.verbs.windows import dismiss_dialogs
 
         assert self.stage.context
-        witness = self.seat.witness
-        evidence = self._pool.run(witness.evidence_of_visit(self._failed.evidence if self._failed else None))
+        witness, failed = self.seat.witness, self._failed and self._with_hang_noted(self._failed)
+        evidence = self._pool.run(witness.evidence_of_visit(failed.evidence if failed else None))
         self._pool.run(dismiss_dialogs(self.stage.context))
         return witness.diagnose(evidence, None, self._pool.run(sight_of_page(self.reading())))
 
@@ -297,7 +327,8 @@ class Performer:
 
             self._pool.run(dismiss_dialogs(context))
             self.stage.after_dialog = None
-            if failed and failed.failure.is_page_hung:
+            failed = failed and self._with_hang_noted(failed)
+            if failed and failed.evidence.symptom.is_page_hung:
                 self._pool.run(context.stop_scripts())
             elif failed:
                 sight = self._pool.run(sight_of_failure(failed.call, failed.failure))
@@ -305,6 +336,19 @@ class Performer:
             command.picture = step.picture
             command.page_text = fit_to_show(sight.text if sight else None, self._secrets, _MAX_PAGE_TEXT)
         command.diagnosis = self.seat.witness.diagnose(failed.evidence if failed else None, command.reason, sight)
+
+    def _with_hang_noted(self, failed: _Failed) -> _Failed:
+        """A command that only waited, as for a page to load, has not found out why nothing came."""
+        context, symptom = self.stage.context, failed.evidence.symptom
+        if symptom.is_page_hung or not context or not self._pool.run(context.is_page_hung()):
+            return failed
+        return replace(failed, evidence=replace(failed.evidence, symptom=replace(symptom, is_page_hung=True)))
+
+    def dismiss_dialogs(self) -> None:
+        from pytest_aite.engine.verbs.windows import dismiss_dialogs
+
+        for context in self.seats.contexts():
+            self._pool.run(dismiss_dialogs(context))
 
     def unanswered_dialogs(self) -> list[str]:
         dialogs = (dialog for context in self.seats.contexts() for dialog in context.around.dialogs)

@@ -45,6 +45,12 @@ class Photographer:
             stage.picture = self._pool.run(begin_picture(stage.context, stage.secrets))
             self._unfiled = _Shot(stage, step, numbers, outlines)
 
+    def abandon(self) -> None:
+        """The page may never answer."""
+        shot, self._unfiled = self._unfiled, None
+        if shot:
+            shot.stage.picture = None
+
     def finish(self) -> None:
         shot, self._unfiled = self._unfiled, None
         if shot and (taking := shot.stage.picture):

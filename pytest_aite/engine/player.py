@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import copy
 import functools
+import os
 import threading
 import time
 from collections import defaultdict
@@ -14,7 +15,7 @@ from typing import Any
 
 from pytest_aite.engine import rechecks, signing_in
 from pytest_aite.engine.call import Due, Recheck
-from pytest_aite.engine.cleanups import may_clean_up
+from pytest_aite.engine.cleanups import Cleanups
 from pytest_aite.engine.command import Locator
 from pytest_aite.engine.failure import Failure
 from pytest_aite.engine.lanes import run_lanes
@@ -61,6 +62,8 @@ class Player:
         self.performer = Performer(setting, result)
         self.on_step: Callable[[StepResult], object] | None = None
         self.on_failure: Callable[[StepResult, CommandResult], object] = lambda step, command: None
+        self.on_interrupt: Callable[[], object] = lambda: None
+        """Before the cleanups of an interrupted test."""
         self._setting = setting
         self._locking: Locking | None = None
         self._started = time.monotonic()
@@ -121,8 +124,12 @@ class Player:
             return self.play(steps)
         finally:
             self._locking = None
-            if fresh := locking.save(shared.secrets):
-                self._setting.on_locked(store.path_for(shared.path_of(script.file)), fresh)
+            # A store that keeps its locks in no file is the same in every checkout.
+            if (fresh := locking.save(shared.secrets)) and (
+                lock := store.path_for(shared.path_of(script.file))
+            ).is_file():
+                self.result.locked = self.result.locked or {}
+                self.result.locked.setdefault(os.path.relpath(lock, shared.root), {}).update(fresh)
             self.result.warnings += [locking.trouble] if locking.trouble else []
 
     def play(self, steps: list[PlannedStep], refusal: Failure | None = None) -> list[StepResult]:
@@ -138,26 +145,29 @@ class Player:
         first = len(self.result.steps)
         results = [step_result(step) for step in steps]
         self.result.steps += results
-        has_failed, position = False, 0
-        from_hook: Exception | None = None
-        for step, result in zip(steps, results, strict=True):
-            if refusal and result is results[0]:
-                self.performer.refuse(step.lines[0], result.commands[0], refusal)
-                result.commands[0].diagnosis = self.performer.seat.witness.diagnose(None, refusal.reason)
-                result.status = Status.FAILED
-            elif not refusal and (may_clean_up(self.performer, step) if step.is_cleanup else not has_failed):
-                self._play_step(step, result, lines, position)
+        self.performer.backs_up_cookies |= any(
+            line.statement.keyword == "request" for step in steps if step.is_cleanup for line in step.lines
+        )
+        has_cleanups, has_failed, position = any(step.is_cleanup for step in steps), False, 0
+        cleanups = Cleanups(self.performer, self.on_interrupt if has_cleanups else lambda: None)
+        for at, (step, result) in enumerate(zip(steps, results, strict=True)):
+            play = functools.partial(self._play_step, step, result, lines, position)
+            with cleanups.guaranteed():
+                if refusal and at == 0:
+                    self.performer.refuse(step.lines[0], result.commands[0], refusal)
+                    result.commands[0].diagnosis = self.performer.seat.witness.diagnose(None, refusal.reason)
+                    result.status = Status.FAILED
+                elif step.is_cleanup and not refusal:
+                    cleanups.run(step, result, steps[at + 1 :], play)
+                elif not (refusal or has_failed or cleanups.cause):
+                    play()
             has_failed |= result.status is Status.FAILED
             position += len(step.lines)
-            try:
+            with cleanups.guaranteed():
                 self._announce(result)
-            except Exception as error:
-                # The cleanups still run.
-                has_failed, from_hook = True, from_hook or error
         self.performer.photographer.finish()
         self._sum_up()
-        if from_hook:
-            raise from_hook
+        cleanups.raise_cause()
         return self.result.steps[first:]
 
     def _announce(self, step: StepResult) -> None:
@@ -249,11 +259,13 @@ class Player:
             result.status = Status.SKIPPED
         elif Status.REPAIRED in statuses:
             result.status = Status.REPAIRED
+        if performer.is_short_of_time:
+            return
         if result.status is Status.FAILED and not self._lane:
             self.on_failure(result, next(one for one in reversed(result.commands) if one.status is Status.FAILED))
         elif is_whole and shown and self._setting.pictures_of_all_steps:
             performer.seat = performer.seat_of(next(one for one in reversed(step.lines) if not one.is_staging))
-            if performer.stage.context:
+            if performer.stage.context and not performer.stage.desk:
                 performer.photographer.begin(performer.stage, result, (self._number_of(result), len(step.lines)))
         performer.leave_fragments()
 
@@ -291,8 +303,9 @@ class Player:
         return at is None
 
     def _explain(self, step: StepResult, at: int) -> None:
-        with self._explaining:
-            self.performer.explain_failure(step, step.commands[at], (self._number_of(step), at + 1))
+        if not self.performer.is_short_of_time:
+            with self._explaining:
+                self.performer.explain_failure(step, step.commands[at], (self._number_of(step), at + 1))
         blame_run_lines(step.commands[: at + 1])
 
     def _present_line(self, turn: _Turn, at: int) -> Failure | None:

@@ -17,6 +17,7 @@ from pytest_aite.engine.call import Stage, failure_for
 from pytest_aite.engine.setting import DEFAULT_VIEWPORT, Setting
 from pytest_aite.engine.witness import Witness
 from pytest_aite.results import MockResult, Mutation, TestResult
+from pytest_aite.support.redaction import fit_to_show
 
 if TYPE_CHECKING:
     from pytest_aite.browser.chrome import Chrome
@@ -94,6 +95,7 @@ class Seats:
         opening = seat.chrome.new_context(viewport, self._artifacts.downloads, self._setting.mutation)
         try:
             seat.stage.context = self._pool.run(opening)
+            seat.stage.context.downloads.limit_mb = self._setting.config.download_limit_mb
             if desk := seat.stage.desk:
                 seat.stage.desk = None
                 self._pool.run(desk.hand_over(seat.stage.context))
@@ -139,7 +141,7 @@ class Seats:
 
     def _close(self, seat: Seat) -> None:
         context, seat.stage.context, seat.is_checked = seat.stage.context, None, False
-        desk, seat.stage.desk = seat.stage.desk, None
+        desk, seat.stage.desk, seat.stage.cookie_backup = seat.stage.desk, None, None
         result, secrets = self._result, self._setting.shared.secrets
         if rewrite := context.around.rewrite if context else desk.rewrite if desk else None:
             applied = rewrite.applied + (result.mutation.applied if result.mutation else 0)
@@ -150,4 +152,8 @@ class Seats:
             return
         result.mocks += [MockResult(source=mock.source, answered=mock.answered) for mock in context.around.mocks]
         self._pool.run(seat.chrome.close_context(context))
+        refused = (one for one in context.downloads.all.values() if one.refusal)
+        result.warnings += [
+            fit_to_show(f"the download {one.name} was stopped: {one.refusal}", secrets) for one in refused
+        ]
         result.downloads += self._artifacts.keep_downloads(context.downloads.all.values(), secrets)

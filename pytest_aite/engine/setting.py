@@ -18,7 +18,7 @@ from pytest_aite.language.plan import plan
 from pytest_aite.language.source import MAX_SCRIPT_BYTES
 from pytest_aite.language.tree import Script, Statement, Value
 from pytest_aite.repair.buffer import LockBuffer
-from pytest_aite.repair.locks import Entries, LockStore
+from pytest_aite.repair.locks import LockStore
 from pytest_aite.repair.steady import placeholder_for
 from pytest_aite.results import TestResult
 from pytest_aite.support.secrets import Secrets
@@ -116,8 +116,6 @@ class Setting:
     trusts_named_hosts: bool = True
     """With no `allow` in the config, the hosts that scripts name are allowed."""
     objection_to: Callable[[str], str | None] | None = None
-    on_locked: Callable[[Path, Entries], object] = lambda lock, entries: None
-    """Hears of each test's new entries."""
     contributed_checks: Callable[[], dict[str, Callable[..., object]]] = dict
     presenter_for: Callable[[TestResult], Presenter] | None = None
     contributed_rules: Callable[[], Iterable[object]] = list

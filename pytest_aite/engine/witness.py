@@ -105,6 +105,7 @@ class Witness:
     def _symptom(self, call: Call, began: float, failure: Failure) -> Symptom:
         command, statement = call.command, call.command.statement
         downloads = self._stage.context.downloads.of_step if self._stage.context else []
+        refused = next((one for one in downloads if one.refusal and statement.form == "download"), None)
         is_of_request = statement.form == "request" and statement.keyword != "request"
         is_of_data = isinstance(failure, Lacking) or (
             statement.keyword in ("require", "call") and not isinstance(failure, Unset)
@@ -127,6 +128,8 @@ class Witness:
             has_waited_out=time.monotonic() >= began + call.timeout - _CLOCK_SLACK,
             is_page_hung=failure.is_page_hung,
             lacks_download=statement.form == "download" and not any(one.state == "completed" for one in downloads),
+            download_refusal=refused.refusal if refused else None,
+            is_disk_full=bool(refused and refused.has_filled_disk),
         )
 
     def diagnose(self, evidence: Evidence | None, reason: Reason | None, sight: Sight | None = None) -> Diagnosis:

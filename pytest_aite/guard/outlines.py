@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from urllib.parse import unquote
 
+from pytest_aite.descriptors import Entry
 from pytest_aite.engine.call import MIN_LOAD_SECONDS
 from pytest_aite.engine.setting import DEFAULT_TIMEOUT
 from pytest_aite.guard.findings import Quote
@@ -21,7 +22,7 @@ from pytest_aite.language.plan import Line, PlannedStep, plan
 from pytest_aite.language.tree import Script, Statement, Test
 from pytest_aite.language.verbs import VERBS
 from pytest_aite.repair.keys import uses_in
-from pytest_aite.repair.locks import Entries, Entry
+from pytest_aite.repair.locks import Entries
 
 _CHECKS = ("verify", "verifyNot", "require", "call")
 _OF_THIS_STEP = ("request", "download")

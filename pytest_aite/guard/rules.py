@@ -5,13 +5,13 @@ from __future__ import annotations
 import dataclasses
 from collections.abc import Collection, Iterator
 
+from pytest_aite.descriptors import Entry
 from pytest_aite.guard.alignment import align
 from pytest_aite.guard.findings import Change, Finding
 from pytest_aite.guard.meanings import Meaning
 from pytest_aite.guard.outlines import Move, Outline, Role, Stretch, is_asserting_action
 from pytest_aite.guard.timing import is_of_absence, of_order, of_timeout
 from pytest_aite.language.plan import QUARANTINE
-from pytest_aite.repair.locks import Entry
 
 _FILLING = ("type", "select", "check", "uncheck", "upload")
 _UPSETTING = ("goto", "reload", "back", "forward", "request")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from pytest_aite.language.statements import ROW
+from pytest_aite.language.statements import ROW, is_rule
 from pytest_aite.language.tree import Script, Statement, Test
 
 
@@ -23,7 +23,8 @@ class Headers:
     def of(cls, script: Script, test: Test) -> Headers:
         has_own_examples = any(header.keyword == "examples" for header in test.headers)
         inherited, own = ([one for one in part.headers if one.keyword != ROW] for part in (script, test))
-        rows = tuple(header for header in (test if has_own_examples else script).headers if header.keyword == ROW)
+        headers = (test if has_own_examples else script).headers
+        rows = tuple(header for header in headers if header.keyword == ROW and not is_rule(header))
         return cls((*inherited, *own), len(inherited), rows)
 
     def get(self, keyword: str) -> Statement | None:

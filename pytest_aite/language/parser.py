@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import re
 from dataclasses import dataclass, field
 
 from pytest_aite.language import kinds
 from pytest_aite.language.errors import MAX_PROBLEMS, Code, LineError, Problem, ScriptError, Span, quote
 from pytest_aite.language.grammar import Family
 from pytest_aite.language.source import decode, split_lines
-from pytest_aite.language.statements import ROW, keyword_of, parse_statement
+from pytest_aite.language.statements import ROW, has_only_dashes, is_rule, keyword_of, parse_statement
 from pytest_aite.language.tree import Script, Statement, Step, Test, Value
 from pytest_aite.language.verbs import VERBS
 
@@ -140,7 +139,7 @@ class _Builder:
         rows = [header for header in headers if header.keyword == ROW]
         if not head or any(row.form == BROKEN for row in rows):
             return
-        if len(rows) < 2 or not rows[0].values:
+        if len([row for row in rows if not is_rule(row)]) < 2 or not rows[0].values:
             self._fault(head, "examples needs a row of names and a row of values", "add rows such as | a | b |")
             return
         names: set[str] = set()
@@ -155,8 +154,9 @@ class _Builder:
             if len(row.values) != len(rows[0].values):
                 message = f"this row has {len(row.values)} cells, and the first has {len(rows[0].values)}"
                 self._fault(row, message, "put a cell that holds # or | in quotes", Code.BAD_ARGUMENT)
-            elif all(not cell.quoted and re.fullmatch(r":?-{3,}:?", cell.raw) for cell in row.values):
-                self._fault(row, "this rule would be run as values", "remove the line", Code.BAD_ARGUMENT)
+            elif row is rows[1] and has_only_dashes(row) and not is_rule(row):
+                hint = "write a rule with three dashes, or put a value in quotes"
+                self._fault(row, "this row may be a rule or values", hint, Code.BAD_ARGUMENT)
 
     def _fault(
         self,

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from pytest_aite.language import kinds
 from pytest_aite.language.arguments import fit, read_value
 from pytest_aite.language.errors import Code, LineError, Span, did_you_mean, quote
@@ -56,6 +58,15 @@ def keyword_of(text: str) -> str | None:
     word = lexer.word().raw.partition('"')[0].rstrip(":")
     verb = find_verb(word)
     return verb.name if verb else None
+
+
+def has_only_dashes(row: Statement) -> bool:
+    return bool(row.values) and all(not cell.quoted and re.fullmatch(r":?-+:?", cell.raw) for cell in row.values)
+
+
+def is_rule(row: Statement) -> bool:
+    """The line under a Markdown table's head, which is no data."""
+    return has_only_dashes(row) and any(":" in cell.raw or "---" in cell.raw for cell in row.values)
 
 
 def _key_named(verb: Verb, word: str, position: int) -> str | None:

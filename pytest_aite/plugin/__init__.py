@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import sys
 import traceback
 from collections.abc import Generator
@@ -45,6 +46,15 @@ def pytest_addhooks(pluginmanager: pytest.PytestPluginManager) -> None:
     pluginmanager.add_hookspecs(hooks)
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_cmdline_main(config: pytest.Config) -> int | None:
+    if "--aite-" not in " ".join([*config.invocation_params.args, os.environ.get("PYTEST_ADDOPTS", "")]):
+        return None
+    from pytest_aite.plugin.rootdir import run_again_if_misled
+
+    return run_again_if_misled(config)
+
+
 def pytest_configure(config: pytest.Config) -> None:
     if config.getoption("aite_pause") and config.getoption("numprocesses", None):
         raise pytest.UsageError("--aite-pause needs the terminal, which xdist's workers lack: leave out -n")
@@ -68,7 +78,18 @@ def pytest_configure_node(node: Any) -> None:
 def pytest_xdist_node_collection_finished(node: Any, ids: list[str]) -> None:
     # The controller must be ready for SIGTERM before the first result comes.
     if any(".aite::" in name for name in ids):
-        run_of(node.config)
+        run_of(node.config).ledger.save()
+
+
+def pytest_collection_finish(session: pytest.Session) -> None:
+    if any("aite" in getattr(item, "fixturenames", ()) for item in session.items):
+        run_of(session.config).ledger.save()
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_sessionfinish(session: pytest.Session) -> None:
+    if RUN in session.config.stash:
+        session.config.stash[RUN].ledger.workers.stop()
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -146,8 +167,11 @@ class _Reports:
             run_of(self._config).ledger.add_script_error(report.longreprtext)
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
-        has_lost_its_worker = report.when not in ("setup", "call", "teardown") and ".aite::" in report.nodeid
-        if hasattr(report, "aite_result") or has_lost_its_worker:
+        has_lost_its_worker = report.when not in ("setup", "call", "teardown")
+        is_ours = ".aite::" in report.nodeid or (
+            RUN in self._config.stash and self._config.stash[RUN].ledger.has_begun(report.nodeid)
+        )
+        if hasattr(report, "aite_result") or hasattr(report, "aite_begun") or (has_lost_its_worker and is_ours):
             run_of(self._config).ledger.add_report(report)
 
     @pytest.hookimpl(trylast=True)

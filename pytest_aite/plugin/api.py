@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import inspect
 import os
 from collections.abc import Callable
@@ -13,6 +14,7 @@ import pytest
 from pytest_aite.browser.errors import LaunchError
 from pytest_aite.console import prompt
 from pytest_aite.diagnoses import Blame
+from pytest_aite.engine.cleanups import GRACE_SECONDS
 from pytest_aite.engine.player import Player
 from pytest_aite.engine.setting import Setting
 from pytest_aite.engine.typed import step_of
@@ -37,6 +39,7 @@ class Aite:
         self._request, self._setting, self._paths = request, setting, paths
         item = request.node
         self._player = Player(setting, result_of(item))
+        self._player.on_interrupt = self._announce_cleanups
         if item.ihook.pytest_aite_step_finished.get_hookimpls():
             self._player.on_step = lambda step: item.ihook.pytest_aite_step_finished(item=item, step=step)
         if request.config.getoption("aite_pause"):
@@ -153,16 +156,32 @@ class Aite:
             failures = [pair for pair in self.result.failures() if any(pair[0] is step for step in steps)]
             if failures:
                 raise self._failure(failures)
-            is_strict = self._request.config.getoption("aite_strict")
-            remarks = (
-                [*repairs_of(self.result, self._paths), *warnings_of(self.result, self._paths)] if is_strict else []
-            )
+            rule, remarks = self._refused_remarks()
             if not remarks:
                 return steps
             self.result.status = Status.FAILED
-            rule = "--aite-strict allows no repair and no warning:"
             trouble = CouldNotJudge("\n".join([rule, *remarks]), f"{rule} {remarks[0].splitlines()[0]}")
         raise trouble
+
+    def _refused_remarks(self) -> tuple[str, list[str]]:
+        """The option's rule, and the repairs and warnings that break it."""
+        option = self._request.config.getoption
+        if option("aite_strict"):
+            remarks = [*repairs_of(self.result, self._paths), *warnings_of(self.result, self._paths)]
+            return "--aite-strict allows no repair and no warning:", remarks
+        repairs = list(repairs_of(self.result, self._paths)) if option("aite_fail_on_repair") else []
+        return "--aite-fail-on-repair allows no repair:", repairs
+
+    def _announce_cleanups(self) -> None:
+        config = self._request.config
+        capture, terminal = map(config.pluginmanager.getplugin, ("capturemanager", "terminalreporter"))
+        # The terminal may be what has gone away.
+        with (
+            contextlib.suppress(OSError),
+            capture.global_and_fixture_disabled() if capture else contextlib.nullcontext(),
+        ):
+            if terminal:
+                terminal.write_line(f"\naite: interrupted. Cleanups get {GRACE_SECONDS} s, and Ctrl-C again ends them.")
 
     def _failure(self, failures: list[tuple[StepResult, CommandResult]]) -> Exception:
         text = "\n\n".join(render_failure(step, command, self._paths) for step, command in failures)

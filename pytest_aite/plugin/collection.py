@@ -69,19 +69,35 @@ class ScriptFile(pytest.Module):
             raise self.CollectError(str(error)) from None
         names: set[str] = set()
         resolved: dict[tuple[str, ...], Any] = {}
+        hooks = self.ihook.pytest_generate_tests.get_hookimpls()
+        may_parametrize = any(not hook.function.__module__.startswith("_pytest.") for hook in hooks)
         for case in cases:
-            name, needs = _item_name(case.name, names), tuple(case.headers.listed("fixture"))
-            item = ScriptTest.from_parent(
-                self,
-                name=name,
-                callobj=self._function(script, case),
-                fixtureinfo=_own_copy(resolved.get(needs)),
-                script=script,
-                case=case,
-            )
+            function, needs = self._function(script, case), tuple(case.headers.listed("fixture"))
+            given: dict[str, Any] = {"callobj": function, "script": script, "case": case}
+            name = _item_name(case.name, names)
+            item = ScriptTest.from_parent(self, name=name, fixtureinfo=_own_copy(resolved.get(needs)), **given)
             # Resolving the same fixtures for each test is slow. Should pytest rename this, it merely does so again.
             resolved.setdefault(needs, getattr(item, "_fixtureinfo", None))
-            yield item
+            variants = (
+                self._parametrized(name, function) if may_parametrize and not _has_params(resolved[needs]) else []
+            )
+            for one in variants:
+                suffix = f" ({printable(one.callspec.id)})"
+                more = {"callspec": one.callspec, "fixtureinfo": one._fixtureinfo, "originalname": name}
+                yield ScriptTest.from_parent(
+                    self, name=_item_name(name + suffix, names), suffix=suffix, **more, **given
+                )
+            if not variants:
+                yield item
+
+    def _parametrized(self, name: str, function: Callable[..., None]) -> list[pytest.Function]:
+        """What pytest makes of a Python test like this one, if `pytest_generate_tests` gives that any parameters."""
+        function.__test__, function.__name__ = True, name  # type: ignore[attr-defined]
+        attribute = f"{name} "  # So that a test named "pytestmark" or "setup_module" is taken for nothing else.
+        setattr(self.obj, attribute, function)
+        made = self.ihook.pytest_pycollect_makeitem(collector=self, name=attribute, obj=function)
+        delattr(self.obj, attribute)
+        return [one for one in made if hasattr(one, "callspec")] if isinstance(made, list) else []
 
     def _foresee(self, script: Script, case: Case) -> None:
         """Notes its hosts and secrets. Raises ScriptError for an unchecked session, or lanes that cross."""
@@ -131,6 +147,11 @@ def _own_copy(fixtures: Any) -> Any:
     return fixtures and dataclasses.replace(fixtures, names_closure=[*fixtures.names_closure])
 
 
+def _has_params(fixtures: Any) -> bool:
+    """A script names its cases itself, so such a fixture is an error in `setup`."""
+    return bool(fixtures) and any(one.params for named in fixtures.name2fixturedefs.values() for one in named)
+
+
 def _is_parameter(name: str) -> bool:
     try:
         inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY)
@@ -153,16 +174,16 @@ def _item_name(name: str, taken: set[str]) -> str:
 
 
 class ScriptTest(pytest.Function):
-    def __init__(self, *, script: Script, case: Case, **kwargs: Any) -> None:
+    def __init__(self, *, script: Script, case: Case, suffix: str = "", **kwargs: Any) -> None:
         super().__init__(**kwargs)
-        self._script, self._case = script, case
+        self._script, self._case, self._suffix = script, case, suffix
         self.stash[BLANK_RESULT] = self._blank_result
 
     def _blank_result(self) -> TestResult:
         case = self._case
         return TestResult(
             id=id_of(self.config, self.path, self.nodeid),
-            name=case.name,
+            name=case.name + self._suffix,
             file=self._script.file,
             line=case.test.head.line,
             tags=case.headers.listed("tags"),

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import argparse
 import contextlib
-import itertools
 import json
 import os
 from collections.abc import Iterable
@@ -38,6 +37,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         help="Take a picture after every step, or only of failures. Default: all.",
     )
     add("--aite-strict", action="store_true", help="Fail a test that has a repair or a warning.")
+    add("--aite-fail-on-repair", action="store_true", help="Fail a test that has a repair. A warning fails none.")
     add("--aite-freeze", action="store_true", help="Repair, but write no lock, and fail a target that the lock lacks.")
     add("--aite-no-lock", action="store_true", help="Read and write no lock, and so repair nothing.")
     add("--aite-no-probes", action="store_true", help="After a failure, probe neither the network nor this machine.")
@@ -60,22 +60,16 @@ def root_of(config: pytest.Config) -> Path:
 
 
 def _found_root(config: pytest.Config) -> Path:
-    """pytest's rootdir, unless one of our options led it astray, or our config is not there but nearer the tests.
-
-    pytest chooses before it knows our options, and so takes the PATH of `--aite-chrome PATH` for a test's path.
-    """
+    """pytest's rootdir, unless our config is not there but nearer the tests."""
     from pytest_aite.config import find_root, has_config
 
-    given, here = config.invocation_params.args, config.invocation_params.dir
-
-    def existing(names: Iterable[str]) -> list[Path]:
-        return [path for name in names if os.path.exists(path := Path(os.path.abspath(here / name)))]  # noqa: PTH100, PTH110
-
-    values = [value for option, value in itertools.pairwise(given) if option in ("--aite-chrome", "--aite-results")]
-    if not all(path.is_relative_to(here) for path in existing(values)):
-        return find_root(here)
-    nearest = find_root(Path(os.path.commonpath(existing(one.partition("::")[0] for one in config.args) or [here])))
+    nearest = find_root(Path(os.path.commonpath(existing_paths(config, config.args) or [config.invocation_params.dir])))
     return nearest if has_config(nearest) and not has_config(config.rootpath) else config.rootpath
+
+
+def existing_paths(config: pytest.Config, arguments: Iterable[str]) -> list[Path]:
+    paths = (Path(os.path.abspath(config.invocation_params.dir / one.partition("::")[0])) for one in arguments)  # noqa: PTH100
+    return list(filter(os.path.exists, paths))
 
 
 def id_of(config: pytest.Config, path: Path, nodeid: str) -> str:
@@ -101,6 +95,7 @@ def options_to_repeat(config: pytest.Config) -> Options | None:
         timeout=config.getoption("aite_timeout"),
         profile=config.getoption("aite_profile"),
         strict=config.getoption("aite_strict") or None,
+        fail_on_repair=config.getoption("aite_fail_on_repair") or None,
     )
     return options if options != Options() else None
 

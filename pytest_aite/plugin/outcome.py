@@ -52,7 +52,11 @@ def note_phase(item: pytest.Item, report: pytest.TestReport) -> None:
         item.stash[_VERDICT] = Status.REPAIRED if repairs else Status.PASSED
         report.aite_is_repaired = repairs  # type: ignore[attr-defined]
 
-    if report.when == "teardown":
+    if report.when == "setup" and report.passed:
+        # So that a run which is killed can name the test that it was in.
+        report.aite_begun = result.model_dump_json(exclude={"steps", "earlier_attempts"})  # type: ignore[attr-defined]
+        report.aite_process = os.getpid()  # type: ignore[attr-defined]
+    elif report.when == "teardown":
         result.status = item.stash.get(_VERDICT, Status.SKIPPED)
         run = run_of(item.config)
         result = run.ledger.redacted(result)

@@ -4,10 +4,8 @@ from __future__ import annotations
 
 import contextlib
 import functools
-import os
 from collections.abc import Callable
 from dataclasses import replace
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import pytest
@@ -20,12 +18,10 @@ from pytest_aite.engine.setting import DEFAULT_TIMEOUT, Setting, Shared, linker_
 from pytest_aite.plugin.ledger import Ledger
 from pytest_aite.plugin.options import results_folder, root_of
 from pytest_aite.plugin.redacting import Redactor
-from pytest_aite.plugin.remote import Sender
+from pytest_aite.plugin.remote import files_of
 from pytest_aite.plugin.rules import rules_from
 from pytest_aite.plugin.signals import termination_as_interrupt, uninterrupted
 from pytest_aite.plugin.state import FILMING
-from pytest_aite.repair.locks import Entries
-from pytest_aite.report import folders
 from pytest_aite.report.terminal import Paths
 from pytest_aite.results import TestResult
 from pytest_aite.support.secrets import Secrets
@@ -41,8 +37,7 @@ class Run:
         self.paths = Paths(root_of(config), results_folder(config) / run_id, config.invocation_params.dir)
         self._secrets = Secrets()
         self.ledger, self.redactor = Ledger(config, self.paths, self._secrets), Redactor(config, self._secrets)
-        is_remote = getattr(config, "workerinput", {}).get("aite_is_remote", False)
-        self._sender = Sender(self.paths) if is_remote else None
+        self._is_remote = getattr(config, "workerinput", {}).get("aite_is_remote", False)
         self.collected = 0
         self.adjust: Callable[[Setting], object] = lambda setting: None
         """For the plugins of `aite schedule` and `aite author`, which no fixture may overrule."""
@@ -50,10 +45,10 @@ class Run:
         self.unsaved: dict[str, bytes] = {}
         self.before_posting: Callable[[], None] = lambda: None
         """For a `posts` test that a Python test runs. It may skip that."""
-        self._is_holding_folder = False
         self._cleanups = contextlib.ExitStack()
         self._cleanups.enter_context(termination_as_interrupt())
         self._cleanups.enter_context(self.redactor.installed())
+        self._cleanups.callback(self.ledger.close)
 
     @functools.cached_property
     def aite_config(self) -> AiteConfig:
@@ -83,7 +78,7 @@ class Run:
             if profile is not None:
                 config.profile_named(profile)
             arguments = chrome_arguments(config)
-            self.hold_folder()
+            self.ledger.hold_folder()
         except (ConfigError, ValueError, OSError) as error:
             cause = {OSError: "the results cannot be written: ", ValueError: "the base URL "}
             message = next((text for kind, text in cause.items() if isinstance(error, kind)), "") + str(error)
@@ -106,7 +101,6 @@ class Run:
                 refreshes_auth=option("aite_refresh_auth"),
                 mutation=tuple(option("aite_mutation") or ()) or None,
                 may_write_locks=option("aite_mutation") is None,
-                on_locked=self._note_entries,
                 contributed_checks=lambda: _contributed_checks(request),
                 contributed_rules=lambda: rules_from(request.node.ihook, request.config),
             )
@@ -120,24 +114,12 @@ class Run:
             self._config.stash[FILMING].equip(setting, request.path)
         browser = Aite(request, setting, self.paths)
         self.ledger.running, self.ledger.keep_runs = browser.result, setting.config.keep_runs
-        if self._sender and not browser.result.earlier_attempts:
-            self._sender.forget()
         return browser
-
-    def hold_folder(self) -> None:
-        """Raises OSError."""
-        if not self._is_holding_folder:
-            self._cleanups.callback(os.close, folders.hold(self.paths.run_folder))
-            self._is_holding_folder = True
-
-    def _note_entries(self, lock: Path, fresh: Entries) -> None:
-        if self._sender:
-            self._sender.note_entries(lock, fresh)
 
     def pack_for_controller(self, report: pytest.TestReport, result: TestResult) -> None:
         report.aite_keep_runs = self.ledger.keep_runs  # type: ignore[attr-defined]
-        if self._sender:
-            report.aite_parcel = self._sender.parcel(result)  # type: ignore[attr-defined]
+        if self._is_remote:
+            report.aite_files = files_of(result, self.paths)  # type: ignore[attr-defined]
 
     def finish(self, session: pytest.Session) -> None:
         with uninterrupted():

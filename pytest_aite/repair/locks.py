@@ -14,7 +14,7 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from pytest_aite import posix
-from pytest_aite.descriptors import Descriptor
+from pytest_aite.descriptors import Entry
 from pytest_aite.language.source import encoding_of, refuse_half_characters
 from pytest_aite.storage import replace_file
 
@@ -25,17 +25,6 @@ MAX_LOCK_BYTES = 50 * 1024 * 1024
 
 class LockError(Exception):
     """The lock cannot be read or written. The file is as it was."""
-
-
-class Entry(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, use_attribute_docstrings=True)
-
-    target: str
-    """For people who read the file. The key alone decides which line the entry is for."""
-    element: Descriptor | None = None
-    """Missing if the target matched several elements, as a check that one is visible may."""
-    longer_names: tuple[str, ...] | None = None
-    """For a check of absence: the names of the elements of its role that hold its own name as whole words."""
 
 
 class Lock(BaseModel):

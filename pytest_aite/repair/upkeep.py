@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from pytest_aite.descriptors import Entry
 from pytest_aite.language.cases import cases_of
 from pytest_aite.language.errors import LineError, ScriptError
 from pytest_aite.language.linker import Linker
@@ -15,7 +16,7 @@ from pytest_aite.language.source import exact_codec_of
 from pytest_aite.language.statements import parse_statement
 from pytest_aite.language.tree import Statement
 from pytest_aite.repair.keys import uses_in
-from pytest_aite.repair.locks import Entries, Entry
+from pytest_aite.repair.locks import Entries
 
 Spot = tuple[str, int, int]
 """A test's name, a line's place among its lines, and which of that line's targets."""

@@ -11,7 +11,10 @@ from pathlib import Path
 from pytest_aite import posix
 from pytest_aite.run_ids import start_of
 
-_OURS = re.compile(r"run\.json|manifest\.json|(report|index)\.html|shots|downloads|videos|.*\.partial|\.DS_Store")
+DEFAULT_KEEP_RUNS = 50
+_PRUNABLE = ".prunable"
+"""Marks a run that the default limit counts. Runs that were made when the default was to keep all lack it."""
+_OURS = re.compile(r"(run|manifest)\.json|(report|index)\.html|shots|downloads|videos|.*\.(partial|prunable|DS_Store)")
 _ARTIFACT = re.compile(r"(shots|downloads|videos)/[\w-][\w.-]*/[\w-][\w.-]*")
 
 
@@ -36,9 +39,16 @@ def hold(folder: Path) -> int:
     return descriptor
 
 
-def prune(current: Path, keep: int) -> None:
-    """Keeps the current run and the newest others. One that someone has put a file in stays too. Raises OSError."""
+def mark_prunable(folder: Path) -> None:
+    with contextlib.suppress(OSError):
+        (folder / _PRUNABLE).touch()
+
+
+def prune(current: Path, keep: int | None) -> None:
+    """Keeps the current run and the newest others. One with a verdict or a user's file stays too. Raises OSError."""
     others = [folder for folder in run_folders(current.parent) if folder != current]
+    if keep is None:
+        keep, others = DEFAULT_KEEP_RUNS, [folder for folder in others if (folder / _PRUNABLE).exists()]
     for folder in others[: max(0, len(others) - (keep - 1))]:
         with contextlib.suppress(FileNotFoundError):
             _remove(folder)

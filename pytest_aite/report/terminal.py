@@ -64,7 +64,9 @@ def render_failure(step: StepResult, command: CommandResult, paths: Paths) -> st
 
 
 def render_reason(command: CommandResult, paths: Paths) -> list[str]:
-    message = f"{command.reason}: {command.message}".splitlines()
+    first, *more = f"{command.reason}: {command.message}".splitlines()
+    # CI servers take a line that begins in a certain way for a command, and these may be a page's words.
+    message = [first, *(f"| {line}" for line in more)]
     rows = [
         ("wanted", _quoted(command.wanted)),
         ("found", _quoted(command.found) or (command.wanted and command.reason is Reason.MISMATCH and "nothing")),

@@ -51,7 +51,7 @@ class Failed:
         timeout = None if given.timeout is None else format_duration(given.timeout)
         values = {"base-url": given.base_url, "timeout": timeout, "profile": given.profile}
         options = [f"--aite-{name}={value}" for name, value in values.items() if value]
-        return options + ["--aite-strict"] * bool(given.strict)
+        return options + ["--aite-strict"] * bool(given.strict) + ["--aite-fail-on-repair"] * bool(given.fail_on_repair)
 
 
 def _first_failure(test: TestResult) -> tuple[StepResult, CommandResult] | None:

@@ -2,6 +2,7 @@ import codecs
 
 import pytest
 
+from pytest_aite.language.cases import cases_of
 from pytest_aite.language.errors import ScriptError
 from pytest_aite.language.linker import Linker
 from pytest_aite.language.parser import parse
@@ -156,3 +157,16 @@ def test_a_trailing_text_selector_is_the_condition():
         .commands
     ]
     assert forms == ["text", "shown", "gone"]
+
+
+EXAMPLES = 'test "T"\nexamples\n| a | b |\n{}\n| 1 | 2 |\nstep "S"\nverify "${{a}}" equals:"${{b}}"\n'
+
+
+@pytest.mark.parametrize("rule", ["|:--|--:|", "| :-: | - |", "|---|---|"])
+def test_a_markdown_rule_is_no_row_of_examples(rule):
+    assert [case.row.source for case in cases_of(load(EXAMPLES.format(rule)))] == ["| 1 | 2 |"]
+
+
+def test_dashes_that_may_be_a_rule_must_be_quoted_to_be_values():
+    assert [problem.message for problem in problems(EXAMPLES.format("|-|--|"))] == ["this row may be a rule or values"]
+    assert len(cases_of(load(EXAMPLES.format('| "-" | -- |')))) == 2

@@ -89,7 +89,7 @@ def shards(project):
 def test_shards_are_merged(shards):
     for sources in (["shards"], [*map(str, (shards.folder / "shards").iterdir())]):
         merged = shards.execute([*AITE, "report", "merge", *sources, "--expect=2"])
-        assert (merged.code, merged.statuses) == (0, STATUSES)
+        assert (merged.code, merged.statuses) == (1, STATUSES)
         assert "runs: 2, tests: 3, failed: 1" in merged.output
         assert len(files_of(merged)) == 7
     with viewing(merged.results / "latest" / "report.html") as viewer:

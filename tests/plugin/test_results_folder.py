@@ -37,8 +37,8 @@ def test_keep_runs_prunes_old_runs_and_nothing_else(project, workers):
     assert all((results / name).exists() for name in theirs)
 
 
-def in_mount(project, options, then=""):
-    project.write("a.aite", SCRIPT)
+def in_mount(project, options, then="", script=SCRIPT):
+    project.write("a.aite", script)
     (project.folder / "results").mkdir()
     script = f'mount -t tmpfs -o {options} none results; {then} exec "$@"'
     command = ["unshare", "--map-root-user", "--mount", "sh", "-c", script, "sh", *PYTEST]
@@ -61,3 +61,17 @@ def test_a_full_folder(project):
     assert "2 passed" in outcome.output
     assert "no picture: [Errno 28] No space left on device" in outcome.output
     assert "aite: the results could not be written: [Errno 28] No space left on device" in outcome.output
+
+
+@needs_mounts
+def test_a_download_that_does_not_fit_names_the_disk(project):
+    project.write(
+        "a.html", '<a download="big" onclick="href = URL.createObjectURL(new Blob([new Uint8Array(8e7)]))" href>Get</a>'
+    )
+    script = 'test "T"\nstart "file:a.html"\nstep "S"\nclick role:link\nverify download name:"big" timeout:2s\n'
+    outcome = in_mount(project, "size=70m", script=script)
+    assert outcome.code == 1
+    assert (
+        "likely machine (this machine): A download was stopped, since the disk for results has no space"
+        in outcome.output
+    )

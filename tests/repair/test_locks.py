@@ -6,10 +6,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from pytest_aite.descriptors import Descriptor, Kind
+from pytest_aite.descriptors import Descriptor, Entry, Kind
 from pytest_aite.language.linker import Linker
 from pytest_aite.repair.buffer import LockBuffer
-from pytest_aite.repair.locks import Entry, LockError, LockStore
+from pytest_aite.repair.locks import LockError, LockStore
 from pytest_aite.repair.upkeep import Edit, StaleEdit, edited, keys_of
 
 ENTRY = Entry(target="testid:a", element=Descriptor(kind=Kind.BUTTON, words="Zoë"))
@@ -117,7 +117,8 @@ def test_a_writer_that_is_killed_leaves_the_old_lock_whole(tmp_path):
     store.update(script, lambda entries: {"old": Entry(target="a")})
     killed = f"""
 import os, pathlib
-from pytest_aite.repair.locks import Entry, LockStore
+from pytest_aite.repair.locks import LockStore
+from pytest_aite.descriptors import Entry
 os.fsync = lambda file: (os.ftruncate(file, 9), os.kill(os.getpid(), 9))
 LockStore().update(pathlib.Path({str(script)!r}), lambda entries: entries | {{"lost": Entry(target="b")}})
 """

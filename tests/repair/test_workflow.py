@@ -70,6 +70,14 @@ def test_strict_fails_a_repair_and_no_lock_makes_none(locked):
     assert commands(locked.pytest("--aite-no-lock"))[0]["reason"] == "not-found"
 
 
+def test_fail_on_repair_fails_a_repair_and_no_warning(locked):
+    locked.write("b.aite", 'test "Warns"\nstep "S"\nsleep 1ms\nset a "1"\nverify "${a}" equals:1\n')
+    locked.write("page.html", AFTER)
+    outcome = locked.pytest("--aite-fail-on-repair")
+    assert (outcome.code, outcome.statuses) == (1, {"T": "failed", "Warns": "passed"})
+    assert "--aite-fail-on-repair allows no repair" in outcome.output
+
+
 @pytest.mark.slow
 def test_absence_means_the_repaired_element(locked):
     locked.write("page.html", AFTER.replace("note.hidden = true", "textContent = dataset.testid = 'Undoing'"))

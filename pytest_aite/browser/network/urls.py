@@ -11,7 +11,7 @@ _CACHE_BUSTER = re.compile(r"(?<==)(\d{10,13}|0\.\d{6,})(?=&|$)")
 
 def request_target(parts: SplitResult) -> str:
     """The path and the query, as they stand in a request's first line."""
-    return quote((parts.path or "/") + (f"?{parts.query}" if parts.query else ""), _URL_MARKS)
+    return quote((parts.path or "/") + (f"?{parts.query}" if parts.query else ""), _URL_MARKS, errors="surrogateescape")
 
 
 def url_holds(url: str, part: str) -> bool:

@@ -9,7 +9,7 @@ import typer
 
 from pytest_aite import posix
 from pytest_aite.cli.arguments import PASSES_OPTIONS_ON, BaseUrl, Chrome, for_pytest
-from pytest_aite.cli.output import CommandError, errors_as_text
+from pytest_aite.cli.output import CommandError, errors_as_text, say
 
 commands = typer.Typer()
 _PYTEST_DEFAULTS = ("--verbose", "--no-header", "-ra")
@@ -100,7 +100,7 @@ def merge(
     results: Annotated[Path | None, typer.Option(help="Where the merged run goes. Default: results.")] = None,
     expect: Annotated[int | None, typer.Option(min=1, help="Fail unless there are just so many runs.")] = None,
 ) -> None:
-    """Join the results of CI shards into one run, with one report.
+    """Join the results of CI shards into one run, with one report. Exits with 1 if a shard failed or was stopped.
 
     Example: aite report merge shards/* --expect 4
     """
@@ -108,7 +108,10 @@ def merge(
     from pytest_aite.config import find_root
 
     with errors_as_text():
-        typer.echo("\n".join(merging.merge(shards, results or find_root(Path.cwd()) / "results", expect)))
+        root = find_root(Path.cwd())
+        lines, has_passed = merging.merge(shards, root, results or root / "results", expect)
+    say(*lines)
+    raise typer.Exit(0 if has_passed else 1)
 
 
 @commands.command(context_settings=PASSES_OPTIONS_ON)

@@ -3,20 +3,18 @@
 from __future__ import annotations
 
 import asyncio
-import time
 from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import dataclass, field
-from urllib.parse import urldefrag, urljoin
+from urllib.parse import urldefrag
 
 from pytest_aite.audit.visit import SILENT
 from pytest_aite.engine.call import MIN_LOAD_SECONDS, Call
-from pytest_aite.engine.verbs.http import Reply, exchange
-from pytest_aite.engine.verbs.requests import REDIRECTS, checks_certificates, cookie_header
+from pytest_aite.engine.verbs.http import Response, TooManyRedirects, fetch
+from pytest_aite.engine.verbs.requests import checks_certificates, cookie_header
 
 MAX_TRIED = 200
 """On one page."""
 _AT_ONCE = 4
-_MAX_HOPS = 10
 _NO_VERDICT = (401, 403, 405, 407, 429)
 """The page may be there, for another visitor or at another time."""
 
@@ -56,33 +54,53 @@ class LinkChecker:
         return {url: self.known[url] for url in wanted if self.known.get(url)}
 
     async def _trouble(self, call: Call, method: str, url: str) -> str:
-        given: dict[str, str] = {}
-        for _ in range(_MAX_HOPS):
-            await self.pace()
-            try:
-                reply = await _ask(call, method, url, given)
-            except (TimeoutError, ConnectionRefusedError) as error:
-                # A GET may be slow because its body is large.
-                if method == "HEAD" and isinstance(error, TimeoutError):
-                    return SILENT
-                raise
-            except OSError as error:
-                return f"it cannot be loaded: {error.strerror or error}"
-            if reply.status not in REDIRECTS or "Location" not in reply.headers:
-                is_told = reply.status not in _NO_VERDICT or (method, reply.status) == ("HEAD", 405)
-                return f"it answers {reply.status}" if reply.status >= 400 and is_told else ""
-            url = urljoin(url, reply.headers["Location"])
-            if not self.may_ask(url):
-                return ""
-            # Without its cookies, a redirect may go round for ever.
-            pairs = (cookie.partition(";")[0] for cookie in reply.headers.get_all("Set-Cookie", []))
-            given |= {pair.partition("=")[0]: pair for pair in pairs}
-        return "it redirects for ever"
+        try:
+            async with asyncio.timeout(None) as limit:
+                exchanges, checks = _Exchanges(call, self, limit), checks_certificates(call)
+                status = (await fetch(method, url, None, exchanges, checks_certificates=checks, reads=False)).status
+        except _NotAsked:
+            return ""
+        except TooManyRedirects:
+            return "it redirects for ever"
+        except (TimeoutError, ConnectionRefusedError) as error:
+            # A GET may be slow because its body is large.
+            if method == "HEAD" and isinstance(error, TimeoutError):
+                return SILENT
+            raise
+        except OSError as error:
+            return f"it cannot be loaded: {error.strerror or error}"
+        is_told = status not in _NO_VERDICT or (method, status) == ("HEAD", 405)
+        return f"it answers {status}" if status >= 400 and is_told else ""
 
 
-async def _ask(call: Call, method: str, url: str, given: dict[str, str]) -> Reply:
-    own = [pair for pair in (await cookie_header(call, url)).split("; ") if pair.partition("=")[0] not in ("", *given)]
-    cookies = "; ".join([*own, *given.values()])
-    headers = {"accept": "text/html,*/*;q=0.8", "user-agent": "pytest-aite", "cookie": cookies}
-    sent, deadline = {name: value for name, value in headers.items() if value}, time.monotonic() + MIN_LOAD_SECONDS
-    return await asyncio.to_thread(exchange, method, url, sent, None, deadline, checks_certificates(call), lambda: None)
+class _NotAsked(Exception):
+    pass
+
+
+class _Exchanges:
+    def __init__(self, call: Call, checker: LinkChecker, limit: asyncio.Timeout) -> None:
+        self._call, self._checker, self._limit = call, checker, limit
+        self._given: dict[str, str] = {}
+        """Without its cookies, a redirect may go round for ever. The browser does not get them."""
+        self._is_first = True
+
+    async def headers_for(self, url: str, *, has_body: bool) -> dict[str, str]:
+        if not self._is_first and not self._checker.may_ask(url):
+            raise _NotAsked
+        self._is_first = False
+        self._limit.reschedule(None)
+        await self._checker.pace()
+        self._limit.reschedule(asyncio.get_running_loop().time() + MIN_LOAD_SECONDS)
+        pairs = (await cookie_header(self._call, url)).split("; ")
+        own = [pair for pair in pairs if pair.partition("=")[0] not in ("", *self._given)]
+        cookies = "; ".join([*own, *self._given.values()])
+        headers = {"accept": "text/html,*/*;q=0.8", "user-agent": "pytest-aite", "cookie": cookies}
+        return {name: value for name, value in headers.items() if value}
+
+    def note_sent(self) -> None:
+        pass
+
+    async def may_follow(self, url: str, response: Response) -> bool:
+        pairs = (cookie.partition(";")[0] for cookie in response.headers.getall("Set-Cookie", []))
+        self._given |= {pair.partition("=")[0]: pair for pair in pairs}
+        return True

@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 
 from pytest_aite.browser.channels.pipe import Json
 from pytest_aite.browser.errors import BrowserError
-from pytest_aite.descriptors import Descriptor, Kind
+from pytest_aite.descriptors import Descriptor, Entry, Kind
 from pytest_aite.engine.call import Call
 from pytest_aite.engine.command import Locator
 from pytest_aite.engine.failure import NotYet
@@ -18,7 +18,6 @@ from pytest_aite.engine.locking import Slot
 from pytest_aite.engine.page import Need
 from pytest_aite.engine.targets.search import Match, Query, Survey, View, gist_fact, search
 from pytest_aite.repair.choice import Candidate, remember, with_addresses_counted
-from pytest_aite.repair.locks import Entry
 from pytest_aite.repair.scoring import own_words, parts_of
 from pytest_aite.repair.steady import VARIES, Steadier
 from pytest_aite.repair.words import essence

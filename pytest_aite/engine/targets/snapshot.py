@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import AsyncIterator, Iterator
+import time
+from collections.abc import Iterator
 
 from pytest_aite.browser.errors import BrowserError
 from pytest_aite.engine.call import Call, failure_for
 from pytest_aite.engine.command import Locator
-from pytest_aite.engine.failure import Failure
 from pytest_aite.engine.page import Need
-from pytest_aite.engine.targets.lookup import outline
 from pytest_aite.engine.targets.search import Match, Query, search
 from pytest_aite.engine.targets.sharing import SharedReading
 from pytest_aite.engine.targets.wording import levels_for, scopes_for
@@ -18,43 +17,67 @@ from pytest_aite.language.printer import string_literal
 
 _MAX_MATCHES = 10_000
 _MAX_TEXT = 300
+_LONG_LIST = 200
+_FIRST_ITEMS = 5
+_MAX_SECONDS = 10
 _AT_ONCE = 50
 """Their answers, of `_MAX_MATCHES` each, still fit into one message."""
 
 
 async def snapshot(call: Call, *, with_texts: bool = False) -> list[str]:
-    """Lines to print. What is no target is a comment. `with_texts` adds the text that a target does not tell."""
+    """Lines to print. What is no target is a comment. `with_texts` adds the text that a target does not tell.
+
+    Raises Failure if the page cannot be read.
+    """
     try:
         return await call.until(lambda: _Snapshot(call).lines(with_texts))
     except BrowserError as error:
-        return [f"# {failure_for(error).message}"]
-    except Failure as failure:
-        return [f"# {failure.message}"]
+        raise failure_for(error) from None
 
 
 class _Snapshot:
     def __init__(self, call: Call) -> None:
         self._call, self._reading = call, SharedReading(call)
+        self._is_cut = False
         self._tried: dict[Locator, asyncio.Task[list[tuple[str, int]]]] = {}
 
     async def lines(self, with_texts: bool) -> list[str]:
         survey = await search(self._call, Query(), Need.SETTLED, None)
         lines = [f"# {survey.top.answer['title'] or '(no title)'} at {survey.top.answer['url']}"]
-        async for entry, locator in self._targets(await outline(self._call, Query())):
-            text = entry.facts["text"]
-            is_untold = with_texts and 0 < len(text) <= _MAX_TEXT and text not in dict(locator.levels[-1]).values()
-            lines.append(f"{locator} text:{string_literal(text)}" if is_untold else str(locator))
-        return [*dict.fromkeys(lines), *(f"# {gap}" for gap in survey.gaps)]
+        params = {"longList": _LONG_LIST, "firstItems": _FIRST_ITEMS}
+        outlines = [
+            (view, await self._call.ask(view.agent, "shortOutline", params | {"search": view.search}))
+            for view in survey.top.walk()
+        ]
+        entries = [Match(view, entry) for view, outline in outlines for entry in outline["entries"]]
+        locators = await self._locators(entries)
+        for entry, locator in zip(entries, locators, strict=False):
+            if locator:
+                text = entry.facts["text"]
+                is_told = text in dict(locator.levels[-1]).values() or not 0 < len(text) <= _MAX_TEXT
+                lines.append(f"{locator} text:{string_literal(text)}" if with_texts and not is_told else str(locator))
+        notes = [str(gap) for gap in survey.gaps]
+        if items := sum(outline["items_left_out"] for _, outline in outlines):
+            notes.append(f"{items:,} items are left out: of a long list, the first {_FIRST_ITEMS} are shown")
+        if self._is_cut or len(locators) < len(entries) or any(outline["is_cut"] for _, outline in outlines):
+            notes.append("more is left out, since the page is too large")
+        return [*dict.fromkeys(lines), *(f"# {note}" for note in notes)]
 
-    async def _targets(self, entries: list[Match]) -> AsyncIterator[tuple[Match, Locator]]:
-        for start in range(0, len(entries), _AT_ONCE):
-            some = entries[start : start + _AT_ONCE]
-            locators = await asyncio.gather(*map(self._locator, some), return_exceptions=True)
-            for entry, locator in zip(some, locators, strict=True):
-                if isinstance(locator, BaseException):
-                    raise locator
-                if locator:
-                    yield entry, locator
+    async def _locators(self, entries: list[Match]) -> list[Locator | None]:
+        """For as many of the first entries as the time allows."""
+        locators: list[Locator | None] = []
+        deadline = time.monotonic() + _MAX_SECONDS
+        while len(locators) < len(entries) and time.monotonic() < deadline:
+            some = [asyncio.create_task(self._locator(one)) for one in entries[len(locators) :][:_AT_ONCE]]
+            try:
+                await asyncio.wait(some, timeout=deadline - time.monotonic())
+                locators += [task.result() if task.done() else None for task in some]
+                self._is_cut |= not all(task.done() for task in some)
+            finally:
+                for task in some:
+                    task.cancel()
+                await asyncio.gather(*some, return_exceptions=True)
+        return locators
 
     async def _locator(self, entry: Match) -> Locator | None:
         ambiguous = None

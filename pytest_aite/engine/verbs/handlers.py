@@ -61,7 +61,11 @@ async def carry_out(call: Call, handler: Callable[[Call], Awaitable[None]] | Non
             await call.stage.trail.begin(call)
         await with_repair(call, handler or HANDLERS[call.command.statement.keyword])
 
-    return await failure_of(call, work)
+    failure = await failure_of(call, work)
+    if call.stage.cookie_backup:
+        # A script may have set one.
+        call.stage.cookie_backup.refresh()
+    return failure
 
 
 async def failure_of(call: Call, work: Callable[[Call], Awaitable[None]]) -> Failure | None:

@@ -1,122 +1,173 @@
-"""One HTTP exchange, with no redirects and no cookies of its own.
+"""HTTP from the runner. aiohttp follows the redirects, and the caller has a say in each.
 
-It uses urllib, since httpx brings a pytest plugin that slows every start, and both it and urllib3 log each URL.
+aiohttp is used since it brings no pytest plugin that would slow every start, and logs no URL.
 """
 
 from __future__ import annotations
 
-import base64
 import functools
-import http.client
+import io
+import socket
 import ssl
-import time
-import urllib.error
 import urllib.request
-from collections.abc import Callable
 from dataclasses import dataclass
-from email.message import Message
-from typing import Any
-from urllib.parse import unquote, urlsplit
+from types import SimpleNamespace
+from typing import Protocol
+from urllib.parse import urlsplit
+
+import aiohttp
+from aiohttp.abc import ResolveResult
+from multidict import CIMultiDictProxy
+from yarl import URL
 
 from pytest_aite.browser.hosts import host_of, is_loopback
 from pytest_aite.browser.network.urls import request_target
 
-MAX_REPLY_BYTES = 20 * 1024 * 1024
-_CHUNK_BYTES = 65536
+MAX_REDIRECTS = 20
+_REDIRECTS = (301, 302, 303, 307, 308)
+_MAX_BODY_BYTES = 20 * 1024 * 1024
+_MAX_HEADER_BYTES = 256 * 1024
+"""As much as Chrome takes."""
 
 
 @dataclass(frozen=True)
-class Reply:
+class Response:
     status: int
-    headers: Message
-    body: bytes
+    headers: CIMultiDictProxy[str]
+    body: bytes = b""
+    charset: str | None = None
+
+    @property
+    def is_redirect(self) -> bool:
+        return self.status in _REDIRECTS and "Location" in self.headers
 
     @property
     def text(self) -> str:
         try:
-            text = self.body.decode(self.headers.get_content_charset("utf-8"), errors="replace")
+            text = self.body.decode(self.charset or "utf-8", errors="replace")
         except LookupError:
             text = self.body.decode(errors="replace")
         return text.removeprefix("\ufeff")
 
 
-def exchange(
-    method: str,
-    url: str,
-    headers: dict[str, str],
-    body: bytes | None,
-    deadline: float,
-    checks_certificates: bool,
-    on_sent: Callable[[], None],
-) -> Reply:
-    """Blocks. Raises OSError, which includes TimeoutError, or ValueError."""
+class Exchanges(Protocol):
+    """Takes part in the first request, and in each that a redirect leads to. An exception of its own ends them."""
+
+    async def headers_for(self, url: str, *, has_body: bool) -> dict[str, str]: ...
+
+    def note_sent(self) -> None:
+        """The server has been reached, so a time-out from now on is the server's."""
+
+    async def may_follow(self, url: str, response: Response) -> bool:
+        """It hears of every response, without its body. The answer counts only for a redirect."""
+
+
+class TooManyRedirects(Exception):
+    pass
+
+
+class _Ended(Exception):
+    """Carries an outcome past aiohttp, which would follow the redirect, or hide the fault by trying again."""
+
+    def __init__(self, outcome: Response | Exception) -> None:
+        self.outcome = outcome
+
+
+async def fetch(
+    method: str, url: str, body: bytes | None, exchanges: Exchanges, *, checks_certificates: bool, reads: bool = True
+) -> Response:
+    """It has no time limit. Raises OSError, ValueError or TooManyRedirects."""
+
+    async def exchange(request: aiohttp.ClientRequest, send: aiohttp.ClientHandlerType) -> aiohttp.ClientResponse:
+        request.url = _as_sent(str(request.url))
+        request.headers["Host"] = request.url.host_port_subcomponent or ""
+        request.headers.update(await exchanges.headers_for(str(request.url), has_body=bool(request.body)))
+        request.update_proxy(_proxy_for(request.url), None, None)
+        try:
+            answer = await send(request)
+            head = Response(answer.status, answer.headers)
+            if await exchanges.may_follow(str(request.url), head) and head.is_redirect:
+                return answer
+            async with answer:
+                raise _Ended(Response(head.status, head.headers, await _read(answer) if reads else b"", answer.charset))
+        except aiohttp.ClientError as error:
+            raise _Ended(_plain_error(error)) from None
+
+    async def note_sent(_: object, __: SimpleNamespace, ___: object) -> None:
+        exchanges.note_sent()
+
+    trace = aiohttp.TraceConfig()
+    trace.on_request_headers_sent.append(note_sent)
+    async with aiohttp.ClientSession(
+        connector=aiohttp.TCPConnector(ssl=checks_certificates and _trust(), resolver=_Resolver(), force_close=True),
+        cookie_jar=aiohttp.DummyCookieJar(),
+        middlewares=[exchange],
+        trace_configs=[trace],
+        timeout=aiohttp.ClientTimeout(),
+        skip_auto_headers=["Content-Type"],
+        # A signed URL must stay as it is spelt.
+        requote_redirect_url=False,
+        max_field_size=_MAX_HEADER_BYTES,
+    ) as session:
+        try:
+            data = None if body is None else io.BytesIO(body)
+            await session.request(method, _as_sent(url), data=data, max_redirects=MAX_REDIRECTS + 1)
+        except _Ended as ended:
+            if isinstance(ended.outcome, Exception):
+                raise ended.outcome from None
+            return ended.outcome
+        except aiohttp.TooManyRedirects:
+            raise TooManyRedirects from None
+        except aiohttp.RedirectClientError as error:
+            raise ValueError(f"it redirects to {error.args[0]}, which is no web URL") from None
+    raise AssertionError("the last exchange always ends the request")
+
+
+def _as_sent(url: str) -> URL:
     parts, host = urlsplit(url), host_of(url) or ""
-    port = f":{parts.port}" if parts.port else ""
-    authority = (f"[{host}]" if ":" in host else host) + port
-    headers = {"host": authority, **headers}
-    if parts.username:
-        credentials = unquote(f"{parts.username}:{parts.password or ''}")
-        headers.setdefault("authorization", f"Basic {base64.b64encode(credentials.encode()).decode()}")
-    # Chrome knows these names for loopback, and the system may not.
-    reached = f"localhost{port}" if host.endswith(".localhost") and parts.scheme == "http" else authority
-    target = request_target(parts)
-    sent = {name: value.encode().decode("latin-1") for name, value in headers.items()}
-    request = urllib.request.Request(f"{parts.scheme}://{reached}{target}", body, sent, method=method)
-
-    opener = urllib.request.OpenerDirector()
-    opener.add_handler(urllib.request.ProxyHandler({} if is_loopback(host) else None))
-    opener.add_handler(_Handler(checks_certificates, on_sent))
-    try:
-        with opener.open(request, timeout=max(deadline - time.monotonic(), 0.001)) as response:
-            return Reply(response.status, response.headers, _read(response, deadline))
-    except urllib.error.URLError as error:
-        raise error.reason if isinstance(error.reason, OSError) else error from None
-    except (http.client.RemoteDisconnected, http.client.IncompleteRead):
-        raise ConnectionError("the server hung up before its reply was complete") from None
-    except http.client.HTTPException as error:
-        raise OSError(f"its reply is broken ({type(error).__name__})") from None
+    authority = (f"[{host}]" if ":" in host else host) + (f":{parts.port}" if parts.port else "")
+    user, at, _ = parts.netloc.rpartition("@")
+    return URL(f"{parts.scheme}://{user}{at}{authority}{request_target(parts)}", encoded=True)
 
 
-class _Handler(urllib.request.AbstractHTTPHandler):
-    """It tells when the server has been reached, since a time-out before that is not the server's."""
-
-    http_request = https_request = urllib.request.AbstractHTTPHandler.do_request_
-
-    def __init__(self, checks_certificates: bool, on_sent: Callable[[], None]) -> None:
-        super().__init__()
-        self._checks_certificates, self._on_sent = checks_certificates, on_sent
-
-    def http_open(self, request: urllib.request.Request) -> http.client.HTTPResponse:
-        return self.do_open(self._telling(http.client.HTTPConnection), request)
-
-    def https_open(self, request: urllib.request.Request) -> http.client.HTTPResponse:
-        trust = _trust(self._checks_certificates)
-        return self.do_open(self._telling(http.client.HTTPSConnection), request, context=trust)
-
-    def _telling(self, kind: type[http.client.HTTPConnection]) -> Any:
-        def getresponse(connection: http.client.HTTPConnection) -> http.client.HTTPResponse:
-            self._on_sent()
-            return kind.getresponse(connection)
-
-        return type(kind.__name__, (kind,), {"getresponse": getresponse})
+def _proxy_for(url: URL) -> URL | None:
+    named = urllib.request.getproxies().get(url.scheme)
+    if not named or is_loopback(url.host or "") or urllib.request.proxy_bypass(url.host_port_subcomponent or ""):
+        return None
+    return URL(named if "://" in named else f"http://{named}")
 
 
-def _read(response: http.client.HTTPResponse, deadline: float) -> bytes:
+class _Resolver(aiohttp.ThreadedResolver):
+    async def resolve(
+        self, host: str, port: int = 0, family: socket.AddressFamily = socket.AF_INET
+    ) -> list[ResolveResult]:
+        """Chrome knows these names for loopback, and the system may not."""
+        return await super().resolve("localhost" if host.endswith(".localhost") else host, port, family)
+
+
+async def _read(answer: aiohttp.ClientResponse) -> bytes:
     body = bytearray()
-    while chunk := response.read1(_CHUNK_BYTES):
+    async for chunk in answer.content.iter_any():
         body += chunk
-        if len(body) > MAX_REPLY_BYTES:
-            raise ValueError("its reply is over the limit of 20 MB")
-        if time.monotonic() > deadline:
-            raise TimeoutError
-    if response.length:
-        raise http.client.IncompleteRead(b"")
+        if len(body) > _MAX_BODY_BYTES:
+            raise ValueError("its response is over the limit of 20 MB")
     return bytes(body)
 
 
+def _plain_error(error: aiohttp.ClientError) -> Exception:
+    """As a socket would have raised it, which is what the diagnosis reads."""
+    if isinstance(error, aiohttp.ClientConnectorCertificateError):
+        return error.certificate_error
+    if isinstance(error, aiohttp.ClientConnectorError):
+        return error.os_error
+    if isinstance(error, OSError) and error.errno:
+        return OSError(error.errno, error.strerror)
+    is_cut = isinstance(error, aiohttp.ClientPayloadError) and "not completed" in str(error)
+    if is_cut or isinstance(error, aiohttp.ClientConnectionError):
+        return ConnectionError("the server hung up before its response was complete")
+    return OSError(f"its response is broken ({type(error).__name__})")
+
+
 @functools.cache
-def _trust(checks_certificates: bool) -> ssl.SSLContext:
-    context = ssl.create_default_context()
-    if not checks_certificates:
-        context.check_hostname, context.verify_mode = False, ssl.CERT_NONE
-    return context
+def _trust() -> ssl.SSLContext:
+    return ssl.create_default_context()

@@ -59,6 +59,8 @@ def _download(call: Call) -> Verdict:
     if download is None:
         found = ", ".join(one.name for one in begun) or "no download"
         return Verdict(False, "no download of that name began during this step", name, found)
+    if download.refusal:
+        return Verdict(False, f"{download.name} was stopped: {download.refusal}", "finished", "stopped")
     if download.state != "completed" or not download.path.exists():
         is_cancelled = download.state == "canceled"
         found = "broken off" if is_cancelled else "under way"

@@ -1,0 +1,70 @@
+"""Stops xdist's workers in order, so that their cleanups run and their last tests are recorded."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import signal
+import time
+from typing import Any
+
+import psutil
+import pytest
+
+from pytest_aite.engine.cleanups import GRACE_SECONDS
+from pytest_aite.results import TestResult
+
+_STOPPED = "aite_stopped"
+_POLL_SECONDS = 0.05
+_CLOSING_SECONDS = 1
+
+
+def hand_in(config: pytest.Config, stopped: TestResult) -> None:
+    """On a worker. An interrupted test gets no last report."""
+    config.workeroutput[_STOPPED] = stopped.model_dump_json()  # type: ignore[attr-defined]
+
+
+class Workers:
+    """On the controller."""
+
+    def __init__(self) -> None:
+        self._nodes: set[Any] = set()
+        self._busy: dict[Any, int] = {}
+        """The process of each local worker that is in a browser test."""
+
+    def hear(self, report: pytest.TestReport) -> None:
+        if node := getattr(report, "node", None):
+            self._nodes.add(node)
+            if hasattr(report, "aite_process") and node.gateway.spec.popen:
+                self._busy[node] = report.aite_process
+            else:
+                self._busy.pop(node, None)
+
+    def stop(self) -> None:
+        """xdist would cut the connection first, and interrupt a worker only seconds later."""
+        self._signal(signal.SIGTERM)
+        deadline = time.monotonic() + GRACE_SECONDS + _CLOSING_SECONDS
+        try:
+            while self._unfinished() and time.monotonic() < deadline:
+                time.sleep(_POLL_SECONDS)
+        except KeyboardInterrupt:
+            self._signal(signal.SIGINT)
+
+    def stopped_tests(self) -> list[TestResult]:
+        outputs = (getattr(node, "workeroutput", {}) for node in self._nodes)
+        return [TestResult.model_validate_json(output[_STOPPED]) for output in outputs if _STOPPED in output]
+
+    def _unfinished(self) -> list[int]:
+        return [pid for node, pid in self._busy.items() if not hasattr(node, "workeroutput") and _is_alive(pid)]
+
+    def _signal(self, number: int) -> None:
+        for pid in self._unfinished():
+            with contextlib.suppress(OSError):
+                os.kill(pid, number)
+
+
+def _is_alive(pid: int) -> bool:
+    try:
+        return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
+    except psutil.Error:
+        return False

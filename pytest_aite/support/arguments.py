@@ -1,0 +1,20 @@
+"""The arguments of a pytest command."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+TAKE_A_VALUE = frozenset(
+    f"--aite-{name}" for name in "base-url chrome demo-output mutation profile results shots timeout".split()
+)
+
+
+def with_values_joined(arguments: Iterable[str]) -> list[str]:
+    """pytest chooses its rootdir before it knows our options, and takes the PATH of `--aite-x PATH` for a test's."""
+    joined: list[str] = []
+    for argument in arguments:
+        if joined and joined[-1] in TAKE_A_VALUE:
+            joined[-1] += f"={argument}"
+        else:
+            joined.append(argument)
+    return joined
