@@ -58,11 +58,13 @@ def _text_of(path: Path) -> str:
 
 def read_document(path: Path) -> Any:
     """Raises DocumentError."""
-    return _parsed(_text_of(path), os.path.relpath(path), path.suffix.lower() == ".json")
+    return parse_document(_text_of(path), os.path.relpath(path))
 
 
 @functools.lru_cache(maxsize=32)
-def _parsed(text: str, name: str, is_json: bool) -> Any:
+def parse_document(text: str, name: str) -> Any:
+    """JSON or YAML, as the file's name says. Raises DocumentError."""
+    is_json = name.lower().endswith(".json")
     left = _MAX_VALUES
 
     def as_json(value: Any) -> Any:

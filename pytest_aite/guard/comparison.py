@@ -6,12 +6,16 @@ import re
 from collections.abc import Iterator
 
 from pytest_aite.browser.hosts import host_of
-from pytest_aite.config import CONFIG_FILE, AiteConfig
+from pytest_aite.config import AiteConfig
+from pytest_aite.guard.configs import changed_config
 from pytest_aite.guard.findings import Change, Finding, Quote
 from pytest_aite.guard.matching import Matching
 from pytest_aite.guard.meanings import UNKNOWN
-from pytest_aite.guard.outlines import Move, Outline, Role
-from pytest_aite.guard.rules import additions, is_lenient, weakenings
+from pytest_aite.guard.outlines import Move, Outline
+from pytest_aite.guard.review import changes_to_review
+from pytest_aite.guard.rules import additions, is_lenient, leniency_of
+from pytest_aite.guard.selection import Selection
+from pytest_aite.guard.settings import changed_settings
 from pytest_aite.guard.suites import Suite
 
 _FROM_ENVIRONMENT = re.compile(rf"(?:(?:https?:)?//[^/?#]*?)?{UNKNOWN}((?:env|secret)\.[^⟧]*)⟧", re.IGNORECASE)
@@ -20,22 +24,39 @@ _FROM_ENVIRONMENT = re.compile(rf"(?:(?:https?:)?//[^/?#]*?)?{UNKNOWN}((?:env|se
 def compare(old: Suite, new: Suite) -> list[Finding]:
     tests = [one for one in old.outlines if not one.is_fragment]
     reached = {move.quote.file for test in tests for move in test.moves()}
-    # A profile's login, or a Python test, may run a fragment that no script does.
-    alone = [one for one in old.outlines if one.is_fragment and one.head.file not in reached and _checks(one)]
-    matching = Matching([*tests, *alone], new.outlines)
-    known = {move.as_written for one in old.outlines for move in one.moves() if is_lenient(move)}
+    fragments = [one for one in old.outlines if one.is_fragment and any(one.moves())]
+    # A Python test may run a fragment that no script does.
+    alone = [one for one in fragments if one.head.file not in reached]
+    matching = Matching([*tests, *alone], new.outlines, changes_to_review)
+    known = {leniency_of(move) for one in old.outlines for move in one.moves() if is_lenient(move)}
+    selection = Selection(old, new)
     return [
-        *(finding for was, now in matching.pairs for finding in weakenings(was, now)),
+        *(finding for was, now in [*matching.pairs, *_logins(old, new)] for finding in changes_to_review(was, now)),
+        *(finding for was, now in matching.pairs for finding in selection.of_move(was, now)),
         *(_deletion(one, new) for one in matching.deleted),
         *(finding for one in matching.added for finding in additions(one, known)),
+        *_not_compared(old, new),
         *_new_hosts(old, new),
-        *_changed_config(old, new),
+        *changed_config(old, new),
+        *changed_settings(old.files, new.files),
         *_changed_code(old, new),
     ]
 
 
-def _checks(outline: Outline) -> bool:
-    return any(move.role is Role.CHECK for move in outline.moves())
+def _logins(old: Suite, new: Suite) -> list[tuple[Outline, Outline]]:
+    """The config names them by their paths, so a move is not followed."""
+    before, after = ({one.head.file: one for one in suite.outlines if one.is_fragment} for suite in (old, new))
+    return [(before[file], after[file]) for file in old.logins if file in before and file in after]
+
+
+def _not_compared(old: Suite, new: Suite) -> Iterator[Finding]:
+    for file in old.unreadable:
+        if file not in new.unreadable or old.files.text_of(file) != new.files.text_of(file):
+            yield Finding(Change.OTHER, "a file that had an error is changed, and cannot be compared", Quote(file))
+    before, after = old.files.tree.submodules, new.files.tree.submodules
+    for name in sorted({*before, *after}):
+        if before.get(name) != after.get(name) and not name.startswith("../"):
+            yield Finding(Change.OTHER, "a submodule is changed, and the guard does not read it", Quote(name))
 
 
 def _deletion(outline: Outline, new: Suite) -> Finding:
@@ -77,31 +98,12 @@ def _host_named_by(move: Move) -> str | None:
     return named and (host_of(f"http://{named[1]}") or named[1])
 
 
-def _changed_config(old: Suite, new: Suite) -> Iterator[Finding]:
-    was, now = old.config, new.config
-    if was.testid_attribute != now.testid_attribute:
-        quote = Quote("the config", text="testid_attribute")
-        yield Finding(Change.TARGET_CHANGED, f"each testid: now reads {now.testid_attribute}", after=quote)
-    urls = [
-        (was.base_url, now.base_url),
-        *((app.url, now.apps[name].url) for name, app in was.apps.items() if name in now.apps),
-    ]
-    for before, after in urls:
-        if before and before != after:
-            yield Finding(Change.START_CHANGED, "the base URL is changed", Quote("the config", text=before))
-    for file in new.files:
-        if file.endswith(f"/{CONFIG_FILE}") and old.text_of(file) != new.text_of(file):
-            message = "the config of another project is changed: run the guard in its folder"
-            yield Finding(Change.CHECK_CODE, message, after=Quote(file))
-
-
 def _changed_code(old: Suite, new: Suite) -> Iterator[Finding]:
     if old.config.checks != new.config.checks:
         message = f"checks are now read from {new.config.checks}"
         yield Finding(Change.CHECK_CODE, message, after=Quote("the config", text="checks"))
     folders = (AiteConfig().checks, old.config.checks, new.config.checks)
-    had = set(old.files)
-    for file in sorted({file for folder in folders for file in new.files_under(folder)}):
-        if file not in had or old.text_of(file) != new.text_of(file):
-            message = f"a file of the checks is {'changed' if file in had else 'new'}"
-            yield Finding(Change.CHECK_CODE, message, after=Quote(file))
+    for file in sorted({file for suite in (old, new) for folder in folders for file in suite.files.under(folder)}):
+        if old.files.digest(file) != new.files.digest(file):
+            how = "new" if not old.files.has(file) else "changed" if new.files.has(file) else "removed"
+            yield Finding(Change.CHECK_CODE, f"a file of the checks is {how}", after=Quote(file))

@@ -27,6 +27,11 @@ class Change(StrEnum):
     HOST_ADDED = "host-added"
     LOCK_CHANGED = "lock-changed"
     CHECK_CODE = "check-code-changed"
+    HEADER_CHANGED = "header-changed"
+    FILE_CHANGED = "file-changed"
+    SETTINGS_CHANGED = "settings-changed"
+    TEST_MOVED = "test-moved"
+    OTHER = "other-change"
 
     @property
     def label(self) -> str:

@@ -5,9 +5,11 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
 
+from pytest_aite.guard.findings import Finding
 from pytest_aite.guard.outlines import Outline
 from pytest_aite.guard.rules import weakenings
 
+Judge = Callable[[Outline, Outline], list[Finding]]
 _MAX_PAIRS = 250_000
 _LEAST_LIKENESS = 0.3
 _TRIED_IN_FULL = 5
@@ -16,7 +18,8 @@ _TRIED_IN_FULL = 5
 class Matching:
     """One to one, so that two old tests cannot both be vouched for by one."""
 
-    def __init__(self, old: Sequence[Outline], new: Sequence[Outline]) -> None:
+    def __init__(self, old: Sequence[Outline], new: Sequence[Outline], judge: Judge = weakenings) -> None:
+        self._judge = judge
         self.pairs: list[tuple[Outline, Outline]] = []
         self._old, self._new = {id(one): one for one in old}, {id(one): one for one in new}
         self._in_groups(lambda one: (one.head.file, one.name), self._take_unharmed)
@@ -47,7 +50,7 @@ class Matching:
 
     def _take_unharmed(self, old: list[Outline], new: list[Outline]) -> None:
         for was, now in zip(old, new, strict=False):
-            if not weakenings(was, now):
+            if not self._judge(was, now):
                 self._take(was, now)
 
     def _take_likest(self, old: list[Outline], new: list[Outline], least: float = 0) -> None:
@@ -63,7 +66,7 @@ class Matching:
         ranked = {id(was): sorted(new, key=lambda now: likeness(was, now), reverse=True) for was in old}
         for was in old:
             free = [now for now in ranked[id(was)] if id(now) in self._new][:_TRIED_IN_FULL]
-            if unharmed := next((now for now in free if not weakenings(was, now)), None):
+            if unharmed := next((now for now in free if not self._judge(was, now)), None):
                 self._take(was, unharmed)
         left = [(was, now) for was in old if id(was) in self._old for now in new if likeness(was, now)[0] >= least]
         for was, now in sorted(left, key=lambda pair: likeness(*pair), reverse=True):

@@ -6,31 +6,32 @@ import dataclasses
 from collections.abc import Collection, Iterator
 
 from pytest_aite.descriptors import Entry
-from pytest_aite.guard.alignment import align
 from pytest_aite.guard.findings import Change, Finding
 from pytest_aite.guard.meanings import Meaning
 from pytest_aite.guard.outlines import Move, Outline, Role, Stretch, is_asserting_action
+from pytest_aite.guard.pairing import Pairing
 from pytest_aite.guard.timing import is_of_absence, of_order, of_timeout
 from pytest_aite.language.plan import QUARANTINE
 
-_FILLING = ("type", "select", "check", "uncheck", "upload")
+Leniency = tuple[Meaning, bool, bool]
 _UPSETTING = ("goto", "reload", "back", "forward", "request")
 _MARKS = {"tags": 'the tag "{}" is dropped', "covers": 'it no longer covers "{}"', "posts": "posts is dropped{}"}
 
 
 def weakenings(old: Outline, new: Outline) -> list[Finding]:
+    """The changes that are known to make a test easier to pass."""
     if old == new:
         return []
-    findings = [*_of_headers(old, new), *_Lines(old, new).findings()]
+    findings = [*_of_headers(old, new), *_Lines(Pairing(old, new)).findings()]
     return [dataclasses.replace(finding, test=new.name) for finding in findings]
 
 
-def additions(new: Outline, known: Collection[Meaning]) -> list[Finding]:
-    """What a new test brings in. `known` holds the mocks and optional clicks that the suite had, as written."""
+def additions(new: Outline, known: Collection[Leniency]) -> list[Finding]:
+    """What a new test brings in. `known` holds the lenient lines that the suite had."""
     return [
         dataclasses.replace(_added(move), test=new.name)
         for move in new.moves()
-        if is_lenient(move) and move.as_written not in known
+        if is_lenient(move) and leniency_of(move) not in known
     ]
 
 
@@ -43,10 +44,16 @@ def _is_other_entry(was: Entry, now: Entry) -> bool:
 
 
 def is_lenient(move: Move) -> bool:
-    return move.is_optional or move.keyword == "mock"
+    return move.is_optional or move.is_unverified or move.keyword == "mock"
+
+
+def leniency_of(move: Move) -> Leniency:
+    return move.as_written, move.is_optional, move.is_unverified
 
 
 def _added(move: Move) -> Finding:
+    if move.is_unverified:
+        return Finding(Change.OPTIONAL_ADDED, "unverified is added", after=move.quote)
     if move.is_optional and move.keyword != "mock":
         return Finding(Change.OPTIONAL_ADDED, "optional is added", after=move.quote)
     return Finding(Change.MOCK_ADDED, "a mock is added, changed or moved", after=move.quote)
@@ -65,21 +72,17 @@ def _of_headers(old: Outline, new: Outline) -> Iterator[Finding]:
 
 
 class _Lines:
-    def __init__(self, old: Outline, new: Outline) -> None:
-        self._old, self._new = old, new
-        self._pairs = align(old.stretches, new.stretches)
-        self._kept: list[tuple[Move, Move]] = []
-        self._of_order: list[Finding] = []
-        self._lost: list[tuple[int, Move]] = []
-        self._gained: list[tuple[int, Move]] = []
-        """Each with the number of its stretch."""
+    def __init__(self, pairing: Pairing) -> None:
+        self._old, self._new, self._pairs = pairing.old, pairing.new, pairing.stretches
+        self._kept, self._lost, self._gained = pairing.kept, pairing.lost, pairing.gained
+        self._by_stretch = pairing.by_stretch
 
     def findings(self) -> Iterator[Finding]:
-        self._pair_up()
         for was, now in self._kept:
             yield from self._of_kept_line(was, now)
         yield from self._of_edited_input()
-        yield from self._of_order
+        for was_stretch, now_stretch, kept in self._by_stretch:
+            yield from of_order(was_stretch, now_stretch, kept)
         for at, move in self._lost:
             if move.role is Role.CHECK:
                 yield self._of_lost_check(at, move)
@@ -87,7 +90,7 @@ class _Lines:
                 yield finding
         last_check = max((self._pairs.get(at, 0) for at in self._checked_stretches()), default=-1)
         for at, move in self._gained:
-            if is_lenient(move):
+            if move.is_optional or move.keyword == "mock":
                 yield _added(move)
             elif at <= last_check and self._upsets(move):
                 message = "a new navigation or request, or a repeated action, comes before a check"
@@ -101,43 +104,6 @@ class _Lines:
         if move.role is not Role.ACTION or any(lost.meaning == move.meaning for _, lost in self._lost):
             return False
         return move.keyword in _UPSETTING or any(was.meaning == move.meaning for was, _ in self._kept)
-
-    def _pair_up(self) -> None:
-        old, new = self._old.stretches, self._new.stretches
-        for at, stretch in enumerate(old):
-            if at in self._pairs:
-                self._pair_within(at, stretch, new[self._pairs[at]])
-            else:
-                self._lost += [(at, move) for move in (stretch.action, *stretch.moves) if move]
-        for at in sorted(set(range(len(new))) - set(self._pairs.values())):
-            self._gained += [(at, move) for move in (new[at].action, *new[at].moves) if move]
-        for at, move in list(self._lost):
-            # A form's fields may be filled in another order.
-            if move.keyword in _FILLING and not old[at].checks:
-                checked = [other for other in self._pairs if not _only_fills(old[other])]
-                first = max((self._pairs[other] for other in checked if other < at), default=0)
-                last = min((self._pairs[other] for other in checked if other > at), default=len(new))
-                same = (one for one in self._gained if one[1].meaning == move.meaning and first < one[0] < last)
-                if twin := next(same, None):
-                    self._lost.remove((at, move))
-                    self._gained.remove(twin)
-                    self._kept.append((move, twin[1]))
-
-    def _pair_within(self, at: int, old: Stretch, new: Stretch) -> None:
-        if old.action and new.action:
-            self._kept.append((old.action, new.action))
-        free, waiting, first = list(new.moves), list(old.moves), len(self._kept)
-        for needs_all_equal in (True, False):
-            for move in list(waiting):
-                twins = (one for one in free if one.meaning == move.meaning and (one == move or not needs_all_equal))
-                if twin := next(twins, None):
-                    waiting, free = (
-                        [one for one in side if one is not it] for side, it in ((waiting, move), (free, twin))
-                    )
-                    self._kept.append((move, twin))
-        self._of_order += of_order(old, new, self._kept[first:])
-        self._lost += [(at, move) for move in waiting]
-        self._gained += [(self._pairs[at], move) for move in free]
 
     def _checked_stretches(self) -> list[int]:
         return [at for at, stretch in enumerate(self._old.stretches) if _asserts(stretch)]
@@ -228,10 +194,6 @@ class _Lines:
         if other := next(alike, None):
             return Finding(Change.ACTION_LOST, "an action before a check gets another value", action.quote, other.quote)
         return Finding(Change.ACTION_LOST, "a check loses the action before it", action.quote)
-
-
-def _only_fills(stretch: Stretch) -> bool:
-    return stretch.action is not None and stretch.action.keyword in _FILLING and not stretch.checks
 
 
 def _asserts(stretch: Stretch) -> bool:

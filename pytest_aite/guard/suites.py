@@ -11,11 +11,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from pytest_aite.config import CONFIG_FILE, AiteConfig, ConfigError, load_config
+from pytest_aite.guard.files import Files
 from pytest_aite.guard.outlines import Outline, outlines_of
 from pytest_aite.guard.trees import Tree
 from pytest_aite.language.errors import ScriptError
 from pytest_aite.language.linker import Linker
-from pytest_aite.language.source import encoding_of
 from pytest_aite.repair.locks import SUFFIX, Entries, LockError, entries_in
 
 # What pytest does not look into, unless it is told to.
@@ -40,8 +40,7 @@ class _AnyProfile(Collection[str]):
 
 @dataclass
 class Suite:
-    tree: Tree
-    files: list[str]
+    files: Files
     config: AiteConfig = field(default_factory=AiteConfig)
     config_error: str | None = None
     outlines: list[Outline] = field(default_factory=list)
@@ -50,36 +49,31 @@ class Suite:
 
     @classmethod
     def of(cls, tree: Tree) -> Suite:
-        suite = cls(tree, tree.files())
+        files = Files(tree)
+        suite = cls(files)
         suite._read_config()
+        files.note_checks(suite.config.checks)
         linker = Linker(tree.read, _AnyProfile())
-        environments = tuple(found[1] for file in suite.files if (found := _ENVIRONMENT.fullmatch(file)))
-        for file in suite.files:
-            if file.lower().endswith(".aite") and not _UNCOLLECTED.search(file) and not file.startswith(environments):
-                try:
-                    suite.outlines += outlines_of(linker, linker.load_unchecked(file), suite._entries(file))
-                except (ScriptError, OSError) as error:
-                    suite.unreadable[file] = str(error).partition("\n")[0]
+        environments = tuple(found[1] for file in files.own if (found := _ENVIRONMENT.fullmatch(file)))
+        scripts = [
+            file
+            for file in files.own
+            if file.lower().endswith(".aite") and not _UNCOLLECTED.search(file) and not file.startswith(environments)
+        ]
+        for file in dict.fromkeys([*scripts, *filter(files.has, suite.logins)]):
+            try:
+                suite.outlines += outlines_of(linker, linker.load_unchecked(file), suite._entries(file), files)
+            except (ScriptError, OSError) as error:
+                suite.unreadable[file] = str(error).partition("\n")[0]
         return suite
 
-    def files_under(self, folder: str) -> list[str]:
-        """Also under a folder of that path in a project further down."""
-        prefix = f"{posixpath.normpath(folder)}/".removeprefix("./")
-        return [file for file in self.files if f"/{prefix}" in f"/{file}" and "__pycache__/" not in file]
-
-    def text_of(self, file: str) -> str | bytes | None:
-        """What an editor or git does to line ends and encodings is no change."""
-        try:
-            data = self.tree.read(file)
-            return re.sub(r"\r\n?", "\n", data.decode(encoding_of(data)))
-        except UnicodeError:
-            return data
-        except OSError:
-            return None
+    @property
+    def logins(self) -> list[str]:
+        return [posixpath.normpath(profile.login) for profile in self.config.profiles.values() if profile.login]
 
     def _entries(self, script: str) -> Entries:
         try:
-            return entries_in(self.tree.read(script + SUFFIX), script + SUFFIX)
+            return entries_in(self.files.tree.read(script + SUFFIX), script + SUFFIX)
         except FileNotFoundError:
             pass
         except (LockError, OSError) as error:
@@ -87,11 +81,25 @@ class Suite:
         return {}
 
     def _read_config(self) -> None:
-        with tempfile.TemporaryDirectory(prefix="aite-") as folder:
-            for name in (CONFIG_FILE, "pyproject.toml"):
+        try:
+            self.config = self._loaded([])
+            if included := [posixpath.normpath(name) for name in self.config.include]:
+                self.config = self._loaded([name for name in included if self.files.has(name)])
+        except ConfigError as error:
+            self.config_error = str(error)
+
+    def _loaded(self, included: list[str]) -> AiteConfig:
+        """Raises ConfigError."""
+        with tempfile.TemporaryDirectory(prefix="aite-") as temporary:
+            # Deep enough for an included file that lies above the project.
+            folder = Path(temporary, *["project"] * max((name.count("../") for name in included), default=0))
+            folder.mkdir(parents=True, exist_ok=True)
+            for name in (CONFIG_FILE, "pyproject.toml", *included):
                 with contextlib.suppress(OSError):
-                    Path(folder, name).write_bytes(self.tree.read(name))
+                    (folder / name).parent.mkdir(parents=True, exist_ok=True)
+                    (folder / name).write_bytes(self.files.tree.read(name))
             try:
-                self.config = load_config(Path(folder))
+                config = load_config(folder)
             except ConfigError as error:
-                self.config_error = str(error).replace(f"{folder}/", "")
+                raise ConfigError(str(error).replace(f"{folder}/", "")) from None
+        return config.model_copy(update={"chrome": config.chrome and config.chrome.removeprefix(f"{folder}/")})

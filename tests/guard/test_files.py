@@ -1,4 +1,7 @@
+import functools
 import json
+import threading
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 from hypothesis import given, settings
@@ -171,6 +174,30 @@ def test_the_lock_entry_of_a_check_may_not_change_and_that_of_an_action_may(repo
     assert repository.guard().code == 0
     repository.edit(LOCK, '"testid": "sum"', '"testid": "other"')
     assert repository.guard().code == 1
+
+
+@pytest.mark.slow
+def test_an_accepted_repair_passes_and_a_target_that_is_aimed_elsewhere_does_not(repository):
+    page = "<button data-testid={}>Go</button><button data-testid=stay>Stay</button><p>Sum: <b data-testid=sum>1</b>"
+    repository.write("scripts/a.aite", ONE.replace("file:page.html", "/app.html"))
+    repository.write("app/app.html", page.format("go"))
+    handler = functools.partial(SimpleHTTPRequestHandler, directory=repository.folder / "app")
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        repository.site = f"http://127.0.0.1:{server.server_port}"
+        try:
+            assert repository.pytest().code == 0
+            repository.commit()
+            repository.write("app/app.html", page.format("go-on"))
+            assert repository.pytest("--aite-timeout=1s").statuses == {"One": "repaired"}
+            assert "Accepted 1 of 1" in repository.execute([*AITE, "accept", "--yes"]).output
+            assert repository.guard().code == 0
+            repository.git("checkout", "scripts")
+            repository.edit("scripts/a.aite", "testid:go", "testid:stay")
+            assert repository.pytest().code == 0
+            assert "[target-changed]" in repository.guard().output
+        finally:
+            server.shutdown()
 
 
 def test_labels_come_from_githubs_event(repository, tmp_path):
