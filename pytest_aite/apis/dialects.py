@@ -2,45 +2,87 @@
 
 from __future__ import annotations
 
+import functools
+import math
+import re
 from collections.abc import Callable, Iterator
+from decimal import Decimal
 from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
 import jsonschema
 
+from pytest_aite.apis.discriminators import Discriminators
 from pytest_aite.apis.documents import DocumentError, Part, read_document
+from pytest_aite.apis.formats import is_checked, judge_format
 
 Keyword = Callable[[Any, Any, Any, Any], Any]
 _MAX_DEPTH = 8
 _ASSERTING = {*jsonschema.Draft202012Validator.VALIDATORS, "dependencies"} - {"format", "$ref", "allOf", "anyOf"}
 _TAKE_NULL = ("type", "enum", "$ref", "allOf", "anyOf", "oneOf")
+_EARLY_OPENAPI = re.compile(r"2.*|3\.0(\.[0-3])?|3\.1(\.0)?")
+"""OpenAPI 3.0.4 and 3.1.1 changed what an integer is, and what a discriminator may decide."""
 
 
-def _version_in(main: Path) -> str:
-    document = read_document(main)
+def _version_of(document: Any) -> str:
     return str(document.get("openapi", document.get("swagger", ""))) if isinstance(document, dict) else ""
 
 
-def dialect_of(main: Path) -> Any:
-    if _version_in(main).startswith(("2", "3.0")):
-        return jsonschema.Draft4Validator
-    document = read_document(main)
-    own = document if isinstance(document, dict) and isinstance(document.get("$schema"), str) else {}
-    return jsonschema.validators.validator_for(own, jsonschema.Draft202012Validator)
+def dialect_of(document: Any, otherwise: Any = jsonschema.Draft202012Validator) -> Any:
+    """jsonschema's class for it."""
+    if version := _version_of(document):
+        if version.startswith(("2", "3.0")):
+            return jsonschema.Draft4Validator
+        otherwise = jsonschema.Draft202012Validator
+    named = document.get("$schema", document.get("jsonSchemaDialect")) if isinstance(document, dict) else None
+    return jsonschema.validators.validator_for({"$schema": named} if isinstance(named, str) else {}, otherwise)
 
 
 def validator_for_replies(schema: Part, main: Path) -> Any:
-    dialect = dialect_of(main)
-    usual, unsent = dialect.VALIDATORS, _write_only(schema) if _version_in(main) else set()
+    document = read_document(main)
+    version = _version_of(document)
+    is_early = bool(_EARLY_OPENAPI.fullmatch(version))
+    unsent = _write_only(schema) if version else set()
+    discriminators = Discriminators(main, document, may_select=is_early) if version.startswith("3") else None
 
-    def required(validator: Any, names: Any, value: Any, holder: Any) -> Any:
-        return usual["required"](validator, [name for name in names if name not in unsent], value, holder)
+    @functools.cache
+    def extended(dialect: Any) -> Any:
+        usual = dialect.VALIDATORS
+        keywords: dict[str, Keyword] = {**usual, "multipleOf": _multiple_of, "format": judge_format}
+        if unsent and "required" in usual:
+            keywords["required"] = lambda validator, names, *rest: usual["required"](
+                validator, [name for name in names if name not in unsent], *rest
+            )
+        if discriminators:
+            keywords |= discriminators.keywords(usual)
+        if version.startswith("3.0"):
+            keywords |= {name: _unless_null(keywords[name]) for name in _TAKE_NULL if name in keywords}
+        is_by_value = dialect.TYPE_CHECKER.is_type(1.0, "integer") or (version.startswith("3.0") and not is_early)
+        types = dialect.TYPE_CHECKER.redefine("integer", _is_whole) if is_by_value else None
+        ours = jsonschema.validators.extend(dialect, keywords, type_checker=types)  # type: ignore[no-untyped-call]
+        usual_evolve = ours.evolve
 
-    keywords: dict[str, Keyword] = {"multipleOf": _multiple_of, "required": required}
-    if _version_in(main).startswith("3.0"):
-        keywords |= {name: _unless_null(usual[name]) for name in _TAKE_NULL}
-    return jsonschema.validators.extend(dialect, keywords)  # type: ignore[no-untyped-call]
+        def evolve(validator: Any, **changes: Any) -> Any:
+            """At a schema with `$schema`, jsonschema goes back to its own class, which lacks these keywords."""
+            evolved = usual_evolve(validator, **changes)
+            if type(evolved) is ours:
+                return evolved
+            other: Any = type(evolved)
+            fields = (field for field in evolved.__attrs_attrs__ if field.init)
+            return extended(other)(**{field.alias: getattr(evolved, field.name) for field in fields})
+
+        ours.evolve = evolve
+        return ours
+
+    return extended(dialect_of(document))
+
+
+def _is_whole(_: Any, value: Any) -> bool:
+    """As it was written, since a float has lost the fraction of 9007199254740992.5."""
+    if isinstance(value, float):
+        return (exact := Decimal(str(value))).is_finite() and exact == exact.to_integral_value()
+    return isinstance(value, int) and not isinstance(value, bool)
 
 
 def _unless_null(keyword: Keyword) -> Keyword:
@@ -52,7 +94,11 @@ def _unless_null(keyword: Keyword) -> Keyword:
 
 def _multiple_of(validator: Any, step: Any, value: Any, schema: Any) -> Iterator[jsonschema.ValidationError]:
     """In binary, 19.99 is no multiple of 0.01."""
-    if validator.is_type(value, "number") and Fraction(str(value)) % Fraction(str(step)):
+    if not validator.is_type(value, "number"):
+        return
+    # A number beyond a float's range, such as 1e999999999, would take too long to divide.
+    is_out_of_range = isinstance(value, float) and (not math.isfinite(value) or (not value and Decimal(str(value))))
+    if is_out_of_range or Fraction(str(value or 0)) % Fraction(str(step)):
         yield jsonschema.ValidationError("it is no multiple")
 
 
@@ -81,12 +127,14 @@ def _is_write_only(schema: Part) -> bool:
 
 
 def says_something(given: Part, depth: int = 0) -> bool:
-    """Formats are only remarks. Raises DocumentError."""
+    """Raises DocumentError."""
     schema = given.followed()
     pairs = [pair for one in (given, schema) if isinstance(one.value, dict) for pair in one.value.items()]
     if depth == _MAX_DEPTH or any(
         key in _ASSERTING and value is not True and value not in ({}, []) for key, value in pairs
     ):
+        return True
+    if any(key == "format" and is_checked(value) for key, value in pairs):
         return True
     bases, choices = (
         [says_something(one, depth + 1) for one in schema[key].children(list)] for key in ("allOf", "anyOf")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import functools
+import itertools
 import json
 import os
 import re
@@ -11,7 +12,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
-from urllib.parse import unquote, urlsplit
+from urllib.parse import unquote, urljoin, urlsplit
 
 import yaml
 
@@ -20,6 +21,8 @@ from pytest_aite.language.source import encoding_of
 _MAX_BYTES = 20 * 1024 * 1024
 _MAX_VALUES = 2_000_000
 _MAX_HOPS = 50
+_HOLD_DATA = ("example", "value", "dataValue", "default", "enum", "const")
+_HOLD_NAMES = ("properties", "patternProperties", "$defs", "definitions", "schemas", "responses", "examples")
 _OF_YAML_1_1 = ("bool", "timestamp", "int", "float", "value")
 _SCALARS = {
     "bool": "true|True|TRUE|false|False|FALSE",
@@ -89,6 +92,20 @@ def parse_document(text: str, name: str) -> Any:
         raise DocumentError(f"{name} is nested too deep, or holds itself") from None
 
 
+def id_of(value: Any) -> str | None:
+    """The URI that a schema, or an OpenAPI 3.2 document, gives itself."""
+    given = value.get("$id", value.get("$self")) if isinstance(value, dict) else None
+    return given.removesuffix("#") if isinstance(given, str) and not given.startswith("#") else None
+
+
+def anchors_of(value: Any) -> list[str]:
+    """Before draft 2019-09, an anchor was an id that begins with #."""
+    if not isinstance(value, dict):
+        return []
+    old = [one[1:] for key in ("$id", "id") if isinstance(one := value.get(key), str) and one.startswith("#")]
+    return [*old, *(one for key in ("$anchor", "$dynamicAnchor") if isinstance(one := value.get(key), str))]
+
+
 @dataclass(frozen=True)
 class Part:
     """A value with its place. One that is missing has the value None."""
@@ -99,14 +116,17 @@ class Part:
 
     @classmethod
     def at(cls, folder: Path, address: str, *, passes_references: bool = True) -> Part:
-        """For `FILE#/pointer`. Raises DocumentError."""
+        """For `FILE#/pointer` or `FILE#anchor`. Raises DocumentError."""
         name, _, pointer = address.partition("#")
         if re.match(r"//|[a-z][a-z\d+.-]+:", name, re.IGNORECASE):
             raise DocumentError(f"{urlsplit(name).hostname or name} is never fetched: save that document in a file")
-        if pointer and not pointer.startswith("/"):
-            raise DocumentError(f'"#{pointer}" is no pointer such as #/components/schemas/Order')
         file = Path(os.path.abspath(folder / name.replace("\\", "/")))  # noqa: PTH100 - it follows no link.
-        part = cls(file, (), read_document(file))
+        return cls(file, (), read_document(file))._inner(pointer, passes_references)
+
+    def _inner(self, pointer: str, passes_references: bool) -> Part:
+        if pointer and not pointer.startswith("/"):
+            return self._anchored(unquote(pointer))
+        part = self
         for key in (unquote(one).replace("~1", "/").replace("~0", "~") for one in pointer.split("/")[1:]):
             if part[key].value is None and passes_references:
                 part = part.followed()
@@ -114,6 +134,30 @@ class Part:
                 raise part.fault(f'it has no "{key}"')
             part = part[key]
         return part
+
+    def _anchored(self, name: str) -> Part:
+        waiting = [self]
+        while waiting:
+            part = waiting.pop()
+            if name in anchors_of(part.value):
+                return part
+            # A schema with an `$id` has anchors of its own.
+            waiting += (one for one in part.named_parts() if not id_of(one.value))
+        raise self.fault(f'it has no $anchor "{name}", and a pointer looks like #/components/schemas/Order')
+
+    def named_parts(self) -> Iterator[Part]:
+        """The outermost ones in it that have an `$id` or an anchor."""
+        for part in self.structure():
+            yield from [part] if id_of(part.value) or anchors_of(part.value) else part.named_parts()
+
+    def structure(self) -> Iterator[Part]:
+        """The objects and lists in it, less its examples and other data, in which `$ref` is only a word."""
+        holds_names = bool(self.keys) and self.keys[-1] in _HOLD_NAMES and self.keys[-2:-1] != ("properties",)
+        for part in self.children(type(self.value)) if isinstance(self.value, dict | list) else ():
+            name = part.keys[-1]
+            is_data = name in _HOLD_DATA or (name == "examples" and isinstance(part.value, list))
+            if isinstance(part.value, dict | list) and (holds_names or not (is_data or name.startswith("x-"))):
+                yield part
 
     @property
     def pointer(self) -> str:
@@ -138,14 +182,30 @@ class Part:
         for _ in range(_MAX_HOPS):
             if not isinstance(reference := part["$ref"].value, str):
                 return part
-            name, mark, pointer = reference.partition("#")
             try:
-                part = Part.at(
-                    part.file.parent, f"{unquote(name) or part.file.name}{mark}{pointer}", passes_references=False
-                )
+                part = part._referred_to(reference)
             except DocumentError as error:
                 raise part.fault(f"its $ref leads nowhere: {error}") from None
         raise self.fault("its $ref goes in a circle")
+
+    def _referred_to(self, reference: str) -> Part:
+        name, _, pointer = reference.partition("#")
+        root = Part(self.file, (), read_document(self.file))
+        scopes = [one for one in itertools.accumulate(self.keys, Part.__getitem__, initial=root) if id_of(one.value)]
+        if not name:
+            return (scopes[-1] if scopes else root)._inner(pointer, False)
+        wanted = urljoin(
+            functools.reduce(urljoin, (id_of(one.value) or "" for one in scopes), self.file.as_uri()), name
+        )
+        # Only a document that has an `$id` or a `$self` is worth the search.
+        waiting = [(root, self.file.as_uri())] if re.search(r"\$(id|self)\b", _text_of(self.file)) else []
+        while waiting:
+            part, base = waiting.pop()
+            uri = urljoin(base, id_of(part.value) or "")
+            if uri == wanted:
+                return part._inner(pointer, False)
+            waiting += ((one, uri) for one in part.named_parts())
+        return Part.at(self.file.parent, f"{unquote(name)}#{pointer}", passes_references=False)
 
     def fault(self, cause: str) -> DocumentError:
         return DocumentError(f"{os.path.relpath(self.file)}{self._line()}: at #{self.pointer}, {cause}")

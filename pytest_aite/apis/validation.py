@@ -12,25 +12,29 @@ from urllib.parse import quote, unquote, urlsplit
 import jsonschema
 import referencing
 import referencing.exceptions
-import referencing.jsonschema
 
 from pytest_aite.apis.dialects import dialect_of, implied_type, says_something, validator_for_replies
-from pytest_aite.apis.documents import DocumentError, Part
+from pytest_aite.apis.documents import DocumentError, Part, read_document
+from pytest_aite.apis.resources import resource_of
 
 _MAX_LISTED = 5
 _MAX_SHOWN = 60
-_TELL_NO_VALUE = ("required", "additionalProperties", "unevaluatedProperties", "dependentRequired")
+_TELL_NO_VALUE = ("required", "additionalProperties", "unevaluatedProperties", "dependentRequired", "discriminator")
 _TYPES = {dict: "an object", list: "a list", str: "a string", bool: "a boolean", int: "an integer", float: "a number"}
 
 
 def require_schema(schema: Part, main: Path) -> None:
-    """The main file names the dialect. Raises DocumentError."""
+    """The main file names the dialect, unless the schema or its own file does. Raises DocumentError."""
     try:
-        dialect_of(main).check_schema(schema.value, format_checker=None)
+        dialect_of(schema.value, _dialect_in(schema.file, main)).check_schema(schema.value, format_checker=None)
     except jsonschema.SchemaError as error:
         for key in error.absolute_path:
             schema = schema[str(key)]
         raise schema.fault(f"this is no schema: {error.message[:200]}") from None
+
+
+def _dialect_in(file: Path, main: Path) -> Any:
+    return dialect_of(read_document(file), dialect_of(read_document(main)))
 
 
 def misfits(value: Any, folder: Path, address: str) -> list[str]:
@@ -41,13 +45,12 @@ def misfits(value: Any, folder: Path, address: str) -> list[str]:
     if not says_something(schema):
         raise schema.fault("there is no schema, or one that anything would fit: point at one with FILE#/pointer")
     require_schema(schema.followed(), main)
-    specification = referencing.jsonschema.specification_with(dialect.ID_OF(dialect.META_SCHEMA))
     refusals: list[DocumentError] = []
 
     def retrieve(uri: str) -> referencing.Resource[Any]:
         try:
             is_file = uri.startswith("file:///")
-            return specification.create_resource(Part.at(folder, unquote(urlsplit(uri).path) if is_file else uri).value)
+            return resource_of(Part.at(folder, unquote(urlsplit(uri).path) if is_file else uri), read_document(main))
         except DocumentError as error:
             refusals.append(error)
             raise
@@ -61,6 +64,8 @@ def misfits(value: Any, folder: Path, address: str) -> list[str]:
         return list(itertools.islice(_in_words(validator.iter_errors(value)), _MAX_LISTED))
     except referencing.exceptions.Unresolvable as error:
         raise schema.fault(f"a $ref leads nowhere: {refusals[-1] if refusals else error.ref}") from None
+    except DocumentError as error:
+        raise schema.fault(str(error)) from None
     except Exception as error:
         raise schema.fault(f"a schema that it uses is broken: {str(error).partition(chr(10))[0]}") from None
 
