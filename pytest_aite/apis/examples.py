@@ -29,7 +29,8 @@ def names_in(holder: Part) -> list[str]:
 def example_of(holder: Part, name: str | None, password: Variable) -> Any:
     """Of a parameter or a media type. None if there is none. Raises DocumentError."""
     if names := names_in(holder):
-        example = holder["examples"][name if name in names else names[0]].followed()["value"].value
+        chosen = holder["examples"][name if name in names else names[0]].followed()
+        example = chosen["value"].value if chosen["dataValue"].value is None else chosen["dataValue"].value
     else:
         example = holder["example"].value
     if isinstance(example, dict):

@@ -12,11 +12,11 @@ from urllib.parse import quote
 from pytest_aite.apis.documents import Part
 from pytest_aite.apis.examples import NoExample, Variable, example_of
 from pytest_aite.apis.operations import Operation
+from pytest_aite.apis.styles import styled
 from pytest_aite.language.printer import string_literal
 
 JSON_TYPE = re.compile(r"(application/([\w.-]+\+)?json|\*/\*)\s*(;.*)?", re.IGNORECASE)
 _FORM = "application/x-www-form-urlencoded"
-_SEPARATORS = {"spaceDelimited": "%20", "pipeDelimited": "|"}
 _MARK = re.compile("\uf8f0([\\w.-]+)\uf8f1")
 """Stands round a variable's name, so that the document's own text can never become one."""
 
@@ -37,33 +37,27 @@ def _unmarked(value: Any) -> Any:
     return list(map(_unmarked, value)) if isinstance(value, list) else value
 
 
-def _text(value: Any, *, is_encoded: bool = True) -> str:
+def _text(value: Any) -> str:
     if isinstance(value, Variable):
         return _marked(value)
-    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
-    return quote(text, safe="@:") if is_encoded else text
+    return value if isinstance(value, str) else _json(value)
 
 
-def _fields(name: str, value: Any, style: Part) -> Iterator[str]:
-    kind = str(style["style"].value or "form")
-    explodes = style["explode"].value if style["explode"].value is not None else kind in ("form", "deepObject")
-    if isinstance(value, dict) and explodes:
-        for key, one in value.items():
-            yield f"{_text(f'{name}[{key}]' if kind == 'deepObject' else key)}={_text(one)}"
-    elif isinstance(value, list) and explodes:
-        yield from (f"{_text(name)}={_text(one)}" for one in value)
-    else:
-        yield f"{_text(name)}={_SEPARATORS.get(kind, ',').join(map(_text, _listed(value)))}"
-
-
-def _listed(value: Any) -> list[Any]:
-    return (
-        [one for pair in value.items() for one in pair]
-        if isinstance(value, dict)
-        else value
-        if isinstance(value, list)
-        else [value]
+def _json(value: Any) -> str:
+    return json.dumps(
+        value, ensure_ascii=False, default=lambda one: _marked(one) if isinstance(one, Variable) else str(one)
     )
+
+
+def _encoded(value: Any, safe: str) -> str:
+    """A variable is encoded when the script runs."""
+    pieces = _MARK.split(_text(value))
+    return "".join(_marked(Variable(one)) if at % 2 else quote(one, safe=safe) for at, one in enumerate(pieces))
+
+
+def _form(value: dict[str, Any], media: Part) -> str:
+    fields = (styled("query", name, one, media["encoding"][name], _encoded) for name, one in value.items())
+    return "&".join(filter(None, fields))
 
 
 def media_of(operation: Operation) -> Part | None:
@@ -71,6 +65,10 @@ def media_of(operation: Operation) -> Part | None:
     offered = list(operation.part["requestBody"].followed()["content"].children())
     as_json = next((one for one in offered if JSON_TYPE.fullmatch(one.keys[-1])), None)
     return as_json or next((one for one in offered if one.keys[-1].startswith(_FORM)), None)
+
+
+def _has_example(holder: Part) -> bool:
+    return holder["example"].value is not None or bool(holder["examples"].value)
 
 
 @dataclass(frozen=True)
@@ -90,13 +88,17 @@ class Composer:
         query, headers, cookies = list[str](), list[str](), list[str]()
         for place, name, value, style in [*self._parameters(operation, example, linked), *self._credentials(operation)]:
             if place == "path":
-                path = path.replace(f"{{{quote(name)}}}", ",".join(map(_text, _listed(value))))
+                path = path.replace(f"{{{quote(name)}}}", styled(place, name, value, style, _encoded))
             elif place == "query":
-                query += _fields(name, value, style)
+                query += filter(None, [styled(place, name, value, style, _encoded)])
+            elif place == "querystring":
+                query.append(value)
+            elif place == "cookie" and style["style"].value == "cookie":
+                cookies.append(styled(place, name, value, style, lambda one, _: _text(one)))
             elif place == "cookie":
-                cookies.append(f"{name}={_text(value)}")
+                cookies.append(styled(place, name, value, style, _encoded))
             else:
-                headers.append(f"{name}: {','.join(_text(one, is_encoded=False) for one in _listed(value))}")
+                headers.append(f"{name}: {styled(place, name, value, style, lambda one, _: _text(one))}")
         headers += [f"Cookie: {'; '.join(cookies)}"] * bool(cookies)
         url = "/" + path.lstrip("/") + f"?{'&'.join(query)}" * bool(query)
         options = [*self._body(operation, example), *(f"header:{_literal(header)}" for header in headers)]
@@ -108,13 +110,19 @@ class Composer:
         for parameter in operation.parameters:
             place, name = parameter["in"].value, _unmarked(str(parameter["name"].value))
             is_required = parameter["required"].value or place == "path"
-            holder = next(parameter["content"].children(), parameter)
+            offered = next(parameter["content"].children(), None)
+            media = offered.followed() if offered else None
+            holder = parameter if not media or _has_example(parameter) else media
             value = linked.get(name) or _unmarked(example_of(holder, example, self.secret("password")))
-            is_shown = holder["example"].value is not None or holder["examples"].value or name in linked
+            is_shown = _has_example(holder) or name in linked
             if value is None and is_required:
                 raise NoExample(f'the parameter "{name}"')
-            if value is not None and (is_required or is_shown):
-                yield place, name, value if holder is parameter else _text(value, is_encoded=False), parameter
+            if value is None or not (is_required or is_shown):
+                continue
+            if place == "querystring":
+                is_form = offered and offered.keys[-1].startswith(_FORM)
+                value = _form(value, media) if media and is_form and isinstance(value, dict) else _encoded(value, "")
+            yield place, name, _text(value) if media else value, parameter
 
     def _credentials(self, operation: Operation) -> Iterator[tuple[str, str, Any, Part]]:
         is_needed = self.sends_credentials and operation.security and all(one.value for one in operation.security)
@@ -125,24 +133,21 @@ class Composer:
             secret = self.secret(named.keys[-1])
             if scheme["type"].value == "apiKey":
                 yield str(scheme["in"].value), _unmarked(str(scheme["name"].value)), secret, scheme
+            elif str(scheme["scheme"].value).lower() == "basic":
+                user, password = (_marked(self.secret(f"{named.keys[-1]} {part}")) for part in ("user", "password"))
+                yield "header", "Authorization", f"Basic {user}:{password}", scheme
             elif scheme["type"].value != "mutualTLS":
                 kind = _unmarked(str(scheme["scheme"].value or "bearer")).capitalize()
                 yield "header", "Authorization", f"{kind} {_marked(secret)}", scheme
 
     def _body(self, operation: Operation, example: str | None) -> Iterator[str]:
         media = media_of(operation)
-        value = _unmarked(example_of(media, example, self.secret("password"))) if media else None
+        value = _unmarked(example_of(media.followed(), example, self.secret("password"))) if media else None
         if media and value is not None and JSON_TYPE.fullmatch(kind := media.keys[-1]):
-            text = json.dumps(
-                value,
-                ensure_ascii=False,
-                default=lambda one: _text(one if isinstance(one, Variable) else str(one), is_encoded=False),
-            )
-            yield f"json:{_literal(text)}"
+            yield f"json:{_literal(_json(value))}"
             if "+" in kind:
                 yield f"header:{_literal(f'Content-Type: {_unmarked(kind)}')}"
         elif media and isinstance(value, dict) and value:
-            fields = (field for name, one in value.items() for field in _fields(name, one, media["encoding"][name]))
-            yield f"form:{_literal('&'.join(fields))}"
+            yield f"form:{_literal(_form(value, media.followed()))}"
         elif operation.part["requestBody"].followed()["required"].value:
             raise NoExample("its body, as JSON or a form")

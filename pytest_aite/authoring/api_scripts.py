@@ -17,6 +17,7 @@ from pytest_aite.apis.validation import require_schema
 from pytest_aite.audit.safety import deeds_of_address
 from pytest_aite.authoring.api_requests import JSON_TYPE, Composer, media_of
 from pytest_aite.language.errors import ScriptError, printable
+from pytest_aite.language.kinds import METHODS
 from pytest_aite.language.parser import parse
 from pytest_aite.language.printer import string_literal
 from pytest_aite.storage import slug_of
@@ -54,8 +55,12 @@ class ApiScribe:
             raise self._document["paths"].fault("there is no operation")
         tests: defaultdict[str, list[str]] = defaultdict(list)
         for operation in self._operations:
-            holders = [*operation.parameters, *filter(None, [media_of(operation)])]
-            names = list(dict.fromkeys(name for holder in holders for name in names_in(holder)))
+            if operation.method.upper() not in METHODS:
+                self.skipped.append(f"{operation.name}: a request line cannot send this method")
+                continue
+            contents = (media for one in operation.parameters for media in one["content"].children())
+            holders = [*operation.parameters, *contents, *filter(None, [media_of(operation)])]
+            names = list(dict.fromkeys(name for holder in holders for name in names_in(holder.followed())))
             for example in names or [""]:
                 name = operation.name + f" ({example})" * (len(names) > 1)
                 text, is_draft = self._test(operation, example, name)
@@ -65,8 +70,7 @@ class ApiScribe:
     def _test(self, operation: Operation, example: str | None, name: str) -> tuple[str, bool]:
         head, way = [f"test {string_literal(printable(name))}"], _Way([operation])
         try:
-            if not (response := operation.success(example)):
-                raise NoExample("a reply that is no error")
+            response = operation.response_to(example)
             way = self._way_to(operation, example, ())
             checks = list(self._checks(operation, response))
             way.lines[-1] += _status_of(response) + " as:reply" * bool(checks)
@@ -119,12 +123,13 @@ class ApiScribe:
 
     def _checks(self, operation: Operation, response: Part) -> Iterator[str]:
         offered = response.followed()["content"].children() if operation.method != "head" else ()
-        schema = next((one["schema"] for one in offered if JSON_TYPE.fullmatch(one.keys[-1])), None)
-        if schema and says_something(schema):
+        media = next((one for one in offered if JSON_TYPE.fullmatch(one.keys[-1])), None)
+        if media and says_something(schema := media.followed()["schema"]):
             main, named = self._document.file, schema.followed()
             require_schema(named, main)
             if list(schema.value) != ["$ref"] or named.file != main:
-                named = Part(main, (*operation.route, "responses", response.keys[-1], *schema.keys[-3:]), None)
+                keys = (*operation.route, "responses", response.keys[-1], *media.keys[-2:], "schema")
+                named = Part(main, keys, None)
             address = f"{self._from_folder(main)}#{named.pointer}"
             yield f'verify "${{reply}}" schema:{string_literal(address)}'
 

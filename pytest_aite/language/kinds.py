@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import base64
 import json
 import re
 import warnings
@@ -19,7 +20,7 @@ from pytest_aite.language.keys import parse_chord, parse_modifiers
 VARIABLE_NAME = r"[^\W\d][\w-]*"
 BUILT_IN_VARIABLES = ("env", "secret", "unique")
 _SECONDS = {"ms": 0.001, "s": 1.0, "m": 60.0}
-_METHODS = ("GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS")
+METHODS = ("GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS", "QUERY")
 _PYTEST_MARKERS = ("skip", "skipif", "xfail", "parametrize", "usefixtures", "filterwarnings", "timeout")
 
 
@@ -89,12 +90,16 @@ def _role(text: str) -> str:
 
 
 def _method(text: str) -> str:
-    return _match("|".join(_METHODS), text, f"one of {', '.join(_METHODS)}")[0].upper()
+    return _match("|".join(METHODS), text, f"one of {', '.join(METHODS)}")[0].upper()
 
 
 def _header(text: str) -> tuple[str, str]:
     found = _match(r"([-!#$%&'*+.^_`|~a-z0-9]+):([^\r\n\0]*)", text, 'a header such as "Accept: text/csv"')
-    return found[1], found[2].strip()
+    name, value = found[1], found[2].strip()
+    # Base64 has no colon, so this is a user and a password that are not yet encoded.
+    if name.lower() == "authorization" and (plain := re.fullmatch(r"basic +(.*:.*)", found[2].lstrip(), re.IGNORECASE)):
+        return name, f"Basic {base64.b64encode(plain[1].encode(errors='surrogateescape')).decode()}"
+    return name, value
 
 
 def _form(text: str) -> list[tuple[str, str]]:

@@ -123,7 +123,7 @@ def test_an_edited_script_is_replaced_only_by_force(project):
     [
         (HEAD + "    get: {\n  x: [", "api.yaml:5:7: this is not YAML"),
         ("swagger: '2.0'", "Swagger 2 is not read"),
-        ("", "api.yaml:1: at #/openapi, it must be 3.0.x or 3.1.x"),
+        ("", "api.yaml:1: at #/openapi, it must be 3.0.x, 3.1.x or 3.2.x"),
         ("openapi: 3.0.0\npaths: []", "api.yaml:2: at #/paths, it must be an object"),
         ("openapi: 3.0.0\npaths: {}", "there is no operation"),
         (

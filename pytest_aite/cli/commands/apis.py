@@ -16,7 +16,7 @@ commands = typer.Typer()
 
 @commands.command()
 def openapi(
-    file: Annotated[Path, typer.Argument(help="An OpenAPI 3.0 or 3.1 document, in JSON or YAML.")],
+    file: Annotated[Path, typer.Argument(help="An OpenAPI 3.0, 3.1 or 3.2 document, in JSON or YAML.")],
     out: Annotated[Path | None, typer.Option(metavar="FOLDER", help="Default: scripts/api.")] = None,
     sign_in: Annotated[
         Path | None, typer.Option(metavar="FRAGMENT", help="Run this before each operation that needs credentials.")
