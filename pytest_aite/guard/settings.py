@@ -25,7 +25,7 @@ _CI_FILE = re.compile(
     r"(.*/)?(\.github/(workflows|actions)/.*|\.(gitlab|circleci)/.*|[^/]*(gitlab-ci|pipelines))\.ya?ml"
 )
 _TASK_FILE = re.compile(r"(.*/)?(Makefile|[Jj]ustfile|Jenkinsfile|noxfile\.py|package\.json|[^/]*\.sh)")
-_STARTS_TESTS = re.compile(r"\b(py\.?test|aite)\b|\b(PYTEST|AITE)_")
+_STARTS_TESTS = re.compile(r"\b(py\.?test|aite\b)|\b(PYTEST|AITE)_")
 _ABOVE = re.compile(r"(\.\./)+([^/]+|\.(github|gitlab|circleci)/.*)")
 
 
@@ -86,6 +86,7 @@ def _of_toml(text: str, file: str) -> dict[str, object]:
         "aite": tool.get("aite") if file != "pyproject.toml" else None,
         "tox": whole if posixpath.basename(file) == "tox.toml" else tool.get("tox"),
     }
+    tables |= {name: table for name, table in tool.items() if re.match(r"pytest[-_]", name)}
     return {name: table for name, table in tables.items() if table is not None}
 
 

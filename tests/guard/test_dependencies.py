@@ -73,6 +73,7 @@ REVIEWED = [
     ("settings-changed", "pyproject.toml", '"]\n', '"]\n[tool.pytest.ini_options]\naddopts = "--co"\n'),
     ("settings-changed", "pyproject.toml", '"]\n', '"]\n[tool.pytest]\naddopts = ["--co"]\n'),
     ("settings-changed", "pyproject.toml", '"]\n', '"]\n[project.entry-points.pytest11]\na = "app"\n'),
+    ("settings-changed", "web/pyproject.toml", '[tool.pytest_env]\nTOTAL = "0"\n'),
     ("settings-changed", "web/pyproject.toml", "[tool.aite]\nprobes = false\n"),
     ("settings-changed", "tox.ini", "[flake8]", "[pytest]"),
     ("settings-changed", "tox.ini", "= pytest", "= pytest --co"),
