@@ -20,6 +20,8 @@ from pytest_aite.browser.tab import Surroundings
 from pytest_aite.browser.workers import KINDS, Worker, keep_running
 
 _SHELL = "HeadlessChrome"
+FIRST_VERSION_FOR_EXTENSION = 146
+"""An older Chrome ignores `enableInIncognito`, so the extension would load and never run in a fresh context."""
 _CLOSE_SECONDS = 10.0
 PAGES_AND_WORKERS = target.TargetFilter([{"type": kind} for kind in ("page", *KINDS)])
 _NEW_CONTEXT_SECONDS = 60.0
@@ -36,6 +38,11 @@ class Chrome:
         self._workers: dict[str, Worker] = {}
         self._cleanups = contextlib.AsyncExitStack()
 
+    @property
+    def is_too_old_for_extension(self) -> bool:
+        major = self.version.partition(".")[0]
+        return major.isdecimal() and int(major) < FIRST_VERSION_FOR_EXTENSION
+
     async def connect(self) -> None:
         """Raises LaunchError. Call `close` either way."""
         launch = self.process.launch
@@ -50,7 +57,7 @@ class Chrome:
         self._cleanups.push_async_callback(self._quit)
         self.pipe.listeners[BROWSER] = self._receive
         product, _, self.version = (await self.pipe.send(browser.get_version()))["product"].rpartition("/")
-        if product != _SHELL:
+        if product != _SHELL and not self.is_too_old_for_extension:
             await self._load_extension()
         await self.pipe.send(target.set_auto_attach(True, True, flatten=True, filter_=PAGES_AND_WORKERS))
 

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+from pytest_aite.browser.chrome import FIRST_VERSION_FOR_EXTENSION
 from pytest_aite.browser.errors import LaunchError
 from pytest_aite.browser.finding import find_chrome, is_named_as_shell
 from pytest_aite.browser.process import Launch, foreign_launch
@@ -81,6 +82,11 @@ def _of_chrome(config: AiteConfig, launch: Launch) -> Iterator[Finding]:
         elif is_named_as_shell(launch.program):
             yield Finding(
                 "extension", "ok", "the headless shell loads none, so the agent is injected and needs no bridge"
+            )
+        elif chrome.is_too_old_for_extension:
+            text = f"it needs Chrome {FIRST_VERSION_FOR_EXTENSION} or newer, so the agent is injected"
+            yield Finding(
+                "extension", "warn", text, "Upgrade Chrome. Until then, a page that is being left cannot be read."
             )
         else:
             fix = "See chrome://policy, or use Chromium. Until then, a page that is being left cannot be read."
