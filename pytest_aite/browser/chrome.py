@@ -16,6 +16,7 @@ from pytest_aite.browser.extension import OVERLAY, RECORDER, install_extension
 from pytest_aite.browser.finding import has_display
 from pytest_aite.browser.network.rewriting import Rewrite
 from pytest_aite.browser.process import ChromeProcess
+from pytest_aite.browser.sandbox import sandbox_fix, sandbox_refusal
 from pytest_aite.browser.tab import Surroundings
 from pytest_aite.browser.workers import KINDS, Worker, keep_running
 
@@ -50,6 +51,9 @@ class Chrome:
             async with asyncio.timeout(launch.bridge.connect_timeout):
                 await self._connect()
         except (ConnectionLost, ProtocolError, OSError) as error:
+            if refusal := sandbox_refusal(self.process.log()):
+                cause = f'{launch.program} could not be started: this system blocks its sandbox ("{refusal}").'
+                raise LaunchError(cause, sandbox_fix(refusal, is_app=launch.foreign is not None)) from None
             raise LaunchError(self._why_not_started(error)) from None
 
     async def _connect(self) -> None:

@@ -10,6 +10,10 @@ class BrowserError(Exception):
 class LaunchError(BrowserError):
     """Chrome cannot be found or started. The message says what to do."""
 
+    def __init__(self, cause: str, fix: str = "") -> None:
+        super().__init__(f"{cause} {fix}" if fix else cause)
+        self.cause, self.fix = cause, fix
+
 
 class ConnectionLost(BrowserError):
     """A request got no answer and never will. It may or may not have been carried out."""

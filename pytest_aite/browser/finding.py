@@ -21,11 +21,11 @@ def find_chrome(option: str | None, configured: str | None, flag: str = "--chrom
         if name and (program := shutil.which(str(Path(name).expanduser()) if name.startswith("~") else name)):
             return str(Path(program).absolute())
         if name:
-            raise LaunchError(f"{source} names {name}, which is no program that can be run. {_how_to_install(flag)}")
+            raise LaunchError(f"{source} names {name}, which is no program that can be run.", _how_to_install(flag))
     for candidate in (*_NAMES, *_usual_places()):
         if program := shutil.which(candidate):
             return program
-    raise LaunchError(f"Neither Chrome nor Chromium was found. {_how_to_install(flag)}")
+    raise LaunchError("Neither Chrome nor Chromium was found.", _how_to_install(flag))
 
 
 def _usual_places() -> list[str]:

@@ -27,6 +27,7 @@ from pytest_aite.report.terminal import headline
 
 _PAGE = "<title>Doctor</title><button onclick=\"this.textContent = 'Pressed'\">Press</button>"
 _TRIAL = ['goto "file:page.html"', "click role:button", 'verify text:"Pressed"']
+_MEND_APP = 'Mend the config\'s "launch" or "connect".'
 
 
 @dataclass(frozen=True)
@@ -52,9 +53,8 @@ def examine(root: Path, chrome: str | None) -> Iterator[Finding]:
     try:
         yield from _of_chrome(config, Launch(find_chrome(chrome, config.chrome), arguments))
     except LaunchError as error:
-        cause, _, how = str(error).partition(" Install")
-        fix = f"Install{how or ' Chrome or Chromium, or name one with --chrome or AITE_CHROME.'}"
-        yield Finding("Chrome", "FAIL", cause, fix)
+        fix = error.fix or "Install Chrome or Chromium, or name one with --chrome or AITE_CHROME."
+        yield Finding("Chrome", "FAIL", error.cause, fix)
     yield from _of_results(root / "results")
     if foreign := foreign_launch(config, root):
         yield _of_app(root, config, foreign)
@@ -110,8 +110,10 @@ def _of_app(root: Path, config: AiteConfig, launch: Launch) -> Finding:
         with visiting(root, config, launch, config.base_url) as player:
             player.performer.seats.open(player.performer.seat)
             return Finding("app", "ok", f"{launch.program} has a window")
-    except (LaunchError, Failure) as error:
-        return Finding("app", "FAIL", str(error), 'Mend the config\'s "launch" or "connect".')
+    except LaunchError as error:
+        return Finding("app", "FAIL", error.cause, error.fix or _MEND_APP)
+    except Failure as error:
+        return Finding("app", "FAIL", str(error), _MEND_APP)
 
 
 def _of_profile(player: Player, name: str) -> Finding:
