@@ -18,6 +18,7 @@ from pytest_aite.browser.errors import LaunchError
 from pytest_aite.browser.finding import is_named_as_shell
 from pytest_aite.browser.hosts import Hosts
 from pytest_aite.browser.profiles import EXTENSION_FOLDER, forget_tabs
+from pytest_aite.browser.snaps import snap_of
 from pytest_aite.config import AiteConfig
 from pytest_aite.storage import replace_file
 
@@ -152,6 +153,11 @@ def command_line(launch: Launch, profile: Path, *, is_for_person: bool = False) 
         return _app_command(launch.foreign, profile)
     if launch.headed and is_named_as_shell(launch.program):
         raise LaunchError(f"{launch.program} is the headless shell, which has no window to show.")
+    if launch.profile and (snap := snap_of(launch.program)) and not snap.can_reach(launch.profile):
+        raise LaunchError(
+            f"{launch.program} is a snap, which cannot reach the profile in {launch.profile}.",
+            f'Give the profile a "dir" in {snap.folder}, or use a Chrome that is no snap.',
+        )
     features = {"--disable-features": [*_DISABLED_FEATURES], "--enable-features": [*_ENABLED_FEATURES]}
     extra = []
     for argument in launch.arguments:
@@ -189,6 +195,23 @@ def prepare_profile(profile: Path) -> None:
     forget_tabs(profile)
 
 
+def _make_scratch(launch: Launch) -> Path:
+    temp = tempfile.gettempdir()
+    snap = snap_of(shutil.which(launch.program) or launch.program)
+    parent = snap.folder if snap else Path(temp if len(temp) <= _MAX_TEMP_PATH else "/tmp")
+    try:
+        parent.mkdir(parents=True, exist_ok=True)
+        return Path(tempfile.mkdtemp(prefix="aite-", dir=parent))
+    except OSError as error:
+        raise LaunchError(f"Chrome's temporary folder cannot be made in {parent}: {error.strerror}") from None
+
+
+def _environment(scratch: Path) -> dict[str, str]:
+    # A snap's folder may be too long for a socket, and the snap has a temporary folder of its own.
+    temp = {"TMPDIR": str(scratch)} if len(str(scratch.parent)) <= _MAX_TEMP_PATH else {}
+    return {**os.environ, **temp, "BREAKPAD_DUMP_LOCATION": str(scratch)}
+
+
 class ChromeProcess:
     """Chrome under a keeper, with a private scratch folder for all that must not outlast it."""
 
@@ -197,8 +220,7 @@ class ChromeProcess:
             raise LaunchError(posix.UNSUPPORTED)
         command_line(launch, Path())  # Refuse bad arguments before anything is made.
         self.launch = launch
-        temp = tempfile.gettempdir()
-        self.scratch = Path(tempfile.mkdtemp(prefix="aite-", dir=temp if len(temp) <= _MAX_TEMP_PATH else "/tmp"))
+        self.scratch = _make_scratch(launch)
         profile = launch.profile or self.scratch / "profile"
         if launch.profile and is_named_as_shell(launch.program):
             # It would drop the session cookies that a person has signed in for.
@@ -218,7 +240,7 @@ class ChromeProcess:
                 stderr=subprocess.DEVNULL,
                 cwd=launch.foreign.folder if launch.foreign else None,
                 line=theirs,
-                env={**os.environ, "TMPDIR": str(self.scratch), "BREAKPAD_DUMP_LOCATION": str(self.scratch)},
+                env=_environment(self.scratch),
             )
 
     def log(self) -> str:

@@ -14,6 +14,7 @@ from pytest_aite.browser.errors import LaunchError
 from pytest_aite.browser.finding import find_chrome, is_named_as_shell
 from pytest_aite.browser.process import Launch, foreign_launch
 from pytest_aite.browser.profiles import read_notes, user_of
+from pytest_aite.browser.snaps import snap_of
 from pytest_aite.config import AiteConfig, ConfigError, chrome_arguments, load_config
 from pytest_aite.demo.ffmpeg import find_ffmpeg
 from pytest_aite.demo.manifest import DemoError
@@ -51,7 +52,13 @@ def examine(root: Path, chrome: str | None) -> Iterator[Finding]:
         arguments = ()
         yield Finding("config", "FAIL", str(error), "Mend it. The other checks go by the defaults.")
     try:
-        yield from _of_chrome(config, Launch(find_chrome(chrome, config.chrome), arguments))
+        program = find_chrome(chrome, config.chrome)
+        yield from _of_chrome(config, Launch(program, arguments))
+        if (snap := snap_of(program)) and not snap.can_reach(root):
+            text = f"Chrome is a snap and cannot reach {root}, so uploads and downloads fail"
+            yield Finding(
+                "snap", "warn", text, "Move the project into your home folder, or use a Chrome that is no snap."
+            )
     except LaunchError as error:
         fix = error.fix or "Install Chrome or Chromium, or name one with --chrome or AITE_CHROME."
         yield Finding("Chrome", "FAIL", error.cause, fix)
