@@ -10,6 +10,7 @@ from pathlib import Path
 
 from mycdp import browser, page, runtime, target
 
+from pytest_aite.browser.app_command import PORT_ARGUMENT
 from pytest_aite.browser.carriers import Injection
 from pytest_aite.browser.channels.pipe import BROWSER, Json, Session
 from pytest_aite.browser.channels.wire import Wire
@@ -52,7 +53,12 @@ class ForeignBrowser(Chrome):
 
     def _why_not_started(self, error: Exception) -> str:
         if not self._address:
-            return super()._why_not_started(error)
+            said = super()._why_not_started(error)
+            if isinstance(error, TimeoutError) and not _LISTENING.search(self.process.log()):
+                said += (
+                    f"\nIt opened no debugging port. It must pass its last argument, {PORT_ARGUMENT}, on to the app."
+                )
+            return said
         cause = "it did not answer in time" if isinstance(error, TimeoutError) else getattr(error, "reason", error)
         place = self.process.launch.program
         return f"no browser can be reached at {place}: {cause}. Start it with --remote-debugging-port."

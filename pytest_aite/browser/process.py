@@ -14,6 +14,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from pytest_aite import posix
+from pytest_aite.browser.app_command import app_command
 from pytest_aite.browser.errors import LaunchError
 from pytest_aite.browser.finding import is_named_as_shell
 from pytest_aite.browser.hosts import Hosts
@@ -138,19 +139,9 @@ def foreign_launch(config: AiteConfig, root: Path) -> Launch | None:
     return Launch(name, foreign.command[1:], hosts=Hosts(has_app_pages=True), foreign=foreign)
 
 
-def _app_command(foreign: Foreign, scratch: Path) -> list[str]:
-    """A port, since a pipe would not get through a wrapper such as npm."""
-    name, *arguments = (word.replace("{scratch}", str(scratch)) for word in foreign.command)
-    if any(argument.startswith("--remote-debugging-") for argument in arguments):
-        raise LaunchError('"launch" gets its --remote-debugging-port from pytest-aite: leave that argument out.')
-    if not (program := shutil.which(str(foreign.folder / Path(name).expanduser()) if os.sep in name else name)):
-        raise LaunchError(f'the config\'s "launch" names {name}, which is no program.')
-    return [str(Path(program).absolute()), *arguments, "--remote-debugging-port=0"]
-
-
 def command_line(launch: Launch, profile: Path, *, is_for_person: bool = False) -> list[str]:
     if launch.foreign:
-        return _app_command(launch.foreign, profile)
+        return app_command(launch.foreign.command, launch.foreign.folder, profile)
     if launch.headed and is_named_as_shell(launch.program):
         raise LaunchError(f"{launch.program} is the headless shell, which has no window to show.")
     if launch.profile and (snap := snap_of(launch.program)) and not snap.can_reach(launch.profile):
@@ -209,7 +200,9 @@ def _make_scratch(launch: Launch) -> Path:
 def _environment(scratch: Path) -> dict[str, str]:
     # A snap's folder may be too long for a socket, and the snap has a temporary folder of its own.
     temp = {"TMPDIR": str(scratch)} if len(str(scratch.parent)) <= _MAX_TEMP_PATH else {}
-    return {**os.environ, **temp, "BREAKPAD_DUMP_LOCATION": str(scratch)}
+    # Editors that are built on Electron set this, and it would start the app as plain Node.js.
+    inherited = {name: value for name, value in os.environ.items() if name != "ELECTRON_RUN_AS_NODE"}
+    return {**inherited, **temp, "BREAKPAD_DUMP_LOCATION": str(scratch)}
 
 
 class ChromeProcess:
