@@ -9,11 +9,11 @@ from collections.abc import Awaitable, Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from mcp.server.mcpserver import MCPServer
 from mcp.types import CallToolResult, ImageContent, TextContent, ToolAnnotations
 
 from pytest_aite.agents import errands
 from pytest_aite.agents.bench import Bench
+from pytest_aite.agents.progress import ProgressServer
 from pytest_aite.agents.replies import Reply, capped
 from pytest_aite.authoring.guide import guide
 from pytest_aite.browser.errors import BrowserError
@@ -48,7 +48,7 @@ class Tools:
 
     def serve(self) -> None:
         """Until standard input ends."""
-        server = MCPServer("aite", instructions=_INSTRUCTIONS, log_level="WARNING")
+        server = ProgressServer("aite", instructions=_INSTRUCTIONS, log_level="WARNING")
         reading = (self.guide, self.snapshot, self.lint, self.guard)
         for tool in (
             self.guide,
