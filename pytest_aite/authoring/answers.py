@@ -9,11 +9,14 @@ import textwrap
 from typing import Any
 
 from pytest_aite.authoring.errors import AuthoringError
+from pytest_aite.authoring.ollama import rejoined
 from pytest_aite.language.errors import LineError
 from pytest_aite.language.statements import parse_statement
 
 _NOISE = re.compile(
-    r"\x1b\[[0-9;?]*[A-Za-z]|<think>.*?</think>|\[end of text\]|^> EOF by user$", re.DOTALL | re.MULTILINE
+    r"\x1b\[[0-9;?]*[A-Za-z]|<think>.*?</think>|\AThinking\.{3}$.*?^\.{3}done thinking\.$"
+    r"|\[end of text\]|^> EOF by user$",
+    re.DOTALL | re.MULTILINE,
 )
 _FENCED = re.compile(r"^[ \t]*(`{3,}|~{3,})[^\n`]*\n(.*?)(?:^[ \t]*\1[`~]*[ \t]*$|\Z)", re.DOTALL | re.MULTILINE)
 _COST = re.compile(r"^AITE_COST_USD=(\d+(?:\.\d+)?)\s*$", re.MULTILINE)
@@ -22,7 +25,7 @@ _FINDING = re.compile(r"^\W*FINDING\W*:\**\s*(.+)", re.MULTILINE)
 
 def unwrapped(output: str, errors: str, prompt: str) -> tuple[str, float | None]:
     """The answer, and the dollars that the command says it cost. Raises AuthoringError."""
-    text = _NOISE.sub("", re.sub(r"\r\n?", "\n", output).removeprefix("\ufeff"))
+    text = _NOISE.sub("", rejoined(re.sub(r"\r\n?", "\n", output)).removeprefix("\ufeff"))
     # llama.cpp prints the prompt before it goes on.
     text = text.replace(prompt.strip(), "")
     costs = [float(found) for found in _COST.findall(f"{text}\n{errors}")]

@@ -17,6 +17,7 @@ from pytest_aite import posix
 from pytest_aite.authoring.answers import unwrapped
 from pytest_aite.authoring.custody import Custody
 from pytest_aite.authoring.errors import AuthoringError, Breach
+from pytest_aite.authoring.ollama import without_wrapping
 from pytest_aite.config import AiteConfig, Model
 from pytest_aite.run_ids import new_run_id
 from pytest_aite.triage.processes import environment_for_tests
@@ -105,7 +106,7 @@ class Conversation:
         # Files and not pipes, so that a command which reads nothing, or leaves a child behind, cannot block this.
         with asked.open("rb") as given, tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
             process = posix.start_apart(
-                self._command,
+                without_wrapping(self._command),
                 shell=True,
                 stdin=given,
                 stdout=output,

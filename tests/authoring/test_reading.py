@@ -7,9 +7,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pytest_aite.authoring.answers import object_in, script_in, unwrapped
+from pytest_aite.authoring.model import Conversation
 from pytest_aite.authoring.plans import Plan, Scenario, read_plan
 from pytest_aite.authoring.rules.journeys import Part, quotes_in
 from pytest_aite.authoring.wording import says
+from pytest_aite.config import AiteConfig, Model
 from pytest_aite.deeds import deeds_asked_for
 from tests.authoring.conftest import GOOD
 
@@ -26,6 +28,8 @@ PROMPT = 'An example:\n```aite\ntest "Example"\n```\nNow answer.\n'
         f'The old one:\n~~~\ntest "Old"\n~~~\nThe new one:\n~~~text\n{GOOD}~~~\nRun it:\n```sh\npytest\n```',
         f"Sure! Here is the test.\nCovers everything\n\n{GOOD}\nClick the button to run it.\nCheck it out",
         f'<think>\n```\ntest "No"\n```\n</think>\n{GOOD}',
+        f'Thinking...\ntest "No"\n...done thinking.\n\n{GOOD}',
+        GOOD.replace("\n", "\x1b[m\x1b[K\n"),
         f"\x1b[33m{PROMPT}\x1b[0m{GOOD} [end of text]",
         json.dumps({"type": "result", "result": f"```\n{GOOD}```", "total_cost_usd": 0.5}),
         json.dumps([{"type": "system"}, {"result": GOOD}]),
@@ -34,6 +38,25 @@ PROMPT = 'An example:\n```aite\ntest "Example"\n```\nNow answer.\n'
 )
 def test_the_script_is_found(output):
     assert script_in(unwrapped(output, "", PROMPT)[0]) == GOOD
+
+
+def test_lines_that_ollama_wrapped_are_joined():
+    printed_by_0_24 = (
+        'test "A rather long name for a test of the checkout that goes on and on pas\x1b[3D\x1b[K\n'
+        'past eighty columns"\n'
+        '    verify role:status text:"Grüße, your order of three teas has been sent \x1b[K\nto the address on file"'
+    )
+    assert unwrapped(printed_by_0_24, "", PROMPT)[0].split("\n") == [
+        'test "A rather long name for a test of the checkout that goes on and on past eighty columns"',
+        '    verify role:status text:"Grüße, your order of three teas has been sent to the address on file"',
+    ]
+
+
+def test_ollama_is_told_not_to_wrap(tmp_path):
+    (tmp_path / "ollama").write_text('#!/bin/sh\necho "$@"\n')
+    (tmp_path / "ollama").chmod(0o755)
+    model = Model(command=f"{tmp_path}/ollama run small")
+    assert Conversation(tmp_path, AiteConfig(), model, None).ask(PROMPT) == "run --nowordwrap small"
 
 
 def test_a_bad_last_line_is_kept_so_that_it_gets_its_error():
