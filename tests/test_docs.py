@@ -98,3 +98,9 @@ def test_the_tutorial_goes_as_it_says(project):
             elif kind != "sh":
                 project.write(block.split()[1], block)
     assert ran == text.count("\n$ ")
+
+
+def test_a_gitlab_token_is_named_that_needs_no_paid_tier():
+    rows = re.findall(r"(?m)^\| A (\w+) access token \|.*\| (.*) \|$", (ROOT / "docs" / "triage.md").read_text("utf-8"))
+    assert "gitlab.com it needs Premium" in dict(rows)["project"]
+    assert dict(rows)["personal"] == "On every tier"

@@ -48,7 +48,9 @@ def token() -> str:
     """Raises TrackerError."""
     value = os.environ.get(GITLAB_TOKEN, "").strip()
     if not value:
-        raise TrackerError(f"{GITLAB_TOKEN} is not set: put a GitLab token with the api scope there")
+        raise TrackerError(
+            f"{GITLAB_TOKEN} is not set: put a project, group or personal access token with the api scope there"
+        )
     if not re.fullmatch(r"[!-~]+", value):
         raise TrackerError(f"{GITLAB_TOKEN} holds a space or a character that no token has")
     return value
