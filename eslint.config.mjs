@@ -10,6 +10,7 @@ export default [
       "!fixtures/**",
       "!pytest_aite/",
       "!pytest_aite/**",
+      "pytest_aite/audit/axe-core/**",
       "!eslint.config.mjs",
     ],
   },

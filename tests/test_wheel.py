@@ -17,6 +17,8 @@ def test_the_wheel_holds_all_that_a_run_needs(project, tmp_path):
     (wheel,) = (tmp_path / "dist").glob("*.whl")
     with zipfile.ZipFile(wheel) as archive:
         archive.extractall(tmp_path / "installed")
+    shipped = {path.name for path in (tmp_path / "installed" / "pytest_aite" / "audit" / "axe-core").iterdir()}
+    assert shipped == {"axe.min.js", "LICENSE", "LICENSE-3RD-PARTY.txt"}
     shutil.copytree(ROOT / "scripts" / "demo", project.folder / "demo")
     project.write("conftest.py", "from pytest_aite.browser.extension import SOURCE\nprint(SOURCE)")
     outcome = project.pytest("-s", env=COLD | {"PYTHONPATH": str(tmp_path / "installed")})

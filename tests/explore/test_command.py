@@ -208,7 +208,8 @@ def test_a_project_adds_rules_and_its_own_axe(expedition):
         """,
     )
 
-    source = find_axe(expedition.folder, None).source.replace("axe v4.4.3", "axe v4.99.0")
+    axe = find_axe(expedition.folder, None)
+    source = axe.source.replace(f"axe v{axe.version}", "axe v4.99.0")
     expedition.write("node_modules/axe-core/axe.min.js", source.encode())
     expedition.configure(audit={"off": [*QUIET[1:], "axe-region", "axe-landmark-one-main", "axe-marquee"]})
     with site_of({"/": "<h1>News</h1><marquee>Hot tea</marquee>"}) as url:

@@ -57,7 +57,7 @@ def test_each_planted_fault_is_found_where_it_is_and_nothing_else(twins):
 def test_the_clean_twin_has_no_finding(twins):
     found = twins.clean.found
     assert (found["findings"], found["skipped"], found["ended"]) == ([], [], "complete")
-    assert (twins.clean.outcome.code, found["axe"]) == (0, "4.4.3, from the package axe-core-python")
+    assert (twins.clean.outcome.code, found["axe"]) == (0, "4.14.1, from pytest-aite")
     assert not (twins.clean.project.latest / "progress.json").exists()
 
 
@@ -116,7 +116,7 @@ def test_the_report_shows_each_finding_outlined_and_each_state(twins):
         )
         assert viewer.count_pictures(".finding img") == len(found["findings"]) - 1
         assert viewer.count_pictures(".map img") == len(found["states"])
-        assert "axe-core 4.4.3" in viewer.value_of("document.querySelector('header').textContent")
+        assert "axe-core 4.14.1" in viewer.value_of("document.querySelector('header').textContent")
         assert viewer.value_of("getComputedStyle(document.querySelector('.node')).display") == "flex"
     covered = next(one for one in found["findings"] if one["rule"] == "covered-control")
     with Image.open(folder / covered["picture"]) as picture:

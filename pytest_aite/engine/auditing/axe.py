@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import importlib.util
 import re
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,6 +15,7 @@ from pytest_aite.engine.page import top_agent
 from pytest_aite.language.errors import did_you_mean, quote
 from pytest_aite.language.source import encoding_of
 
+BUNDLED = Path(__file__).parents[2] / "audit" / "axe-core"
 _FILE = "axe.min.js"
 _MAX_BYTES = 10_000_000
 
@@ -52,10 +52,7 @@ def find_axe(root: Path, configured: str | None) -> Axe:
     for folder in (root, *root.parents):
         if (path := folder / "node_modules" / "axe-core" / _FILE).is_file():
             return _read(path, "node_modules")
-    package = importlib.util.find_spec("axe_core_python")
-    if not package or not package.origin:
-        raise RuleError("axe-core is missing: install axe-core-python with pip, or axe-core with npm")
-    return _read(Path(package.origin).with_name(_FILE), "the package axe-core-python")
+    return _read(BUNDLED / _FILE, "pytest-aite")
 
 
 def _read(path: Path, origin: str) -> Axe:
