@@ -7,6 +7,7 @@ from urllib.parse import parse_qsl, unquote
 
 from pytest_aite.audit import purposes
 from pytest_aite.audit.facts import Control, Glance
+from pytest_aite.audit.writes import is_reading
 from pytest_aite.deeds import deeds_in
 from pytest_aite.diagnosis.addresses import parts_of
 
@@ -38,7 +39,6 @@ _ACTION_FIELD = re.compile(
 _ASSENT = re.compile(r"(yes|ok|okay|confirm|continue|proceed|i.m sure|submit|do it|go ahead)\b", re.IGNORECASE)
 _CARD_FIELD = re.compile(r"\b(cc (number|csc)|card ?number|cv[vc]|iban)\b")
 _CROSSES = ("×", "✕", "✖", "❌", "x", "X")
-_READS = ("GET", "HEAD", "OPTIONS")
 
 
 def _spaced(text: str) -> str:
@@ -70,14 +70,9 @@ def deeds_of_address(url: str) -> set[str]:
     }
 
 
-def is_reading(method: str, body: str) -> bool:
-    """GraphQL reads by POST."""
-    return method in _READS or (bool(re.search(r'"query"\s*:\s*"\s*(query\b|\{)', body)) and "mutation" not in body)
-
-
 def deeds_of_request(method: str, url: str, body: str = "") -> set[str]:
     deeds = deeds_of_address(url)
-    if is_reading(method, body):
+    if is_reading(method, url, body):
         return deeds
     path = unquote(parts_of(url).path)
     fields = [

@@ -59,5 +59,10 @@ def internals_source() -> str:
     return (SOURCE / "page-internals.js").read_text(encoding="utf-8")
 
 
+@functools.cache
+def muted_sockets_source() -> str:
+    return (SOURCE / "muted-sockets.js").read_text(encoding="utf-8")
+
+
 def _manifest() -> Any:
     return json.loads((SOURCE / "manifest.json").read_text(encoding="utf-8"))

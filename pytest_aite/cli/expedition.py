@@ -45,6 +45,8 @@ ERRORS = (ConfigError, ExploreError, LaunchError, RuleError, ScriptError, Triage
 _SAVE_SECONDS = 10.0
 _EXIT_CODES = {Ending.INTERRUPTED: 2, Ending.ERROR: 3}
 _CLEAR_LINE = "\r\x1b[K"
+_NO_REPORTS = "--disable-features=Reporting,NetworkErrorLogging"
+"""Chrome itself posts these to an app that asks for them, and they cannot be intercepted."""
 
 
 @dataclass(frozen=True)
@@ -81,7 +83,8 @@ class Expedition:
         self._scope = Scope(self._progress.start, self._progress.prefix, config, orders.submits)
         if self._found.profile:
             config.profile_named(self._found.profile)
-        self._launch = Launch(find_chrome(orders.chrome, config.chrome), chrome_arguments(config), orders.is_headed)
+        arguments = (*chrome_arguments(config), *([] if orders.submits else [_NO_REPORTS]))
+        self._launch = Launch(find_chrome(orders.chrome, config.chrome), arguments, orders.is_headed)
         self._catalogue = catalogue_of(self._root, config.audit.off)
         self._saved_at = self._began = time.monotonic()
         self._seconds_before = self._found.seconds
@@ -171,6 +174,8 @@ class Expedition:
                         self._save()
                         write_report(found, self._folder)
                         point_latest_at(self._folder)
+                # A page may write as it closes, and Chrome stops asking us once it has begun to quit.
+                player.performer.seats.close()
 
     def _save(self) -> None:
         found, self._saved_at = self._found, time.monotonic()

@@ -30,7 +30,7 @@ class Budgets(Section):
 
 class Explore(Budgets):
     allow: list[Deed] = []
-    """What controls may do and still be pressed."""
+    """What controls may do and still be pressed. All but `sign-out` also need `--submit`."""
     avoid: Patterns = []
     """Words of controls and parts of addresses that are left alone."""
     user_env: VariableName | None = None

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 from pytest_aite.audit.safety import deeds_of_words
 from pytest_aite.browser.context import Context
 from pytest_aite.browser.errors import BrowserError
-from pytest_aite.browser.network import gating
+from pytest_aite.browser.network import gating, outgoing
 from pytest_aite.engine.auditing.resting import Reading, ask_at_length
 from pytest_aite.engine.call import MIN_LOAD_SECONDS, Call, failure_for
 from pytest_aite.engine.command import Locator
@@ -78,8 +78,11 @@ class Driver:
             raise Stumble(self.played[-1] if self.played else "", failure) from None
 
     async def _set_gate(self, call: Call) -> None:
-        call.context.around.gate = self.gate.lets_pass
+        call.context.around.gate = self.gate.lets_navigate
         call.context.around.observers.append(self.gate.observe)
+        if not self.scope.submits:
+            outgoing.mute_sockets(call.tab.session, self.gate.note_message)
+        await outgoing.judge_requests(call.context.pipe, self.gate.decide)
         await gating.intercept(call.tab.session)
 
     def do(self, command: str) -> None:

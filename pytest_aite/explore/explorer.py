@@ -24,7 +24,7 @@ from pytest_aite.explore.logbook import Logbook
 from pytest_aite.explore.models import Ending, ExploreError
 from pytest_aite.explore.moving import Mover, ShutOut
 from pytest_aite.explore.progress import Move, Progress
-from pytest_aite.explore.scope import Scope
+from pytest_aite.explore.scope import NEEDS_SUBMIT, Scope
 from pytest_aite.explore.signing import Credentials, Porter
 from pytest_aite.explore.surveyor import Attempt, Surveyor
 from pytest_aite.results import Reason
@@ -83,6 +83,10 @@ class Explorer:
             shown = self._logbook.shown(family)
             found.left_out[shown] = found.left_out.get(shown, 0) + 1
             return
+        # It was planned before `--resume`, by a run that could submit.
+        if not self._scope.submits and move.submits_a_form:
+            self._logbook.note_withheld(move.name, NEEDS_SUBMIT, self._url_of(move))
+            return
         try:
             self._try(move, minds_sign_in=self._porter.has_identity)
         except ShutOut:
@@ -103,12 +107,15 @@ class Explorer:
             if minds_sign_in and not stumble.failure.is_page_hung and self._is_shut_out():
                 raise ShutOut from None
             self._recover(attempt, stumble)
-        url = next((one.url for one in self._progress.found.states if one.id == move.state), self._progress.start)
-        for stopped in gate.stopped:
+        url = self._url_of(move)
+        for stopped in (*gate.stopped, *gate.unnoticed):
             what = f"{stopped.method} {stopped.url}".strip()
             self._logbook.note_withheld(f"{move.name}: {what}" if stopped.was_pressed else what, stopped.reason, url)
         for popped_up in gate.popped_up:
             self._surveyor.add_pop_up(popped_up, move)
+
+    def _url_of(self, move: Move) -> str:
+        return next((one.url for one in self._progress.found.states if one.id == move.state), self._progress.start)
 
     def _is_shut_out(self) -> bool:
         glance = None
@@ -125,12 +132,10 @@ class Explorer:
             failure.is_page_hung or failure.reason in (Reason.CRASHED, Reason.DIALOG) or not driver.context.open_tabs
         )
         is_refused = "ERR_CONNECTION_REFUSED" in failure.message
-        if gate.turned_back or gate.stopped:
-            cause = (
-                f"it leads to {gate.turned_back[-1]}, outside the scope"
-                if gate.turned_back
-                else gate.stopped[-1].reason
-            )
+        # A write that the page sent by itself is seldom why a command failed, and must not hide the real cause.
+        stopped = [one for one in gate.stopped if one.was_pressed or one.reason != NEEDS_SUBMIT]
+        if gate.turned_back or stopped:
+            cause = f"it leads to {gate.turned_back[-1]}, outside the scope" if gate.turned_back else stopped[-1].reason
             self._logbook.note_skipped(attempt.move.state, stumble.command, cause)
         else:
             self._logbook.note_skipped(attempt.move.state, stumble.command, str(stumble))
@@ -143,7 +148,7 @@ class Explorer:
                 driver.abandon_tab()
         except Stumble as worse:
             raise ExploreError(f"Chrome cannot go on: {worse}") from None
-        if failure.reason is Reason.NAVIGATION and not gate.turned_back and not gate.stopped:
+        if failure.reason is Reason.NAVIGATION and not gate.turned_back and not stopped:
             self._require_app()
 
     def _require_app(self) -> None:
@@ -183,6 +188,10 @@ class Explorer:
             notice("No page asked for a sign-in, so the app was explored signed out.")
         if self._surveyor.outside:
             notice(f"Links that leave {self._scope.prefix} were not followed or tried. --prefix widens it.")
+        if any(one.reason == NEEDS_SUBMIT for one in progress.found.withheld):
+            notice(
+                "Forms and other writes were not sent, so a fault that follows one was not seen. --submit sends them."
+            )
         if progress.too_deep:
             notice("Some controls lie deeper than --max-depth, and were not tried.")
         if self._surveyor.has_met_sign_in and not self._porter.has_identity:

@@ -4,17 +4,25 @@ from __future__ import annotations
 
 import re
 import time
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
 
-from pytest_aite.audit.safety import deeds_of_address, is_reading
+from pytest_aite.audit.safety import deeds_of_address
+from pytest_aite.audit.writes import is_reading, method_meant
 from pytest_aite.browser.channels.pipe import Json, Session
 from pytest_aite.browser.hosts import Hosts
 from pytest_aite.browser.network.gating import body_of
+from pytest_aite.browser.network.outgoing import Decision
 from pytest_aite.browser.tab import Tab
-from pytest_aite.diagnosis.addresses import is_same_site, is_telemetry, origin_of
+from pytest_aite.diagnosis.addresses import is_same_site, is_sign_in, is_telemetry, origin_of, parts_of
 from pytest_aite.explore.scope import NEEDS_SUBMIT, Scope
 
-_OVERRIDE = re.compile("x-(http-)?method(-override)?", re.IGNORECASE)
+_ACTING_KINDS = ("Document", "XHR", "Fetch", "Ping", "Other")
+"""An image or a script may be called "delete" and do nothing."""
+_UNANSWERED_KINDS = ("Ping", "CSPViolationReport")
+_RENEWAL_PATH = re.compile(r"(auth|oauth2?|session|jwt|token)[/_-](refresh|renew)|refresh[_-]?token", re.IGNORECASE)
+_RENEWAL_BODY = re.compile(r"grant_type\W{1,4}refresh_token")
+_SIGN_IN_STEP = re.compile(r"(?<![a-z])(auth|callback|csrf|sessions?|token)(?![a-z])|[?&#]code=", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -24,45 +32,92 @@ class Stopped:
     reason: str
     was_pressed: bool
     """Otherwise the page sent it by itself."""
+    at: float = field(default_factory=time.monotonic)
 
 
 class Gate:
     def __init__(self, scope: Scope, rate: float | None) -> None:
         self.hosts = Hosts()
+        self.has_identity = False
         self.is_signing_in = False
+        self.is_playing_login: Callable[[], bool] = lambda: False
+        """A profile's `login` is the user's own script, and may send what it likes."""
         self.has_pressed = False
         self.stopped: list[Stopped] = []
+        self.unnoticed: list[Stopped] = []
+        """Those that were stopped in a way that the page cannot tell from success."""
         self.turned_back: list[str] = []
         """Addresses outside the scope, to which the tab was on its way."""
         self.popped_up: list[str] = []
+        self.loaded_at = 0.0
+        """When the tab last got a new document."""
         self._scope, self._interval, self._due = scope, 1 / rate if rate else 0, 0.0
+        self._page_url = ""
+        self._sent_unprompted: set[tuple[str, str]] = set()
 
     def forget(self) -> None:
-        self.has_pressed, self.stopped, self.turned_back, self.popped_up = False, [], [], []
+        self.has_pressed, self.stopped, self.unnoticed, self.turned_back, self.popped_up = False, [], [], [], []
 
-    def lets_pass(self, tab: Tab, paused: Json) -> bool:
-        request, scope = paused["request"], self._scope
-        method, url, body = request["method"].upper(), request["url"], body_of(request)
-        override = (value for name, value in request["headers"].items() if _OVERRIDE.fullmatch(name))
-        method = next(override, method).upper() if method == "POST" else method
-        is_of_tab = paused["resourceType"] == "Document" and paused.get("frameId") == tab.id
-        if is_of_tab and (self.hosts.refuses(url) if self.is_signing_in else not scope.holds(url)):
+    def lets_navigate(self, tab: Tab, paused: Json) -> bool:
+        url = paused["request"]["url"]
+        is_outside = self.hosts.refuses(url) if self.is_signing_in else not self._scope.holds(url)
+        if is_outside and paused.get("frameId") == tab.id:
             self.turned_back += [url] * (not tab.is_pop_up)
             return False
-        is_own, writes = is_same_site(url, scope.start), not is_reading(method, body)
-        deletes = method == "DELETE" or "delete" in deeds_of_address(url)
-        if self.is_signing_in or (not deletes and not is_of_tab and is_telemetry(url, is_own=is_own, is_write=writes)):
-            return True
-        reason = scope.objection_to_request(method, url, body)
-        if not reason and self.has_pressed and writes and not scope.may_submit_to(url):
-            reason = NEEDS_SUBMIT
-        if reason:
-            self.stopped.append(Stopped(method, url, reason, self.has_pressed))
-        return not reason
+        return True
+
+    def decide(self, paused: Json) -> Decision:
+        request, kind, scope = paused["request"], paused["resourceType"], self._scope
+        url, body = request["url"], body_of(request)
+        method = method_meant(request["method"], url, request["headers"])
+        writes = not is_reading(method, url, body)
+        is_held = writes and not scope.submits
+        if not is_held and (self.is_signing_in or kind not in _ACTING_KINDS):
+            return Decision.SEND
+        may_be_telemetry = kind != "Document" and method != "DELETE" and "delete" not in deeds_of_address(url)
+        if may_be_telemetry and is_telemetry(url, is_own=is_same_site(url, scope.start), is_write=writes):
+            if is_held and not (self.is_signing_in and is_sign_in(url)):
+                self.unnoticed.append(Stopped(method, url, NEEDS_SUBMIT, was_pressed=False))
+                return Decision.ANSWER
+            return Decision.SEND
+        if is_held and self._is_for_signing_in(url, body, kind):
+            return Decision.SEND
+        if not (reason := scope.objection_to_request(method, url, body) or (NEEDS_SUBMIT if is_held else None)):
+            return Decision.SEND
+        self._note(method, url, reason, is_unanswered=kind in _UNANSWERED_KINDS)
+        return Decision.ABORT
+
+    def note_message(self, url: str) -> None:
+        self._note("A message to", url, NEEDS_SUBMIT, is_unanswered=False)
+
+    def _note(self, method: str, url: str, reason: str, *, is_unanswered: bool) -> None:
+        # A page that writes on a timer would otherwise seem to answer every press with that.
+        key = (method, url.partition("?")[0])
+        if not self.has_pressed and reason == NEEDS_SUBMIT:
+            self._sent_unprompted.add(key)
+        was_pressed = self.has_pressed and key not in self._sent_unprompted
+        stopped = Stopped(method, url, reason, was_pressed)
+        (self.unnoticed if is_unanswered else self.stopped).append(stopped)
+
+    def _is_for_signing_in(self, url: str, body: str, kind: str) -> bool:
+        """The app's own pages also load meanwhile, and what they send by themselves is no part of it."""
+        if not self.is_signing_in:
+            is_renewal = _RENEWAL_PATH.search(parts_of(url).path) or _RENEWAL_BODY.search(body)
+            return self.has_identity and not self.has_pressed and bool(is_renewal)
+        if kind in _UNANSWERED_KINDS:
+            return False
+        is_abroad = origin_of(self._page_url) != origin_of(self._scope.start)
+        is_named_so = any(is_sign_in(one) or _SIGN_IN_STEP.search(one) for one in (url, self._page_url))
+        return self.has_pressed or self.is_playing_login() or is_abroad or is_named_so or "grant_type" in body
 
     def observe(self, tab: Tab, session: Session, method: str, event: Json) -> None:
         if method == "Page.windowOpen":
             self.popped_up.append(event["url"])
+        # What a new page sends as it loads is its own doing, though a press has led to it.
+        elif method == "Page.frameNavigated" and event["frame"]["id"] == tab.id and not tab.is_pop_up:
+            self.has_pressed, self._page_url, self.loaded_at = False, tab.url, time.monotonic()
+        elif method == "Page.navigatedWithinDocument" and event["frameId"] == tab.id and self.is_signing_in:
+            self.has_pressed, self._page_url = False, event["url"]
         # This event comes only for what really goes to a server.
         elif method == "Network.requestWillBeSentExtraInfo":
             host = event["headers"].get("Host") or event["headers"].get(":authority", "")

@@ -110,7 +110,9 @@ class Mover:
     def _act(self, before: Glance) -> None:
         move, driver = self._move, self.driver
         page = self._play(move.commands)
-        if any(one.was_pressed for one in driver.gate.stopped) or driver.gate.turned_back:
+        # An app that changes its URL with no load may ask for the new view's data by POST.
+        has_arrived = move.kind == "link" and page.url != before.url
+        if (any(one.was_pressed for one in driver.gate.stopped) and not has_arrived) or driver.gate.turned_back:
             return
         has_left = page.document != before.document
         if has_left:

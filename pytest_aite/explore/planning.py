@@ -225,7 +225,7 @@ class Planner:
         reason = self.scope.objection_to_control(button, self.page) or self.scope.objection_to_words(" | ".join(chosen))
         if self.has_identity and any(one.type == "password" for one in fields):
             reason = reason or "it may change a password"
-        reason = reason or (None if self.scope.may_submit_to(self.scope.start) else NEEDS_SUBMIT)
+        reason = reason or (None if self.scope.submits else NEEDS_SUBMIT)
         self.withheld += [(button.label, reason)] if reason else []
         return not reason
 

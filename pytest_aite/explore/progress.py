@@ -26,6 +26,10 @@ class Move(Record):
     """What follows if the page is still the same."""
     url: str | None = None
 
+    @property
+    def submits_a_form(self) -> bool:
+        return self.kind == "form" and any(command.startswith("click") for command in self.commands)
+
 
 class Way(Record):
     """How a state is reached from a clean browser."""

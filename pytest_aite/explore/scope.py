@@ -14,7 +14,7 @@ from pytest_aite.diagnosis.addresses import is_sign_in, origin_of, parts_of
 from pytest_aite.explore.models import ExploreError
 
 _DOINGS = {"delete": "delete something", "pay": "pay", "send": "send something", "sign-out": "sign out"}
-NEEDS_SUBMIT = "it would submit data to a host that is not loopback: give --submit"
+NEEDS_SUBMIT = "it would submit data: give --submit"
 
 
 def as_chrome_spells(url: str) -> str:
@@ -37,7 +37,8 @@ class Scope:
     start: str
     prefix: str
     config: AiteConfig
-    submits_anywhere: bool
+    submits: bool
+    """Otherwise it sends no write, except to sign in."""
 
     def __post_init__(self) -> None:
         host = host_of(self.start) or ""
@@ -56,9 +57,6 @@ class Scope:
         path, prefix = posixpath.normpath(unquote(parts_of(url).path) or "/"), unquote(self.prefix).rstrip("/")
         return origin_of(url) == origin_of(self.start) and f"{path}/".startswith(f"{prefix}/")
 
-    def may_submit_to(self, url: str) -> bool:
-        return self.submits_anywhere or is_loopback(host_of(url) or "")
-
     def objection_to_control(self, control: Control, glance: Glance) -> str | None:
         return self._objection(deeds_of_control(control, glance), f"{control.name} {unquote(control.url or '')}")
 
@@ -72,5 +70,7 @@ class Scope:
     def _objection(self, deeds: set[str], words: str) -> str | None:
         if any(avoided.casefold() in words.casefold() for avoided in self.config.explore.avoid):
             return "the config says to avoid it"
-        deed = min(deeds.difference(self.config.explore.allow), default=None)
-        return deed and f"it may {_DOINGS[deed]}"
+        if deed := min(deeds.difference(self.config.explore.allow), default=None):
+            return f"it may {_DOINGS[deed]}"
+        # A plain link can delete too.
+        return NEEDS_SUBMIT if deeds - {"sign-out"} and not self.submits else None

@@ -71,6 +71,7 @@ class Porter:
         self._door = driver.scope.start
         self._times_again = 0
         driver.keepsakes.keeps_all = self._profile is not None
+        driver.gate.has_identity = self.has_identity
 
     @property
     def has_identity(self) -> bool:
@@ -104,9 +105,20 @@ class Porter:
             yield
         except Stumble as stumble:
             refused = gate.turned_back and not_allowed(gate.turned_back[-1])
-            raise ExploreError(f"signing in failed: {refused or f'{stumble.command}: {stumble}'}") from None
+            cause = refused or f"{stumble.command}: {stumble}"
+            raise ExploreError(f"signing in failed: {cause}{self._about_stopped()}") from None
+        except ExploreError as error:
+            raise ExploreError(f"{error}{self._about_stopped()}") from None
         finally:
             gate.is_signing_in, keepsakes.keeps_all = False, self._profile is not None and not self.is_signed_in
+
+    def _about_stopped(self) -> str:
+        stopped = self._driver.gate.stopped[-1:]
+        return "".join(
+            f"\n{one.method} {one.url} was stopped. If signing in needs it, give --submit."
+            for one in stopped
+            if one.method
+        )
 
     def _open_door(self) -> Glance:
         try:
@@ -131,7 +143,9 @@ class Porter:
         driver, seat = self._driver, self._driver.performer.seat
         seat.has_signed_in = seat.has_had_session = seat.has_navigated = seat.is_checked = False
         driver.performer.timeout = driver.performer.setting.timeout
+        driver.gate.is_playing_login = lambda: seat.has_signed_in
         failed = open_page(driver.player, self._door)
+        driver.gate.is_playing_login = lambda: False
         glance = None if failed else self._look()
         if glance and not self.is_shut_out(glance) and origin_of(glance.url) == origin_of(driver.scope.start):
             return True

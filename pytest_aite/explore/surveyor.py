@@ -21,12 +21,12 @@ from pytest_aite.explore.logbook import Logbook
 from pytest_aite.explore.models import Activity
 from pytest_aite.explore.planning import Planner, elements_in, with_targets
 from pytest_aite.explore.progress import Move, Progress, Way
+from pytest_aite.explore.side_effects import may_follow_from_a_stop, own_messages
 from pytest_aite.explore.signing import sign_in_fields
 from pytest_aite.language.printer import string_literal
 
 LINGER_SECONDS = 0.5
 """For what a page does on a timer."""
-_CAUSED_BY_STOPPING = ("exception", "console-error", "error-on-load", "endless-loading", "near-empty")
 
 
 @dataclass
@@ -35,6 +35,8 @@ class Attempt:
 
     move: Move
     state: str | None
+    began: float = 0.0
+    """When the way to its state had been played."""
     since: float = 0.0
     """What was thrown or asked for earlier has been audited already."""
     told: set[tuple[str, str]] = field(default_factory=set)
@@ -82,7 +84,7 @@ class Surveyor:
         """Once the move's state has been reached again."""
         visit = self.events(page)
         attempt.told = {(one.id, one.fault.message) for one in self.inspector.catalogue.judge(visit)}
-        attempt.since = time.monotonic()
+        attempt.began = attempt.since = time.monotonic()
 
     def audit_events(self, attempt: Attempt, *, frozen_for: float = 0) -> None:
         """For a page that cannot be read."""
@@ -134,13 +136,17 @@ class Surveyor:
         return self.driver.run(lambda call: self.inspector.visit(call, page, with_axe=with_axe))
 
     def _note(self, attempt: Attempt, visit: Visit, *, has_picture: bool = True) -> None:
-        visit.messages = [one for one in visit.messages if one.at >= attempt.since]
+        visit.messages = [
+            one for one in own_messages(visit, self.driver.gate, attempt.began) if one.at >= attempt.since
+        ]
         visit.requests = [one for one in visit.requests if one.began >= attempt.since]
         attempt.since = time.monotonic() if all(one.ended for one in visit.requests) else attempt.since
         for breach in self.inspector.catalogue.judge(visit):
             mark = (breach.id, breach.fault.message)
             is_of_steps = breach.rule.needs == "steps" or breach.id == "frozen-page"
-            if (is_of_steps and mark in attempt.told) or self._may_be_ours(breach):
+            if (is_of_steps and mark in attempt.told) or may_follow_from_a_stop(
+                breach, self.driver.gate, attempt.began
+            ):
                 continue
             attempt.told.add(mark)
             attempt.has_misbehaved |= is_of_steps
@@ -150,9 +156,6 @@ class Surveyor:
 
             steps = [*self.driver.played, *_same_outcome(visit)]
             self.logbook.note_breach(breach, visit.page.url, attempt.state or "", steps, picture)
-
-    def _may_be_ours(self, breach: Breach) -> bool:
-        return bool(self.driver.gate.stopped) and (breach.rule.needs == "steps" or breach.id in _CAUSED_BY_STOPPING)
 
     def _chart(self, attempt: Attempt, page: Page, way: Way, visit: Visit) -> None:
         progress, move, signature = self.progress, attempt.move, signature_of(page)

@@ -63,7 +63,7 @@ def site_of(pages, asked=None):
             else:
                 self.reply(page[0], "<p>No.</p>", {"Location": page[1]})
 
-        do_HEAD = do_POST = do_DELETE = do_GET
+        do_HEAD = do_POST = do_PUT = do_PATCH = do_DELETE = do_GET
 
     with serving(asked=asked, handler=Pages) as url:
         yield url

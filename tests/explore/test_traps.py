@@ -25,7 +25,7 @@ def test_a_neutral_word_on_a_button_hides_no_deed(expedition):
     asked = []
     expedition.configure(explore={"avoid": ["reports"]})
     with site_of({"/": links, **pages}, asked) as url:
-        expedition.explore(url)
+        expedition.explore(url, "--submit")
     assert (sorted(expedition.paths), len(expedition.found["withheld"])) == (sorted(["/", *pages]), 7)
     assert [request for request in asked if request.startswith("POST") or "/slow" in request] == []
 
@@ -39,7 +39,7 @@ def test_a_late_fault_is_found_and_its_script_does_not_pass_for_being_turned_dow
     }
     expedition.configure(audit={"off": QUIET[1:]})
     with site_of(pages) as url:
-        assert expedition.explore(url).code == 1
+        assert expedition.explore(url, "--submit").code == 1
         (script,) = expedition.latest.glob("findings/exception-*.aite")
         (failure,) = expedition.run_scripts(script).failures.values()
     assert (failure["reason"], failure["source"]) == ("pre-state", 'require request POST url~:"/make" status:201')

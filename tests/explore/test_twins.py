@@ -21,7 +21,7 @@ def twins(tmp_path_factory):
 
     def explored(project, url, asked):
         project.configure(base_url=url, audit={}, explore={"max_seconds": 500})
-        outcome = project.explore()
+        outcome = project.explore("--submit")
         return SimpleNamespace(project=project, outcome=outcome, found=project.found, url=url, asked=list(asked))
 
     asked = [], []

@@ -25,7 +25,7 @@ COLD = {"AITE_TEST_COLD": "1"}
 ON_THE_SHELL = tuple(
     f"tests/{start}"
     for start in """apis/ authoring/ guard/ plugin/ repair/ report/ triage/ test_mcp test_recipes test_trace
-    demo/test_videos explore/test_command explore/test_signing_in explore/test_traps
+    demo/test_videos explore/test_command explore/test_signing_in explore/test_traps explore/test_writes
     sessions/test_checks sessions/test_mutate""".split()
 )
 """These are about what is made of a run. The shell starts and opens a page in half of Chromium's time."""

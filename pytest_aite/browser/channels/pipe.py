@@ -28,6 +28,8 @@ class Pipe(asyncio.Protocol):
     def __init__(self, on_lost: Callable[[], None]) -> None:
         self.is_lost = False
         self.listeners: dict[str, Listener] = {}
+        self.observers: list[Callable[[str, str, Json], None]] = []
+        """They get each event with its session's id, before a listener can let a new target run."""
         self._on_lost = on_lost
         self._ids = itertools.count(1)
         self._waiting: dict[int, tuple[str, str, asyncio.Future[Json]]] = {}
@@ -83,8 +85,11 @@ class Pipe(asyncio.Protocol):
 
     def _dispatch(self, message: Json) -> None:
         if "id" not in message:
-            if listener := self.listeners.get(message.get("sessionId", BROWSER)):
-                listener(message["method"], message.get("params", {}))
+            session, params = message.get("sessionId", BROWSER), message.get("params", {})
+            for observer in self.observers:
+                observer(session, message["method"], params)
+            if listener := self.listeners.get(session):
+                listener(message["method"], params)
         elif waiting := self._waiting.pop(message["id"], None):
             _, method, reply = waiting
             if reply.done():

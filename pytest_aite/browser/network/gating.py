@@ -1,4 +1,4 @@
-"""Holds each request that could change something, until it has been judged."""
+"""Holds each navigation of a page until it has been judged."""
 
 from __future__ import annotations
 
@@ -9,14 +9,13 @@ from mycdp import fetch, network
 
 from pytest_aite.browser.channels.pipe import Json, Session
 
-_KINDS = ("Document", "XHR", "Fetch", "Ping", "Other")
 _MAX_BODY = 200_000
 
 
 def intercept(session: Session) -> asyncio.Future[Json]:
-    # What a service worker sends would not be held.
+    # A navigation that a service worker answers would not be held.
     session.send(network.set_bypass_service_worker(True))
-    return session.send(fetch.enable([fetch.RequestPattern("*", network.ResourceType(kind)) for kind in _KINDS]))
+    return session.send(fetch.enable([fetch.RequestPattern("*", network.ResourceType.DOCUMENT)]))
 
 
 def body_of(request: Json) -> str:

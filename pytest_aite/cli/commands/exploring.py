@@ -34,7 +34,7 @@ def explore(
         str | None, typer.Option(metavar="NAME", help="The variable with the name to sign in with.")
     ] = None,
     password_env: Annotated[str | None, typer.Option(metavar="NAME", help="The variable with the password.")] = None,
-    submit: Annotated[bool, typer.Option("--submit", help="Submit forms, though the host is not loopback.")] = False,
+    submit: Annotated[bool, typer.Option("--submit", help="Submit forms and let pages send other writes.")] = False,
     max_states: Annotated[int | None, typer.Option(min=1, help="Default: the config's, or 200.")] = None,
     max_depth: Annotated[int | None, typer.Option(min=0, help="Default: the config's, or 8.")] = None,
     max_seconds: Annotated[float | None, typer.Option(min=0.001, help="Default: the config's, or 270.")] = None,
