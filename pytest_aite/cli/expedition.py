@@ -25,7 +25,7 @@ from pytest_aite.diagnosis.addresses import named
 from pytest_aite.engine.visiting import visiting
 from pytest_aite.explore import store
 from pytest_aite.explore.baseline import mark_new
-from pytest_aite.explore.driver import Stumble
+from pytest_aite.explore.driver import Stumble, closing_pages
 from pytest_aite.explore.explorer import Explorer
 from pytest_aite.explore.logbook import Logbook
 from pytest_aite.explore.models import Ending, Exploration, ExploreError, Finding
@@ -157,7 +157,7 @@ class Expedition:
     def _explore(self) -> None:
         found, progress = self._found, self._progress
         browser = visiting(self._root, self._config, self._launch, progress.start, found.profile)
-        with contextlib.suppress(KeyboardInterrupt), browser as player:
+        with contextlib.suppress(KeyboardInterrupt), browser as player, closing_pages(player):
             secrets = player.performer.setting.shared.secrets
             secrets.add(os.environ.get(progress.password_env or "", ""))
             logbook = Logbook(found, self._folder, secrets, progress.password_env)
@@ -174,8 +174,6 @@ class Expedition:
                         self._save()
                         write_report(found, self._folder)
                         point_latest_at(self._folder)
-                # A page may write as it closes, and Chrome stops asking us once it has begun to quit.
-                player.performer.seats.close()
 
     def _save(self) -> None:
         found, self._saved_at = self._found, time.monotonic()

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import time
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Awaitable, Callable, Iterable, Iterator
 from typing import Any, TypeVar
 
 from pytest_aite.audit.safety import deeds_of_words
@@ -43,6 +43,18 @@ class Stumble(Exception):
 
 def goto(url: str) -> str:
     return f"goto {string_literal(url)}"
+
+
+@contextlib.contextmanager
+def closing_pages(player: Player) -> Iterator[None]:
+    """They are closed while the gate still judges what they send."""
+    performer = player.performer
+    try:
+        yield
+    finally:
+        for context in performer.seats.contexts():
+            performer.setting.shared.pool.run(outgoing.stop_senders(context))
+        performer.seats.close()
 
 
 class Driver:

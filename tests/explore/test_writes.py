@@ -161,11 +161,13 @@ def test_nothing_is_written_as_chrome_ends(expedition, number, profile):
     expedition.use_chromium()
     expedition.configure(profiles={"mia": {}})
     page = """<p>Home</p><button>One</button><script>
+        navigator.serviceWorker.register("/service.js");
         onpagehide = () => navigator.sendBeacon("/leaving", "a");
         setInterval(() => fetch("/draft", {method: "POST", keepalive: true}).catch(() => {}), 100);
         setTimeout(() => fetch("/ready"), 300)</script>"""
     asked = []
-    with site_of({"/": page, "/ready": ""}, asked) as url:
+    service = script(f"setInterval(() => fetch('/sync', {POST}).catch(() => {{}}), 50)")
+    with site_of({"/": page, "/ready": "", "/service.js": service}, asked) as url:
         options = {"cwd": expedition.folder, "env": expedition.env, "stdout": subprocess.DEVNULL}
         with subprocess.Popen([*AITE, "explore", url, *profile], **options) as process:
             while "GET /ready" not in asked:
@@ -207,6 +209,15 @@ def test_signing_in_is_the_only_write(expedition):
     with site_of(pages, asked) as url:
         expedition.explore(url, "--user-env=NAME", "--password-env=WORD", env={"NAME": "mia", "WORD": "sesame-42"})
     assert (writes_in(asked), expedition.found["states"][0]["title"]) == (["POST /in"], "Home")
+
+
+@pytest.mark.slow
+def test_a_sign_in_that_fails_names_the_write_that_was_stopped(expedition):
+    page = f"<a href='/'>Sign in</a><script>fetch('/start', {POST}).catch(() => {{}})</script>"
+    with site_of({"/": page}) as url:
+        outcome = expedition.explore(url, "--password-env=WORD", env={"WORD": "sesame-42"})
+    assert outcome.code == 3
+    assert f"POST {url}/start was stopped. If signing in needs it, give --submit." in outcome.output
 
 
 @pytest.mark.slow

@@ -5,16 +5,22 @@ A page's own session never sees a shared worker's requests, and lets a held requ
 
 from __future__ import annotations
 
+import asyncio
+import contextlib
 from collections.abc import Callable
 from enum import Enum, auto
 
-from mycdp import fetch, page, runtime
+from mycdp import emulation, fetch, page, runtime, target
 
 from pytest_aite.browser.channels.pipe import BROWSER, Json, Pipe, Session
+from pytest_aite.browser.context import Context
+from pytest_aite.browser.errors import BrowserError
 from pytest_aite.browser.extension import muted_sockets_source
 from pytest_aite.browser.network import gating, mocks
+from pytest_aite.browser.tab import Tab
 
 _BINDING = "aiteMessageStopped"
+_STOPPING_SECONDS = 2.0
 
 
 class Decision(Enum):
@@ -40,6 +46,33 @@ async def judge_requests(pipe: Pipe, decide: Callable[[Json], Decision]) -> None
 
     pipe.observers.append(observe)
     await browser.send(fetch.enable([fetch.RequestPattern("*")]))
+
+
+async def stop_senders(context: Context) -> None:
+    """For the end: a closed tab runs on for a moment, and Chrome holds nothing back once it has begun to quit."""
+    stopping = [asyncio.ensure_future(_stop_workers(context))]
+    for tab in context.open_tabs:
+        for session in tab.page_sessions.values():
+            session.send(emulation.set_script_execution_disabled(True))
+        stopping.append(asyncio.ensure_future(_leave(tab)))
+    _, late = await asyncio.wait(stopping, timeout=_STOPPING_SECONDS)
+    for task in late:
+        task.cancel()
+
+
+async def _leave(tab: Tab) -> None:
+    with contextlib.suppress(BrowserError):
+        # The page has heard that its scripts are off once it answers.
+        await asyncio.gather(*(session.send(page.get_frame_tree()) for session in tab.page_sessions.values()))
+        await tab.session.send(page.navigate("about:blank"))
+        await tab.session.send(page.get_frame_tree())
+
+
+async def _stop_workers(context: Context) -> None:
+    for session in list(context.around.shared_workers.values()):
+        with contextlib.suppress(BrowserError):
+            info = (await session.send(target.get_target_info()))["targetInfo"]
+            await context.pipe.send(target.close_target(target.TargetID(info["targetId"])))
 
 
 def mute_sockets(first_page: Session, on_message: Callable[[str], None]) -> None:
