@@ -177,3 +177,16 @@ def test_init_adds_a_skill_and_keeps_an_edited_one(project):
     assert skill.read_text(encoding="utf-8").startswith("---\nname: aite\ndescription: ")
     skill.write_text("Mine")
     assert (project.execute([*AITE, "init", "--skill"]).code, skill.read_text()) == (0, "Mine")
+
+
+@pytest.mark.slow
+def test_a_page_that_cannot_be_read_is_an_error(project):
+    project.write("tea.html", "<button onclick=\"alert('Obey')\">Go</button>")
+
+    async def talk(call, _):
+        await call("open_page", url="file:tea.html")
+        await call("try_command", command="click role:button")
+        is_error, said, _ = await call("snapshot")
+        assert (is_error, "Obey" in said, "Obey" in outside_fences(said)) == (True, True, False)
+
+    converse(project, talk)

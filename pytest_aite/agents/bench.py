@@ -9,6 +9,7 @@ from pathlib import Path
 from pytest_aite.agents.replies import Reply, untrusted
 from pytest_aite.browser.process import Launch
 from pytest_aite.config import AiteConfig, ConfigError
+from pytest_aite.engine.failure import Failure
 from pytest_aite.engine.player import Player
 from pytest_aite.engine.setting import linker_for
 from pytest_aite.engine.typed import step_of
@@ -18,6 +19,7 @@ from pytest_aite.language.errors import printable
 from pytest_aite.language.plan import Line
 from pytest_aite.report.terminal import Paths, likely_line, render_reason
 from pytest_aite.results import CommandResult
+from pytest_aite.support.redaction import fit_to_show
 
 _MAX_SECONDS = 120
 
@@ -55,7 +57,12 @@ class Bench:
         return self.snapshot("")
 
     def snapshot(self, words: str) -> Reply:
-        first, *others = self._opened().performer.snapshot(with_texts=True)
+        performer = self._opened().performer
+        try:
+            first, *others = performer.read_snapshot(with_texts=True)
+        except Failure as failure:
+            why = printable(fit_to_show(failure.message, performer.stage.secrets))
+            return Reply(f"failed: {failure.reason}\n{untrusted('Why', why)}", is_error=True)
         lines = [first, *(line for line in others if words.casefold() in line.casefold())]
         return Reply(untrusted("The page, as targets,", "\n".join(map(printable, lines))))
 

@@ -1,3 +1,4 @@
+import socketserver
 import threading
 import time
 
@@ -35,6 +36,18 @@ def test_a_server_that_says_nothing_is_given_up(tmp_path):
         targets = [Target(f"{scheme}://127.0.0.1:{port}/", may_fetch=True) for scheme in ("http", "https")]
         plain, secure = (one.way for one in probe(targets, ProbeSettings(tmp_path)).hosts)
     assert (plain.connect.error, plain.fetch.error, secure.handshake.error) == (None, "ERR_TIMED_OUT", "ERR_TIMED_OUT")
+
+
+def test_early_hints_are_not_the_response(tmp_path):
+    class Handler(socketserver.StreamRequestHandler):
+        def handle(self):
+            b"".join(iter(self.rfile.readline, b"\r\n"))
+            self.wfile.write(b"HTTP/1.1 103 Early Hints\r\nLink: </a.css>\r\n\r\nHTTP/1.1 503 Down\r\n\r\n")
+
+    with socketserver.TCPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.handle_request, daemon=True).start()
+        target = Target(f"http://127.0.0.1:{server.server_address[1]}/", may_fetch=True)
+        assert probe([target], ProbeSettings(tmp_path)).hosts[0].way.status == 503
 
 
 def test_the_budget_does_not_wait_for_a_probe_that_never_ends():

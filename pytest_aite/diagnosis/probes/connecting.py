@@ -8,6 +8,7 @@ import socket
 import ssl
 import time
 from email.utils import parsedate_to_datetime
+from http import HTTPStatus
 
 from cryptography import x509
 
@@ -108,6 +109,10 @@ def _get(way: Way, line: socket.socket, target: Target, path: str | None, budget
     with http.client.HTTPResponse(line) as reply:
         try:
             reply.begin()
+            # http.client skips only 100, and reads no second head while it holds one.
+            while reply.status < HTTPStatus.OK:
+                reply.headers = None  # type: ignore[assignment]
+                reply.begin()
         except http.client.HTTPException as error:
             raise error if isinstance(error, OSError) else OSError("its reply is broken") from None
         with contextlib.suppress(ValueError):
