@@ -42,6 +42,12 @@ def test_a_recipes_commands_shard_merge_and_guard(tmp_path, site, service):
     assert (outcome.code, outcome.output.count("verify becomes wait")) == (1, 4)
 
 
+def test_the_recipes_fail_on_a_repair_and_keep_the_report_of_a_failed_run():
+    assert all("--aite-fail-on-repair" in commands[0] for commands in COMMANDS.values())
+    assert GITLAB["browser report"]["artifacts"]["when"] == "always"
+    assert GITHUB["jobs"]["report"]["steps"][-1]["if"] == "always()"
+
+
 def test_the_projects_own_pipeline_tests_each_push_and_guards_merge_requests():
     pipeline = yaml.safe_load((ROOT / ".gitlab-ci.yml").read_text())
     assert (pipeline["test"]["script"].startswith("scripts/dev test"), "rules" in pipeline["test"]) == (True, False)
