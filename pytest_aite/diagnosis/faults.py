@@ -125,6 +125,9 @@ def is_slow(request: RequestRecord, evidence: Evidence) -> bool:
     is_endless = "event-stream" in headers.get("content-type", "") or is_unread
     if request.status and (is_endless or request.kind in ("WebSocket", "EventSource") or request.error):
         return False
+    # It is the page's process that reports the end of a response.
+    if request.status and symptom.is_page_hung:
+        return False
     # Nor does it for what was under way when its page was left, or for a shared worker's script.
     is_awaited_page = request.kind == "Document" and request.status is None
     is_of_left_page = request.loader not in ("", *evidence.page.loaders) and not is_awaited_page

@@ -16,7 +16,7 @@ from pytest_aite.results import Status, StepResult
 GRACE_SECONDS = 8
 """For all of a test's cleanups. Docker and GitHub Actions kill a process 10 s after they have signalled it."""
 _KEPT_FOR_REQUESTS = 2
-"""Of that time, so that a page that hangs cannot keep a later `request` from being sent."""
+"""Of that time, for each later cleanup that only sends requests, so that one that hangs cannot hold it back."""
 
 
 class Cleanups:
@@ -53,9 +53,9 @@ class Cleanups:
         if not _may_clean_up(performer, step):
             return
         is_requests, *others = (has_only_requests(list(one.lines)) for one in (step, *later))
-        trouble = None
+        trouble, waiting = None, sum(others)
         try:
-            with self._in_cleanup(_KEPT_FOR_REQUESTS if any(others) and not is_requests else 0):
+            with self._in_cleanup(min(_KEPT_FOR_REQUESTS * waiting, GRACE_SECONDS * waiting / (waiting + 1))):
                 if self._ends_at and not is_requests:
                     performer.dismiss_dialogs()
                 play()

@@ -58,6 +58,8 @@ class Locking:
             entries = self._store.read(self._path)
         except LockError as error:
             self.trouble = str(error)
+        if self._may_write and not self.trouble:
+            self._store.writable.add(self._path)
         for use in uses:
             statement = use.line.statement
             omits = omitted_fields(statement, testid_attribute)

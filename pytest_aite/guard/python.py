@@ -10,7 +10,10 @@ from collections.abc import Iterable
 from pytest_aite.guard.files import Files
 
 _TEST_FILE = re.compile(r"(.*/)?(test_[^/]*|[^/]*_test)\.py")
-_USES_PYTEST = re.compile(r"^\s*(?:(?:import|from)\s+_?pytest\b|(?:async\s+)?def\s+pytest_)", re.MULTILINE)
+_TAKES_PART = re.compile(
+    r"^\s*(?:(?:import|from)\s+_?pytest\b|(?:async\s+)?def\s+pytest_)|\b(pytest_)?aite\b|\.do\(", re.MULTILINE
+)
+_REACHES_OTHER_TESTS = re.compile(r"\b(_?exit\b(?<!sys\.exit)\s*\(|(pytest_plugins|_pytest|exitstatus|testsfailed)\b)")
 
 
 def parsed(text: str) -> ast.Module | None:
@@ -29,11 +32,36 @@ def code_of(text: str) -> str:
 
 
 def browser_tests(files: Files) -> list[str]:
-    return [
-        file
-        for file in files.own
-        if _TEST_FILE.fullmatch(file) and re.search(r"[(,]\s*aite\s*[,:)]", files.text_of(file) or "")
-    ]
+    """The test files that use the `aite` fixture, also through other fixtures."""
+    asks_for = re.compile(rf"""[(,]\s*["']?({"|".join(_browser_fixtures(files))})["']?\s*[,:)]""")
+    return [file for file in files.own if _TEST_FILE.fullmatch(file) and asks_for.search(files.text_of(file) or "")]
+
+
+def _browser_fixtures(files: Files) -> set[str]:
+    texts = (files.text_of(file) or "" for file in files.own if file.endswith(".py"))
+    modules = filter(None, (parsed(text) for text in texts if "fixture" in text))
+    needs: list[tuple[set[str], set[str]]] = []
+    for node in (node for module in modules for node in ast.walk(module)):
+        if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
+            decorators = " ".join(map(ast.unparse, node.decorator_list))
+            if "fixture" in decorators:
+                names = {node.name, *re.findall(r"name='(\w+)'", decorators)}
+                needs.append((names, set(re.findall(r"\w+", ast.unparse(node)))))
+    found = {"aite"}
+    while more := {name for names, words in needs if not words.isdisjoint(found) for name in names} - found:
+        found |= more
+    return found
+
+
+def code_that_reaches_other_tests(files: Files) -> dict[str, str]:
+    """By test file, its lines that can end the run or change pytest. They need no fixture for that."""
+    texts = {file: files.text_of(file) or "" for file in files.own if _TEST_FILE.fullmatch(file)}
+    lines = {
+        file: [line.strip() for line in code_of(text).splitlines() if _REACHES_OTHER_TESTS.search(line)]
+        for file, text in texts.items()
+        if _REACHES_OTHER_TESTS.search(text)
+    }
+    return {file: "\n".join(found) for file, found in lines.items() if found}
 
 
 def only_adds_tests(before: str, after: str) -> bool:
@@ -55,7 +83,7 @@ def only_adds_tests(before: str, after: str) -> bool:
 
 
 def plugins_named_by(files: Files, texts: Iterable[str]) -> list[str]:
-    """The modules that use pytest among those that the texts name, and those that these name. The app's do not."""
+    """The modules that the texts name, directly or not, and that use pytest or `aite`. The app's do not."""
     by_name: dict[str, list[str]] = {}
     for file in (file for file in files.own if file.endswith(".py") and not _TEST_FILE.fullmatch(file)):
         by_name.setdefault(file.removesuffix(".py").removesuffix("/__init__").rpartition("/")[2], []).append(file)
@@ -63,7 +91,7 @@ def plugins_named_by(files: Files, texts: Iterable[str]) -> list[str]:
     while waiting:
         for word in re.findall(r"\w+", re.sub(r"(?<!\w)-p", " ", waiting.pop())):
             for file in by_name.pop(word, ()):
-                if _USES_PYTEST.search(text := files.text_of(file) or ""):
+                if _TAKES_PART.search(text := files.text_of(file) or ""):
                     found.append(file)
                     waiting.append(code_of(text))
     return found

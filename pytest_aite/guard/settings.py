@@ -16,16 +16,18 @@ from pytest_aite.apis.documents import DocumentError, parse_document
 from pytest_aite.config import CONFIG_FILE
 from pytest_aite.guard.files import Files
 from pytest_aite.guard.findings import Change, Finding, Quote
-from pytest_aite.guard.python import browser_tests, code_of, only_adds_tests, plugins_named_by
+from pytest_aite.guard.python import (
+    browser_tests,
+    code_of,
+    code_that_reaches_other_tests,
+    only_adds_tests,
+    plugins_named_by,
+)
+from pytest_aite.guard.starters import STARTS_TESTS, starters_in
 
 _ALWAYS_CONFIG = ("pytest.ini", ".pytest.ini", "pytest.toml", ".pytest.toml")
 _HARMLESS_KEY = re.compile(r"markers|minversion|console_output_style|junit_\w+|log_\w+|verbosity_\w+")
 _HARMLESS_OPTION = re.compile(r"-[qv]+|-r[a-zA-Z]+|--(verbose|quiet|strict-markers|(tb|color|durations)=\w+)")
-_CI_FILE = re.compile(
-    r"(.*/)?(\.github/(workflows|actions)/.*|\.(gitlab|circleci)/.*|[^/]*(gitlab-ci|pipelines))\.ya?ml"
-)
-_TASK_FILE = re.compile(r"(.*/)?(Makefile|[Jj]ustfile|Jenkinsfile|noxfile\.py|package\.json|[^/]*\.sh)")
-_STARTS_TESTS = re.compile(r"\b(py\.?test|aite\b)|\b(PYTEST|AITE)_")
 _ABOVE = re.compile(r"(\.\./)+([^/]+|\.(github|gitlab|circleci)/.*)")
 
 
@@ -43,9 +45,11 @@ def changed_settings(old: Files, new: Files) -> Iterator[Finding]:
 @functools.lru_cache(maxsize=2)
 def settings_in(files: Files) -> dict[str, str]:
     """By file, the part of it that counts, without its comments and its layout."""
-    near = (file for file in files.all if not file.startswith("../") or _ABOVE.fullmatch(file))
+    near = [file for file in files.all if not file.startswith("../") or _ABOVE.fullmatch(file)]
     found = {file: part for file in near if (part := _part_of(files, file)) is not None}
+    found |= starters_in(files, near)
     naming = [*found.values(), *(files.text_of(file) or "" for file in browser_tests(files))]
+    found |= code_that_reaches_other_tests(files)
     return found | {file: code_of(files.text_of(file) or "") for file in plugins_named_by(files, naming)}
 
 
@@ -53,18 +57,13 @@ def _part_of(files: Files, file: str) -> str | None:
     name = posixpath.basename(file)
     is_config = name.endswith((".ini", ".cfg", ".toml"))
     is_other_project = name == CONFIG_FILE and file != name
-    if not (
-        is_config or is_other_project or name == "conftest.py" or _CI_FILE.match(file) or _TASK_FILE.fullmatch(file)
-    ):
+    if not (is_config or is_other_project or name == "conftest.py"):
         return None
     text = files.text_of(file) or ""
     if name == "conftest.py":
         return code_of(text)
-    if name not in _ALWAYS_CONFIG and not is_other_project and not _STARTS_TESTS.search(text):
+    if name not in _ALWAYS_CONFIG and not is_other_project and not STARTS_TESTS.search(text):
         return None
-    if _TASK_FILE.fullmatch(file):
-        lines = (" ".join(line.split()) for line in text.replace("\\\n", " ").splitlines())
-        return "\n".join(line for line in lines if _STARTS_TESTS.search(line) and not line.startswith("#")) or None
     try:
         if not is_config:
             return json.dumps(parse_document(text, file), ensure_ascii=False, default=str)
@@ -96,7 +95,7 @@ def _of_ini(text: str, file: str) -> dict[str, object]:
         values = dict(section.items())
         if section.name in ("pytest", "tool:pytest"):
             tables[section.name] = _without_harmless(values)
-        elif section.name.startswith("testenv") and _STARTS_TESTS.search(" ".join(values.values())):
+        elif section.name.startswith("testenv") and STARTS_TESTS.search(" ".join(values.values())):
             tables[section.name] = {key: value.split() for key, value in values.items() if key != "deps"}
         elif "pytest11" in values:
             tables[section.name] = values["pytest11"]

@@ -83,10 +83,14 @@ class ScriptFile(pytest.Module):
             )
             for one in variants:
                 suffix = f" ({printable(one.callspec.id)})"
-                more = {"callspec": one.callspec, "fixtureinfo": one._fixtureinfo, "originalname": name}
-                yield ScriptTest.from_parent(
-                    self, name=_item_name(name + suffix, names), suffix=suffix, **more, **given
+                variant = ScriptTest.from_parent(
+                    self, name=_item_name(name + suffix, names), suffix=suffix, fixtureinfo=one._fixtureinfo, **given
                 )
+                # Given to the constructor, it would put brackets into the node id.
+                variant.callspec = one.callspec
+                variant.own_markers += one.callspec.marks
+                variant.keywords.update({mark.name: mark for mark in one.callspec.marks})
+                yield variant
             if not variants:
                 yield item
 

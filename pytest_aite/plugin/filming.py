@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-import contextlib
 import dataclasses
 import functools
 import os
-import re
 from pathlib import Path
 from typing import Any
 
@@ -42,11 +40,7 @@ class Filming:
         except (ConfigError, DemoError) as error:
             raise pytest.UsageError(str(error)) from None
 
-    def equip(self, setting: Setting, test_file: Path) -> None:
-        # A page may show a secret before the `do` that names it.
-        with contextlib.suppress(OSError):
-            for name in re.findall(r"\$\{+secret\.(\w+)", test_file.read_text(encoding="utf-8", errors="replace")):
-                setting.shared.secrets.add(os.environ.get(name, ""))
+    def equip(self, setting: Setting) -> None:
         launch = setting.launch
         # Labels are drawn in the teardown, when the fixture that names Chrome is gone.
         setting.launch = functools.cache(lambda: dataclasses.replace(launch(), films=True))

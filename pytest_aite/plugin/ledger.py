@@ -11,9 +11,11 @@ from typing import Any, Literal
 
 import pytest
 
+from pytest_aite.plugin.junit import add_stopped_tests
 from pytest_aite.plugin.options import id_of, options_to_repeat
 from pytest_aite.plugin.remote import Receiver
 from pytest_aite.plugin.workers import Workers, hand_in
+from pytest_aite.repair.buffer import without_secrets
 from pytest_aite.report import folders
 from pytest_aite.report.store import UnfinishedRun, write_report, write_run
 from pytest_aite.report.terminal import Paths, repairs_of, warnings_of
@@ -55,7 +57,14 @@ class Ledger:
 
     def redacted(self, result: TestResult) -> TestResult:
         """A password is known only once it is typed, and an earlier command or test may have shown it."""
-        return redacted(result, self._secrets.redact) if self._secrets.values else result
+        if not self._secrets.values:
+            return result
+        result = redacted(result, self._secrets.redact)
+        result.locked = result.locked and {
+            lock: {key: without_secrets(entry, self._secrets) for key, entry in entries.items()}
+            for lock, entries in result.locked.items()
+        }
+        return result
 
     def add_script_error(self, text: str) -> None:
         self._script_errors[text] = None
@@ -107,21 +116,25 @@ class Ledger:
         config, folder = self._config, self._paths.run_folder
         self.troubles += self._receiver.locks.flush()
         if self._is_worker:
-            if self.running:
-                hand_in(config, self.redacted(_stopped(self.running)))
+            # An interrupted test gets no last report, and a password may have become known after a test's report.
+            changed = [now for test in self._tests.values() if (now := self.redacted(test)) != test]
+            hand_in(config, [*changed, *([self.redacted(_stopped(self.running))] if self.running else [])])
             if config.workerinput.get("aite_is_remote") and folder.exists():  # type: ignore[attr-defined]
                 folders.mark_prunable(folder)
                 self._prune()
             return None
-        stopped = [*self._begun.values(), *self.workers.stopped_tests(), *filter(None, [self.running])]
-        for test in stopped:
-            self._keep(_stopped(test))
-        if self._is_dry or not (self._tests or self._script_errors or folder.exists()):
+        stopped = list(map(_stopped, [*self._begun.values(), *filter(None, [self.running])]))
+        for test in (*stopped, *self.workers.handed_in()):
+            self._keep(test)
+        # A shard may have got only plain tests, and a merge must still learn how it ended.
+        is_shard = bool(config.getoption("splits", None) or (config.getoption("aite_results") and session.testsfailed))
+        if self._is_dry or not (self._tests or self._script_errors or is_shard or folder.exists()):
             return None
         is_interrupted = session.exitstatus == pytest.ExitCode.INTERRUPTED or bool(session.shouldfail or stopped)
         run = self._run(list(map(self.redacted, self._tests.values())), interrupted=is_interrupted)
         run.exit_code = int(session.exitstatus)
         try:
+            add_stopped_tests(config, [test for test in run.tests if test.message == STOPPED])
             write_run(run, folder)
             self._written = write_report(run, folder)
         except OSError as error:

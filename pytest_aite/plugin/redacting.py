@@ -7,18 +7,15 @@ its app would pass falsely.
 from __future__ import annotations
 
 import contextlib
-import os
 import sys
 import warnings
 from collections.abc import Callable, Iterator
-from pathlib import Path
 from typing import Any
-from xml.etree import ElementTree
 
 import pytest
 
+from pytest_aite.plugin.junit import editing_junit
 from pytest_aite.plugin.state import STREAMS
-from pytest_aite.storage import replace_file
 from pytest_aite.support.secrets import Secrets
 
 _JUNIT_TEXTS = ("name", "message", "value")
@@ -83,13 +80,9 @@ class Redactor:
     @pytest.hookimpl(trylast=True)
     def pytest_sessionfinish(self) -> None:
         """JUnit also has the suite's own properties, and the tests that ended before a secret was known."""
-        named = self._config.getoption("xmlpath", None)
-        if not named or not self._secrets.values or hasattr(self._config, "workerinput"):
+        if not self._secrets.values:
             return
-        path = self._config.invocation_params.dir / Path(os.path.expandvars(named)).expanduser()
-        if path.is_file():
-            tree = ElementTree.parse(path).getroot()
-            for element in tree.iter():
+        with editing_junit(self._config) as suites:
+            for element in (element for suite in suites for element in suite.iter()):
                 element.text = element.text and self._of_others(element.text)
                 element.attrib |= {key: self._of_others(text) for key, text in element.items() if key in _JUNIT_TEXTS}
-            replace_file(path, ElementTree.tostring(tree, "utf-8", xml_declaration=True))

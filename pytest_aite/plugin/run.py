@@ -110,8 +110,10 @@ class Run:
         from pytest_aite.plugin.api import Aite
 
         self.adjust(setting)
+        if request.path.suffix == ".py":
+            self.shared.note_secrets_named_in(request.path)
         if FILMING in self._config.stash:
-            self._config.stash[FILMING].equip(setting, request.path)
+            self._config.stash[FILMING].equip(setting)
         browser = Aite(request, setting, self.paths)
         self.ledger.running, self.ledger.keep_runs = browser.result, setting.config.keep_runs
         return browser

@@ -14,14 +14,14 @@ import pytest
 from pytest_aite.engine.cleanups import GRACE_SECONDS
 from pytest_aite.results import TestResult
 
-_STOPPED = "aite_stopped"
+_HANDED_IN = "aite_results"
 _POLL_SECONDS = 0.05
 _CLOSING_SECONDS = 1
 
 
-def hand_in(config: pytest.Config, stopped: TestResult) -> None:
-    """On a worker. An interrupted test gets no last report."""
-    config.workeroutput[_STOPPED] = stopped.model_dump_json()  # type: ignore[attr-defined]
+def hand_in(config: pytest.Config, results: list[TestResult]) -> None:
+    """On a worker, for results that are in no report or have changed since."""
+    config.workeroutput[_HANDED_IN] = [result.model_dump_json() for result in results]  # type: ignore[attr-defined]
 
 
 class Workers:
@@ -50,9 +50,9 @@ class Workers:
         except KeyboardInterrupt:
             self._signal(signal.SIGINT)
 
-    def stopped_tests(self) -> list[TestResult]:
+    def handed_in(self) -> list[TestResult]:
         outputs = (getattr(node, "workeroutput", {}) for node in self._nodes)
-        return [TestResult.model_validate_json(output[_STOPPED]) for output in outputs if _STOPPED in output]
+        return [TestResult.model_validate_json(one) for output in outputs for one in output.get(_HANDED_IN, ())]
 
     def _unfinished(self) -> list[int]:
         return [pid for node, pid in self._busy.items() if not hasattr(node, "workeroutput") and _is_alive(pid)]

@@ -8,8 +8,11 @@ import html
 import re
 import unicodedata
 from collections.abc import Iterator
+from urllib.parse import quote
 
 HIDDEN = "[secret]"
+MIN_SECRET_LENGTH = 4
+"""Of one that is not declared as a secret. Nearly every text holds a shorter one."""
 Span = tuple[int, int]
 
 # A field may put these between the characters of a card number or a code.
@@ -78,7 +81,7 @@ class _Secret:
     def __init__(self, value: str) -> None:
         self._is_short = len(value) < _MIN_SEPARATED_LENGTH
         self._whole = _pattern(value)
-        encoded = sorted(set(_encodings(value)))
+        encoded = sorted({*_encodings(value), *_encodings(quote(value, safe="!'()*", errors="replace"))})
         self._encoded = re.compile("|".join(map(_base64_pattern, encoded))) if encoded else None
         # A URL's scheme and host are in many texts that tell nothing of the secret.
         url = _URL_START.match(value)

@@ -99,6 +99,9 @@ class Cycle:
             self.say(notice)
 
     def _conclude(self, run: RunResult, folder: Path, pytest_code: int) -> Exit:
+        begun = [test for test in run.tests if test.status is not Status.SKIPPED]
+        if begun and all(map(was_cut_short, begun)) and not run.script_errors:
+            return Exit.STOPPED
         if not any(map(has_met_the_app, run.tests)):
             cause = next(map(reason_of, run.tests), "no test could be collected")
             self.say(f"Nothing could run, so no issue is opened: {cause}")

@@ -33,6 +33,9 @@ class App(Handler):
         self.do_GET()
 
 
+pytestmark = pytest.mark.usefixtures("aite_chrome")
+
+
 @pytest.fixture
 def aite_chrome(either_browser):
     return either_browser
@@ -109,6 +112,16 @@ def test_a_cleanup_that_waits_leaves_time_for_a_request(aite, app, interrupt, mo
     assert 'the cleanup "Slow" did not end within the 3 s' in aite.result.warnings[0]
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "hangs", ['goto "/never"', 'click text:"Away"\nverify text:"Never" timeout:1m', 'request GET "/never" timeout:1m']
+)
+def test_a_cleanup_that_hangs_leaves_time_for_a_request(app, interrupt, hangs):
+    with pytest.raises(KeyboardInterrupt):
+        app.run(f'{STUCK}cleanup "Hangs"\n{hangs}\n{REMOVE}', interrupt(KeyboardInterrupt()))
+    assert app.deleted == REMOVED
+
+
 @pytest.mark.parametrize("trap", ["Alert", "Away", pytest.param("Loop", marks=pytest.mark.slow)])
 def test_a_request_is_sent_from_a_page_that_is_stuck(app, trap):
     with pytest.raises(AssertionError):
@@ -121,7 +134,9 @@ def test_a_request_is_sent_from_a_page_that_is_stuck(app, trap):
 )
 def test_a_request_is_sent_with_the_cookies_of_a_lost_browser(aite, app, number):
     aite.do('goto "/about.html"')
-    (browser,) = psutil.Process(chrome_of(aite).process._keeper.pid).children()
+    # The executable may be a shell script that starts the real one.
+    started = psutil.Process(chrome_of(aite).process._keeper.pid).children(recursive=True)
+    browser = next(one for one in started if "chrom" in one.exe().rpartition("/")[2])
     try:
         with pytest.raises(Exception, match=r"connection-lost|timeout"):
             app.run(

@@ -5,6 +5,8 @@ import pytest
 from pytest_aite.config import AiteConfig
 from tests.support.project import AITE
 
+pytestmark = pytest.mark.usefixtures("aite_chrome")
+
 
 @pytest.fixture
 def aite_chrome(either_browser):
@@ -26,11 +28,12 @@ def visit(aite, tmp_path):
 
 
 def test_the_downloads_of_a_test_have_one_limit(aite, visit):
-    link = '<a download="{0}" onclick="href = URL.createObjectURL(new Blob([new Uint8Array(7e5)]))" href>{0}</a> '
+    link = """<a download="{0}.bin" href=#
+        onclick="href = window.URL.createObjectURL(new Blob([new Uint8Array(7e5)]))">{0}</a> """
     visit(link.format("one") + link.format("two"))
-    aite.do('click text:"one"', 'verify download name:"one"')
-    with pytest.raises(AssertionError, match="two was stopped: a test may download 1 MB"):
-        aite.do('click text:"two"', 'verify download name:"two" timeout:1s')
+    aite.do('click text:"one"', 'verify download name:"one.bin"')
+    with pytest.raises(AssertionError, match=r"two\.bin was stopped: a test may download 1 MB"):
+        aite.do('click text:"two"', 'verify download name:"two.bin" timeout:1s')
     aite.close()
     assert [name.rpartition("/")[2].partition(".")[0] for name in aite.result.downloads] == ["one"]
 

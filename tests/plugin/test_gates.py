@@ -43,7 +43,7 @@ def test_a_merge_fails_for_a_shard_in_which_only_a_plain_test_failed(project):
     project.write("a.aite", WARNS)
     project.write("test_plain.py", "def test_plain():\n    assert False\n")
     codes = []
-    for selected in ("a.aite", "."):
+    for selected in ("a.aite", "-ktest_plain"):
         project.pytest(selected, "--aite-results=shards")
         codes.append(project.execute([*AITE, "report", "merge", "shards"]).code)
     assert codes == [0, 1]

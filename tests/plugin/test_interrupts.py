@@ -5,6 +5,7 @@ import signal
 import subprocess
 import time
 from datetime import UTC, datetime
+from xml.etree import ElementTree
 
 import pytest
 
@@ -80,7 +81,9 @@ def stop_during_second_test(project, number, *options, whole_group=False):
     ids=["ctrl-c", "sigterm", "sighup", "ctrl-c with xdist", "sigterm with xdist"],
 )
 def test_a_signal_runs_the_cleanups_and_records_the_running_test(project, number, options, whole_group):
-    outcome, asked = stop_during_second_test(project, number, *options, whole_group=whole_group)
+    outcome, asked = stop_during_second_test(project, number, "--junitxml=j.xml", *options, whole_group=whole_group)
+    cases = ElementTree.parse(project.folder / "j.xml").iter("testcase")
+    assert [(case.get("name"), case.find("error") is not None) for case in cases] == [("First", False), ("Stuck", True)]
     assert (outcome.code, asked, outcome.run["interrupted"]) == (2, ["DELETE /echo"], True), outcome.output
     assert outcome.statuses == {"First": "passed", "Stuck": "failed"}
     assert [step["status"] for step in outcome.tests["Stuck"]["steps"]] == ["failed", "passed"]

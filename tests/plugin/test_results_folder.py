@@ -65,10 +65,9 @@ def test_a_full_folder(project):
 
 @needs_mounts
 def test_a_download_that_does_not_fit_names_the_disk(project):
-    project.write(
-        "a.html", '<a download="big" onclick="href = URL.createObjectURL(new Blob([new Uint8Array(8e7)]))" href>Get</a>'
-    )
-    script = 'test "T"\nstart "file:a.html"\nstep "S"\nclick role:link\nverify download name:"big" timeout:2s\n'
+    make = "href = window.URL.createObjectURL(new Blob([new Uint8Array(8e7)]))"
+    project.write("a.html", f'<a download="big.bin" onclick="{make}" href=#>Get</a>')
+    script = 'test "T"\nstart "file:a.html"\nstep "S"\nclick role:link\nverify download name:"big.bin" timeout:2s\n'
     outcome = in_mount(project, "size=70m", script=script)
     assert outcome.code == 1
     assert (

@@ -22,6 +22,15 @@ PAGE = """
     </script>
 """
 SCRIPT = """
+    test "Shown before another test types it"
+      start "file:page.html?early=${env.TYPED}"
+      step "S"
+        click css:#early
+        verify role:heading text:"Keys"
+    test "Sent as a header"
+      step "S"
+        request GET "/about.html" header:"Authorization: Bearer ${env.HEADER}"
+        verify "${env.HEADER}" equals:"other"
     test "Declared"
       start "file:page.html"
       step "S"
@@ -83,6 +92,18 @@ WAYS = {
 }
 
 
+def test_a_password_that_another_script_types_later_is_taken_out_of_the_lock(project):
+    project.use_the_shell()
+    project.write("page.html", PAGE)
+    project.write("a.aite", 'test "Sees"\nstart "file:page.html?early=${env.P}"\nstep "S"\nverify css:#early\n')
+    project.write(
+        "b.aite", 'test "Types"\nstart "file:page.html"\nstep "S"\ntype label:Password "${env.P}"\nverify css:h1\n'
+    )
+    outcome = project.pytest(env={"P": "correct horse"})
+    lock = (project.folder / "a.aite.lock.json").read_text()
+    assert (outcome.code, "value_secret" in lock, "horse" in lock + str(outcome.run)) == (0, True, False)
+
+
 def traces_of(secret):
     """Runs of six characters, plain and in base64 at each offset."""
     encoded = [base64.b64encode(b"." * offset + secret.encode()).decode()[4:-4] for offset in range(3)]
@@ -94,14 +115,15 @@ def test_a_planted_secret_is_in_nothing_that_was_written(project, way):
     chance = random.Random(way)
     letters = string.ascii_letters + string.digits + "!*~"
     planted = {
-        name: "".join(chance.choices(letters, k=chance.randint(18, 48))) for name in ("DECLARED", "TYPED", "FOCUSED")
+        name: "".join(chance.choices(letters, k=chance.randint(18, 48)))
+        for name in ("DECLARED", "TYPED", "FOCUSED", "HEADER")
     }
     project.use_the_shell()
     project.write("pytest.ini", "[pytest]\njunit_family = xunit1\njunit_logging = all\n")
     for name, text in {"page.html": PAGE, "a.aite": SCRIPT, "test_python.py": PYTHON}.items():
         project.write(name, text)
     outcome = project.pytest("--junitxml=junit.xml", "-rA", "--aite-shots=failures", *WAYS[way], env=planted)
-    assert "5 failed, 2 passed, 1 skipped" in outcome.output
+    assert "6 failed, 3 passed, 1 skipped" in outcome.output
     assert (project.folder / "a.aite.lock.json").exists()
     written = {"the terminal": outcome.output}
     files = (path for path in project.folder.rglob("*") if path.is_file() and path.suffix != ".png")

@@ -231,3 +231,9 @@ def test_a_screenshot_is_taken_and_masked_whatever_the_frames_do(project):
     outcome = project.pytest(env={"KEY": "WWWMMMWWWMMM4217", "AITE_CHROME_ARGS": rules})
     assert (outcome.code, "no picture" in outcome.output) == (0, False), outcome.output
     assert {name: has_red(outcome, name) for name in pages} == dict.fromkeys(pages, False)
+
+
+def test_a_secret_is_found_in_base64_of_its_url_encoding():
+    secrets = Secrets()
+    secrets.add("F@f%q7 pass")
+    assert secrets.redact(f"got {base64.b64encode(b'F%40f%25q7%20pass').decode()}") == "got [secret]"

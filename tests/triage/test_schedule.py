@@ -193,6 +193,14 @@ def test_the_budget_stops_the_run_names_the_step_and_files_what_failed_before(sh
     )
 
 
+def test_a_budget_that_stops_the_first_test_is_a_stop(shop):
+    shop.write("shop.aite", 'test "Slow"\nstep "Begin"\nset a "1"\nstep "Wait"\nsleep 1m\n')
+    spend = 'item.config.pluginmanager.getplugin("aite-cycle").spend_budget()'
+    shop.write("conftest.py", f"def pytest_aite_step_finished(item, step):\n    {spend}\n")
+    outcome = shop.aite("schedule")
+    assert (outcome.code, "Nothing could run" in outcome.output) == (2, False), outcome.output
+
+
 def test_a_budget_that_is_spent_before_any_test_is_said(shop):
     shop.write("shop.aite", 'test "Slow"\nstep "Wait"\nsleep 10m\n')
     outcome = shop.aite("schedule", "--budget=1ms")

@@ -10,11 +10,9 @@ from pytest_aite.engine.input.reach import Chosen
 from pytest_aite.engine.input.typist import Typist
 from pytest_aite.engine.values.typed_text import editor_holds, field_contains, field_holds
 from pytest_aite.results import Reason
-from pytest_aite.support.secrets import HIDDEN
+from pytest_aite.support.secrets import HIDDEN, MIN_SECRET_LENGTH
 
 _RETRY_SECONDS = 0.1
-MIN_SECRET_LENGTH = 4
-"""A shorter text is hidden only in its own command, since nearly every other text holds it."""
 _MAX_QUOTED = 80
 
 

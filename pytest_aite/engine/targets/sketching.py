@@ -17,6 +17,7 @@ from pytest_aite.engine.failure import NotYet
 from pytest_aite.engine.locking import Slot
 from pytest_aite.engine.page import Need
 from pytest_aite.engine.targets.search import Match, Query, Survey, View, gist_fact, search
+from pytest_aite.repair.buffer import SECRET_IN_LOCK
 from pytest_aite.repair.choice import Candidate, remember, with_addresses_counted
 from pytest_aite.repair.scoring import own_words, parts_of
 from pytest_aite.repair.steady import VARIES, Steadier
@@ -38,7 +39,7 @@ class Sketcher:
         base_path = urlsplit(stage.base_url or "").path.rstrip("/")
 
         def redact(text: str) -> str:
-            return stage.secrets.redact(text, "value_secret") if stage.secrets.values else text
+            return stage.secrets.redact(text, SECRET_IN_LOCK) if stage.secrets.values else text
 
         self.steadier = Steadier(call.tab.url, base_path, str(locator), stage.typed_values, slot.omits, redact)
         self.views: dict[str, View] = {}

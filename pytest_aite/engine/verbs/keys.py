@@ -11,9 +11,10 @@ from pytest_aite.engine.failure import Failure, NotYet
 from pytest_aite.engine.input.delivery import before_action
 from pytest_aite.engine.input.holding import require_held
 from pytest_aite.engine.input.reach import Chosen, Reach, choose
-from pytest_aite.engine.input.typed_field import MIN_SECRET_LENGTH, TypedField, select_all
+from pytest_aite.engine.input.typed_field import TypedField, select_all
 from pytest_aite.engine.input.typist import Typist, change_once, focused_element, require_usable
 from pytest_aite.results import Reason
+from pytest_aite.support.secrets import MIN_SECRET_LENGTH
 
 _TYPED_KINDS = ("text", "editor", "custom")
 _FORMATS = {"date": "2031-04-09", "time": "14:30", "datetime-local": "2031-04-09T14:30", "month": "2031-04"}

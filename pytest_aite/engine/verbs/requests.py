@@ -31,6 +31,8 @@ if TYPE_CHECKING:
     from pytest_aite.engine.verbs.http import Response
 
 _PROBE_SECONDS = 2.0
+_HURRIED_SECONDS = 0.4
+"""After an interrupt, a cleanup may have only 2 s in all."""
 
 
 async def request(call: Call) -> None:
@@ -89,9 +91,9 @@ async def _await_cookies_or_go_on_alone(call: Call) -> None:
     """A cleanup's request is sent whatever has become of the browser, with the cookies that it last had."""
     context, backup = call.context, call.stage.cookie_backup
     try:
-        async with asyncio.timeout(_PROBE_SECONDS if call.stage.is_stopping else None):
+        async with asyncio.timeout(_HURRIED_SECONDS if call.stage.is_stopping else None):
             await call.until(lambda: _await_cookies(call))
-        await asyncio.wait_for(call.tab.session.send(network.get_cookies([])), _PROBE_SECONDS)
+            await asyncio.wait_for(call.tab.session.send(network.get_cookies([])), _PROBE_SECONDS)
     except (Failure, BrowserError, TimeoutError):
         call.stage.desk = Desk(context.hosts, None)
         call.stage.desk.take_over(backup.cookies if backup else [])
