@@ -1,6 +1,7 @@
 """`request` against a server that answers with the very bytes that a test gives."""
 
 import gzip
+import itertools
 import socketserver
 import threading
 
@@ -16,7 +17,10 @@ def aite_base_url(server):
 def server():
     class Handler(socketserver.StreamRequestHandler):
         def handle(self):
-            head = b"".join(iter(self.rfile.readline, b"\r\n")).decode()
+            head = b"".join(itertools.takewhile(bytes.strip, self.rfile)).decode()
+            # A probe after a failure only connects.
+            if not head:
+                return
             length = head.lower().partition("content-length:")[2].partition("\r")[0]
             server.asked.append(head + self.rfile.read(int(length or 0)).decode())
             self.wfile.write(server.answers.pop(0))
