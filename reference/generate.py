@@ -7,21 +7,21 @@ import re
 from pathlib import Path
 
 from pytest_aite.audit.catalogue import BUILT_IN
-from pytest_aite.authoring.model import Spending
-from pytest_aite.authoring.plans import Plan
-from pytest_aite.browser.profiles import Notes
-from pytest_aite.checks.allowing import AllowList
+from pytest_aite.browser.profiles import ProfileState
+from pytest_aite.checks.registry import AllowList
 from pytest_aite.config import AiteConfig
-from pytest_aite.demo.manifest import Manifest
-from pytest_aite.editing.colours import textmate_grammar
-from pytest_aite.explore.models import Exploration
-from pytest_aite.explore.progress import Progress
 from pytest_aite.language.grammar import Family, Form
 from pytest_aite.language.verbs import CONDITIONS, VERBS, WAIT_CONDITIONS
-from pytest_aite.recording.models import Recording
 from pytest_aite.repair.locks import Lock
 from pytest_aite.results import RunResult
-from pytest_aite.triage.records import RepairRequest, ScheduleState, Verdict
+from pytest_aite.tools.author.model import Spending
+from pytest_aite.tools.author.plans import Plan
+from pytest_aite.tools.demo.manifest import Manifest
+from pytest_aite.tools.explore.models import Exploration
+from pytest_aite.tools.explore.progress import Progress
+from pytest_aite.tools.lint.colours import textmate_grammar
+from pytest_aite.tools.record.models import Recording
+from pytest_aite.tools.triage.records import RepairRequest, ScheduleState, Verdict
 
 ROOT = Path(__file__).parent.parent
 _DIALECT = "https://json-schema.org/draft/2020-12/schema"
@@ -34,7 +34,7 @@ def generated() -> dict[Path, str]:
         "config": AiteConfig.model_json_schema(),
         "lock": Lock.model_json_schema(),
         "allowed-checks": AllowList.model_json_schema(),
-        "profile": Notes.model_json_schema(),
+        "profile": ProfileState.model_json_schema(),
         "verdict": Verdict.model_json_schema(),
         "repair-request": RepairRequest.model_json_schema(),
         "recording": Recording.model_json_schema(),

@@ -17,7 +17,7 @@ from detect_secrets.plugins.private_key import PrivateKeyDetector
 from detect_secrets.plugins.pypi_token import PypiTokenDetector
 from detect_secrets.plugins.slack import SlackDetector
 
-from pytest_aite.language.source import encoding_of
+from pytest_aite.support.text import encoding_of
 
 EXCUSE = "pragma: allowlist secret"
 

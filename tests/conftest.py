@@ -7,16 +7,17 @@ from hypothesis import HealthCheck, settings
 from conftest import keep_chrome_on_loopback
 from fixtures.server import serving
 from pytest_aite.browser.finding import find_chrome
-from tests.support.project import SHELL, Project
-from tests.support.wallet import wallet_in
+from tests.helpers.project import SHELL, Project
+from tests.helpers.wallet import wallet_in
 
 LONGEST = (
-    "tests/explore/",
+    "tests/tools/explore/",
     "tests/test_cases",
     "tests/repair/test_redesigns",
-    "tests/trust/",
-    "tests/sessions/",
-    "tests/demo/",
+    "tests/engine/trust/",
+    "tests/browser/test_profiles",
+    "tests/engine/test_together",
+    "tests/tools/demo/",
 )
 
 keep_chrome_on_loopback()

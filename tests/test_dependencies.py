@@ -8,8 +8,8 @@ import re
 import sys
 import tomllib
 
-from pytest_aite.engine.auditing.axe import BUNDLED, find_axe
-from tests.support.project import ROOT
+from pytest_aite.engine.observers.audit.axe import BUNDLED, find_axe
+from tests.helpers.project import ROOT
 
 PUBLISHED_AXE_HASHES = {"4.14.1": "KTSJmUUM3yhJqOcLeRL8LahahJ2jnA0NU5T1HUqe2Vw="}
 

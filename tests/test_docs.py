@@ -10,7 +10,7 @@ import typer.main
 from fixtures.server import serving
 from pytest_aite.cli import app
 from reference.generate import generated
-from tests.support.project import AITE, PYTEST, ROOT
+from tests.helpers.project import AITE, PYTEST, ROOT
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *ROOT.glob("reference/*.md")]
 TUTORIAL = ROOT / "docs" / "tutorial.md"
@@ -42,7 +42,9 @@ def test_the_examples_run(project):
 
 def test_every_option_and_config_key_is_documented():
     text = (ROOT / "docs" / "running.md").read_text()
-    options = re.findall(r'"(--aite-[\w-]+)"', (ROOT / "pytest_aite" / "plugin" / "options.py").read_text())
+    options = re.findall(
+        r'"(--aite-[\w-]+)"(?!.*SUPPRESS)', (ROOT / "pytest_aite" / "plugin" / "options.py").read_text()
+    )
     keys = re.findall(
         r'^  "(\w+)": \{',
         generated()[ROOT / "reference" / "config.schema.json"].partition('\n "properties"')[2],

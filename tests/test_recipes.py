@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 import yaml
 
-from tests.guard.conftest import Repository
-from tests.support.project import ROOT
+from tests.helpers.project import ROOT
+from tests.tools.guard.conftest import Repository
 
 GITLAB, GITHUB = map(yaml.safe_load, re.findall(r"```yaml\n(.*?)```", (ROOT / "docs/ci.md").read_text(), re.DOTALL))
 COMMANDS = {

@@ -6,7 +6,7 @@ import pytest
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
-from tests.support.project import ROOT
+from tests.helpers.project import ROOT
 
 SCAN = (sys.executable, str(ROOT / "scripts" / "scan_secrets.py"))
 APP_PASSWORD = "-".join(["ab2d", "efg7", "ijkl", "m4op"])

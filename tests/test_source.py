@@ -4,7 +4,7 @@ import ast
 import re
 from collections import Counter
 
-from tests.support.project import ROOT
+from tests.helpers.project import ROOT
 
 
 def test_no_two_of_the_agents_files_declare_one_name():

@@ -4,7 +4,7 @@ import zipfile
 
 import pytest
 
-from tests.support.project import COLD, ROOT
+from tests.helpers.project import COLD, ROOT
 
 pytestmark = pytest.mark.slow
 

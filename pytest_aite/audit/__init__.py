@@ -1,6 +1,6 @@
 """The audit rules. Each is a pure function of a visit, and a project may add its own."""
 
 from pytest_aite.audit.rule import Fault, Rule, Severity, rule
-from pytest_aite.audit.visit import Step, Visit
+from pytest_aite.audit.visit import Action, Visit
 
-__all__ = ["Fault", "Rule", "Severity", "Step", "Visit", "rule"]
+__all__ = ["Action", "Fault", "Rule", "Severity", "Visit", "rule"]

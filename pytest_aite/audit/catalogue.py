@@ -19,7 +19,7 @@ from pytest_aite.audit.rules import (
     travel,
 )
 from pytest_aite.audit.visit import Visit
-from pytest_aite.language.errors import did_you_mean, quote
+from pytest_aite.support.text import did_you_mean, quote
 
 _FAMILIES = (events, controls, forms, travel, health, listings, content, accessibility, security, seo)
 BUILT_IN = tuple(one for family in _FAMILIES for one in vars(family).values() if isinstance(one, Rule))
@@ -31,7 +31,7 @@ class RuleError(Exception):
 
 
 @dataclass(frozen=True)
-class Breach:
+class RuleViolation:
     rule: Rule
     fault: Fault
 
@@ -72,11 +72,11 @@ class Catalogue:
     def needs(self, need: str) -> bool:
         return any(one.needs == need for one in self.rules)
 
-    def judge(self, visit: Visit) -> Iterator[Breach]:
+    def judge(self, visit: Visit) -> Iterator[RuleViolation]:
         """Raises RuleError."""
         for one in self.rules:
             if one.needs in ("events", "steps") or visit.is_ordinary_page:
-                yield from (Breach(one, fault) for fault in _faults_by(one, visit))
+                yield from (RuleViolation(one, fault) for fault in _faults_by(one, visit))
 
 
 def _faults_by(one: Rule, visit: Visit) -> list[Fault]:

@@ -128,12 +128,12 @@ class Notice(Mention):
     field: int
 
 
-class Dialog(Mention):
+class DialogFacts(Mention):
     name: str
     is_modal: bool
 
 
-class Glance(_Facts):
+class PageSnapshot(_Facts):
     """The page at one moment."""
 
     document: str = ""
@@ -161,13 +161,13 @@ class Glance(_Facts):
     controls: list[Control] = []
     lists: list[Listing] = []
     messages: list[Notice] = []
-    dialogs: list[Dialog] = []
+    dialogs: list[DialogFacts] = []
     busy: list[Mention] = []
 
     def control(self, number: int) -> Control | None:
         return next((control for control in self.controls if control.id == number), None)
 
-    def lines_beyond(self, earlier: Glance) -> list[TextLine]:
+    def lines_beyond(self, earlier: PageSnapshot) -> list[TextLine]:
         known = {line.text for line in earlier.lines}
         return [line for line in self.lines if line.text not in known]
 
@@ -208,7 +208,7 @@ class Covered(_Facts):
     """By a dialog, a menu or the like, or it is kept off the screen."""
 
 
-class Page(Glance):
+class PageFacts(PageSnapshot):
     images: list[Resource] = []
     media: list[Resource] = []
     blocking: list[str] = []
@@ -242,7 +242,7 @@ class Page(Glance):
         return [control for control in self.controls if control.url is not None]
 
 
-class Violation(_Facts):
+class AxeViolation(_Facts):
     """One of axe-core's rules that the page breaks."""
 
     id: str

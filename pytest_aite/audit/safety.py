@@ -6,10 +6,10 @@ import re
 from urllib.parse import parse_qsl, unquote
 
 from pytest_aite.audit import purposes
-from pytest_aite.audit.facts import Control, Glance
+from pytest_aite.audit.destructive import destructive_actions_in
+from pytest_aite.audit.facts import Control, PageSnapshot
 from pytest_aite.audit.writes import is_reading
-from pytest_aite.deeds import deeds_in
-from pytest_aite.diagnosis.addresses import parts_of
+from pytest_aite.support.urls import parts_of
 
 _FURTHER = {
     "delete": r"del|bin|unsubscribe|archive|ban|suspend|disable|disconnect|unlink|uninstall|truncate|shut ?down|restart"
@@ -50,11 +50,11 @@ def _named(text: str, table: dict[str, str]) -> set[str]:
     return {deed for deed, pattern in table.items() if re.search(rf"(?<!\w)({pattern})(?!\w)", words)}
 
 
-def deeds_of_words(text: str) -> set[str]:
-    return deeds_in(text) | _named(text, _FURTHER)
+def destructive_actions_of_text(text: str) -> set[str]:
+    return destructive_actions_in(text) | _named(text, _FURTHER)
 
 
-def deeds_of_address(url: str) -> set[str]:
+def destructive_actions_of_url(url: str) -> set[str]:
     """A part must begin with the verb, so that an article on how to delete something may be read."""
     parts = parts_of(url)
     pairs = parse_qsl(parts.query, keep_blank_values=True)
@@ -71,7 +71,7 @@ def deeds_of_address(url: str) -> set[str]:
 
 
 def deeds_of_request(method: str, url: str, body: str = "") -> set[str]:
-    deeds = deeds_of_address(url)
+    deeds = destructive_actions_of_url(url)
     if is_reading(method, url, body):
         return deeds
     path = unquote(parts_of(url).path)
@@ -86,22 +86,24 @@ def deeds_of_request(method: str, url: str, body: str = "") -> set[str]:
         asked += [*re.findall(r"^\s*(?:\w+\s*:\s*)?(\w+)", mutation[1]), *re.findall(r"\b(\w+)\s*\(", mutation[1])]
     # A path's earlier parts tell where it is, and its last word what it does.
     last = next((one for one in reversed(path.split("/")) if not re.fullmatch(r"new|create|[\da-f-]*", one)), "")
-    deeds |= deeds_of_words(" ".join([last, *asked])) | _named(last, _OF_WRITES)
+    deeds |= destructive_actions_of_text(" ".join([last, *asked])) | _named(last, _OF_WRITES)
     return deeds | ({"delete"} if method == "DELETE" else set())
 
 
-def deeds_of_control(control: Control, glance: Glance) -> set[str]:
+def destructive_actions_of_control(control: Control, glance: PageSnapshot) -> set[str]:
     if control.is_typed_in or control.kind == "select":
         return set()
     is_plain_link = control.url is not None and not control.leads_nowhere
     words = f"{control.name} {control.text} {control.hints}"
-    deeds = deeds_of_words(words if control.group else _OPENS_A_FORM.sub("", words))
+    deeds = destructive_actions_of_text(words if control.group else _OPENS_A_FORM.sub("", words))
     if is_plain_link:
-        deeds |= deeds_of_address(control.url or "") | ({"delete"} if control.text in _CROSSES else set())
+        deeds |= destructive_actions_of_url(control.url or "") | ({"delete"} if control.text in _CROSSES else set())
     elif control.is_checked is None:
         deeds |= _named(control.name, {"pay": "check ?out"})
     if control.is_submit:
-        deeds |= deeds_of_address(control.form_action or glance.url) | _named(control.name, {"send": "^(e?mail|reply)"})
+        deeds |= destructive_actions_of_url(control.form_action or glance.url) | _named(
+            control.name, {"send": "^(e?mail|reply)"}
+        )
     if control.role == "button" and not purposes.is_closer(control):
         asks = (f"{one.name} {one.limits.get('autocomplete', '')}" for one in purposes.fields_in(glance, control.group))
         deeds |= {"pay" for words in asks if _CARD_FIELD.search(_spaced(words))}
@@ -110,7 +112,9 @@ def deeds_of_control(control: Control, glance: Glance) -> set[str]:
         dialog = next((one for one in glance.dialogs if one.id == control.dialog), None)
         is_bare = _ASSENT.match(control.name)
         if dialog and (is_bare or not purposes.fields_in(glance, control.group)):
-            deeds |= deeds_of_words(dialog.text if is_bare or "?" in dialog.text else dialog.name)
+            deeds |= destructive_actions_of_text(dialog.text if is_bare or "?" in dialog.text else dialog.name)
         elif is_bare:
-            deeds |= deeds_of_words(" ".join([glance.heading, *(one.text for one in glance.lines if "?" in one.text)]))
+            deeds |= destructive_actions_of_text(
+                " ".join([glance.heading, *(one.text for one in glance.lines if "?" in one.text)])
+            )
     return deeds

@@ -7,26 +7,27 @@ from dataclasses import dataclass, field
 from datetime import date
 from typing import Any
 
-from pytest_aite.audit.facts import Control, Glance, Page, Violation
-from pytest_aite.browser.console import Message
+from pytest_aite.audit.facts import AxeViolation, Control, PageFacts, PageSnapshot
+from pytest_aite.browser.console import ConsoleMessage
 from pytest_aite.browser.network.journal import RequestRecord
-from pytest_aite.diagnosis.addresses import is_icon, is_same_site, is_telemetry, named
-from pytest_aite.diagnosis.relation import is_write
+from pytest_aite.diagnosis.relevance import is_write
+from pytest_aite.support.url_purposes import is_icon, is_telemetry, named
+from pytest_aite.support.urls import is_same_site
 
 SILENT = "it gives no answer in time"
 """Why an address is a dead end."""
 
 
 @dataclass
-class Step:
+class Action:
     """One command that acted on the page."""
 
     verb: str
     value: str
     """The text that was typed, the key that was pressed or the option that was chosen."""
     control: Control | None
-    before: Glance
-    after: Glance
+    before: PageSnapshot
+    after: PageSnapshot
     """Once the page had come to rest."""
     requests: list[RequestRecord] = field(default_factory=list)
     has_outer_effect: bool = False
@@ -60,15 +61,15 @@ class Step:
 
 @dataclass
 class Visit:
-    page: Page
+    page: PageFacts
     status: int | None = None
-    steps: list[Step] = field(default_factory=list)
+    steps: list[Action] = field(default_factory=list)
     requests: list[RequestRecord] = field(default_factory=list)
-    messages: list[Message] = field(default_factory=list)
+    messages: list[ConsoleMessage] = field(default_factory=list)
     """What the page threw and logged."""
     dead_ends: dict[str, str] = field(default_factory=dict)
     """For each address that was tried and does not work, why."""
-    violations: list[Violation] = field(default_factory=list)
+    violations: list[AxeViolation] = field(default_factory=list)
     frozen_for: float = 0
     waited: float = 0
     """Seconds that the page was given to finish loading."""
@@ -90,10 +91,10 @@ class Visit:
     def is_ordinary_page(self) -> bool:
         return self.page.is_html and not (self.status in (403, 404) or (self.status or 0) >= 500)
 
-    def presses(self) -> Iterator[tuple[Step, Control]]:
+    def presses(self) -> Iterator[tuple[Action, Control]]:
         return ((step, step.control) for step in self.steps if step.is_press and step.control)
 
-    def element_of(self, step: Step) -> int:
+    def element_of(self, step: Action) -> int:
         """The step's control, if that can still be outlined."""
         return step.control.id if step.control and step.before.document == self.page.document else 0
 

@@ -7,7 +7,7 @@ import re
 from collections.abc import Mapping
 from urllib.parse import parse_qsl
 
-from pytest_aite.diagnosis.addresses import parts_of
+from pytest_aite.support.urls import parts_of
 
 _READS = ("GET", "HEAD", "OPTIONS")
 _OVERRIDE = re.compile("x-(http-)?method(-override)?|_method", re.IGNORECASE)

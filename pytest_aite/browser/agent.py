@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any
 
 from mycdp import dom, runtime
 
-from pytest_aite.browser.channels.exchange import Exchange
+from pytest_aite.browser.channels.exchange import PendingCalls
 from pytest_aite.browser.channels.pipe import Json, Session
-from pytest_aite.browser.errors import AgentError, AgentGone, ProtocolError, TabClosed
+from pytest_aite.browser.errors import AgentError, AgentGone, PageClosed, ProtocolError
 
 if TYPE_CHECKING:
     from pytest_aite.browser.channels.bridge import Bridge
@@ -27,7 +27,7 @@ class Agent:
         self.name = f"agent-{next(_numbers)}"
         self.session, self.world = session, world
         self.context = runtime.ExecutionContextId(world["id"])
-        self.exchange = Exchange(self.name)
+        self.exchange = PendingCalls(self.name)
         self.has_settled = False
         """Its page was settled before the first action on it."""
         self._secrets: frozenset[str] = frozenset()
@@ -88,7 +88,7 @@ class Agent:
         )
         try:
             reply = await self.session.send(asked)
-        except (ProtocolError, TabClosed):
+        except (ProtocolError, PageClosed):
             raise AgentGone("the page was left") from None
         if "exceptionDetails" in reply:
             raise AgentError(reply["result"].get("description", "an exception").partition("\n")[0])
@@ -100,7 +100,7 @@ class Agent:
             try:
                 handle = await self.handle(f"aite.element({element})")
                 node = (await self.session.send(dom.describe_node(object_id=handle)))["node"]
-            except (ProtocolError, TabClosed):
+            except (ProtocolError, PageClosed):
                 raise AgentGone("a frame was removed") from None
             if "frameId" not in node:
                 return None
@@ -114,7 +114,7 @@ class Agent:
     async def handle(self, expression: str) -> runtime.RemoteObjectId:
         try:
             reply = await self._evaluate(expression)
-        except (ProtocolError, TabClosed):
+        except (ProtocolError, PageClosed):
             raise AgentGone("the page was left") from None
         if reply["result"].get("subtype") != "node":
             raise AgentGone("the element was removed")

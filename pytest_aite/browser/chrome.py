@@ -13,12 +13,12 @@ from pytest_aite.browser.channels.pipe import BROWSER, Json, Pipe, Session
 from pytest_aite.browser.context import Context
 from pytest_aite.browser.errors import BrowserError, ConnectionLost, LaunchError, ProtocolError
 from pytest_aite.browser.extension import OVERLAY, RECORDER, install_extension
-from pytest_aite.browser.finding import has_display
 from pytest_aite.browser.network.rewriting import Rewrite
 from pytest_aite.browser.process import ChromeProcess
 from pytest_aite.browser.sandbox import sandbox_fix, sandbox_refusal
 from pytest_aite.browser.tab import Surroundings
 from pytest_aite.browser.workers import KINDS, Worker, keep_running
+from pytest_aite.support.system.host import has_display
 
 _SHELL = "HeadlessChrome"
 FIRST_VERSION_FOR_EXTENSION = 146
@@ -122,7 +122,7 @@ class Chrome:
         except TimeoutError:
             # A Chrome that hangs is given up, and the next test starts another.
             self.pipe.close()
-        for tab in context.open_tabs:
+        for tab in context.open_pages:
             tab.close()
         for session in list(context.around.shared_workers):
             self._workers[session].serve(None)

@@ -9,7 +9,7 @@ from mycdp import dom, runtime
 
 from pytest_aite.browser.agent import Agent
 from pytest_aite.browser.channels.pipe import Json
-from pytest_aite.browser.errors import AgentGone, ProtocolError, TabClosed
+from pytest_aite.browser.errors import AgentGone, PageClosed, ProtocolError
 
 _CLOSED = '<template shadowrootmode="closed"'
 # Chrome cannot send a tree that is much deeper.
@@ -26,7 +26,7 @@ async def hand_over_closed_roots(agent: Agent) -> bool:
             agent.ask("endSweep")
             return False
         await asyncio.gather(*(_hand_over(agent, root) for root in await _closed_roots(agent, document)))
-    except (ProtocolError, TabClosed):
+    except (ProtocolError, PageClosed):
         raise AgentGone("the page was left") from None
     return bool(await agent.ask("endSweep"))
 

@@ -15,7 +15,7 @@ MAX_MESSAGES = 100
 """Of each kind, so that chatter cannot push an exception out."""
 
 
-class Said(StrEnum):
+class MessageType(StrEnum):
     EXCEPTION = "exception"
     REJECTION = "rejection"
     CAUGHT = "caught"
@@ -29,8 +29,8 @@ class Said(StrEnum):
 
 
 @dataclass(frozen=True)
-class Message:
-    kind: Said
+class ConsoleMessage:
+    kind: MessageType
     text: str
     at: float
     tab: str = ""
@@ -44,22 +44,25 @@ class Message:
 
 # Chrome has only a sentence for these.
 _REFUSAL = re.compile(r"Failed to load module script|Refused to execute script from|Failed to find a valid digest")
-_ERRORS = (Said.EXCEPTION, Said.REJECTION, Said.CAUGHT, Said.ERROR)
+_ERRORS = (MessageType.EXCEPTION, MessageType.REJECTION, MessageType.CAUGHT, MessageType.ERROR)
 
 
-class Console:
+class ConsoleLog:
     def __init__(self) -> None:
-        self._messages = {kind: deque[Message](maxlen=MAX_MESSAGES) for kind in Said}
-        self._pushed_out: Message | None = None
+        self._messages = {kind: deque[ConsoleMessage](maxlen=MAX_MESSAGES) for kind in MessageType}
+        self._pushed_out: ConsoleMessage | None = None
         """It keeps `no-errors` failing, even if each later rejection is handled after all."""
 
-    def messages(self) -> list[Message]:
+    def messages(self) -> list[ConsoleMessage]:
         return sorted((one for some in self._messages.values() for one in some), key=lambda message: message.at)
 
     def errors(self) -> list[str]:
         """What `no-errors` is about."""
         errors = [one for one in (self._pushed_out, *self.messages()) if one and one.kind in _ERRORS]
-        return [f"console.error: {one.text}" if one.kind in (Said.CAUGHT, Said.ERROR) else one.text for one in errors]
+        return [
+            f"console.error: {one.text}" if one.kind in (MessageType.CAUGHT, MessageType.ERROR) else one.text
+            for one in errors
+        ]
 
     def follow(self, tab: str, method: str, event: Json) -> bool:
         """Take in a protocol event, and say whether it may have changed the errors."""
@@ -67,7 +70,7 @@ class Console:
             case "Runtime.exceptionThrown":
                 return self._add(_thrown(tab, event["exceptionDetails"]))
             case "Runtime.exceptionRevoked":
-                rejections = self._messages[Said.REJECTION]
+                rejections = self._messages[MessageType.REJECTION]
                 if handled := [one for one in rejections if one.key == (tab, event["exceptionId"])]:
                     rejections.remove(handled[-1])
                 return True
@@ -76,10 +79,12 @@ class Console:
             case "Audits.issueAdded" if found := event["issue"]["details"].get("contentSecurityPolicyIssueDetails"):
                 return not found["isReportOnly"] and self._add(_stopped(tab, found))
             case "Log.entryAdded" if _REFUSAL.match((entry := event["entry"])["text"]) and entry["level"] == "error":
-                return self._add(Message(Said.REFUSED, entry["text"][:MAX_TEXT], time.monotonic(), tab, *_place(entry)))
+                return self._add(
+                    ConsoleMessage(MessageType.REFUSED, entry["text"][:MAX_TEXT], time.monotonic(), tab, *_place(entry))
+                )
         return False
 
-    def _add(self, message: Message) -> bool:
+    def _add(self, message: ConsoleMessage) -> bool:
         if message.source.startswith("chrome-extension://"):
             return False
         kept = self._messages[message.kind]
@@ -89,26 +94,32 @@ class Console:
         return message.kind in _ERRORS
 
 
-def _thrown(tab: str, details: Json) -> Message:
+def _thrown(tab: str, details: Json) -> ConsoleMessage:
     thrown = _shown(details["exception"]) if "exception" in details else ""
-    kind = Said.REJECTION if "promise" in details["text"][:30] else Said.EXCEPTION
+    kind = MessageType.REJECTION if "promise" in details["text"][:30] else MessageType.EXCEPTION
     text, key = f"{details['text']} {thrown}".strip()[:MAX_TEXT], (tab, details["exceptionId"])
-    return Message(kind, text, time.monotonic(), tab, *_place(details if "url" in details else _top(details)), key=key)
+    return ConsoleMessage(
+        kind, text, time.monotonic(), tab, *_place(details if "url" in details else _top(details)), key=key
+    )
 
 
-def _logged(tab: str, event: Json) -> Message:
-    kind = {"error": Said.ERROR, "warning": Said.WARNING}.get(event["type"], Said.LOG)
-    if kind is Said.ERROR and any(value.get("subtype") == "error" for value in event["args"]):
-        kind = Said.CAUGHT
-    return Message(kind, " ".join(map(_shown, event["args"]))[:MAX_TEXT], time.monotonic(), tab, *_place(_top(event)))
+def _logged(tab: str, event: Json) -> ConsoleMessage:
+    kind = {"error": MessageType.ERROR, "warning": MessageType.WARNING}.get(event["type"], MessageType.LOG)
+    if kind is MessageType.ERROR and any(value.get("subtype") == "error" for value in event["args"]):
+        kind = MessageType.CAUGHT
+    return ConsoleMessage(
+        kind, " ".join(map(_shown, event["args"]))[:MAX_TEXT], time.monotonic(), tab, *_place(_top(event))
+    )
 
 
-def _stopped(tab: str, violation: Json) -> Message:
+def _stopped(tab: str, violation: Json) -> ConsoleMessage:
     inline = {"kInlineViolation": "inline code", "kEvalViolation": "eval"}
     what = inline.get(violation["contentSecurityPolicyViolationType"], "an operation")
     url, directive = violation.get("blockedURL", "")[:MAX_TEXT], violation["violatedDirective"][:100]
     place = _place(violation.get("sourceCodeLocation", {}))
-    return Message(Said.POLICY, f"{directive} forbids {url or what}", time.monotonic(), tab, *place, directive, url)
+    return ConsoleMessage(
+        MessageType.POLICY, f"{directive} forbids {url or what}", time.monotonic(), tab, *place, directive, url
+    )
 
 
 def _top(event: Json) -> Json:

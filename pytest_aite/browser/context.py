@@ -11,8 +11,8 @@ from mycdp import browser, network, runtime, storage, target
 
 from pytest_aite.browser.channels.pipe import Json, Pipe, Session
 from pytest_aite.browser.downloads import Downloads
-from pytest_aite.browser.errors import BrowserError, ConnectionLost, NoAnswer, TabClosed
-from pytest_aite.browser.tab import Surroundings, Tab
+from pytest_aite.browser.errors import BrowserError, ConnectionLost, NoAnswer, PageClosed
+from pytest_aite.browser.tab import Page, Surroundings
 
 _HUNG_SECONDS = 2.0
 
@@ -23,28 +23,28 @@ class Context:
         self.id = browser.BrowserContextID(context_id) if context_id else None
         """None for a persistent profile's own."""
         self.downloads = Downloads(downloads, self._cancel_download)
-        self.tabs: list[Tab] = []
+        self.tabs: list[Page] = []
         """In the order of opening, with the closed ones."""
-        self.visited: list[Tab] = []
+        self.visited: list[Page] = []
         """The tabs that have been current, the latest last."""
 
     @property
-    def open_tabs(self) -> list[Tab]:
+    def open_pages(self) -> list[Page]:
         return [tab for tab in self.tabs if not tab.is_closed]
 
     @property
-    def tab(self) -> Tab:
+    def tab(self) -> Page:
         if self.pipe.is_lost:
             raise ConnectionLost("Chrome has closed")
         for tab in reversed(self.visited):
             if not tab.is_closed:
                 return tab
-        raise TabClosed("every tab that this test has used is closed")
+        raise PageClosed("every tab that this test has used is closed")
 
     def _cancel_download(self, guid: str) -> None:
         self.pipe.send(browser.cancel_download(guid, self.id))
 
-    def visit(self, tab: Tab) -> None:
+    def visit(self, tab: Page) -> None:
         self.visited = [*(other for other in self.visited if other is not tab), tab]
 
     async def open_first_tab(self) -> None:
@@ -71,9 +71,9 @@ class Context:
     async def dispose(self) -> None:
         if self.id:
             await self.pipe.send(target.dispose_browser_context(self.id))
-        while self.id is None and self.open_tabs and not self.pipe.is_lost:
+        while self.id is None and self.open_pages and not self.pipe.is_lost:
             closed = self.around.changes.next()
-            for tab in self.open_tabs:
+            for tab in self.open_pages:
                 self.pipe.send(target.close_target(target.TargetID(tab.id)))
             await asyncio.wait([closed], timeout=0.5)
 
@@ -88,9 +88,9 @@ class Context:
             self.visit(self.tabs[-1])
             await self.tab.ready
         kept = self.tab
-        while len(self.open_tabs) > 1 and not self.pipe.is_lost:
+        while len(self.open_pages) > 1 and not self.pipe.is_lost:
             closed = self.around.changes.next()
-            for tab in (tab for tab in self.open_tabs if tab is not kept):
+            for tab in (tab for tab in self.open_pages if tab is not kept):
                 self.pipe.send(target.close_target(target.TargetID(tab.id)))
             await asyncio.wait([closed], timeout=0.5)
 
@@ -101,20 +101,20 @@ class Context:
             tab.raise_if_blocked()
             try:
                 asked = tab.session.send(runtime.evaluate("0", silent=True))
-                await tab.unless_blocked(asked, _HUNG_SECONDS, lambda: tab.frames.main.heading_to is not None)
+                await tab.unless_blocked(asked, _HUNG_SECONDS, lambda: tab.frames.main.pending_url is not None)
             except NoAnswer:
                 return True
         return False
 
     async def stop_scripts(self) -> None:
         """Ends an endless loop, so that a picture can be taken and the cleanups can run."""
-        for tab in self.open_tabs:
+        for tab in self.open_pages:
             for session in tab.page_sessions.values():
                 session.send(runtime.terminate_execution())
 
     async def resize(self, viewport: tuple[int, int]) -> None:
         self.around.viewport = viewport
-        for tab in self.open_tabs:
+        for tab in self.open_pages:
             tab.fit_viewport()
 
     async def set_guarded(self, is_guarded: bool) -> None:
@@ -122,23 +122,25 @@ class Context:
         self.tell_agents("setOpen", not is_guarded)
 
     def add_tab(self, session: Session, info: Json, *, is_running: bool = False) -> None:
-        if any(tab.is_opening_unasked and tab.id == info.get("openerId") for tab in self.open_tabs):
+        if any(tab.is_opening_unasked and tab.id == info.get("openerId") for tab in self.open_pages):
             self.pipe.send(target.close_target(target.TargetID(info["targetId"])))
             return
-        self.tabs.append(Tab(session, info, self.around, is_running=is_running))
+        self.tabs.append(Page(session, info, self.around, is_running=is_running))
         self.around.changes.fire()
 
     def remove_tab(self, session: str) -> None:
-        for tab in self.open_tabs:
+        for tab in self.open_pages:
             if tab.session.id == session:
                 tab.close()
                 self.around.changes.fire()
 
     def stand_down(self) -> None:
         """No guard stays armed, and no frame goes on watching."""
-        for agent in (agent for tab in self.open_tabs for frame in tab.frames.by_id.values() for agent in frame.agents):
+        for agent in (
+            agent for tab in self.open_pages for frame in tab.frames.by_id.values() for agent in frame.agents
+        ):
             if agent.is_linked:
                 agent.ask("standDown")
 
     def tell_agents(self, method: str, params: object = None) -> list[asyncio.Future[object]]:
-        return [agent.ask(method, params) for tab in self.open_tabs for agent in tab.frames.agents()]
+        return [agent.ask(method, params) for tab in self.open_pages for agent in tab.frames.agents()]

@@ -23,7 +23,7 @@ class AgentGone(ConnectionLost):
     """The document that was asked has been left."""
 
 
-class TabClosed(ConnectionLost):
+class PageClosed(ConnectionLost):
     pass
 
 

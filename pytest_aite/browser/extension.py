@@ -8,7 +8,8 @@ import zlib
 from pathlib import Path
 from typing import Any
 
-from pytest_aite.browser.hosts import Hosts
+from pytest_aite.support.hosts import Hosts
+from pytest_aite.support.system import host
 
 _PACKAGE = Path(__file__).parent.parent
 SOURCE = _PACKAGE / "extension" if (_PACKAGE / "extension").is_dir() else _PACKAGE.parent / "extension"
@@ -36,7 +37,7 @@ def install_extension(
     (scratch / "bridge.json").touch(mode=0o600)
     (scratch / "bridge.json").write_text(json.dumps({"port": port, "token": token}), encoding="utf-8")
     (folder / "bridge.json").unlink(missing_ok=True)
-    (folder / "bridge.json").symlink_to(scratch / "bridge.json")
+    host.link(folder / "bridge.json", scratch / "bridge.json")
 
 
 @functools.cache

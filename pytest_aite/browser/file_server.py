@@ -9,7 +9,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from pytest_aite.browser.hosts import host_of, is_loopback
+from pytest_aite.support.urls import host_of, is_loopback
 
 
 class _Handler(SimpleHTTPRequestHandler):

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import os
 import shutil
-import sys
 from pathlib import Path
 
 from pytest_aite.browser.errors import LaunchError
+from pytest_aite.support.system.host import IS_MAC
 
 _NAMES = ("google-chrome", "google-chrome-stable", "chromium", "chromium-browser", "chrome")
 _MAC_APPS = ("Google Chrome", "Chromium", "Google Chrome for Testing")
@@ -36,12 +36,8 @@ def _usual_places() -> list[str]:
 
 
 def _how_to_install(flag: str) -> str:
-    command = "brew install --cask google-chrome" if sys.platform == "darwin" else "sudo apt-get install chromium"
+    command = "brew install --cask google-chrome" if IS_MAC else "sudo apt-get install chromium"
     return f"Install one with `{command}` or the like, or give its path in {flag} or AITE_CHROME."
-
-
-def has_display() -> bool:
-    return sys.platform == "darwin" or bool(os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"))
 
 
 def is_named_as_shell(program: str) -> bool:

@@ -18,7 +18,7 @@ from pytest_aite.browser.chrome import PAGES_AND_WORKERS, Chrome
 from pytest_aite.browser.context import Context
 from pytest_aite.browser.errors import BrowserError, ConnectionLost, NoAnswer
 from pytest_aite.browser.process import ChromeProcess
-from pytest_aite.browser.tab import Tab
+from pytest_aite.browser.tab import Page
 from pytest_aite.browser.workers import KINDS, keep_running
 
 _LISTENING = re.compile(r"DevTools listening on (ws://\S+)\n")
@@ -67,7 +67,7 @@ class ForeignBrowser(Chrome):
         self, viewport: tuple[int, int] | None, downloads: Path, mutation: tuple[str, str] | None = None
     ) -> Context:
         context = self._contexts[None] = Context(self.pipe, None, self._surroundings(viewport, mutation), downloads)
-        context.around.is_lent = self._address is not None
+        context.around.is_attached = self._address is not None
         self.pipe.send(browser.set_download_behavior("allowAndName", None, str(downloads), events_enabled=True))
         try:
             async with asyncio.timeout(self.process.launch.bridge.connect_timeout):
@@ -84,7 +84,7 @@ class ForeignBrowser(Chrome):
         self._is_taking_stock = False
         for tab in context.tabs:
             tab.was_there = True
-        if is_own := context.around.is_lent and not context.tabs:
+        if is_own := context.around.is_attached and not context.tabs:
             await self.pipe.send(target.create_target("about:blank"))
         # Until its first page arrives a window is empty, and everything is absent from it.
         while not any(is_own or tab.frames.main.url for tab in context.tabs) and not self.pipe.is_lost:
@@ -113,18 +113,18 @@ class ForeignBrowser(Chrome):
 
     async def close_context(self, context: Context) -> None:
         """Someone else's pages must take a person's input again."""
-        if context.around.is_lent:
+        if context.around.is_attached:
             context.around.is_guarded, context.around.scene = False, None
             for dialog in context.around.dialogs:
                 dialog.tab.session.send(page.handle_java_script_dialog(False))
-            leaving = [self._hand_back(tab, context) for tab in context.open_tabs]
+            leaving = [self._hand_back(tab, context) for tab in context.open_pages]
             with contextlib.suppress(TimeoutError):
                 await asyncio.wait_for(asyncio.gather(*leaving), _LEAVING_SECONDS)
-        for tab in context.open_tabs:
+        for tab in context.open_pages:
             tab.close()
         self._contexts.clear()
 
-    async def _hand_back(self, tab: Tab, context: Context) -> None:
+    async def _hand_back(self, tab: Page, context: Context) -> None:
         with contextlib.suppress(BrowserError):
             if tab.is_pop_up and not tab.was_there and not context.tabs[0].is_closed:
                 await self.pipe.send(target.close_target(target.TargetID(tab.id)))

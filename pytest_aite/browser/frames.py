@@ -46,7 +46,7 @@ class Frame:
     _requested_at: float | None = None
 
     @property
-    def heading_to(self) -> str | None:
+    def pending_url(self) -> str | None:
         """Where a pending navigation leads."""
         has_lapsed = self._requested_at is not None and time.monotonic() - self._requested_at > _REQUEST_SECONDS
         return None if has_lapsed else self._destination

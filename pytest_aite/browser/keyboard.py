@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import string
-import sys
 from dataclasses import dataclass
 
 from mycdp import input_
 
 from pytest_aite.browser.channels.pipe import Command
+from pytest_aite.support.system.host import IS_MAC
 
 _MODIFIER_BITS = {"Alt": 1, "Control": 2, "Meta": 4, "Shift": 8}
 _NAMED_CODES = {
@@ -49,7 +49,7 @@ _CHARACTER_KEYS = [
 _BY_CHARACTER = {character: key for key in _CHARACTER_KEYS for character in key[0]}
 # On macOS the system, not Chrome, turns these into edits.
 _MAC_EDITS = {"a": "selectAll", "c": "copy", "v": "paste", "x": "cut", "z": "undo"}
-SELECT_ALL_MODIFIER = "Meta" if sys.platform == "darwin" else "Control"
+SELECT_ALL_MODIFIER = "Meta" if IS_MAC else "Control"
 
 
 def modifier_bits(held: tuple[str, ...]) -> int:
@@ -107,7 +107,7 @@ def _event(kind: str, key: str, held: tuple[str, ...]) -> Command:
             held = (*held, "Shift")
         text = key
     text = text if kind == "keyDown" and not is_shortcut else ""
-    edit = _MAC_EDITS.get(key) if sys.platform == "darwin" and held == ("Meta",) and kind == "keyDown" else None
+    edit = _MAC_EDITS.get(key) if IS_MAC and held == ("Meta",) and kind == "keyDown" else None
     return input_.dispatch_key_event(
         "rawKeyDown" if kind == "keyDown" and not text else kind,
         modifiers=modifier_bits(held),

@@ -81,7 +81,7 @@ async def _end_other_tasks() -> None:
     await asyncio.get_running_loop().shutdown_default_executor()
 
 
-class Pulse:
+class ChangeSignal:
     """Something that happens again and again, and can be waited for."""
 
     def __init__(self) -> None:

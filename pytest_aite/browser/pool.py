@@ -15,8 +15,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from pytest_aite.browser.errors import LaunchError
 from pytest_aite.browser.file_server import FileServers
 from pytest_aite.browser.loop import LoopThread, WaitLimits
-from pytest_aite.browser.process import ChromeProcess, Launch, NoProcess
-from pytest_aite.browser.profiles import Claim
+from pytest_aite.browser.process import ChromeProcess, LaunchOptions, NoProcess
+from pytest_aite.browser.profiles import ProfileLock
 
 if TYPE_CHECKING:
     from pytest_aite.browser.chrome import Chrome
@@ -40,8 +40,8 @@ class Pool:
         self.wait_limits = WaitLimits()
         self._loop: LoopThread | None = None
         self._running: dict[Path | None, _Running] = {}
-        self._claims: dict[Path, Claim] = {}
-        self._refusals: dict[Launch, str] = {}
+        self._claims: dict[Path, ProfileLock] = {}
+        self._refusals: dict[LaunchOptions, str] = {}
 
     def run(self, work: Coroutine[Any, Any, T]) -> T:
         self._loop = self._loop or LoopThread(self.wait_limits)
@@ -67,7 +67,7 @@ class Pool:
         for name, folder in sorted(folders.items(), key=lambda pair: pair[1]):
             if folder not in self._claims:
                 is_in_turn = all(held < folder for held in self._claims)
-                self._claims[folder] = Claim(
+                self._claims[folder] = ProfileLock(
                     name, folder, self.run_id, float("inf") if is_in_turn else _OUT_OF_TURN_SECONDS
                 )
 
@@ -78,7 +78,7 @@ class Pool:
         if (running := self._running.get(None)) and running.process.launch.foreign:
             self._stop(None)
 
-    def chrome(self, launch: Launch) -> Chrome:
+    def chrome(self, launch: LaunchOptions) -> Chrome:
         """Another is started if the last one died, or was started in another way. Raises LaunchError."""
         known = self._running.get(launch.profile)
         if known and known.chrome and not known.chrome.pipe.is_lost and known.process.launch == launch:
@@ -105,7 +105,7 @@ class Pool:
             raise
         return running.chrome
 
-    def _process_for(self, launch: Launch) -> ChromeProcess:
+    def _process_for(self, launch: LaunchOptions) -> ChromeProcess:
         if launch.foreign and launch.profile:
             raise LaunchError('profiles cannot be used with the config\'s "launch" or "connect".')
         if not launch.foreign or launch.foreign.command:

@@ -13,15 +13,15 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from pytest_aite import posix
 from pytest_aite.browser.app_command import app_command
 from pytest_aite.browser.errors import LaunchError
 from pytest_aite.browser.finding import is_named_as_shell
-from pytest_aite.browser.hosts import Hosts
 from pytest_aite.browser.profiles import EXTENSION_FOLDER, forget_tabs
 from pytest_aite.browser.snaps import snap_of
 from pytest_aite.config import AiteConfig
-from pytest_aite.storage import replace_file
+from pytest_aite.support.files import replace_file
+from pytest_aite.support.hosts import Hosts
+from pytest_aite.support.system import posix
 
 _QUIET = (
     "--disable-background-networking",
@@ -106,7 +106,7 @@ class BridgeSettings:
 
 
 @dataclass(frozen=True)
-class Foreign:
+class ExternalOptions:
     """A browser or an app that has windows of its own. It has a command or an address."""
 
     folder: Path
@@ -115,7 +115,7 @@ class Foreign:
 
 
 @dataclass(frozen=True)
-class Launch:
+class LaunchOptions:
     program: str
     arguments: tuple[str, ...] = ()
     headed: bool = False
@@ -126,20 +126,20 @@ class Launch:
     records: bool = False
     """A person has the controls, and the agent tells what they do."""
     films: bool = False
-    foreign: Foreign | None = None
+    foreign: ExternalOptions | None = None
 
 
-def foreign_launch(config: AiteConfig, root: Path) -> Launch | None:
+def external_launch(config: AiteConfig, root: Path) -> LaunchOptions | None:
     """For the config's `launch` or `connect`."""
     if not config.launch and not config.connect:
         return None
-    foreign = Foreign(root, tuple(config.launch or ()), config.connect)
+    foreign = ExternalOptions(root, tuple(config.launch or ()), config.connect)
     # An address may hold a token.
     name = config.launch[0] if config.launch else urlsplit(config.connect or "").netloc.rpartition("@")[2]
-    return Launch(name, foreign.command[1:], hosts=Hosts(has_app_pages=True), foreign=foreign)
+    return LaunchOptions(name, foreign.command[1:], hosts=Hosts(has_app_pages=True), foreign=foreign)
 
 
-def command_line(launch: Launch, profile: Path, *, is_for_person: bool = False) -> list[str]:
+def command_line(launch: LaunchOptions, profile: Path, *, is_for_person: bool = False) -> list[str]:
     if launch.foreign:
         return app_command(launch.foreign.command, launch.foreign.folder, profile)
     if launch.headed and is_named_as_shell(launch.program):
@@ -186,7 +186,7 @@ def prepare_profile(profile: Path) -> None:
     forget_tabs(profile)
 
 
-def _make_scratch(launch: Launch) -> Path:
+def _make_scratch(launch: LaunchOptions) -> Path:
     temp = tempfile.gettempdir()
     snap = snap_of(shutil.which(launch.program) or launch.program)
     parent = snap.folder if snap else Path(temp if len(temp) <= _MAX_TEMP_PATH else "/tmp")
@@ -208,7 +208,7 @@ def _environment(scratch: Path) -> dict[str, str]:
 class ChromeProcess:
     """Chrome under a keeper, with a private scratch folder for all that must not outlast it."""
 
-    def __init__(self, launch: Launch) -> None:
+    def __init__(self, launch: LaunchOptions) -> None:
         if not posix.IS_SUPPORTED:
             raise LaunchError(posix.UNSUPPORTED)
         command_line(launch, Path())  # Refuse bad arguments before anything is made.
@@ -227,7 +227,7 @@ class ChromeProcess:
         self.pipe, theirs = socket.socketpair()
         with theirs:
             self._keeper = posix.start_apart(
-                [*posix.KEEPER, str(self.scratch), str(theirs.fileno()), *command_line(launch, profile)],
+                [*posix.WATCHDOG, str(self.scratch), str(theirs.fileno()), *command_line(launch, profile)],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.DEVNULL,
@@ -254,7 +254,7 @@ class ChromeProcess:
 class NoProcess(ChromeProcess):
     """For a browser that someone else has started, and that we never end."""
 
-    def __init__(self, launch: Launch) -> None:
+    def __init__(self, launch: LaunchOptions) -> None:
         self.launch = launch
 
     def log(self) -> str:

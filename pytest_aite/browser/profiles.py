@@ -13,11 +13,13 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from pytest_aite import posix
 from pytest_aite.browser.errors import LaunchError
-from pytest_aite.storage import has_unknown_version, replace_file
+from pytest_aite.support.files import replace_file
+from pytest_aite.support.system import posix
+from pytest_aite.support.system.file_locks import FileLock
+from pytest_aite.support.versioned import StoredFileError, read_record
 
-NOTES_FILE = "aite-profile.json"
+STATE_FILE = "aite-profile.json"
 EXTENSION_FOLDER = "aite-extension"
 _LOCK_FILE = "aite.lock"
 _SINGLETONS = ("SingletonLock", "SingletonSocket", "SingletonCookie")
@@ -26,7 +28,7 @@ _EXIT_SECONDS = 5.0
 """How long a Chrome whose runner has died may take to follow it."""
 
 
-class Notes(BaseModel):
+class ProfileState(BaseModel):
     """It holds no credential."""
 
     model_config = ConfigDict(extra="forbid", title="pytest-aite profile notes", use_attribute_docstrings=True)
@@ -45,35 +47,31 @@ class _Holder(BaseModel):
     run: str
 
 
-def read_notes(folder: Path) -> Notes:
+def read_state(folder: Path) -> ProfileState:
     """Raises LaunchError."""
     try:
-        return Notes.model_validate_json((folder / NOTES_FILE).read_bytes())
-    except FileNotFoundError:
-        return Notes()
-    except (OSError, ValidationError) as error:
-        is_newer = has_unknown_version(error)
-        cure = "a newer release wrote it: upgrade pytest-aite" if is_newer else "remove it, which signs nobody out"
-        raise LaunchError(f"{folder / NOTES_FILE} cannot be read: {cure}") from None
+        return read_record(ProfileState, folder / STATE_FILE) or ProfileState()
+    except StoredFileError as error:
+        raise LaunchError(f"{error}.", "Removing it signs nobody out.") from None
 
 
-def update_notes(folder: Path, **changes: object) -> None:
+def update_state(folder: Path, **changes: object) -> None:
     """They are a convenience, so a full disk does not fail a test over them."""
     changes |= {"checked": datetime.now(UTC).replace(microsecond=0)} if "session" in changes else {}
     with contextlib.suppress(OSError):
-        notes = read_notes(folder).model_copy(update=changes)
-        replace_file(folder / NOTES_FILE, notes.model_dump_json(indent=1, exclude_none=True).encode())
+        notes = read_state(folder).model_copy(update=changes)
+        replace_file(folder / STATE_FILE, notes.model_dump_json(indent=1, exclude_none=True).encode())
 
 
 def user_of(folder: Path) -> str | None:
     """The process that has the profile, if one does."""
-    with contextlib.suppress(OSError), (folder / _LOCK_FILE).open("rb") as lock:
-        if not posix.lock(lock.fileno(), shared=True, waits=False):
+    with contextlib.suppress(OSError), FileLock(folder / _LOCK_FILE) as lock:
+        if not lock.acquire(shared=True, waits=False):
             return _in_words(_holder_of(folder))
     return _other_chrome(folder, _holder_of(folder))
 
 
-class Claim:
+class ProfileLock:
     """The sole use of a profile. The system drops it when this process ends, however that happens."""
 
     def __init__(self, name: str, folder: Path, run: str, patience: float = float("inf")) -> None:
@@ -83,28 +81,29 @@ class Claim:
         self._name, self._folder = name, folder
         try:
             _prepare(name, folder)
-            self._lock = os.open(folder / _LOCK_FILE, os.O_RDWR | os.O_CREAT, 0o600)
+            self._lock = FileLock(folder / _LOCK_FILE, creates=True, mode=0o600)
         except OSError as error:
             raise LaunchError(f'the folder of the profile "{name}" cannot be used: {error}') from None
         try:
             self._await_turn(run, patience)
             self._await_chrome(_holder_of(folder))
-            os.ftruncate(self._lock, 0)
+            os.ftruncate(self._lock.descriptor, 0)
             os.write(
-                self._lock, _Holder(pid=os.getpid(), host=socket.gethostname(), run=run).model_dump_json().encode()
+                self._lock.descriptor,
+                _Holder(pid=os.getpid(), host=socket.gethostname(), run=run).model_dump_json().encode(),
             )
-            update_notes(folder)
+            update_state(folder)
         except BaseException:
-            os.close(self._lock)
+            self._lock.close()
             raise
 
     def release(self) -> None:
-        os.ftruncate(self._lock, 0)
-        os.close(self._lock)
+        os.ftruncate(self._lock.descriptor, 0)
+        self._lock.close()
 
     def _await_turn(self, run: str, patience: float) -> None:
         began = heard = time.monotonic()
-        while not posix.lock(self._lock, waits=False):
+        while not self._lock.acquire(waits=False):
             holder, now = _holder_of(self._folder), time.monotonic()
             heard = now if holder and holder.run == run else heard
             # A new holder writes its name a moment after it has the lock, or once the last Chrome has gone.
@@ -137,7 +136,7 @@ def _prepare(name: str, folder: Path) -> None:
         raise LaunchError(f'{folder} holds other files, so it cannot be the profile "{name}": name an empty folder')
     folder.chmod(0o700)
     (folder / _LOCK_FILE).touch(mode=0o600)
-    read_notes(folder)
+    read_state(folder)
     if ".gitignore" not in held:
         (folder / ".gitignore").write_text("# This folder holds a signed-in session.\n*\n")
 

@@ -13,17 +13,17 @@ from mycdp import audits, emulation, input_, log, network, page, runtime, target
 
 from pytest_aite.browser.agent import Agent
 from pytest_aite.browser.carriers import BINDING, COUNTING_WORLD, Carrier, Injection, start_counting_agent
-from pytest_aite.browser.channels.messages import FROM_AGENT, Event, Joined
+from pytest_aite.browser.channels.messages import FROM_AGENT, AgentEvent, Joined
 from pytest_aite.browser.channels.pipe import Json, Session
-from pytest_aite.browser.console import Console
-from pytest_aite.browser.errors import BrowserError, ConnectionLost, Crashed, DialogOpen, NoAnswer, TabClosed
+from pytest_aite.browser.console import ConsoleLog
+from pytest_aite.browser.errors import BrowserError, ConnectionLost, Crashed, DialogOpen, NoAnswer, PageClosed
 from pytest_aite.browser.frames import Document, Frames
-from pytest_aite.browser.hosts import Hosts
-from pytest_aite.browser.loop import Pulse
+from pytest_aite.browser.loop import ChangeSignal
 from pytest_aite.browser.mouse import Mouse
 from pytest_aite.browser.network import gating, mocks, rewriting
-from pytest_aite.browser.network.journal import Journal
-from pytest_aite.browser.network.traffic import Traffic
+from pytest_aite.browser.network.journal import NetworkLog
+from pytest_aite.browser.network.traffic import InflightRequests
+from pytest_aite.support.hosts import Hosts
 
 T = TypeVar("T")
 _CHILDREN = target.TargetFilter([{"type": "iframe"}, {"type": "worker"}])
@@ -37,7 +37,7 @@ _OWN_STATUS = "performance.getEntriesByType('navigation')[0]?.responseStatus"
 
 @dataclass
 class Dialog:
-    tab: Tab
+    tab: Page
     kind: str
     message: str
     default_reply: str
@@ -56,31 +56,31 @@ class Surroundings:
     viewport: tuple[int, int] | None
     """None leaves a window's size as it is."""
     rewrite: rewriting.Rewrite | None = None
-    gate: Callable[[Tab, Json], bool] | None = None
+    gate: Callable[[Page, Json], bool] | None = None
     """Whether a request of the page's may be sent."""
     scene: Json | None = None
     """What a demo's overlay shows and masks, from the start of each document."""
     is_guarded: bool = True
-    is_lent: bool = False
+    is_attached: bool = False
     """The browser is someone else's."""
     is_recorded: bool = False
     """A person uses the window, with the system's own file chooser and drags."""
-    changes: Pulse = field(default_factory=Pulse)
+    changes: ChangeSignal = field(default_factory=ChangeSignal)
     """Fires on anything that could end a wait for the page."""
-    traffic: Traffic = field(default_factory=Traffic)
-    journal: Journal = field(default_factory=Journal)
-    console: Console = field(default_factory=Console)
+    traffic: InflightRequests = field(default_factory=InflightRequests)
+    journal: NetworkLog = field(default_factory=NetworkLog)
+    console: ConsoleLog = field(default_factory=ConsoleLog)
     dialogs: list[Dialog] = field(default_factory=list)
     mocks: list[mocks.Mock] = field(default_factory=list)
     workers: dict[str, Session] = field(default_factory=dict)
     """Those of every kind that are running, by their sessions' ids."""
     shared_workers: dict[str, Session] = field(default_factory=dict)
     """The shared and the service workers, whose requests pass no page."""
-    listeners: list[Callable[[Event], None]] = field(default_factory=list)
-    observers: list[Callable[[Tab, Session, str, Json], None]] = field(default_factory=list)
+    listeners: list[Callable[[AgentEvent], None]] = field(default_factory=list)
+    observers: list[Callable[[Page, Session, str, Json], None]] = field(default_factory=list)
     """They get each protocol event, once it has been taken in."""
 
-    def hear(self, event: Event) -> None:
+    def hear(self, event: AgentEvent) -> None:
         for listener in self.listeners:
             listener(event)
         self.changes.fire()
@@ -102,7 +102,7 @@ def enable_network(session: Session) -> None:
     session.send(network.enable(_BUFFER_BYTES, _MAX_REPLY_BYTES, _MAX_POST_BYTES))
 
 
-class Tab:
+class Page:
     def __init__(self, session: Session, info: Json, around: Surroundings, *, is_running: bool = False) -> None:
         self.id: str = info["targetId"]
         self.session = session
@@ -136,7 +136,7 @@ class Tab:
     def is_out_of_reach(self) -> bool:
         """Only the bridge leads to a page that is being left."""
         bridge = self._around.carrier.bridge
-        return self.frames.main.heading_to is not None and not (bridge and bridge.is_connected)
+        return self.frames.main.pending_url is not None and not (bridge and bridge.is_connected)
 
     def raise_if_blocked(self) -> None:
         if self.session.pipe.is_lost:
@@ -144,7 +144,7 @@ class Tab:
         if self.has_crashed:
             raise Crashed("the page has crashed")
         if self.is_closed:
-            raise TabClosed("the tab has closed")
+            raise PageClosed("the tab has closed")
         # A dialog also stops the other tabs of its process.
         if self._around.dialogs:
             dialog = self._around.dialogs[0]
@@ -222,7 +222,7 @@ class Tab:
         if method == "Runtime.bindingCalled" and event["name"] == BINDING:
             self._hear_agent(event["payload"])
             return
-        self._around.record(self.id, method, event, is_leaving=self.frames.main.heading_to is not None)
+        self._around.record(self.id, method, event, is_leaving=self.frames.main.pending_url is not None)
         # Only the top session's load events are the tab's.
         is_ours = session is self.session or not method.endswith("EventFired")
         has_moved = is_ours and self.frames.follow(method, event)
@@ -285,7 +285,7 @@ class Tab:
 
     def _hear_agent(self, payload: str) -> None:
         message = FROM_AGENT.validate_json(payload)
-        if isinstance(message, Event):
+        if isinstance(message, AgentEvent):
             self._around.hear(message)
             return
         for agent in (agent for frame in self.frames.by_id.values() for agent in frame.agents):
@@ -308,7 +308,7 @@ class Tab:
         if around.hosts.has_app_pages and self.frames.document_of(frame).status is None:
             _ask_status(self.frames.document_of(frame), session, world)
         orders: Json = {"isGuarded": around.is_guarded, "watch": self.first_watch if frame_id == self.id else None}
-        orders |= {"isLent": around.is_lent, "scene": around.scene}
+        orders |= {"isLent": around.is_attached, "scene": around.scene}
         frame.agent = Agent(session, world, around.carrier.bridge, orders)
 
     def _note_arrival(self, session: Session, frame_id: str) -> None:
@@ -325,7 +325,7 @@ class Tab:
     def _note_answer(self, *, is_accepted: bool) -> None:
         dialog = self._drop_dialog()
         if dialog and dialog.kind == "beforeunload":
-            destination = self.frames.main.heading_to
+            destination = self.frames.main.pending_url
             if not is_accepted:
                 self.frames.main.stay()
             elif destination is None:

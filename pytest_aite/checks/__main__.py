@@ -15,8 +15,8 @@ import types
 from importlib.util import decode_source
 from typing import Any
 
-from pytest_aite import posix
 from pytest_aite.checks import Check
+from pytest_aite.support.system import posix
 
 
 def main() -> None:

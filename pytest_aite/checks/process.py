@@ -16,7 +16,7 @@ from typing import Any
 
 import psutil
 
-from pytest_aite import posix
+from pytest_aite.support.system import posix
 
 MAX_MESSAGE_BYTES = 20 * 1024 * 1024
 _MAX_OUTPUT_BYTES = 100_000

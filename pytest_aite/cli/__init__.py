@@ -12,25 +12,25 @@ from typer.core import TyperGroup
 from typer.main import get_group
 
 from pytest_aite.cli.commands import (
-    agents,
-    apis,
     authoring,
     demos,
     editing,
     exploring,
+    mcp,
+    openapi,
     projects,
     repairs,
+    requirements,
     running,
     sessions,
-    tracing,
     triage,
 )
 
 _TOPICS = {
     "Setting up": (projects, sessions),
     "Running and repairing": (running, repairs),
-    "Writing scripts": (editing, authoring, apis, agents),
-    "In CI and afterwards": (triage, tracing),
+    "Writing scripts": (editing, authoring, openapi, mcp),
+    "In CI and afterwards": (triage, requirements),
     "Exploring and showing": (exploring, demos),
 }
 

@@ -3,13 +3,11 @@
 from __future__ import annotations
 
 import os
-import shlex
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from pytest_aite.cli.output import CommandError
 from pytest_aite.support.arguments import with_values_joined
 
 PASSES_OPTIONS_ON = {"allow_extra_args": True, "ignore_unknown_options": True}
@@ -24,17 +22,6 @@ def root_for(arguments: list[str]) -> Path:
     from pytest_aite.config import find_root
 
     here = Path.cwd()
-    named = (os.path.abspath(one.partition("::")[0]) for one in for_pytest(arguments) if not one.startswith("-"))  # noqa: PTH100
+    paths = (one.partition("::")[0] for one in with_values_joined(arguments) if not one.startswith("-"))
+    named = map(os.path.abspath, paths)
     return find_root(Path(next(filter(os.path.exists, named), here)), find_root(here))
-
-
-def split_options(given: str) -> list[str]:
-    try:
-        return for_pytest(shlex.split(given))
-    except ValueError as error:
-        raise CommandError(f"--pytest cannot be split as a shell would: {error}") from None
-
-
-def for_pytest(arguments: list[str]) -> list[str]:
-    """pytest would take the value of `--aite-chrome PATH` for a test's path."""
-    return with_values_joined(arguments)

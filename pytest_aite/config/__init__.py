@@ -1,13 +1,12 @@
 """The optional config: `aite.config.json`, or `[tool.aite]` in pyproject.toml."""
 
-from pytest_aite.config.addresses import checked_base_url, dns_server, host_pattern
 from pytest_aite.config.apps import App, Model
 from pytest_aite.config.loading import CONFIG_FILE, find_root, has_config, load_config
-from pytest_aite.config.models import GITLAB_TOKEN, AiteConfig, ConfigError, GitLab, Profile, chrome_arguments
+from pytest_aite.config.models import AiteConfig, ConfigError, GitLab, Profile, chrome_arguments
+from pytest_aite.config.validators import checked_base_url, dns_server
 
 __all__ = [
     "CONFIG_FILE",
-    "GITLAB_TOKEN",
     "AiteConfig",
     "App",
     "ConfigError",
@@ -19,6 +18,5 @@ __all__ = [
     "dns_server",
     "find_root",
     "has_config",
-    "host_pattern",
     "load_config",
 ]

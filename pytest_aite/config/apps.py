@@ -7,7 +7,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
-from pytest_aite.config.addresses import without_password
+from pytest_aite.config.validators import without_password
 
 Patterns = Annotated[
     list[Annotated[str, Field(min_length=1)]],

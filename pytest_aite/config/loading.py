@@ -13,10 +13,10 @@ from pydantic import BaseModel, ValidationError
 from pytest_aite.config.apps import App, Documents, Model, Scope
 from pytest_aite.config.demo import Demo, DemoUser
 from pytest_aite.config.exploring import Audit, Explore
-from pytest_aite.config.models import GITLAB_TOKEN, AiteConfig, ConfigError, GitLab, Profile
-from pytest_aite.language.errors import did_you_mean, quote
-from pytest_aite.language.source import encoding_of, refuse_half_characters
+from pytest_aite.config.models import AiteConfig, ConfigError, GitLab, Profile
+from pytest_aite.support.child_pytest import GITLAB_TOKEN
 from pytest_aite.support.credentials import is_credential_name
+from pytest_aite.support.text import did_you_mean, encoding_of, quote, refuse_half_characters
 
 CONFIG_FILE = "aite.config.json"
 _ROOT_MARKS = (CONFIG_FILE, "pytest.toml", "pytest.ini", "pyproject.toml", "tox.ini", "setup.cfg", "setup.py")

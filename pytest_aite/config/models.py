@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import re
-import shlex
 from pathlib import Path
 from typing import Annotated, Literal
 from urllib.parse import urlsplit
@@ -20,14 +19,16 @@ from pydantic import (
     model_validator,
 )
 
-from pytest_aite.config.addresses import checked_base_url, dns_server, host_pattern, without_password
 from pytest_aite.config.apps import App, Model
 from pytest_aite.config.demo import Demo
 from pytest_aite.config.exploring import Audit, Explore
-from pytest_aite.language.errors import did_you_mean, quote
+from pytest_aite.config.validators import checked_base_url, dns_server, without_password
 from pytest_aite.language.statements import parse_target
+from pytest_aite.support.child_pytest import GITLAB_TOKEN
+from pytest_aite.support.system.host import split_command
+from pytest_aite.support.text import did_you_mean, quote
+from pytest_aite.support.urls import host_pattern
 
-GITLAB_TOKEN = "AITE_GITLAB_TOKEN"
 """The environment variable that holds it."""
 
 
@@ -106,7 +107,7 @@ def _as_command(given: object) -> object:
 
 
 def _as_words(given: object) -> object:
-    return shlex.split(given) if isinstance(given, str) else given
+    return split_command(given) if isinstance(given, str) else given
 
 
 class AiteConfig(BaseModel):
@@ -236,6 +237,6 @@ class AiteConfig(BaseModel):
 def chrome_arguments(config: AiteConfig) -> tuple[str, ...]:
     """Raises ConfigError."""
     try:
-        return (*config.chrome_args, *shlex.split(os.environ.get("AITE_CHROME_ARGS", "")))
+        return (*config.chrome_args, *split_command(os.environ.get("AITE_CHROME_ARGS", "")))
     except ValueError as error:
         raise ConfigError(f"AITE_CHROME_ARGS cannot be split as a shell would: {error}") from None

@@ -6,11 +6,11 @@ import dataclasses
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from pytest_aite.browser.console import Message
-from pytest_aite.browser.hosts import Hosts
+from pytest_aite.browser.console import ConsoleMessage
 from pytest_aite.browser.network.journal import Redirect, RequestRecord
 from pytest_aite.results import Reason
 from pytest_aite.support.credentials import redact_body, redact_text, redact_urls
+from pytest_aite.support.hosts import Hosts
 
 _MAX_SHOWN = 500
 _MAX_SCANNED = 4000
@@ -64,7 +64,7 @@ class Times:
 
 
 @dataclass(frozen=True)
-class Page:
+class PageState:
     url: str = "about:blank"
     tab: str = ""
     loaders: frozenset[str] = frozenset()
@@ -82,9 +82,9 @@ class Page:
 class Evidence:
     symptom: Symptom
     times: Times = field(default_factory=Times)
-    page: Page = field(default_factory=Page)
+    page: PageState = field(default_factory=PageState)
     requests: tuple[RequestRecord, ...] = ()
-    messages: tuple[Message, ...] = ()
+    messages: tuple[ConsoleMessage, ...] = ()
     hosts: Hosts = field(default_factory=Hosts)
     noise: tuple[str, ...] = ()
 
@@ -105,7 +105,7 @@ class Evidence:
                 body=old.body and clean(old.body, redact_body),
             )
 
-        def message(old: Message) -> Message:
+        def message(old: ConsoleMessage) -> ConsoleMessage:
             texts = {"text": clean(old.text, redact_text), "source": clean(old.source)}
             return dataclasses.replace(old, **texts, blocked_url=clean(old.blocked_url))  # type: ignore[arg-type]
 

@@ -5,15 +5,16 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from pytest_aite.browser.console import Message, Said
+from pytest_aite.browser.console import ConsoleMessage, MessageType
 from pytest_aite.browser.network.journal import API_KINDS, RequestRecord
-from pytest_aite.diagnoses import Blame, Layer, State
-from pytest_aite.diagnosis import addresses
 from pytest_aite.diagnosis.evidence import Evidence
-from pytest_aite.diagnosis.findings import Finding
+from pytest_aite.diagnosis.findings import LayerFinding
 from pytest_aite.diagnosis.net_errors import net_error
-from pytest_aite.diagnosis.relation import THROWN, is_named, is_own, is_prompted, is_subject, is_write
+from pytest_aite.diagnosis.relevance import THROWN, is_named, is_own, is_prompted, is_subject, is_write
 from pytest_aite.results import Reason
+from pytest_aite.results.diagnosis import Blame, Layer, LayerState
+from pytest_aite.support import url_purposes
+from pytest_aite.support.urls import parts_of
 
 SLOW_SHARE = 0.5
 """A request is slow if it was awaited for this much of the command's wait, and the wait ended on it."""
@@ -28,20 +29,22 @@ _BLOCKS = {"csp": "the page's Content Security Policy", "mixed-content": "the ru
 
 def describe(request: RequestRecord, evidence: Evidence) -> str:
     page = evidence.page.url if evidence.page.has_loaded else ""
-    return f"{request.method} {addresses.named(request.url, page)}" + f" as {request.profile}" * bool(request.profile)
+    return f"{request.method} {url_purposes.named(request.url, page)}" + f" as {request.profile}" * bool(
+        request.profile
+    )
 
 
-def request_fault(request: RequestRecord, evidence: Evidence) -> Finding | None:
+def request_fault(request: RequestRecord, evidence: Evidence) -> LayerFinding | None:
     """What is wrong with it, whether or not it is related."""
     for rule in (_bad_status, _blocked, _broken, _not_a_script, _sent_to_sign_in, _slow):
         if found := rule(request, evidence):
             layer, blame, words = found
-            state = State.FAILED if _is_decisive(request, evidence, layer) else State.SUSPECT
+            state = LayerState.FAILED if _is_decisive(request, evidence, layer) else LayerState.SUSPECT
             if layer is Layer.UNKNOWN:
-                layer, state = Layer.HTTP, State.NOT_CHECKED
+                layer, state = Layer.HTTP, LayerState.NOT_CHECKED
             blame = blame if is_own(request.url, evidence) or blame is Blame.NETWORK else Blame.UNCLEAR
             blame = Blame.SCRIPT if request.is_mocked else blame
-            return Finding(layer, state, f"{describe(request, evidence)} {words}", blame, request)
+            return LayerFinding(layer, state, f"{describe(request, evidence)} {words}", blame, request)
     return None
 
 
@@ -86,20 +89,24 @@ def _broken(request: RequestRecord, evidence: Evidence) -> _Found:
 
 def _not_a_script(request: RequestRecord, evidence: Evidence) -> _Found:
     is_page = request.kind == "Script" and request.headers.get("content-type", "").startswith("text/html")
-    has_failed = any(one.kind is Said.REFUSED or "SyntaxError" in one.text for one in evidence.messages)
+    has_failed = any(one.kind is MessageType.REFUSED or "SyntaxError" in one.text for one in evidence.messages)
     return (Layer.HTTP, Blame.APP, "answered with a page instead of a script") if is_page and has_failed else None
 
 
 def _sent_to_sign_in(request: RequestRecord, evidence: Evidence) -> _Found:
     is_call = request.kind in (*API_KINDS, "Runner") and bool(request.redirects)
-    if is_call and addresses.is_sign_in(request.url) and not _is_about_signing(request.first_url):
-        return Layer.HTTP, Blame.DATA, f"is where {addresses.named(request.first_url, request.url)} was sent to sign in"
+    if is_call and url_purposes.is_sign_in(request.url) and not _is_about_signing(request.first_url):
+        return (
+            Layer.HTTP,
+            Blame.DATA,
+            f"is where {url_purposes.named(request.first_url, request.url)} was sent to sign in",
+        )
     return None
 
 
 def _is_about_signing(url: str) -> bool:
-    path = addresses.parts_of(url).path
-    return addresses.is_sign_in(path) or addresses.is_sign_out(path)
+    path = parts_of(url).path
+    return url_purposes.is_sign_in(path) or url_purposes.is_sign_out(path)
 
 
 def _slow(request: RequestRecord, evidence: Evidence) -> _Found:
@@ -134,7 +141,7 @@ def is_slow(request: RequestRecord, evidence: Evidence) -> bool:
     if request.kind == "Script" and not request.loader:
         return False
     is_given_up = request.error == "ERR_ABORTED"
-    if is_of_left_page or addresses.is_meant_to_stay_open(request.url) or (request.error and not is_given_up):
+    if is_of_left_page or url_purposes.is_meant_to_stay_open(request.url) or (request.error and not is_given_up):
         return False
     if _repeats_a_poll(request, evidence):
         return False
@@ -184,46 +191,50 @@ def _has_consequence(request: RequestRecord, evidence: Evidence) -> bool:
         return any(one.at >= request.began and "ReferenceError" in one.text for one in thrown)
     # The end of a request and what it causes are reported in either order.
     return request.kind in API_KINDS and any(
-        one.kind is not Said.EXCEPTION or request.kind == "XHR"
+        one.kind is not MessageType.EXCEPTION or request.kind == "XHR"
         for one in thrown
         if max(request.began, ended - LATE_SECONDS) <= one.at <= ended + CONSEQUENCE_SECONDS
     )
 
 
-def message_fault(message: Message, evidence: Evidence) -> Finding | None:
+def message_fault(message: ConsoleMessage, evidence: Evidence) -> LayerFinding | None:
     text = message.text.partition("\n")[0]
     text = text if len(text) <= 200 else f"{text[:200]}…"
-    if message.kind is Said.POLICY:
+    if message.kind is MessageType.POLICY:
         if message.blocked_url:
-            text = f"{message.directive} forbids {addresses.named(message.blocked_url, evidence.page.url)}"
+            text = f"{message.directive} forbids {url_purposes.named(message.blocked_url, evidence.page.url)}"
         words = f"the page's Content Security Policy stopped it: {text}"
-        return Finding(Layer.BROWSER, State.FAILED, words, Blame.APP, message)
-    if message.kind is Said.REFUSED:
-        return Finding(Layer.BROWSER, State.FAILED, f"Chrome refused a script: {text}", Blame.APP, message)
+        return LayerFinding(Layer.BROWSER, LayerState.FAILED, words, Blame.APP, message)
+    if message.kind is MessageType.REFUSED:
+        return LayerFinding(Layer.BROWSER, LayerState.FAILED, f"Chrome refused a script: {text}", Blame.APP, message)
     is_checked = evidence.symptom.form == "no-errors"
-    if message.kind in (Said.LOG, Said.WARNING) or (message.kind is Said.ERROR and not is_checked):
+    if message.kind in (MessageType.LOG, MessageType.WARNING) or (message.kind is MessageType.ERROR and not is_checked):
         return None
     is_foreign = message.source.startswith("http") and not is_own(message.source, evidence)
     is_aside = evidence.symptom.suggests_old_script and not is_prompted(message.at, evidence)
-    is_decisive = is_checked or (message.kind is not Said.CAUGHT and not is_foreign and not is_aside)
-    verb = "logged an error" if message.kind in (Said.CAUGHT, Said.ERROR) else "threw"
+    is_decisive = is_checked or (message.kind is not MessageType.CAUGHT and not is_foreign and not is_aside)
+    verb = "logged an error" if message.kind in (MessageType.CAUGHT, MessageType.ERROR) else "threw"
     words = f"{'a script from another site' if is_foreign else 'the page'} {verb}: {text.removeprefix('Uncaught ')}"
-    return Finding(Layer.PAGE, State.FAILED if is_decisive else State.SUSPECT, words, Blame.APP, message)
+    return LayerFinding(Layer.PAGE, LayerState.FAILED if is_decisive else LayerState.SUSPECT, words, Blame.APP, message)
 
 
-def symptom_faults(evidence: Evidence) -> Iterator[Finding]:
+def symptom_faults(evidence: Evidence) -> Iterator[LayerFinding]:
     """Some failures are an observation in themselves."""
     symptom = evidence.symptom
     if symptom.reason is Reason.CRASHED:
-        yield Finding(Layer.BROWSER, State.FAILED, "the page's process crashed")
+        yield LayerFinding(Layer.BROWSER, LayerState.FAILED, "the page's process crashed")
     elif symptom.reason is Reason.CONNECTION_LOST:
-        yield Finding(Layer.BROWSER, State.FAILED, "Chrome went away", Blame.MACHINE)
+        yield LayerFinding(Layer.BROWSER, LayerState.FAILED, "Chrome went away", Blame.MACHINE)
     elif symptom.reason is Reason.INTERNAL:
-        yield Finding(Layer.PAGE, State.NOT_CHECKED, "a bug in pytest-aite cut the command short")
+        yield LayerFinding(Layer.PAGE, LayerState.NOT_CHECKED, "a bug in pytest-aite cut the command short")
     elif symptom.download_refusal:
         layer, blame = (Layer.MACHINE, Blame.MACHINE) if symptom.is_disk_full else (Layer.BROWSER, Blame.UNCLEAR)
-        yield Finding(layer, State.FAILED, f"a download was stopped, since {symptom.download_refusal}", blame)
+        yield LayerFinding(layer, LayerState.FAILED, f"a download was stopped, since {symptom.download_refusal}", blame)
     elif symptom.lacks_download:
-        yield Finding(Layer.HTTP, State.NOT_CHECKED, "Chrome does not tell how a download link's request was answered")
+        yield LayerFinding(
+            Layer.HTTP, LayerState.NOT_CHECKED, "Chrome does not tell how a download link's request was answered"
+        )
     elif symptom.is_page_hung:
-        yield Finding(Layer.PAGE, State.FAILED, "the page stopped answering: a script keeps it busy", Blame.APP)
+        yield LayerFinding(
+            Layer.PAGE, LayerState.FAILED, "the page stopped answering: a script keeps it busy", Blame.APP
+        )

@@ -4,27 +4,27 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from pytest_aite.browser.console import Message
+from pytest_aite.browser.console import ConsoleMessage
 from pytest_aite.browser.network.journal import RequestRecord
-from pytest_aite.diagnoses import Blame, Layer, State
+from pytest_aite.results.diagnosis import Blame, Layer, LayerState
 
 LADDER = tuple(layer for layer in Layer if layer is not Layer.UNKNOWN)
 NETWORK = (Layer.LINK, Layer.ROUTE, Layer.DNS, Layer.TCP, Layer.TLS)
 
 
 @dataclass(frozen=True)
-class Finding:
+class LayerFinding:
     layer: Layer
-    state: State
+    state: LayerState
     text: str
     blame: Blame = Blame.UNCLEAR
-    about: RequestRecord | Message | None = None
+    about: RequestRecord | ConsoleMessage | None = None
     is_remark: bool = False
     """It adds to the grounds, and has no bearing on the layer's state."""
 
     @property
     def is_fault(self) -> bool:
-        return self.state in (State.FAILED, State.SUSPECT)
+        return self.state in (LayerState.FAILED, LayerState.SUSPECT)
 
 
 def span(seconds: float) -> str:

@@ -8,7 +8,7 @@ import socket
 import ssl
 from dataclasses import dataclass
 
-from pytest_aite.diagnoses import Blame, Layer
+from pytest_aite.results.diagnosis import Blame, Layer
 
 
 @dataclass(frozen=True)

@@ -7,19 +7,18 @@ import dataclasses
 import ipaddress
 from collections.abc import Iterator
 
-from pytest_aite.browser.hosts import is_loopback
 from pytest_aite.browser.network.journal import RequestRecord
-from pytest_aite.diagnoses import Blame, Layer, State
-from pytest_aite.diagnosis.addresses import host_in
-from pytest_aite.diagnosis.findings import NETWORK, Finding, span
+from pytest_aite.diagnosis.findings import NETWORK, LayerFinding, span
 from pytest_aite.diagnosis.net_errors import net_error
-from pytest_aite.diagnosis.readings import Answer, HostReading, MachineReading, Outcome, Route, Way
+from pytest_aite.diagnosis.probe_results import DnsAnswer, HostProbe, IpRoute, MachineProbe, NetworkPath, ProbeOutcome
+from pytest_aite.results.diagnosis import Blame, Layer, LayerState
+from pytest_aite.support.urls import host_in, is_loopback
 
 LATE_DNS_SECONDS = 1.0
 _SERVER_ERRORS = ("ERR_CONNECTION_REFUSED", "ERR_CONNECTION_RESET", "ERR_EMPTY_RESPONSE", "ERR_CONNECTION_CLOSED")
 
 
-def layers_used(request: RequestRecord, reading: HostReading | None) -> list[Layer]:
+def layers_used(request: RequestRecord, reading: HostProbe | None) -> list[Layer]:
     if request.is_cached or request.is_mocked or (request.blocked and request.status is None):
         return []
     if request.error == "ERR_UNSAFE_PORT":
@@ -43,7 +42,7 @@ def layers_cleared(request: RequestRecord) -> tuple[Layer, ...]:
     return known.clears if known else ()
 
 
-def seen_working(layer: Layer, request: RequestRecord) -> Finding:
+def seen_working(layer: Layer, request: RequestRecord) -> LayerFinding:
     host = host_in(request.url)
     at = f" at {request.address}" if request.address not in (None, host) else ""
     texts = {
@@ -51,19 +50,19 @@ def seen_working(layer: Layer, request: RequestRecord) -> Finding:
         Layer.TCP: f"{host} took the connection",
         Layer.TLS: f"{host} is {request.security}" if request.security else f"the connection to {host} was secured",
     }
-    return Finding(layer, State.OK, texts.get(layer, f"{host} was reached"))
+    return LayerFinding(layer, LayerState.OK, texts.get(layer, f"{host} was reached"))
 
 
-def slow_name(request: RequestRecord, fault: Finding) -> Iterator[Finding]:
+def slow_name(request: RequestRecord, fault: LayerFinding) -> Iterator[LayerFinding]:
     """The browser's own timing may show that a slow request was waiting for its host's name."""
     if request.ended and request.dns_seconds > (request.ended - request.began) / 2:
         text = f"finding {host_in(request.url)} took {span(request.dns_seconds)}"
-        yield Finding(Layer.DNS, fault.state, text, Blame.NETWORK, request)
+        yield LayerFinding(Layer.DNS, fault.state, text, Blame.NETWORK, request)
 
 
 def probe_findings(
-    reading: HostReading, machine: MachineReading, request: RequestRecord, fault: Finding | None
-) -> Iterator[Finding]:
+    reading: HostProbe, machine: MachineProbe, request: RequestRecord, fault: LayerFinding | None
+) -> Iterator[LayerFinding]:
     """A probe's fault explains the request's only in a layer that the request did not get through."""
     cleared, used = layers_cleared(request), layers_used(request, reading)
     for found in _read(reading, machine):
@@ -72,24 +71,26 @@ def probe_findings(
         if not found.is_fault:
             yield found
         elif fault and fault.is_fault and (found.layer in NETWORK and found.layer not in cleared):
-            state = State.SUSPECT if State.SUSPECT in (found.state, fault.state) else State.FAILED
-            whose = "" if reading.host in found.text or state is State.FAILED else f"for {reading.host}, "
+            state = LayerState.SUSPECT if LayerState.SUSPECT in (found.state, fault.state) else LayerState.FAILED
+            whose = "" if reading.host in found.text or state is LayerState.FAILED else f"for {reading.host}, "
             yield dataclasses.replace(found, state=state, text=whose + found.text, about=request)
         elif found.layer is not Layer.TLS:
             # Python trusts other authorities than Chrome does, so its doubts alone are not told.
-            yield Finding(found.layer, State.OK, f"afterwards, without the browser, {found.text}", is_remark=True)
+            yield LayerFinding(
+                found.layer, LayerState.OK, f"afterwards, without the browser, {found.text}", is_remark=True
+            )
     if fault and fault.is_fault and reading.way and reading.other_way and _is_better(reading.other_way, reading.way):
         text = (
             f"the system gives {reading.way.address} for {reading.host}, which does not serve it, but "
             f"{reading.other_source} gives {reading.other_way.address}, which does"
         )
-        yield Finding(Layer.DNS, fault.state, text, Blame.NETWORK, request)
+        yield LayerFinding(Layer.DNS, fault.state, text, Blame.NETWORK, request)
 
 
-def _is_better(other: Way, own: Way) -> bool:
+def _is_better(other: NetworkPath, own: NetworkPath) -> bool:
     """Resolvers may rightly differ, so an answer is wrong only if another one gets further."""
 
-    def progress(way: Way) -> int:
+    def progress(way: NetworkPath) -> int:
         # A certificate that only Python distrusts still shows that this is the host.
         is_host = not way.handshake or way.handshake.error in (None, "ERR_CERT_AUTHORITY_INVALID")
         return 0 if not way.connect or way.connect.error else 1 if not is_host else 3 if way.works else 2
@@ -98,7 +99,7 @@ def _is_better(other: Way, own: Way) -> bool:
     return own.connect is not None and is_other_sound and progress(other) > progress(own)
 
 
-def _read(reading: HostReading, machine: MachineReading) -> Iterator[Finding]:
+def _read(reading: HostProbe, machine: MachineProbe) -> Iterator[LayerFinding]:
     system, way = reading.system, reading.way
     is_denied = any(one and one.is_definite for one in (system, *reading.servers))
     if not (system and system.error and is_denied):
@@ -109,70 +110,80 @@ def _read(reading: HostReading, machine: MachineReading) -> Iterator[Finding]:
         yield from _way(reading, way, machine)
     elif reading.server_routes and not is_denied and all(map(_route_trouble, reading.server_routes)):
         text = f"the DNS server cannot be reached: {_route_trouble(reading.server_routes[0])}"
-        yield Finding(Layer.ROUTE, State.FAILED, text, Blame.NETWORK)
+        yield LayerFinding(Layer.ROUTE, LayerState.FAILED, text, Blame.NETWORK)
 
 
-def _link(machine: MachineReading) -> Iterator[Finding]:
+def _link(machine: MachineProbe) -> Iterator[LayerFinding]:
     if machine.interfaces:
-        yield Finding(Layer.LINK, State.OK, f"up, with an address: {', '.join(machine.interfaces[:4])}")
+        yield LayerFinding(Layer.LINK, LayerState.OK, f"up, with an address: {', '.join(machine.interfaces[:4])}")
     elif machine.interfaces is not None:
-        yield Finding(Layer.LINK, State.FAILED, "this machine has no network interface that is up", Blame.NETWORK)
+        yield LayerFinding(
+            Layer.LINK, LayerState.FAILED, "this machine has no network interface that is up", Blame.NETWORK
+        )
 
 
-def _names(reading: HostReading, system: Answer) -> Iterator[Finding]:
+def _names(reading: HostProbe, system: DnsAnswer) -> Iterator[LayerFinding]:
     others = [one for one in (*reading.servers, reading.reference) if one]
     if system.error:
         knowing = next((one for one in others if one.addresses and one.seconds < LATE_DNS_SECONDS), None)
         text = f"{system.source} cannot find {reading.host}: {system.error}"
         hint = f", though {knowing.source} knows it" if knowing else ""
-        yield Finding(Layer.DNS, State.FAILED, text + hint, Blame.NETWORK)
+        yield LayerFinding(Layer.DNS, LayerState.FAILED, text + hint, Blame.NETWORK)
     elif system.seconds >= LATE_DNS_SECONDS:
-        yield Finding(Layer.DNS, State.FAILED, f"finding {reading.host} takes {span(system.seconds)}", Blame.NETWORK)
+        yield LayerFinding(
+            Layer.DNS, LayerState.FAILED, f"finding {reading.host} takes {span(system.seconds)}", Blame.NETWORK
+        )
     else:
-        yield Finding(Layer.DNS, State.OK, _said(system))
-    yield from (Finding(Layer.DNS, State.OK, _said(one), is_remark=True) for one in others)
+        yield LayerFinding(Layer.DNS, LayerState.OK, _said(system))
+    yield from (LayerFinding(Layer.DNS, LayerState.OK, _said(one), is_remark=True) for one in others)
 
 
-def _said(answer: Answer) -> str:
+def _said(answer: DnsAnswer) -> str:
     addresses = ", ".join(answer.addresses[:3])
     return f"{answer.source}: {answer.error or f'{addresses} in {span(answer.seconds)}'}"
 
 
-def _route_trouble(route: Route) -> str | None:
+def _route_trouble(route: IpRoute) -> str | None:
     if route.error:
         return f"there is no route to {route.address}"
     return f"the gateway {route.gateway} does not answer" if route.is_gateway_silent else None
 
 
-def _way(reading: HostReading, way: Way, machine: MachineReading) -> Iterator[Finding]:
+def _way(reading: HostProbe, way: NetworkPath, machine: MachineProbe) -> Iterator[LayerFinding]:
     if not way.connect or not way.route:
         return
     place = f"{f'[{way.address}]' if ':' in way.address else way.address}:{way.port}"
     trouble = way.connect.error and _route_trouble(way.route)
     if trouble or way.connect.error == "ERR_ADDRESS_UNREACHABLE":
-        yield Finding(Layer.ROUTE, State.FAILED, trouble or f"{way.address} cannot be reached", Blame.NETWORK)
+        yield LayerFinding(Layer.ROUTE, LayerState.FAILED, trouble or f"{way.address} cannot be reached", Blame.NETWORK)
         return
     via = f" and the gateway {way.route.gateway}" if way.route.gateway else ""
-    yield Finding(Layer.ROUTE, State.OK, f"{way.address} lies behind {way.route.interface or 'an interface'}{via}")
+    yield LayerFinding(
+        Layer.ROUTE, LayerState.OK, f"{way.address} lies behind {way.route.interface or 'an interface'}{via}"
+    )
     if way.connect.error:
         yield _failed(Layer.TCP, f"a connection to {place}", way.connect)
         return
-    yield Finding(Layer.TCP, State.OK, f"a new connection to {place} took {span(way.connect.seconds)}")
+    yield LayerFinding(Layer.TCP, LayerState.OK, f"a new connection to {place} took {span(way.connect.seconds)}")
     if way.handshake:
         yield from _handshake(reading, way, way.handshake, machine)
     if way.fetch:
         known = net_error(way.fetch.error)
         met = "no answer" if way.fetch.error == "ERR_TIMED_OUT" else known.meaning if known else way.fetch.error
         text = f"fetched again without the browser or its cookies: {met or way.status}"
-        yield Finding(Layer.HTTP, State.OK, text, is_remark=True)
+        yield LayerFinding(Layer.HTTP, LayerState.OK, text, is_remark=True)
 
 
-def _handshake(reading: HostReading, way: Way, outcome: Outcome, machine: MachineReading) -> Iterator[Finding]:
+def _handshake(
+    reading: HostProbe, way: NetworkPath, outcome: ProbeOutcome, machine: MachineProbe
+) -> Iterator[LayerFinding]:
     certificate = way.certificate
     if not outcome.error:
-        yield Finding(Layer.TLS, State.OK, f"a new handshake with {reading.host} succeeded ({outcome.detail})")
+        yield LayerFinding(
+            Layer.TLS, LayerState.OK, f"a new handshake with {reading.host} succeeded ({outcome.detail})"
+        )
     elif outcome.error == "ERR_TIMED_OUT":
-        yield Finding(Layer.TLS, State.FAILED, f"{reading.host} does not answer the handshake", Blame.NETWORK)
+        yield LayerFinding(Layer.TLS, LayerState.FAILED, f"{reading.host} does not answer the handshake", Blame.NETWORK)
     elif outcome.error in _SERVER_ERRORS:
         yield _failed(Layer.TCP, f"a handshake with {reading.host}", outcome)
     elif not certificate:
@@ -182,10 +193,10 @@ def _handshake(reading: HostReading, way: Way, outcome: Outcome, machine: Machin
         when = "has expired" if machine.now > certificate.valid_to else "is not valid yet"
         state = "" if certificate.valid_from <= machine.now <= certificate.valid_to else f"{when}: it "
         text = f"the certificate {state}is for {', '.join(certificate.names[:4])}, {dates}, from {certificate.issuer}"
-        yield Finding(Layer.TLS, State.OK, text[:400], is_remark=True)
+        yield LayerFinding(Layer.TLS, LayerState.OK, text[:400], is_remark=True)
 
 
-def _failed(layer: Layer, what: str, outcome: Outcome) -> Finding:
+def _failed(layer: Layer, what: str, outcome: ProbeOutcome) -> LayerFinding:
     known = net_error(outcome.error)
     blame = Blame.APP if outcome.error in _SERVER_ERRORS else Blame.NETWORK
-    return Finding(layer, State.FAILED, f"{what} fails: {known.meaning if known else outcome.error}", blame)
+    return LayerFinding(layer, LayerState.FAILED, f"{what} fails: {known.meaning if known else outcome.error}", blame)

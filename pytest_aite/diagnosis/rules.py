@@ -5,17 +5,15 @@ from __future__ import annotations
 import dataclasses
 from collections.abc import Iterator
 
-from pytest_aite.browser.console import Message, Said
+from pytest_aite.browser.console import ConsoleMessage, MessageType
 from pytest_aite.browser.network.journal import RequestRecord
-from pytest_aite.diagnoses import Blame, Diagnosis, Layer, Rung, State
 from pytest_aite.diagnosis import faults, network_rules
-from pytest_aite.diagnosis.addresses import host_in, origin_of
+from pytest_aite.diagnosis.attachments import Sorted, with_exhibits
 from pytest_aite.diagnosis.evidence import Evidence, Symptom
-from pytest_aite.diagnosis.exhibits import Sorted, with_exhibits
-from pytest_aite.diagnosis.findings import LADDER, NETWORK, Finding
+from pytest_aite.diagnosis.findings import LADDER, NETWORK, LayerFinding
 from pytest_aite.diagnosis.machine_rules import machine_findings
-from pytest_aite.diagnosis.readings import Readings
-from pytest_aite.diagnosis.relation import (
+from pytest_aite.diagnosis.probe_results import ProbeResults
+from pytest_aite.diagnosis.relevance import (
     LEFT,
     MOCKED,
     OLD,
@@ -26,9 +24,11 @@ from pytest_aite.diagnosis.relation import (
 )
 from pytest_aite.diagnosis.sign_in_rule import sign_in_fault
 from pytest_aite.results import Reason
+from pytest_aite.results.diagnosis import Blame, Diagnosis, Layer, LayerState, LayerStatus
+from pytest_aite.support.urls import host_in, origin_of
 
 _MAX_GROUNDS = 6
-_GRAVITY = (State.FAILED, State.SUSPECT, State.NOT_CHECKED, State.OK)
+_GRAVITY = (LayerState.FAILED, LayerState.SUSPECT, LayerState.NOT_CHECKED, LayerState.OK)
 _NOT_USED = {
     Layer.LINK: "nothing left this machine",
     Layer.ROUTE: "nothing left this machine",
@@ -39,7 +39,7 @@ _NOT_USED = {
 }
 
 
-def diagnose(evidence: Evidence, readings: Readings) -> Diagnosis:
+def diagnose(evidence: Evidence, readings: ProbeResults) -> Diagnosis:
     """The lowest layer that failed, else the lowest suspect one, else `unknown` if one was not checked, else `ui`."""
     if evidence.symptom.was_refused:
         ladder = [_rung(layer, [], "the command was not carried out") for layer in LADDER[:-1]]
@@ -66,12 +66,14 @@ def _sort(evidence: Evidence) -> list[Sorted]:
     return [*requests, *messages]
 
 
-def _conclude(evidence: Evidence, ladder: list[Rung], found: list[Finding], sorted_out: list[Sorted]) -> Diagnosis:
-    for state in (State.FAILED, State.SUSPECT):
+def _conclude(
+    evidence: Evidence, ladder: list[LayerStatus], found: list[LayerFinding], sorted_out: list[Sorted]
+) -> Diagnosis:
+    for state in (LayerState.FAILED, LayerState.SUSPECT):
         if rung := next((one for one in ladder if one.state is state), None):
             cause = next(one for one in found if one.layer is rung.layer and one.state is state)
-            above = Rung(layer=Layer.UI, state=State.NOT_CHECKED, grounds=["a layer below is not sound"])
-            is_sure = state is State.FAILED
+            above = LayerStatus(layer=Layer.UI, state=LayerState.NOT_CHECKED, grounds=["a layer below is not sound"])
+            is_sure = state is LayerState.FAILED
             blame, text = cause.blame, cause.text
             if not is_sure and evidence.symptom.suggests_old_script:
                 blame, text = Blame.SCRIPT, f"{_sign_of_age(evidence.symptom)} (and, perhaps to no effect, {text})"
@@ -79,8 +81,8 @@ def _conclude(evidence: Evidence, ladder: list[Rung], found: list[Finding], sort
                 blame, text = Blame.UNCLEAR, f"{text}, which may or may not be the cause"
             summary = _sentence(text)
             return Diagnosis(likely=rung.layer, blame=blame, is_sure=is_sure, summary=summary, ladder=[*ladder, above])
-    if rung := next((one for one in ladder if one.applies and one.state is State.NOT_CHECKED), None):
-        above = Rung(layer=Layer.UI, state=State.NOT_CHECKED, grounds=["a layer below was not checked"])
+    if rung := next((one for one in ladder if one.applies and one.state is LayerState.NOT_CHECKED), None):
+        above = LayerStatus(layer=Layer.UI, state=LayerState.NOT_CHECKED, grounds=["a layer below was not checked"])
         summary = f"No fault was seen, but the {rung.layer} layer could not be checked: {rung.grounds[0]}."
         return Diagnosis(likely=Layer.UNKNOWN, blame=Blame.UNCLEAR, summary=summary, ladder=[*ladder, above])
     return _of_ui(evidence, ladder, next(_asides(sorted_out, evidence), ""))
@@ -91,7 +93,7 @@ def _asides(sorted_out: list[Sorted], evidence: Evidence) -> Iterator[str]:
     for one in sorted_out:
         thing = one.thing
         at = thing.began if isinstance(thing, RequestRecord) else thing.at
-        if isinstance(thing, Message) and thing.kind is Said.ERROR and at >= evidence.times.last_action:
+        if isinstance(thing, ConsoleMessage) and thing.kind is MessageType.ERROR and at >= evidence.times.last_action:
             yield f" (though it logged: {thing.text.splitlines()[0][:100]})" if thing.text.strip() else ""
         elif one.fault and one.noise == MOCKED:
             yield f" (by the script's own mock, {one.fault.text})"
@@ -107,18 +109,18 @@ def _asides(sorted_out: list[Sorted], evidence: Evidence) -> Iterator[str]:
 def _is_grave(one: Sorted, evidence: Evidence) -> bool:
     request = one.thing
     if not isinstance(request, RequestRecord):
-        return request.kind in (Said.EXCEPTION, Said.REJECTION) and is_own(request.source, evidence)
+        return request.kind in (MessageType.EXCEPTION, MessageType.REJECTION) and is_own(request.source, evidence)
     return is_own(request.url, evidence) and not 400 <= (request.status or 0) < 500
 
 
-def _of_ui(evidence: Evidence, ladder: list[Rung], aside: str) -> Diagnosis:
+def _of_ui(evidence: Evidence, ladder: list[LayerStatus], aside: str) -> Diagnosis:
     symptom, sound = evidence.symptom, "the page loaded and ran without a fault"
     if not evidence.page.tab:
         sound = "each request was answered" if evidence.requests else "no page was opened"
     blame, text = _ui_reading(symptom, "no related fault was seen" if aside else sound)
-    rung = Rung(layer=Layer.UI, state=State.SUSPECT, grounds=[text])
+    rung = LayerStatus(layer=Layer.UI, state=LayerState.SUSPECT, grounds=[text])
     if symptom.reason is None:
-        rung = Rung(layer=Layer.UI, state=State.NOT_CHECKED, applies=False, grounds=["no script was run"])
+        rung = LayerStatus(layer=Layer.UI, state=LayerState.NOT_CHECKED, applies=False, grounds=["no script was run"])
     summary = _sentence(text + aside)
     return Diagnosis(likely=Layer.UI, blame=blame, is_sure=symptom.was_refused, summary=summary, ladder=[*ladder, rung])
 
@@ -147,14 +149,14 @@ def _sign_of_age(symptom: Symptom) -> str:
     return "the script's target fits more than one element"
 
 
-def _with_network(found: list[Finding], related: list[Sorted], readings: Readings) -> list[Finding]:
+def _with_network(found: list[LayerFinding], related: list[Sorted], readings: ProbeResults) -> list[LayerFinding]:
     """Adds the layers below each related request. What the probes found is the more exact, and so comes first."""
-    probed: list[Finding] = []
-    below: list[Finding] = []
+    probed: list[LayerFinding] = []
+    below: list[LayerFinding] = []
     by_origin = {one.origin: one for one in readings.hosts}
-    by_probes: dict[str, list[Finding]] = {}
+    by_probes: dict[str, list[LayerFinding]] = {}
     newest_first = related[::-1]
-    for one in sorted(newest_first, key=lambda one: _GRAVITY.index(one.fault.state if one.fault else State.OK)):
+    for one in sorted(newest_first, key=lambda one: _GRAVITY.index(one.fault.state if one.fault else LayerState.OK)):
         request, fault = one.thing, one.fault
         assert isinstance(request, RequestRecord)
         if request.status is None and not fault:
@@ -170,19 +172,19 @@ def _with_network(found: list[Finding], related: list[Sorted], readings: Reading
             if layer in cleared:
                 below.append(network_rules.seen_working(layer, request))
             elif not any(each.layer is layer for each in (*own, *filter(None, [fault]))):
-                unknown.append(Finding(layer, State.NOT_CHECKED, _why_unchecked(request, readings)))
+                unknown.append(LayerFinding(layer, LayerState.NOT_CHECKED, _why_unchecked(request, readings)))
         below += unknown
         # A request that never got out says nothing of the server, unless the way there is known to be free.
         is_stuck = fault and fault.layer is Layer.HTTP and Layer.TCP not in cleared and not request.is_cached
         if fault and is_stuck and fault.is_fault:
             is_free = not unknown and not any(each.is_fault and each.layer in NETWORK for each in own)
-            state = State.SUSPECT if is_free else State.NOT_CHECKED
+            state = LayerState.SUSPECT if is_free else LayerState.NOT_CHECKED
             text = f"{fault.text}, and had not been sent yet"
             found = [dataclasses.replace(each, state=state, text=text) if each is fault else each for each in found]
     return [*(one for one in probed if one.is_fault), *found, *below, *(one for one in probed if not one.is_fault)]
 
 
-def _why_unchecked(request: RequestRecord, readings: Readings) -> str:
+def _why_unchecked(request: RequestRecord, readings: ProbeResults) -> str:
     host = host_in(request.url)
     reading = next((one for one in readings.hosts if one.origin == origin_of(request.url)), None)
     if readings.machine is None:
@@ -192,40 +194,42 @@ def _why_unchecked(request: RequestRecord, readings: Readings) -> str:
     return f"{host} was not probed, as {reading.unprobed}" if reading.unprobed else "nothing got as far as this layer"
 
 
-def _upper_layers(evidence: Evidence, related: list[Sorted]) -> Iterator[Finding]:
+def _upper_layers(evidence: Evidence, related: list[Sorted]) -> Iterator[LayerFinding]:
     requests = [one.thing for one in related if isinstance(one.thing, RequestRecord)]
     answered = [one for one in related if not one.fault and isinstance(one.thing, RequestRecord) and one.thing.status]
     if answered:
         count = "the one related request was" if len(answered) == 1 else f"{len(answered)} related requests were"
-        yield Finding(Layer.HTTP, State.OK, f"{count} answered well")
+        yield LayerFinding(Layer.HTTP, LayerState.OK, f"{count} answered well")
     elif any(one.status for one in requests):
-        yield Finding(Layer.HTTP, State.OK, "the server answered")
+        yield LayerFinding(Layer.HTTP, LayerState.OK, "the server answered")
     elif any(one.fault and one.fault.layer is not Layer.BROWSER for one in related):
-        yield Finding(Layer.HTTP, State.NOT_CHECKED, "no reply came")
+        yield LayerFinding(Layer.HTTP, LayerState.NOT_CHECKED, "no reply came")
     if evidence.symptom.keyword == "request":
         return
     page = evidence.page
     if page.has_loaded and evidence.symptom.reason not in (Reason.CRASHED, Reason.CONNECTION_LOST):
-        yield Finding(Layer.BROWSER, State.OK, "nothing related was blocked")
-        yield Finding(Layer.PAGE, State.OK, "its code threw nothing related")
+        yield LayerFinding(Layer.BROWSER, LayerState.OK, "nothing related was blocked")
+        yield LayerFinding(Layer.PAGE, LayerState.OK, "its code threw nothing related")
     elif page.url != "about:blank" or any(one.is_top_document for one in requests):
-        yield from (Finding(layer, State.NOT_CHECKED, "there is no page") for layer in (Layer.BROWSER, Layer.PAGE))
+        yield from (
+            LayerFinding(layer, LayerState.NOT_CHECKED, "there is no page") for layer in (Layer.BROWSER, Layer.PAGE)
+        )
 
 
-def _rung(layer: Layer, found: list[Finding], if_unused: str) -> Rung:
+def _rung(layer: Layer, found: list[LayerFinding], if_unused: str) -> LayerStatus:
     own = sorted((one for one in found if one.layer is layer), key=lambda one: _GRAVITY.index(one.state))
     judged = [one for one in own if not one.is_remark]
     if not judged:
-        return Rung(layer=layer, state=State.NOT_CHECKED, applies=False, grounds=[if_unused])
+        return LayerStatus(layer=layer, state=LayerState.NOT_CHECKED, applies=False, grounds=[if_unused])
     state = judged[0].state
     # Beside a fault, "nothing was blocked" would be false, while what a probe measured is still worth telling.
     is_measured = layer in (Layer.MACHINE, *NETWORK)
     told = [
         one
         for one in own
-        if one.is_remark or one.state is state or one.is_fault or (is_measured and one.state is State.OK)
+        if one.is_remark or one.state is state or one.is_fault or (is_measured and one.state is LayerState.OK)
     ]
-    return Rung(layer=layer, state=state, grounds=list(dict.fromkeys(one.text for one in told))[:_MAX_GROUNDS])
+    return LayerStatus(layer=layer, state=state, grounds=list(dict.fromkeys(one.text for one in told))[:_MAX_GROUNDS])
 
 
 def _sentence(text: str) -> str:

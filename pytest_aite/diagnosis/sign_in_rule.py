@@ -5,17 +5,18 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from pytest_aite.diagnoses import Blame, Layer, State
-from pytest_aite.diagnosis.addresses import is_sign_in, is_sign_out, named, names_a_way_back, parts_of
 from pytest_aite.diagnosis.evidence import Evidence, Symptom
-from pytest_aite.diagnosis.findings import Finding
-from pytest_aite.diagnosis.relation import is_write
+from pytest_aite.diagnosis.findings import LayerFinding
+from pytest_aite.diagnosis.relevance import is_write
+from pytest_aite.results.diagnosis import Blame, Layer, LayerState
+from pytest_aite.support.url_purposes import is_sign_in, is_sign_out, named, names_a_way_back
+from pytest_aite.support.urls import parts_of
 
 _OF_SIGNING_IN = re.compile(r"\b(user ?name|password|(log|sign).?(in|on|up)|remember|forgot|sso)\b", re.IGNORECASE)
 _OF_ITS_FIELDS = re.compile(r"\b(user|e-?mail|handle|account)\b", re.IGNORECASE)
 
 
-def sign_in_fault(evidence: Evidence) -> Iterator[Finding]:
+def sign_in_fault(evidence: Evidence) -> Iterator[LayerFinding]:
     page, times = evidence.page, evidence.times
     is_called_so = is_sign_in(page.url)
     if not (page.asks_for_password or is_called_so) or _means_to_be_there(evidence.symptom):
@@ -37,7 +38,7 @@ def sign_in_fault(evidence: Evidence) -> Iterator[Finding]:
         return
     # A section's first page may have a password field for another purpose.
     is_sure = is_called_so or names_a_way_back(page.url) or first.path == "/" or not last.path.startswith(first.path)
-    yield Finding(Layer.HTTP, State.FAILED if is_sure else State.SUSPECT, text, Blame.DATA, asked)
+    yield LayerFinding(Layer.HTTP, LayerState.FAILED if is_sure else LayerState.SUSPECT, text, Blame.DATA, asked)
 
 
 def _means_to_be_there(symptom: Symptom) -> bool:

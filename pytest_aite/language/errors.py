@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-import difflib
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import NamedTuple
+
+from pytest_aite.support.text import printable
 
 MAX_PROBLEMS = 200
 _MAX_SHOWN = 160
@@ -76,18 +77,3 @@ class LineError(Exception):
 
     def at(self, file: str, source: str) -> Problem:
         return Problem(file, self.code, self.message, self.span, source, self.suggestion)
-
-
-def printable(text: str) -> str:
-    """Replace control characters one for one, so that text cannot steer a terminal and carets stay aligned."""
-    return "".join(char if char.isprintable() else " " if char.isspace() else "\ufffd" for char in text)
-
-
-def quote(text: str) -> str:
-    return f'"{text}"' if len(text) <= 60 else f'"{text[:60]}…"'
-
-
-def did_you_mean(word: str, known: Iterable[str]) -> str | None:
-    by_lower = {candidate.lower(): candidate for candidate in known}
-    close = difflib.get_close_matches(word[:60].lower(), by_lower, n=1, cutoff=0.65)
-    return f'did you mean "{by_lower[close[0]]}"?' if close else None

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from pytest_aite.language.errors import did_you_mean, quote
+from pytest_aite.support.text import did_you_mean, quote
 
 MODIFIERS = ("Alt", "Control", "Meta", "Shift")
 NAMED_KEYS = (

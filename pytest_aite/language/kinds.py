@@ -14,8 +14,8 @@ from urllib.parse import unquote
 
 from pytest_aite.language import escaping
 from pytest_aite.language.aria import ROLE_SYNONYMS, ROLES
-from pytest_aite.language.errors import did_you_mean, quote
 from pytest_aite.language.keys import parse_chord, parse_modifiers
+from pytest_aite.support.text import did_you_mean, quote
 
 VARIABLE_NAME = r"[^\W\d][\w-]*"
 BUILT_IN_VARIABLES = ("env", "secret", "unique")

@@ -8,9 +8,10 @@ from dataclasses import dataclass, field
 
 from pytest_aite.language import kinds
 from pytest_aite.language.cases import Headers
-from pytest_aite.language.errors import MAX_PROBLEMS, Code, Problem, ScriptError, Span, did_you_mean, quote
+from pytest_aite.language.errors import MAX_PROBLEMS, Code, Problem, ScriptError, Span
 from pytest_aite.language.parser import BROKEN, parse_leniently
 from pytest_aite.language.tree import Script, Statement, Step, Test, Value
+from pytest_aite.support.text import did_you_mean, quote
 
 MAX_RUN_DEPTH = 32
 MAX_COMMANDS = 1_000_000
@@ -41,7 +42,7 @@ def variables_used_by(statement: Statement) -> Iterator[tuple[str, Span]]:
 
 
 @dataclass(frozen=True, slots=True)
-class _Use:
+class _VariableUse:
     file: str
     statement: Statement
     span: Span
@@ -52,12 +53,12 @@ class _Summary:
     """What a sequence of commands needs and does, with its fragments in place."""
 
     sets: set[str] = field(default_factory=set)
-    needs: dict[str, _Use] = field(default_factory=dict)
+    needs: dict[str, _VariableUse] = field(default_factory=dict)
     may_set_anything: bool = False
     depth: int = 0
     size: int = 0
 
-    def use(self, name: str, use: _Use) -> None:
+    def use(self, name: str, use: _VariableUse) -> None:
         if name not in self.sets and not self.may_set_anything:
             self.needs.setdefault(name, use)
 
@@ -161,7 +162,7 @@ class Linker:
     def _read_lines(self, file: str, statements: Iterable[Statement], summary: _Summary) -> None:
         for statement in statements:
             for name, span in variables_used_by(statement):
-                summary.use(name, _Use(file, statement, span))
+                summary.use(name, _VariableUse(file, statement, span))
             for value in statement.all_values():
                 if value.kind is kinds.PROFILE and (profile := value.literal()) not in self._profiles:
                     hint = did_you_mean(profile, self._profiles) or 'add it under "profiles" in the config'

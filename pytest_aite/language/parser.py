@@ -5,12 +5,13 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 
 from pytest_aite.language import kinds
-from pytest_aite.language.errors import MAX_PROBLEMS, Code, LineError, Problem, ScriptError, Span, quote
+from pytest_aite.language.errors import MAX_PROBLEMS, Code, LineError, Problem, ScriptError, Span
 from pytest_aite.language.grammar import Family
 from pytest_aite.language.source import decode, split_lines
 from pytest_aite.language.statements import ROW, has_only_dashes, is_rule, keyword_of, parse_statement
 from pytest_aite.language.tree import Script, Statement, Step, Test, Value
 from pytest_aite.language.verbs import VERBS
+from pytest_aite.support.text import quote
 
 BROKEN = "broken"
 """The form of a stand-in for a line that failed to parse."""

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable
 
-from pytest_aite.language.errors import Code, Problem, ScriptError, quote
+from pytest_aite.language.errors import Code, Problem, ScriptError
 from pytest_aite.language.plan import PlannedStep
 from pytest_aite.language.tree import Statement
+from pytest_aite.support.text import quote
 
 SESSION_CHECK = "session-check"
 

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import codecs
-import json
 import re
 
 from pytest_aite.language.errors import Code, Problem, ScriptError, Span
+from pytest_aite.support.text import encoding_of
 
 MAX_SCRIPT_BYTES = 5 * 1024 * 1024
 _LINE_END = re.compile(r"\r\n|\r|\n")
@@ -17,19 +17,6 @@ _SAVE_AS_UTF8 = "save the file as UTF-8"
 def split_lines(text: str) -> list[str]:
     # str.splitlines also breaks at form feeds and U+2028, which editors show inside a line.
     return _LINE_END.split(text)
-
-
-def encoding_of(data: bytes) -> str:
-    """The codec for a text file, as its byte order mark says."""
-    if data.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-        return "utf-32"
-    return "utf-16" if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig"
-
-
-def refuse_half_characters(content: object) -> None:
-    """JSON can spell half of a surrogate pair, which cannot be printed or written. Raises ValueError."""
-    if half := re.search("[\ud800-\udfff]", json.dumps(content, ensure_ascii=False)):
-        raise ValueError(f"it has \\u{ord(half[0]):x}, which is half of a character")
 
 
 def exact_codec_of(data: bytes) -> str:

@@ -6,11 +6,12 @@ import re
 
 from pytest_aite.language import kinds
 from pytest_aite.language.arguments import fit, read_value
-from pytest_aite.language.errors import Code, LineError, Span, did_you_mean, quote
+from pytest_aite.language.errors import Code, LineError, Span
 from pytest_aite.language.grammar import Family, Verb, fold
 from pytest_aite.language.lexer import Lexer, Token
 from pytest_aite.language.tree import Argument, Statement, Target
 from pytest_aite.language.verbs import VERBS, find_verb
+from pytest_aite.support.text import did_you_mean, quote
 
 ROW = "|"
 _HABITS = {

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from pytest_aite.language.errors import Code, Problem, ScriptError, quote
+from pytest_aite.language.errors import Code, Problem, ScriptError
 from pytest_aite.language.linker import variable_set_by, variables_used_by
 from pytest_aite.language.plan import Line, PlannedStep, text_waits_after
+from pytest_aite.support.text import quote
 
 
 def lanes_of(lines: Sequence[Line], opening: int, default: str | None) -> dict[str | None, list[int]]:

@@ -27,7 +27,7 @@ from pytest_aite.plugin.fixtures import (
     aite_profile,
 )
 from pytest_aite.plugin.options import pytest_addoption, results_folder, root_of
-from pytest_aite.plugin.state import FILMING, RUN, STARTED, STREAMS, run_id_of, run_of
+from pytest_aite.plugin.state import RUN, STARTED, STREAMS, VIDEO_MODE, run_id_of, run_of
 
 __all__ = [
     "aite",
@@ -59,9 +59,9 @@ def pytest_configure(config: pytest.Config) -> None:
     if config.getoption("aite_pause") and config.getoption("numprocesses", None):
         raise pytest.UsageError("--aite-pause needs the terminal, which xdist's workers lack: leave out -n")
     if config.getoption("aite_demo") and not config.getoption("help"):
-        from pytest_aite.plugin.filming import Filming
+        from pytest_aite.plugin.modes.video import VideoMode
 
-        config.stash[FILMING] = Filming(config)
+        config.stash[VIDEO_MODE] = VideoMode(config)
     elif config.getoption("aite_demo_output") or config.getoption("aite_keep_frames"):
         raise pytest.UsageError("--aite-demo-output and --aite-keep-frames need --aite-demo")
     config.stash[STARTED], config.stash[STREAMS] = datetime.now(UTC), (sys.stdout, sys.stderr)
@@ -78,18 +78,18 @@ def pytest_configure_node(node: Any) -> None:
 def pytest_xdist_node_collection_finished(node: Any, ids: list[str]) -> None:
     # The controller must be ready for SIGTERM before the first result comes.
     if any(".aite::" in name for name in ids):
-        run_of(node.config).ledger.save()
+        run_of(node.config).collector.save()
 
 
 def pytest_collection_finish(session: pytest.Session) -> None:
     if any("aite" in getattr(item, "fixturenames", ()) for item in session.items):
-        run_of(session.config).ledger.save()
+        run_of(session.config).collector.save()
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_sessionfinish(session: pytest.Session) -> None:
     if RUN in session.config.stash:
-        session.config.stash[RUN].ledger.workers.stop()
+        session.config.stash[RUN].collector.workers.stop()
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -164,15 +164,15 @@ class _Reports:
         if report.failed and (
             report.nodeid.lower().endswith(".aite") or ".aite:" in report.longreprtext.partition(" ")[0]
         ):
-            run_of(self._config).ledger.add_script_error(report.longreprtext)
+            run_of(self._config).collector.add_script_error(report.longreprtext)
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         has_lost_its_worker = report.when not in ("setup", "call", "teardown")
         is_ours = ".aite::" in report.nodeid or (
-            RUN in self._config.stash and self._config.stash[RUN].ledger.has_begun(report.nodeid)
+            RUN in self._config.stash and self._config.stash[RUN].collector.has_begun(report.nodeid)
         )
         if hasattr(report, "aite_result") or hasattr(report, "aite_begun") or (has_lost_its_worker and is_ours):
-            run_of(self._config).ledger.add_report(report)
+            run_of(self._config).collector.add_report(report)
 
     @pytest.hookimpl(trylast=True)
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
@@ -182,13 +182,13 @@ class _Reports:
     @pytest.hookimpl(optionalhook=True)
     def pytest_html_results_summary(self, postfix: list[str]) -> None:
         if RUN in self._config.stash:
-            from pytest_aite.report.page import stylesheet
+            from pytest_aite.report.html import stylesheet
 
             if (style := f"<style>{stylesheet()}</style>") not in postfix:
                 postfix.append(style)
 
     def pytest_terminal_summary(self, terminalreporter: Any) -> None:
         if RUN in self._config.stash:
-            self._config.stash[RUN].ledger.summarise(terminalreporter)
-        if FILMING in self._config.stash:
-            self._config.stash[FILMING].summarise(terminalreporter)
+            self._config.stash[RUN].collector.summarise(terminalreporter)
+        if VIDEO_MODE in self._config.stash:
+            self._config.stash[VIDEO_MODE].summarise(terminalreporter)

@@ -12,21 +12,23 @@ from typing import Any
 import pytest
 
 from pytest_aite.browser.errors import LaunchError
-from pytest_aite.console import prompt
-from pytest_aite.diagnoses import Blame
-from pytest_aite.engine.cleanups import GRACE_SECONDS
-from pytest_aite.engine.player import Player
-from pytest_aite.engine.setting import Setting
-from pytest_aite.engine.typed import step_of
+from pytest_aite.engine.context.options import RunOptions
+from pytest_aite.engine.runner.cleanups import GRACE_SECONDS
+from pytest_aite.engine.runner.runner import TestRunner
 from pytest_aite.language.cases import Case, cases_of
-from pytest_aite.language.errors import ScriptError, did_you_mean
+from pytest_aite.language.errors import ScriptError
+from pytest_aite.language.inline import step_of
 from pytest_aite.language.plan import plan
 from pytest_aite.language.tree import Script
 from pytest_aite.plugin.failures import AiteFailure, AppFailed, CouldNotJudge, ScriptFailed
 from pytest_aite.plugin.outcome import result_of
+from pytest_aite.plugin.pause import prompt
 from pytest_aite.plugin.state import run_of
 from pytest_aite.report.terminal import Paths, headline, render_failure, repairs_of, warnings_of
 from pytest_aite.results import CommandResult, Reason, Status, StepResult, TestResult
+from pytest_aite.results.diagnosis import Blame
+from pytest_aite.support.system.host import relative_path
+from pytest_aite.support.text import did_you_mean
 
 _OF_THE_SCRIPT = (Reason.PRE_STATE, Reason.NO_ASSERTION)
 _NOT_THE_APPS_FAULT = (Reason.INTERNAL, Reason.CONNECTION_LOST)
@@ -35,10 +37,10 @@ _NOT_THE_APPS_FAULT = (Reason.INTERNAL, Reason.CONNECTION_LOST)
 class Aite:
     """A failed command raises an AssertionError whose `command` is its result."""
 
-    def __init__(self, request: pytest.FixtureRequest, setting: Setting, paths: Paths) -> None:
+    def __init__(self, request: pytest.FixtureRequest, setting: RunOptions, paths: Paths) -> None:
         self._request, self._setting, self._paths = request, setting, paths
         item = request.node
-        self._player = Player(setting, result_of(item))
+        self._player = TestRunner(setting, result_of(item))
         self._player.on_interrupt = self._announce_cleanups
         if item.ihook.pytest_aite_step_finished.get_hookimpls():
             self._player.on_step = lambda step: item.ihook.pytest_aite_step_finished(item=item, step=step)
@@ -207,4 +209,4 @@ class Aite:
                 capture.resume()
 
     def _from_root(self, path: Path) -> str:
-        return os.path.relpath(path, self._setting.shared.root)
+        return relative_path(path, self._setting.shared.root)

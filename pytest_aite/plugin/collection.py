@@ -15,7 +15,7 @@ import pytest
 
 from pytest_aite.config import find_root, has_config
 from pytest_aite.language.cases import Case, cases_of
-from pytest_aite.language.errors import ScriptError, printable
+from pytest_aite.language.errors import ScriptError
 from pytest_aite.language.plan import QUARANTINE, plan
 from pytest_aite.language.sessions import require_session_checks
 from pytest_aite.language.together import require_separate_lanes
@@ -25,6 +25,8 @@ from pytest_aite.plugin.options import id_of
 from pytest_aite.plugin.outcome import BLANK_RESULT
 from pytest_aite.plugin.state import run_of
 from pytest_aite.results import TestResult
+from pytest_aite.support.system.host import relative_path
+from pytest_aite.support.text import printable
 
 _LARGE_SUITE = 1000
 
@@ -57,7 +59,7 @@ class ScriptFile(pytest.Module):
         if own != run.paths.root and not has_config(run.paths.root) and has_config(own):
             raise self.CollectError(f"{self.path} would run without the config in {own}: run that folder by itself")
         try:
-            script = run.shared.linker.load(os.path.relpath(self.path, run_of(self.config).paths.root))
+            script = run.shared.linker.load(relative_path(self.path, run_of(self.config).paths.root))
             cases = cases_of(script)
             for case in {id(case.test): case for case in cases}.values():
                 self._foresee(script, case)

@@ -9,6 +9,7 @@ import pytest
 
 from pytest_aite.report.terminal import Paths, repairs_of
 from pytest_aite.results import TestResult
+from pytest_aite.support.system.host import relative_path
 
 
 def add_properties(report: pytest.TestReport, result: TestResult, paths: Paths) -> None:
@@ -33,9 +34,9 @@ def add_html(config: pytest.Config, report: pytest.TestReport, result: TestResul
     from pytest_html import extras
 
     from pytest_aite.report.gallery import Gallery
-    from pytest_aite.report.page import render_test
+    from pytest_aite.report.html import render_test
 
     folder = (config.invocation_params.dir / Path(os.path.expandvars(page)).expanduser()).parent
-    way_there = f"{os.path.relpath(paths.run_folder, folder)}/"
+    way_there = f"{relative_path(paths.run_folder, folder)}/"
     gallery = Gallery(paths.run_folder, way_there, carries_all=bool(config.getoption("self_contained_html")))
     report.extras = [*getattr(report, "extras", []), extras.html(render_test(result, gallery))]  # type: ignore[attr-defined]

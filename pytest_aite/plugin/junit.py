@@ -10,9 +10,9 @@ from xml.etree import ElementTree
 
 import pytest
 
-from pytest_aite.language.errors import printable
 from pytest_aite.results import TestResult
-from pytest_aite.storage import replace_file
+from pytest_aite.support.files import replace_file
+from pytest_aite.support.text import printable
 
 
 @contextlib.contextmanager

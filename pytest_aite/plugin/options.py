@@ -12,6 +12,8 @@ from typing import TYPE_CHECKING
 
 import pytest
 
+from pytest_aite.support.system.host import relative_path
+
 if TYPE_CHECKING:
     from pytest_aite.results import Options
 
@@ -47,6 +49,8 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     add("--aite-demo", action="store_true", help="Run at a viewer's pace, and make a video of each test.")
     add("--aite-demo-output", metavar="FILE", help="With --aite-demo, also copy the video there.")
     add("--aite-keep-frames", action="store_true", help="With --aite-demo, keep the frames after a success too.")
+    # For the commands that run pytest as a child.
+    add("--aite-receipt", type=Path, help=argparse.SUPPRESS)
     add("--aite-headed", action="store_true", help="Show the browser's window.")
     add("--aite-pause", action="store_true", help="Stop at a failure, with a prompt at which to try commands.")
     add("--aite-chrome", metavar="PATH", help="Chrome's program. Default: AITE_CHROME, the config's, else a search.")
@@ -76,7 +80,7 @@ def id_of(config: pytest.Config, path: Path, nodeid: str) -> str:
     """What names a test in the project's root."""
     if (root := root_of(config)) == config.rootpath:
         return nodeid
-    return f"{os.path.relpath(path, root)}::{nodeid.partition('::')[2]}"
+    return f"{relative_path(path, root)}::{nodeid.partition('::')[2]}"
 
 
 def results_folder(config: pytest.Config) -> Path:

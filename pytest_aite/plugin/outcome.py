@@ -12,6 +12,7 @@ from pytest_aite.plugin.extras import add_html, add_properties
 from pytest_aite.plugin.options import id_of
 from pytest_aite.plugin.state import run_of
 from pytest_aite.results import Status, TestResult
+from pytest_aite.support.system.host import relative_path
 
 RESULT: pytest.StashKey[TestResult] = pytest.StashKey()
 BLANK_RESULT: pytest.StashKey[Callable[[], TestResult]] = pytest.StashKey()
@@ -23,7 +24,7 @@ _OF_A_COMMAND = re.compile(r"pytest_aite\.plugin\.failures\.\w+:")
 
 def result_of(item: pytest.Item) -> TestResult:
     def of_python_test() -> TestResult:
-        file = os.path.relpath(item.path, run_of(item.config).paths.root)
+        file = relative_path(item.path, run_of(item.config).paths.root)
         named = id_of(item.config, item.path, item.nodeid)
         return TestResult(id=named, name=item.name, file=file, line=(item.location[1] or 0) + 1)
 
@@ -59,7 +60,7 @@ def note_phase(item: pytest.Item, report: pytest.TestReport) -> None:
     elif report.when == "teardown":
         result.status = item.stash.get(_VERDICT, Status.SKIPPED)
         run = run_of(item.config)
-        result = run.ledger.redacted(result)
+        result = run.collector.redacted(result)
         # A string, so that xdist can carry it to the controller.
         report.aite_result = result.model_dump_json()  # type: ignore[attr-defined]
         add_properties(report, result, run.paths)

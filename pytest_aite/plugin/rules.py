@@ -15,7 +15,7 @@ def rules_from(hooks: Any, config: pytest.Config) -> list[object]:
     return [rule for rules in given for rule in (rules if isinstance(rules, Iterable) else [rules])]
 
 
-class _Loader:
+class _RuleLoader:
     def __init__(self) -> None:
         self.rules: list[object] | None = None
 
@@ -27,7 +27,7 @@ class _Loader:
 
 def rules_of_project(root: Path) -> list[object] | None:
     """For a command that runs no test. None if pytest cannot start, which then has said why."""
-    loader = _Loader()
+    loader = _RuleLoader()
     folders = [str(folder) for folder in (root, root / "scripts") if folder.is_dir()]
     pytest.main(["--assert=plain", "--capture=no", *folders], plugins=[loader])
     return loader.rules

@@ -10,24 +10,26 @@ from typing import TYPE_CHECKING
 
 import pytest
 
-from pytest_aite.browser.finding import has_display
 from pytest_aite.browser.pool import Pool
-from pytest_aite.browser.process import BridgeSettings, Launch, foreign_launch
+from pytest_aite.browser.process import BridgeSettings, LaunchOptions, external_launch
 from pytest_aite.config import AiteConfig, ConfigError, checked_base_url, chrome_arguments, load_config
-from pytest_aite.engine.setting import DEFAULT_TIMEOUT, Setting, Shared, linker_for
-from pytest_aite.plugin.ledger import Ledger
+from pytest_aite.config.defaults import DEFAULT_TIMEOUT
+from pytest_aite.config.scripts import linker_for
+from pytest_aite.engine.context.options import RunOptions, WorkerState
 from pytest_aite.plugin.options import results_folder, root_of
 from pytest_aite.plugin.redacting import Redactor
 from pytest_aite.plugin.remote import files_of
+from pytest_aite.plugin.result_collector import ResultCollector
 from pytest_aite.plugin.rules import rules_from
-from pytest_aite.plugin.signals import termination_as_interrupt, uninterrupted
-from pytest_aite.plugin.state import FILMING
+from pytest_aite.plugin.state import VIDEO_MODE
 from pytest_aite.report.terminal import Paths
 from pytest_aite.results import TestResult
 from pytest_aite.support.secrets import Secrets
+from pytest_aite.support.system.host import has_display
+from pytest_aite.support.system.signals import termination_as_interrupt, uninterrupted
 
 if TYPE_CHECKING:
-    from pytest_aite.engine.player import Player
+    from pytest_aite.engine.runner.runner import TestRunner
     from pytest_aite.plugin.api import Aite
 
 
@@ -36,19 +38,22 @@ class Run:
         self._config = config
         self.paths = Paths(root_of(config), results_folder(config) / run_id, config.invocation_params.dir)
         self._secrets = Secrets()
-        self.ledger, self.redactor = Ledger(config, self.paths, self._secrets), Redactor(config, self._secrets)
+        self.collector, self.redactor = (
+            ResultCollector(config, self.paths, self._secrets),
+            Redactor(config, self._secrets),
+        )
         self._is_remote = getattr(config, "workerinput", {}).get("aite_is_remote", False)
         self.collected = 0
-        self.adjust: Callable[[Setting], object] = lambda setting: None
+        self.adjust: Callable[[RunOptions], object] = lambda setting: None
         """For the plugins of `aite schedule` and `aite author`, which no fixture may overrule."""
-        self.on_failure: Callable[[Player], object] | None = None
+        self.on_failure: Callable[[TestRunner], object] | None = None
         self.unsaved: dict[str, bytes] = {}
         self.before_posting: Callable[[], None] = lambda: None
         """For a `posts` test that a Python test runs. It may skip that."""
         self._cleanups = contextlib.ExitStack()
         self._cleanups.enter_context(termination_as_interrupt())
         self._cleanups.enter_context(self.redactor.installed())
-        self._cleanups.callback(self.ledger.close)
+        self._cleanups.callback(self.collector.close)
 
     @functools.cached_property
     def aite_config(self) -> AiteConfig:
@@ -59,9 +64,11 @@ class Run:
         pytest.fail(message, pytrace=False)
 
     @functools.cached_property
-    def shared(self) -> Shared:
+    def shared(self) -> WorkerState:
         pool = Pool(self.paths.run_folder.name, takes_turns=hasattr(self._config, "workerinput"))
-        return Shared(self.paths.root, linker_for(self.paths.root, self.aite_config, self.unsaved), pool, self._secrets)
+        return WorkerState(
+            self.paths.root, linker_for(self.paths.root, self.aite_config, self.unsaved), pool, self._secrets
+        )
 
     def setting(
         self,
@@ -70,7 +77,7 @@ class Run:
         base_url: str | None,
         bridge: BridgeSettings,
         profile: str | None,
-    ) -> Setting:
+    ) -> RunOptions:
         option = self._config.getoption
         try:
             # A live server's fixture may be an object that reads as its address.
@@ -78,25 +85,25 @@ class Run:
             if profile is not None:
                 config.profile_named(profile)
             arguments = chrome_arguments(config)
-            self.ledger.hold_folder()
+            self.collector.hold_folder()
         except (ConfigError, ValueError, OSError) as error:
             cause = {OSError: "the results cannot be written: ", ValueError: "the base URL "}
             message = next((text for kind, text in cause.items() if isinstance(error, kind)), "") + str(error)
         else:
             is_headed = option("aite_headed") or (option("aite_pause") and has_display())
-            foreign = None if option("aite_chrome") else foreign_launch(config, self.paths.root)
-            return Setting(
+            foreign = None if option("aite_chrome") else external_launch(config, self.paths.root)
+            return RunOptions(
                 self.shared,
                 config.model_copy(update={"probes": False}) if option("aite_no_probes") else config,
                 lambda: (
                     replace(foreign, bridge=bridge)
                     if foreign
-                    else Launch(str(request.getfixturevalue("aite_chrome")), arguments, is_headed, bridge=bridge)
+                    else LaunchOptions(str(request.getfixturevalue("aite_chrome")), arguments, is_headed, bridge=bridge)
                 ),
                 self.paths.run_folder,
                 base_url,
                 DEFAULT_TIMEOUT if option("aite_timeout") is None else option("aite_timeout"),
-                pictures_of_all_steps=option("aite_shots") == "all",
+                screenshots_all_steps=option("aite_shots") == "all",
                 profile=profile,
                 refreshes_auth=option("aite_refresh_auth"),
                 mutation=tuple(option("aite_mutation") or ()) or None,
@@ -106,29 +113,31 @@ class Run:
             )
         pytest.fail(message, pytrace=False)
 
-    def open(self, request: pytest.FixtureRequest, setting: Setting) -> Aite:
+    def open(self, request: pytest.FixtureRequest, setting: RunOptions) -> Aite:
         from pytest_aite.plugin.api import Aite
 
         self.adjust(setting)
         if request.path.suffix == ".py":
             self.shared.note_secrets_named_in(request.path)
-        if FILMING in self._config.stash:
-            self._config.stash[FILMING].equip(setting)
+        if VIDEO_MODE in self._config.stash:
+            self._config.stash[VIDEO_MODE].equip(setting)
         browser = Aite(request, setting, self.paths)
-        self.ledger.running, self.ledger.keep_runs = browser.result, setting.config.keep_runs
+        self.collector.running, self.collector.keep_runs = browser.result, setting.config.keep_runs
         return browser
 
     def pack_for_controller(self, report: pytest.TestReport, result: TestResult) -> None:
-        report.aite_keep_runs = self.ledger.keep_runs  # type: ignore[attr-defined]
+        report.aite_keep_runs = self.collector.keep_runs  # type: ignore[attr-defined]
         if self._is_remote:
             report.aite_files = files_of(result, self.paths)  # type: ignore[attr-defined]
 
     def finish(self, session: pytest.Session) -> None:
         with uninterrupted():
-            self.ledger.troubles += self.shared.flush_locks() if "shared" in vars(self) else []
-            written = self.ledger.finish(session)
-        if written and FILMING in self._config.stash:
-            self._config.stash[FILMING].conclude(session, written, self.paths.run_folder)
+            self.collector.troubles += self.shared.flush_locks() if "shared" in vars(self) else []
+            written = self.collector.finish(session)
+        if written and (receipt := self._config.getoption("aite_receipt")):
+            receipt.write_bytes(bytes(self.paths.run_folder))
+        if written and VIDEO_MODE in self._config.stash:
+            self._config.stash[VIDEO_MODE].conclude(session, written, self.paths.run_folder)
         if written:
             self._config.hook.pytest_aite_run_finished(config=self._config, run=written, folder=self.paths.run_folder)
 

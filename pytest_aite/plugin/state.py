@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, TextIO
 import pytest
 
 if TYPE_CHECKING:
-    from pytest_aite.plugin.filming import Filming
+    from pytest_aite.plugin.modes.video import VideoMode
     from pytest_aite.plugin.run import Run
 
-FILMING: pytest.StashKey[Filming] = pytest.StashKey()
+VIDEO_MODE: pytest.StashKey[VideoMode] = pytest.StashKey()
 RUN: pytest.StashKey[Run] = pytest.StashKey()
 STARTED: pytest.StashKey[datetime] = pytest.StashKey()
 STREAMS: pytest.StashKey[tuple[TextIO, TextIO]] = pytest.StashKey()
@@ -20,7 +20,7 @@ _RUN_ID: pytest.StashKey[str] = pytest.StashKey()
 
 
 def run_id_of(config: pytest.Config) -> str:
-    from pytest_aite.run_ids import new_run_id
+    from pytest_aite.support.run_ids import new_run_id
 
     of_controller = getattr(config, "workerinput", {}).get("aite_run_id")
     return config.stash.setdefault(_RUN_ID, of_controller or new_run_id(config.stash[STARTED]))

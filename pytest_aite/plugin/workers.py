@@ -11,7 +11,7 @@ from typing import Any
 import psutil
 import pytest
 
-from pytest_aite.engine.cleanups import GRACE_SECONDS
+from pytest_aite.engine.runner.cleanups import GRACE_SECONDS
 from pytest_aite.results import TestResult
 
 _HANDED_IN = "aite_results"

@@ -6,8 +6,8 @@ import re
 from collections import defaultdict
 from pathlib import Path
 
-from pytest_aite.descriptors import Entry
 from pytest_aite.repair.locks import Entries, LockError, LockStore
+from pytest_aite.results.fingerprints import Entry
 from pytest_aite.support.redaction import redacted
 from pytest_aite.support.secrets import Secrets
 

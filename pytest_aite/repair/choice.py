@@ -7,8 +7,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
-from pytest_aite.descriptors import Descriptor, Sketch
-from pytest_aite.repair.objections import OWN_MARKS, Purpose, why_doubtful, why_never
 from pytest_aite.repair.scoring import (
     DRIFTED,
     MARGIN,
@@ -19,7 +17,9 @@ from pytest_aite.repair.scoring import (
     score,
     shared_attributes,
 )
+from pytest_aite.repair.vetoes import OWN_MARKS, Purpose, why_doubtful, why_never
 from pytest_aite.repair.words import essence
+from pytest_aite.results.fingerprints import Descriptor, Fingerprint
 
 MAX_LOOK_ALIKES = 8
 _EPSILON = 1e-9
@@ -39,7 +39,7 @@ class Candidate:
         return self.key in other.ancestors or other.key in self.ancestors
 
 
-class Outcome(StrEnum):
+class RepairOutcome(StrEnum):
     REPAIRED = "repaired"
     DRIFTED = "drifted"
     AMBIGUOUS = "ambiguous"
@@ -54,7 +54,7 @@ class Scored:
 
 @dataclass(frozen=True)
 class Decision:
-    outcome: Outcome
+    outcome: RepairOutcome
     best: Scored | None = None
     runner_up: Scored | None = None
     why: str = ""
@@ -87,12 +87,12 @@ def remember(chosen: Candidate, page: Sequence[Candidate]) -> Descriptor:
     return Descriptor(**{**dict(element), "look_alikes": look_alikes, "neighbours": neighbours})
 
 
-def _sketch_of(element: Descriptor) -> Sketch:
-    return Sketch(**{name: getattr(element, name) for name in Sketch.model_fields})
+def _sketch_of(element: Descriptor) -> Fingerprint:
+    return Fingerprint(**{name: getattr(element, name) for name in Fingerprint.model_fields})
 
 
-def _marks_of(element: Descriptor) -> Sketch:
-    return Sketch(**{name: getattr(element, name) for name in ("kind", "shape", *OWN_MARKS)})
+def _marks_of(element: Descriptor) -> Fingerprint:
+    return Fingerprint(**{name: getattr(element, name) for name in ("kind", "shape", *OWN_MARKS)})
 
 
 def decide(old: Descriptor, page: Sequence[Candidate], purpose: Purpose | None = None) -> Decision:
@@ -114,23 +114,25 @@ def decide(old: Descriptor, page: Sequence[Candidate], purpose: Purpose | None =
             ranked[ranked.index(same)] = Scored(one.candidate, same.score)
     best, runner_up = (*ranked, None, None)[:2]
     if best is None or best.score < DRIFTED:
-        return Decision(Outcome.NOT_FOUND, why=refusal)
+        return Decision(RepairOutcome.NOT_FOUND, why=refusal)
     if not best.candidate.is_enabled:
-        return Decision(Outcome.NOT_FOUND, why=f'"{own_words(best.candidate.element)}" is like it, but is disabled')
+        return Decision(
+            RepairOutcome.NOT_FOUND, why=f'"{own_words(best.candidate.element)}" is like it, but is disabled'
+        )
     if runner_up and best.score - runner_up.score < MARGIN - _EPSILON:
-        return Decision(Outcome.AMBIGUOUS, best, runner_up)
+        return Decision(RepairOutcome.AMBIGUOUS, best, runner_up)
     why = why_doubtful(old, best.candidate.element, purpose)
     if why or best.score < REPAIRED:
-        return Decision(Outcome.DRIFTED, best, runner_up, why or "too much about it has changed")
-    return Decision(Outcome.REPAIRED, best, runner_up)
+        return Decision(RepairOutcome.DRIFTED, best, runner_up, why or "too much about it has changed")
+    return Decision(RepairOutcome.REPAIRED, best, runner_up)
 
 
-def _plausible(old: Sketch, page: Sequence[Candidate]) -> list[Candidate]:
+def _plausible(old: Fingerprint, page: Sequence[Candidate]) -> list[Candidate]:
     """Nothing reaches a threshold without some of the words or an attribute, and that is quick to tell."""
     words = {word for text in (old.words, old.placeholder, old.beside) for word in essence(text)}
     joined = "".join(essence(own_words(old)))
 
-    def is_plausible(new: Sketch) -> bool:
+    def is_plausible(new: Fingerprint) -> bool:
         if not kind_likeness(old, new):
             return False
         theirs = essence(own_words(new)) + essence(new.beside)

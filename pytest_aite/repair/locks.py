@@ -2,24 +2,23 @@
 
 from __future__ import annotations
 
-import contextlib
 import functools
 import json
-import os
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict
 
-from pytest_aite import posix
-from pytest_aite.descriptors import Entry
-from pytest_aite.language.source import encoding_of, refuse_half_characters
-from pytest_aite.storage import replace_file
+from pytest_aite.config.discovery import LOCK_SUFFIX
+from pytest_aite.results.fingerprints import Entry
+from pytest_aite.support.files import replace_file
+from pytest_aite.support.system.file_locks import FileLock
+from pytest_aite.support.text import encoding_of, refuse_half_characters
+from pytest_aite.support.versioned import StoredFileError, parse_record
 
 VERSION = 1
-SUFFIX = ".lock.json"
 MAX_LOCK_BYTES = 50 * 1024 * 1024
 
 
@@ -38,14 +37,14 @@ Entries = dict[str, Entry]
 
 
 def script_of(lock: Path) -> Path:
-    return lock.with_name(re.sub(f"(?i){re.escape(SUFFIX)}$", "", lock.name))
+    return lock.with_name(re.sub(f"(?i){re.escape(LOCK_SUFFIX)}$", "", lock.name))
 
 
 class LockStore:
     """Subclass it, and override `path_for`, to keep locks elsewhere."""
 
     def path_for(self, script: Path) -> Path:
-        return script.with_name(script.name + SUFFIX)
+        return script.with_name(script.name + LOCK_SUFFIX)
 
     def read(self, script: Path) -> Entries:
         """Raises LockError."""
@@ -63,7 +62,10 @@ class LockStore:
         """Applies the change to what the file holds now, so that no other process's entries are lost."""
         path = self.path_for(script)
         try:
-            with _exclusive(path.parent):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            # The folder is what is locked, since the file is replaced and a second file would be litter.
+            with FileLock(path.parent) as folder:
+                folder.acquire()
                 before = self.read(script)
                 after = change(dict(before))
                 if after == before:
@@ -79,25 +81,15 @@ class LockStore:
 def entries_in(data: bytes, name: str) -> Entries:
     """Raises LockError."""
     try:
-        return dict(_parse(data))
+        return dict(_parse(data, name))
+    except StoredFileError as error:
+        raise LockError(error) from None
     except (ValueError, RecursionError) as error:
         raise LockError(f"{name} cannot be read: {error}") from None
 
 
-@contextlib.contextmanager
-def _exclusive(folder: Path) -> Iterator[None]:
-    """The folder is what is locked, since the file is replaced and a second file would be litter."""
-    folder.mkdir(parents=True, exist_ok=True)
-    descriptor = os.open(folder, os.O_RDONLY)
-    try:
-        posix.lock(descriptor)
-        yield
-    finally:
-        os.close(descriptor)
-
-
 @functools.lru_cache(maxsize=1)  # Each of a script's tests reads the same lock.
-def _parse(data: bytes) -> Entries:
+def _parse(data: bytes, name: str) -> Entries:
     if len(data) > MAX_LOCK_BYTES:
         raise ValueError("it is over the limit of 50 MB")
     text = data.decode(encoding_of(data))
@@ -105,15 +97,8 @@ def _parse(data: bytes) -> Entries:
         raise ValueError(f"it has a merge conflict at line {text.count(chr(10), 0, conflict.start()) + 1}")
     if not text.strip():
         raise ValueError("it is empty")
-    refuse_half_characters(content := json.loads(text))
-    version = content.get("version") if isinstance(content, dict) else None
-    if isinstance(version, int) and version > VERSION:
-        raise ValueError(f"it has version {version}, which needs a newer pytest-aite")
-    try:
-        return Lock.model_validate(content).targets
-    except ValidationError as error:
-        fault = error.errors()[0]
-        raise ValueError(f"{'.'.join(map(str, fault['loc'])) or 'the whole'}: {fault['msg']}") from None
+    refuse_half_characters(json.loads(text))
+    return parse_record(Lock, data, name).targets
 
 
 def _serialise(entries: Entries) -> bytes:

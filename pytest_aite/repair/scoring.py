@@ -8,9 +8,9 @@ import re
 
 from rapidfuzz.distance import Indel
 
-from pytest_aite.descriptors import Descriptor, Kind, Sketch
-from pytest_aite.repair.steady import VARIES
+from pytest_aite.repair.normalize import VARIES
 from pytest_aite.repair.words import Change, Comparison, changes_weighty_word, compare, essence, overlap
+from pytest_aite.results.fingerprints import Descriptor, ElementKind, Fingerprint
 
 REPAIRED = 0.85
 MARGIN = 0.15
@@ -38,17 +38,17 @@ _PLACE_OF_SAME_MARK = 0.65
 # A script names an attribute because it is there, and seldom cares which. One that changed says little.
 _CHANGED_ATTRIBUTE = 0.3
 _BY_BAND_DISTANCE = (1.0, 0.9, 0.45, 0.1)
-_PRESSED = {Kind.BUTTON, Kind.LINK, Kind.CHOICE}
-_PLAIN = {Kind.HEADING, Kind.OTHER}
-FIELDS = {Kind.TEXT_FIELD, Kind.PASSWORD, Kind.SELECT, Kind.FILE, Kind.SLIDER}
+_PRESSED = {ElementKind.BUTTON, ElementKind.LINK, ElementKind.CHOICE}
+_PLAIN = {ElementKind.HEADING, ElementKind.OTHER}
+FIELDS = {ElementKind.TEXT_FIELD, ElementKind.PASSWORD, ElementKind.SELECT, ElementKind.FILE, ElementKind.SLIDER}
 ATTRIBUTES = ("testid", "id", "name", "href")
 
 
-def own_words(element: Sketch) -> str:
+def own_words(element: Fingerprint) -> str:
     return element.words or element.placeholder or element.beside
 
 
-def compare_words(old: Sketch, new: Sketch) -> Comparison | None:
+def compare_words(old: Fingerprint, new: Fingerprint) -> Comparison | None:
     """None if the element has no words by which to know it."""
     if old.words and new.words:
         return compare(old.words, new.words)
@@ -60,7 +60,7 @@ def compare_words(old: Sketch, new: Sketch) -> Comparison | None:
     return compare(one, other) if one and other else None
 
 
-def shared_attributes(old: Sketch, new: Sketch) -> list[str]:
+def shared_attributes(old: Fingerprint, new: Fingerprint) -> list[str]:
     """Those that are the same, and hold nothing that varies."""
     values = ((name, getattr(old, name), getattr(new, name)) for name in ATTRIBUTES)
     return [name for name, one, other in values if one and one == other and VARIES not in one]
@@ -71,16 +71,16 @@ def leads_alone_to_same_address(old: Descriptor, new: Descriptor) -> bool:
     return is_alone and not changes_weighty_word(old.words, new.words)
 
 
-def kind_likeness(old: Sketch, new: Sketch) -> float:
+def kind_likeness(old: Fingerprint, new: Fingerprint) -> float:
     if old.kind == new.kind:
         return 1.0
     kinds = {old.kind, new.kind}
     if kinds <= _PRESSED or kinds <= _PLAIN:
         return 0.7
-    return 0.3 if kinds <= _PRESSED | _PLAIN or kinds == {Kind.SELECT, Kind.TEXT_FIELD} else 0.0
+    return 0.3 if kinds <= _PRESSED | _PLAIN or kinds == {ElementKind.SELECT, ElementKind.TEXT_FIELD} else 0.0
 
 
-def is_in_footer(element: Sketch) -> bool:
+def is_in_footer(element: Fingerprint) -> bool:
     return "contentinfo" in element.regions
 
 
@@ -135,13 +135,13 @@ def _words(old: Descriptor, new: Descriptor) -> float:
     return _REWORDED_FLOOR + _REWORDED_SPAN * comparison.overlap
 
 
-def is_known_by_name(old: Sketch, new: Sketch) -> bool:
+def is_known_by_name(old: Fingerprint, new: Fingerprint) -> bool:
     """A field with no label keeps its `name`, though the text beside it is reworded."""
     is_bare = old.kind in FIELDS and not old.words and not old.placeholder
     return is_bare and "name" in shared_attributes(old, new) and overlap(old.beside, new.words or new.beside) > 0
 
 
-def _attributes(old: Sketch, new: Sketch) -> float | None:
+def _attributes(old: Fingerprint, new: Fingerprint) -> float | None:
     pairs = [(getattr(old, name), getattr(new, name)) for name in ATTRIBUTES]
     likeness = [1.0 if one == other else _similar(one, other) for one, other in pairs if one and other]
     return max(likeness, default=None)

@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import contextlib
-import os
 import re
 import shutil
 from pathlib import Path
 
-from pytest_aite import posix
-from pytest_aite.run_ids import start_of
+from pytest_aite.support.run_ids import start_of
+from pytest_aite.support.system.file_locks import FileLock
 
 DEFAULT_KEEP_RUNS = 50
 _PRUNABLE = ".prunable"
@@ -29,14 +28,14 @@ def run_folders(results: Path) -> list[Path]:
     return sorted(folders, key=lambda folder: (start_of(folder.name), folder.stat().st_mtime_ns))
 
 
-def hold(folder: Path) -> int:
-    """Makes a run's folder. Until the descriptor is closed no other run prunes it. Raises OSError."""
+def hold(folder: Path) -> FileLock:
+    """Makes a run's folder. Until the lock is closed no other run prunes it. Raises OSError."""
     folder.mkdir(parents=True, exist_ok=True)
-    descriptor = os.open(folder, os.O_RDONLY)
+    lock = FileLock(folder)
     # Some network file systems have no locks.
     with contextlib.suppress(OSError):
-        posix.lock(descriptor, shared=True)
-    return descriptor
+        lock.acquire(shared=True)
+    return lock
 
 
 def mark_prunable(folder: Path) -> None:
@@ -55,12 +54,9 @@ def prune(current: Path, keep: int | None) -> None:
 
 
 def _remove(folder: Path) -> None:
-    descriptor = os.open(folder, os.O_RDONLY)
-    try:
-        if not posix.lock(descriptor, waits=False):
+    with FileLock(folder) as lock:
+        if not lock.acquire(waits=False):
             return
         is_latest = folder.with_name("latest").resolve() == folder.resolve()
         if not is_latest and all(_OURS.fullmatch(entry.name) for entry in folder.iterdir()):
             shutil.rmtree(folder)
-    finally:
-        os.close(descriptor)

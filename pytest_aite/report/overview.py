@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections import defaultdict
 from dataclasses import dataclass
 
-from pytest_aite.diagnoses import Blame, Diagnosis
 from pytest_aite.results import NO_ASSERTION, Repair, RunResult, Status, TestResult
+from pytest_aite.results.diagnosis import Blame, Diagnosis
 
 Numbered = list[tuple[int, TestResult]]
 _COMPARED = ("kind", "words", "beside", "placeholder", "testid", "id", "name", "href", "row", "heading", "tag", "page")

@@ -8,7 +8,8 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from pytest_aite.results import RunResult, TestResult
-from pytest_aite.storage import replace_file
+from pytest_aite.support.files import replace_file
+from pytest_aite.support.system import host
 
 
 def write_run(run: RunResult, folder: Path) -> None:
@@ -58,13 +59,13 @@ def point_latest_at(folder: Path) -> None:
         latest.rename(folder.with_name(f"latest-before-{folder.name}"))
     link = folder.with_name(f".latest-{os.getpid()}")
     link.unlink(missing_ok=True)
-    link.symlink_to(folder.name, target_is_directory=True)
+    host.link(link, folder.name, is_folder=True)
     link.replace(latest)
 
 
 def write_report(run: RunResult, folder: Path) -> Path:
     """Raises OSError."""
-    from pytest_aite.report.page import render_report
+    from pytest_aite.report.html import render_report
 
     replace_file(folder / "report.html", render_report(run, folder).encode())
     return folder / "report.html"

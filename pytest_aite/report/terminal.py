@@ -7,9 +7,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from pytest_aite.diagnoses import Diagnosis, Layer
-from pytest_aite.language.errors import printable
 from pytest_aite.results import CommandResult, Reason, Repair, StepResult, TestResult
+from pytest_aite.results.diagnosis import Diagnosis, Layer
+from pytest_aite.support.system.host import relative_path
+from pytest_aite.support.text import printable
 
 _MAX_MESSAGE_LINES = 40
 
@@ -29,7 +30,7 @@ class Paths:
         return self._from_here(self.run_folder / path)
 
     def _from_here(self, path: Path) -> str:
-        relative = os.path.relpath(path, self.here)
+        relative = relative_path(path, self.here)
         return os.path.normpath(path) if relative.startswith("../..") else relative
 
 

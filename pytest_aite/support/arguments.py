@@ -4,8 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
+from pytest_aite.support.errors import UserError
+from pytest_aite.support.system.host import split_command
+
 TAKE_A_VALUE = frozenset(
-    f"--aite-{name}" for name in "base-url chrome demo-output mutation profile results shots timeout".split()
+    f"--aite-{name}" for name in "base-url chrome demo-output mutation profile receipt results shots timeout".split()
 )
 
 
@@ -18,3 +21,10 @@ def with_values_joined(arguments: Iterable[str]) -> list[str]:
         else:
             joined.append(argument)
     return joined
+
+
+def split_options(given: str) -> list[str]:
+    try:
+        return with_values_joined(split_command(given))
+    except ValueError as error:
+        raise UserError(f"--pytest cannot be split as a shell would: {error}") from None

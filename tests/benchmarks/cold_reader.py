@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from fixtures.parcels import parcel_service
-from tests.support.project import Project
+from tests.helpers.project import Project
 
 APP, SCRIPT, UNCLEAR = "the app", "the script", "cannot tell"
 LIST = 'step "Find the parcel for Mia"\nverify role:row has:"Mia" text~:"On its way"'
@@ -111,7 +111,7 @@ def build(folder):
 
 if __name__ == "__main__":
     from conftest import keep_chrome_on_loopback
-    from tests.support.viewing import picture_of
+    from tests.helpers.viewing import picture_of
 
     keep_chrome_on_loopback()
     parser = argparse.ArgumentParser(description=__doc__)

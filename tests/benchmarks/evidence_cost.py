@@ -16,9 +16,9 @@ from mycdp import audits, log, runtime
 from conftest import keep_chrome_on_loopback
 from pytest_aite.browser import console, tab
 from pytest_aite.browser.network import journal
-from pytest_aite.cli.visits import _browser
-from pytest_aite.engine.typed import step_of
+from pytest_aite.language.inline import step_of
 from pytest_aite.results import CommandResult
+from pytest_aite.tools.inspect.commands import _browser
 
 PAIRS = 150
 PAGE = """<!doctype html><script>
@@ -30,8 +30,8 @@ Promise.all(urls.map((url) => fetch(url).then((reply) => reply.text()))).then(()
 @contextlib.contextmanager
 def without_evidence():
     with (
-        mock.patch.object(journal.Journal, "follow", lambda *_: None),
-        mock.patch.object(console.Console, "follow", lambda *_: False),
+        mock.patch.object(journal.NetworkLog, "follow", lambda *_: None),
+        mock.patch.object(console.ConsoleLog, "follow", lambda *_: False),
         mock.patch.object(audits, "enable", lambda: runtime.evaluate("0")),
         mock.patch.object(log, "enable", lambda: runtime.evaluate("0")),
         mock.patch.multiple(tab, _BUFFER_BYTES=0, _MAX_REPLY_BYTES=0),

@@ -11,12 +11,12 @@ from pathlib import Path
 import atheris
 
 with atheris.instrument_imports(include=["pytest_aite", "json"]):
-    from pytest_aite.editing.formatting import formatted
     from pytest_aite.language.cases import cases_of
     from pytest_aite.language.errors import ScriptError
     from pytest_aite.language.linker import Linker
     from pytest_aite.language.plan import plan
     from pytest_aite.repair import choice, locks
+    from pytest_aite.tools.lint.formatting import formatted
 
 ROOT = Path(__file__).parents[2]
 FRAGMENT = b'step "F"\nset a "${b}"\n'

@@ -4,15 +4,15 @@ pytest tests/benchmarks/APP -p tests.benchmarks.names_oracle --aite-base-url URL
 """
 
 from pytest_aite.language.aria import ROLES
-from tests.support.accessibility import read_page
-from tests.support.inside import context_of
+from tests.helpers.accessibility import read_page
+from tests.helpers.inside import context_of
 
 readings = {}
 
 
 def pytest_aite_step_finished(item):
     aite = item.funcargs["aite"]
-    if context_of(aite).tab.frames.main.heading_to is None:
+    if context_of(aite).tab.frames.main.pending_url is None:
         readings.update({str(one): one for one in read_page(aite) if one.chrome_role in ROLES})
 
 

@@ -16,11 +16,11 @@ from pathlib import Path
 
 from mycdp import runtime
 
-from pytest_aite.descriptors import Kind
-from pytest_aite.engine.targets.sketching import hints_for
-from pytest_aite.repair.choice import Candidate, Outcome, decide, remember, with_addresses_counted
-from pytest_aite.repair.steady import Steadier
-from tests.support.inside import context_of, on_loop
+from pytest_aite.engine.locators.fingerprinting import hints_for
+from pytest_aite.repair.choice import Candidate, RepairOutcome, decide, remember, with_addresses_counted
+from pytest_aite.repair.normalize import Normalizer
+from pytest_aite.results.fingerprints import ElementKind
+from tests.helpers.inside import context_of, on_loop
 
 DATA = Path(os.environ.get("AITE_REPAIR_DATA", Path(__file__).parents[3] / "shared" / "repair"))
 RULES = {"testid": "data-testid", "ignoresCase": True}
@@ -39,11 +39,15 @@ class Tally:
         self.wrong = []
 
     def add(self, group, case, decision, is_right):
-        is_wrong = decision.outcome is Outcome.REPAIRED and not is_right(decision.best.candidate)
+        is_wrong = decision.outcome is RepairOutcome.REPAIRED and not is_right(decision.best.candidate)
         self.counts[group]["WRONG" if is_wrong else decision.outcome.value] += 1
         if is_wrong:
             self.wrong.append(f"{group}: {case['id']} ({decision.best.score:.2f})")
-        if os.environ.get("AITE_REPAIR_MISSES") and decision.outcome is not Outcome.REPAIRED and group == "human pairs":
+        if (
+            os.environ.get("AITE_REPAIR_MISSES")
+            and decision.outcome is not RepairOutcome.REPAIRED
+            and group == "human pairs"
+        ):
             print(case["id"], decision.outcome, decision.why, decision.best and round(decision.best.score, 2))
 
     def report(self):
@@ -63,12 +67,17 @@ def are_nested(one, other):
 def facts_of(element):
     tags = re.findall(r"/([\w-]+)", element["xpath"])[2:-1]
     is_field = element["tag"] in ("input", "textarea") and not element["is_button"]
-    kinds = {"a": Kind.LINK, "button": Kind.BUTTON, "select": Kind.SELECT, "input": Kind.BUTTON}
-    other = Kind.HEADING if re.fullmatch(r"h\d", element["tag"]) else Kind.OTHER
+    kinds = {
+        "a": ElementKind.LINK,
+        "button": ElementKind.BUTTON,
+        "select": ElementKind.SELECT,
+        "input": ElementKind.BUTTON,
+    }
+    other = ElementKind.HEADING if re.fullmatch(r"h\d", element["tag"]) else ElementKind.OTHER
     return {
         **{name: element[name] for name in ("tag", "id", "name", "href")},
         **dict.fromkeys(("testid", "beside", "row", "heading"), ""),
-        "kind": Kind.TEXT_FIELD if is_field else kinds.get(element["tag"], other),
+        "kind": ElementKind.TEXT_FIELD if is_field else kinds.get(element["tag"], other),
         "words": "" if is_field else element["text"] or element["alt"],
         "placeholder": element["text"] if is_field else "",
         "classes": element["class"],
@@ -83,12 +92,12 @@ def facts_of(element):
 def test_dumps():
     tally = Tally()
     for pair in pairs(saved=False):
-        steadier = Steadier(re.sub(r"^https://web.archive.org/web/\w+/", "", pair["new_url"]))
+        normalizer = Normalizer(re.sub(r"^https://web.archive.org/web/\w+/", "", pair["new_url"]))
         olds = {element["xpath"]: element for element in pair["old_elements"]}
 
-        def candidate(element, steadier=steadier):
+        def candidate(element, normalizer=normalizer):
             above = frozenset(element["xpath"][: slash.start()] for slash in re.finditer("/", element["xpath"]))
-            return Candidate(steadier.describe(facts_of(element)), element["xpath"], above)
+            return Candidate(normalizer.describe(facts_of(element)), element["xpath"], above)
 
         page = [candidate(element) for element in pair["new_elements"]]
         for case in pair["cases"]:
@@ -113,7 +122,7 @@ class Page:
         path.write_bytes(gzip.decompress((DATA / name).read_bytes()))
         aite.do('goto "file:${path}"', path=path)
         self._aite, self._agent = aite, context_of(aite).tab.frames.main.agent
-        self._steadier = Steadier("http://127.0.0.1/")
+        self._steadier = Normalizer("http://127.0.0.1/")
 
     def _ask(self, method, params):
         async def ask():
@@ -122,7 +131,7 @@ class Page:
         return on_loop(self._aite, ask())
 
     def _candidate(self, seen):
-        element = self._steadier.describe({**seen["facts"], "kind": Kind(seen["facts"]["kind"])})
+        element = self._steadier.describe({**seen["facts"], "kind": ElementKind(seen["facts"]["kind"])})
         near = seen.get("neighbours")
         neighbours = None if near is None else tuple(self._candidate(other).element for other in near)
         return Candidate(element, seen["key"], frozenset(seen["ancestors"]), seen["is_enabled"], neighbours)

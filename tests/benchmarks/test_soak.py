@@ -2,7 +2,7 @@
 
 import time
 
-from tests.support.inside import chrome_of
+from tests.helpers.inside import chrome_of
 
 # A command every 2 minutes, with idle gaps of 10.
 MINUTES = [minute for minute in range(0, 61, 2) if minute % 20 <= 10]

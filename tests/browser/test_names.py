@@ -6,8 +6,8 @@ import pytest
 
 from pytest_aite.browser.extension import SOURCE
 from pytest_aite.language.aria import ROLES
-from tests.support.accessibility import read_page
-from tests.support.markup import Generator
+from tests.helpers.accessibility import read_page
+from tests.helpers.markup import Generator
 
 
 @pytest.mark.parametrize("page", ["shop", "fields", "choices", "pointer", "shadows", "windows", "names"])

@@ -8,7 +8,7 @@ import pytest
 import trustme
 
 from fixtures.faults import trust
-from tests.support.project import PYTEST, ROOT
+from tests.helpers.project import PYTEST, ROOT
 
 pytestmark = [
     pytest.mark.slow,

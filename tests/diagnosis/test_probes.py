@@ -5,10 +5,10 @@ import time
 import pytest
 
 from fixtures.faults import dead_port
+from pytest_aite.diagnosis.probe_targets import ProbeTarget
 from pytest_aite.diagnosis.probes import ProbeSettings, probe
 from pytest_aite.diagnosis.probes.budget import Budget
 from pytest_aite.diagnosis.probes.chrome_settings import is_proxied, mapped
-from pytest_aite.diagnosis.targets import Target
 
 RULES = ("--host-resolver-rules=MAP a.test 127.0.0.1:81, MAP *.b.test [::1], MAP * ~NOTFOUND, EXCLUDE c.test",)
 
@@ -26,14 +26,14 @@ def test_a_host_behind_a_proxy_is_not_probed(monkeypatch, tmp_path):
     monkeypatch.setenv("no_proxy", "near.test")
     assert [is_proxied(f"https://{host}.test/", ()) for host in ("far", "near")] == [True, False]
     assert not is_proxied("https://far.test/", ("--no-proxy-server",))
-    (reading,) = probe([Target("https://far.test/")], ProbeSettings(tmp_path, RULES)).hosts
+    (reading,) = probe([ProbeTarget("https://far.test/")], ProbeSettings(tmp_path, RULES)).hosts
     assert (reading.unprobed, reading.system) == ("it is reached through a proxy", None)
 
 
 @pytest.mark.slow
 def test_a_server_that_says_nothing_is_given_up(tmp_path):
     with dead_port(is_silent=True) as port:
-        targets = [Target(f"{scheme}://127.0.0.1:{port}/", may_fetch=True) for scheme in ("http", "https")]
+        targets = [ProbeTarget(f"{scheme}://127.0.0.1:{port}/", may_fetch=True) for scheme in ("http", "https")]
         plain, secure = (one.way for one in probe(targets, ProbeSettings(tmp_path)).hosts)
     assert (plain.connect.error, plain.fetch.error, secure.handshake.error) == (None, "ERR_TIMED_OUT", "ERR_TIMED_OUT")
 
@@ -46,7 +46,7 @@ def test_early_hints_are_not_the_response(tmp_path):
 
     with socketserver.TCPServer(("127.0.0.1", 0), Handler) as server:
         threading.Thread(target=server.handle_request, daemon=True).start()
-        target = Target(f"http://127.0.0.1:{server.server_address[1]}/", may_fetch=True)
+        target = ProbeTarget(f"http://127.0.0.1:{server.server_address[1]}/", may_fetch=True)
         assert probe([target], ProbeSettings(tmp_path)).hosts[0].way.status == 503
 
 

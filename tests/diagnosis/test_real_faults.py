@@ -8,8 +8,8 @@ import pytest
 from fixtures.faults import dead_port
 from fixtures.server import serving
 from pytest_aite.browser.network.journal import MAX_RECORDS
-from tests.support.inside import context_of
-from tests.support.project import AITE, ROOT
+from tests.helpers.inside import context_of
+from tests.helpers.project import AITE, ROOT
 
 pytestmark = [pytest.mark.slow, pytest.mark.serial]
 

@@ -8,32 +8,32 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pytest_aite.browser.console import Message, Said
+from pytest_aite.browser.console import ConsoleMessage, MessageType
 from pytest_aite.browser.network.journal import Redirect, RequestRecord
-from pytest_aite.diagnoses import Layer
-from pytest_aite.diagnosis.evidence import Evidence, Page, Symptom, Times
+from pytest_aite.diagnosis.evidence import Evidence, PageState, Symptom, Times
 from pytest_aite.diagnosis.machine_rules import MIN_FREE_BYTES
-from pytest_aite.diagnosis.readings import (
-    Answer,
+from pytest_aite.diagnosis.probe_results import (
     Certificate,
-    HostReading,
-    MachineReading,
-    Outcome,
-    Readings,
-    Route,
-    Way,
+    DnsAnswer,
+    HostProbe,
+    IpRoute,
+    MachineProbe,
+    NetworkPath,
+    ProbeOutcome,
+    ProbeResults,
 )
+from pytest_aite.diagnosis.probe_targets import MAX_HOSTS, targets_of
 from pytest_aite.diagnosis.rules import diagnose
-from pytest_aite.diagnosis.targets import MAX_HOSTS, targets_of
 from pytest_aite.diagnosis.timeline import Timeline
 from pytest_aite.results import Reason
+from pytest_aite.results.diagnosis import Layer
 
 SITE, FAR = "https://shop.test", "192.0.2.7"
 NOW = datetime(2030, 1, 1, tzinfo=UTC)
-MACHINE = MachineReading(NOW, {"results": 2**30}, 2**30, ["eth0"])
+MACHINE = MachineProbe(NOW, {"results": 2**30}, 2**30, ["eth0"])
 SYMPTOM = Symptom(Reason.MISMATCH, 100, 105, "verify", "text", "credit 42", "Look")
 TIMES = Times(horizon=90, last_action=99, step=99)
-PAGE = Page(f"{SITE}/account", "tab", frozenset({"now"}), "now")
+PAGE = PageState(f"{SITE}/account", "tab", frozenset({"now"}), "now")
 
 
 def request(path="/api/a", status=200, began=99.5, took=0.1, **facts):
@@ -51,12 +51,12 @@ def broken(error, path="/api/a", **facts):
     return request(path, None, error=f"ERR_{error}", **facts)
 
 
-def thrown(at=99.6, kind=Said.EXCEPTION, text="Uncaught TypeError: x", **facts):
-    return Message(kind, text, at, **{"tab": "tab", "source": f"{SITE}/app.js"} | facts)
+def thrown(at=99.6, kind=MessageType.EXCEPTION, text="Uncaught TypeError: x", **facts):
+    return ConsoleMessage(kind, text, at, **{"tab": "tab", "source": f"{SITE}/app.js"} | facts)
 
 
 def policy(directive, url=f"{SITE}/api/a"):
-    return thrown(kind=Said.POLICY, text=f"{directive} forbids it", directive=directive, blocked_url=url)
+    return thrown(kind=MessageType.POLICY, text=f"{directive} forbids it", directive=directive, blocked_url=url)
 
 
 DOCUMENT = request("/account", began=50, kind="Document")
@@ -64,20 +64,20 @@ DOCUMENT = request("/account", began=50, kind="Document")
 
 def evidence(*seen, document=DOCUMENT, page=PAGE, noise=(), **symptom):
     requests = (document, *(one for one in seen if isinstance(one, RequestRecord)))
-    messages = tuple(one for one in seen if isinstance(one, Message))
+    messages = tuple(one for one in seen if isinstance(one, ConsoleMessage))
     return Evidence(replace(SYMPTOM, **symptom), TIMES, page, requests, messages, noise=noise)
 
 
 def verdict(*seen, machine=MACHINE, host=None, **facts):
     """The likely layer, with a `?` where it is only suspect."""
-    found = diagnose(evidence(*seen, **facts), Readings(machine, [host] if host else []))
+    found = diagnose(evidence(*seen, **facts), ProbeResults(machine, [host] if host else []))
     return found.likely + "?" * (not found.is_sure and found.likely not in ("ui", "unknown"))
 
 
 def probed(seconds=0.01, connect=None, route=None, **facts):
-    way = Way(FAR, 443, route or Route(FAR), Outcome(connect))
-    return HostReading(
-        SITE, "shop.test", **{"system": Answer("the system", (FAR,), seconds=seconds), "way": way} | facts
+    way = NetworkPath(FAR, 443, route or IpRoute(FAR), ProbeOutcome(connect))
+    return HostProbe(
+        SITE, "shop.test", **{"system": DnsAnswer("the system", (FAR,), seconds=seconds), "way": way} | facts
     )
 
 
@@ -150,9 +150,9 @@ OBSERVED = {
         (thrown(tab="other"), "page"),
     ],
     "logged": [
-        (thrown(kind=Said.ERROR), "ui"),
-        (thrown(kind=Said.CAUGHT), "page?"),
-        (thrown(kind=Said.REJECTION), "page"),
+        (thrown(kind=MessageType.ERROR), "ui"),
+        (thrown(kind=MessageType.CAUGHT), "page?"),
+        (thrown(kind=MessageType.REJECTION), "page"),
     ],
     "whose code": [(thrown(source=WIDGET), "page?"), (thrown(source="https://x.example/gtm.js"), "ui")],
     "policy": [
@@ -198,7 +198,7 @@ def test_a_fault_of_the_page_s_load_is_only_suspect_beside_a_sign_of_an_old_scri
     for fault, layer in ((request(status=500), "http"), (thrown(), "page")):
         for sign in ({"reason": Reason.AMBIGUOUS}, {"look_alike": "testid:sum"}):
             assert verdict(fault, **sign) == layer
-            found = diagnose(evidence(fault, document=replace(DOCUMENT, began=99.1), **sign), Readings(MACHINE))
+            found = diagnose(evidence(fault, document=replace(DOCUMENT, began=99.1), **sign), ProbeResults(MACHINE))
             assert (found.likely, found.blame, found.is_sure) == (layer, "script", False)
 
 
@@ -212,7 +212,7 @@ def test_an_app_that_shows_its_sign_in_page_without_a_load():
     def likely(words, before):
         seen = evidence(page=replace(PAGE, url=f"{SITE}/login"), target="heading Users")
         times = replace(TIMES, action_words=words, action_url=SITE + before)
-        return diagnose(replace(seen, times=times), Readings(MACHINE)).likely
+        return diagnose(replace(seen, times=times), ProbeResults(MACHINE)).likely
 
     assert likely("Orders", "/home") == "http"
     assert likely("Sign out", "/home") == likely("Log in", "/home") == likely("Next", "/login") == "ui"
@@ -230,8 +230,8 @@ def test_calls_in_a_row_are_slow_together_and_a_poll_is_not():
 
 def test_a_failed_layer_comes_before_a_lower_suspect_one_unless_it_is_the_consequence():
     refused, script = request(status=401), broken("NAME_NOT_RESOLVED", WIDGET, kind="Script")
-    assert verdict(refused, thrown(100.7, Said.REJECTION)) == "page"
-    assert verdict(refused, thrown(100.5, Said.REJECTION)) == "http"
+    assert verdict(refused, thrown(100.7, MessageType.REJECTION)) == "page"
+    assert verdict(refused, thrown(100.5, MessageType.REJECTION)) == "http"
     assert verdict(script, thrown()) == "page"
     assert verdict(script, thrown(text="Uncaught ReferenceError: $ is not defined")) == "dns"
     assert verdict(script, request(status=500)) == "http"
@@ -239,7 +239,7 @@ def test_a_failed_layer_comes_before_a_lower_suspect_one_unless_it_is_the_conseq
 
 
 def test_a_check_that_is_about_a_request_or_an_error_counts_it_whatever_it_is():
-    beacon, logged = request("/beacon", 500, kind="Ping"), thrown(10, Said.ERROR)
+    beacon, logged = request("/beacon", 500, kind="Ping"), thrown(10, MessageType.ERROR)
     assert (verdict(beacon), verdict(beacon, url_part="/beacon")) == ("ui", "http")
     assert (verdict(logged), verdict(logged, form="no-errors")) == ("ui", "page")
     assert (verdict(pending(104.9)), verdict(pending(104.9), form="network-idle")) == ("ui", "http")
@@ -279,12 +279,12 @@ def test_probes_place_a_request_that_was_never_sent():
     assert verdict(stuck) == "unknown"
     assert verdict(stuck, host=probed(unprobed="it is reached through a proxy", system=None, way=None)) == "unknown"
     assert verdict(stuck, host=probed(connect=timed_out)) == "tcp"
-    assert verdict(stuck, host=probed(connect=timed_out, route=Route(FAR, is_gateway_silent=True))) == "route"
-    assert verdict(stuck, host=probed(connect=timed_out, route=Route(FAR, "unreachable"))) == "route"
+    assert verdict(stuck, host=probed(connect=timed_out, route=IpRoute(FAR, is_gateway_silent=True))) == "route"
+    assert verdict(stuck, host=probed(connect=timed_out, route=IpRoute(FAR, "unreachable"))) == "route"
     assert verdict(stuck, host=probed(connect=timed_out), machine=replace(MACHINE, interfaces=[])) == "link"
     for seconds, layer in ((1.0, "dns"), (0.9, "http?")):
         host = probed(seconds)
-        host.way.handshake = Outcome()
+        host.way.handshake = ProbeOutcome()
         assert verdict(stuck, host=host) == layer
 
 
@@ -302,13 +302,13 @@ def test_the_browser_s_own_timing_shows_a_late_name():
 def test_an_answer_is_wrong_only_if_another_one_works():
     refused = "ERR_CONNECTION_REFUSED"
     for other, layer in ((None, "dns"), (refused, "tcp")):
-        host = probed(connect=refused, other_way=Way("192.0.2.8", 443, connect=Outcome(other)))
+        host = probed(connect=refused, other_way=NetworkPath("192.0.2.8", 443, connect=ProbeOutcome(other)))
         assert verdict(broken("CONNECTION_REFUSED"), host=host) == layer
 
 
 def test_a_name_that_a_server_denies_is_not_the_link_s_fault():
     for is_definite, layer in ((True, "dns"), (False, "link")):
-        host = probed(system=Answer("the system", error="none", is_definite=is_definite), way=None)
+        host = probed(system=DnsAnswer("the system", error="none", is_definite=is_definite), way=None)
         assert verdict(broken("NAME_NOT_RESOLVED"), host=host, machine=replace(MACHINE, interfaces=[])) == layer
 
 
@@ -351,7 +351,7 @@ def test_the_clock():
     ],
 )
 def test_whom_ui_points_at(symptom, blame):
-    found = diagnose(evidence(**symptom), Readings(MACHINE))
+    found = diagnose(evidence(**symptom), ProbeResults(MACHINE))
     assert (found.likely, found.blame) == ("ui", blame)
 
 
@@ -385,7 +385,7 @@ SEEN = st.lists(st.sampled_from([seen for sides in OBSERVED.values() for seen, _
 
 @given(SEEN, st.sampled_from([MACHINE, None]), st.sampled_from(list(Reason)))
 def test_ui_needs_every_layer_below_to_be_ok_and_each_state_has_grounds(seen, machine, reason):
-    found = diagnose(evidence(*seen, reason=reason), Readings(machine))
+    found = diagnose(evidence(*seen, reason=reason), ProbeResults(machine))
     assert [rung.layer for rung in found.ladder] == list(Layer)[:-1]
     assert all(rung.grounds for rung in found.ladder)
     assert (found.likely == "ui") == all(rung.state == "ok" for rung in found.ladder[:-1] if rung.applies)

@@ -10,8 +10,8 @@ import psutil
 import pytest
 
 from fixtures.server import Handler, serving
-from pytest_aite.engine import cleanups
-from tests.support.inside import chrome_of
+from pytest_aite.engine.runner import cleanups
+from tests.helpers.inside import chrome_of
 
 PAGE = """<h1>Hi</h1><button onclick="for (;;) alert('No')">Alert</button><button onclick="for (;;);">Loop</button>
 <a href="/never">Away</a><button onclick="fetch('/sign-in').then(() => fetch('/trigger'))">Sign in</button>"""

@@ -9,9 +9,9 @@ import psutil
 import pytest
 from mycdp import page
 
-from pytest_aite.engine.verbs import handlers
+from pytest_aite.engine.commands import dispatch
 from pytest_aite.plugin.failures import CouldNotJudge
-from tests.support.inside import chrome_of, context_of, on_loop, stop_worker
+from tests.helpers.inside import chrome_of, context_of, on_loop, stop_worker
 
 
 def test_no_check_passes_on_a_crashed_page_and_goto_recovers(aite):
@@ -93,6 +93,6 @@ def test_a_bug_of_ours_is_internal(aite, monkeypatch):
     async def broken(call):
         raise KeyError("oops")
 
-    monkeypatch.setitem(handlers.HANDLERS, "reload", broken)
+    monkeypatch.setitem(dispatch.HANDLERS, "reload", broken)
     with pytest.raises(CouldNotJudge, match=r"(?s)internal: .*KeyError"):
         aite.do("reload")

@@ -4,7 +4,7 @@ import pytest
 from PIL import Image
 
 from pytest_aite.browser.extension import SOURCE
-from tests.support.inside import context_of, on_loop
+from tests.helpers.inside import context_of, on_loop
 
 SHIFTS = {
     "style": "goal.style.marginLeft = `${3 * at}px`",

@@ -4,8 +4,8 @@ import random
 
 import pytest
 
-from tests.support.inside import context_of, on_loop
-from tests.support.markup import Generator
+from tests.helpers.inside import context_of, on_loop
+from tests.helpers.markup import Generator
 
 TRAPS = """
 <p>Sa<span hidden>x</span>ve<i style="visibility:hidden">no</i> now</p>

@@ -5,7 +5,7 @@ from urllib.parse import urlencode
 
 import pytest
 
-from tests.support.project import SHELL
+from tests.helpers.project import SHELL
 
 PAGE = """<p>Draft</p><button onclick="const frame = document.createElement('iframe');
 frame.src = '/answer?wait=400&body_wait=400&body=<h1>Story</h1>'; document.body.append(frame)">Preview</button>"""

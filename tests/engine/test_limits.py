@@ -3,7 +3,7 @@
 import pytest
 
 from pytest_aite.config import AiteConfig
-from tests.support.project import AITE
+from tests.helpers.project import AITE
 
 pytestmark = pytest.mark.usefixtures("aite_chrome")
 

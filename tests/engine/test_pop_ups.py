@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from tests.support.project import SHELL
+from tests.helpers.project import SHELL
 
 
 @pytest.fixture(params=[None, SHELL])

@@ -4,7 +4,7 @@ import functools
 
 import pytest
 
-from tests.support.project import ROOT, SHELL, Project
+from tests.helpers.project import ROOT, SHELL, Project
 
 pytestmark = pytest.mark.slow
 
@@ -13,7 +13,7 @@ import threading
 
 import psutil
 
-from tests.support.inside import chrome_of, on_loop, stop_worker
+from tests.helpers.inside import chrome_of, on_loop, stop_worker
 
 
 def kill(chrome, is_renderer):

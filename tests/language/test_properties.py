@@ -5,7 +5,6 @@ import re
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from pytest_aite.editing.formatting import formatted
 from pytest_aite.language import escaping, kinds
 from pytest_aite.language.errors import ScriptError
 from pytest_aite.language.escaping import Piece
@@ -14,6 +13,7 @@ from pytest_aite.language.linker import Linker
 from pytest_aite.language.parser import parse
 from pytest_aite.language.printer import print_script, string_literal
 from pytest_aite.language.verbs import VERBS
+from pytest_aite.tools.lint.formatting import formatted
 
 ANY_TEXT = st.text(st.characters(codec="utf-8", exclude_characters="\r\0"), max_size=12)
 SAMPLES = [

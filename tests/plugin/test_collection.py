@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from tests.support.project import COLD
+from tests.helpers.project import COLD
 
 PASS = 'step "S"\nset a "1"\nverify "${a}" equals:"1"\n'
 FAIL = PASS.replace('equals:"1"', 'equals:"2"')

@@ -8,7 +8,7 @@ import pytest
 from pytest_aite.plugin.options import pytest_addoption
 from pytest_aite.report import folders
 from pytest_aite.support.arguments import TAKE_A_VALUE
-from tests.support.project import AITE
+from tests.helpers.project import AITE
 
 WARNS = 'test "T"\nstep "S"\nsleep 1ms\nset a "1"\nverify "${a}" equals:1\n'
 

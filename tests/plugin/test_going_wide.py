@@ -10,8 +10,8 @@ import sys
 
 import pytest
 
-from tests.support.project import AITE
-from tests.support.viewing import viewing
+from tests.helpers.project import AITE
+from tests.helpers.viewing import viewing
 
 pytestmark = pytest.mark.slow
 

@@ -10,10 +10,10 @@ from xml.etree import ElementTree
 import pytest
 
 from fixtures.server import serving
-from pytest_aite.cli.runs import read_run
+from pytest_aite.report.reading import read_run
 from pytest_aite.report.store import UnfinishedRun
 from pytest_aite.results import RunResult, TestResult
-from tests.support.project import AITE, PYTEST, Outcome
+from tests.helpers.project import AITE, PYTEST, Outcome
 
 INTERRUPTED_BETWEEN_LINES = """
     import signal

@@ -7,7 +7,7 @@ import jsonschema
 import pytest
 from PIL import Image
 
-from tests.support.project import RUN_SCHEMA
+from tests.helpers.project import RUN_SCHEMA
 
 SCRIPT = """
 test "Pay"

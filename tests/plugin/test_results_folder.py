@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from pytest_aite.report import folders
-from tests.support.project import PYTEST
+from tests.helpers.project import PYTEST
 
 pytestmark = pytest.mark.slow
 

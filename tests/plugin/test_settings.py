@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.project import COLD
+from tests.helpers.project import COLD
 
 ABOUT = 'test "T"\nstart "/about.html"\nstep "S"\nverify title:"About us"\n'
 NOWHERE = "http://127.0.0.1:9"

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from pytest_aite.plugin.failures import CouldNotJudge
-from tests.support.project import AITE, SHELL
+from tests.helpers.project import AITE, SHELL
 
 INSTALLED = str(Path(sys.executable).with_name("aite"))
 
@@ -95,7 +95,7 @@ def test_a_snapshot_of_a_slow_and_changing_page_is_whole_and_sweeps_one_at_a_tim
     )
     program = """if True:
         from pytest_aite.cli import app
-        from pytest_aite.engine.targets import sharing
+        from pytest_aite.engine.locators import sharing
 
         sweep, sweeping = sharing.hand_over_closed_roots, []
 

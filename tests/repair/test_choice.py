@@ -7,10 +7,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pytest_aite.descriptors import Kind
 from pytest_aite.repair import scoring
-from pytest_aite.repair.choice import Candidate, Outcome, decide, remember, with_addresses_counted
-from pytest_aite.repair.steady import Steadier
+from pytest_aite.repair.choice import Candidate, RepairOutcome, decide, remember, with_addresses_counted
+from pytest_aite.repair.normalize import Normalizer
+from pytest_aite.results.fingerprints import ElementKind
 
 WORDS = [
     "Save",
@@ -31,7 +31,7 @@ ROWS = ["", "Ann", "Anna", "Bob Ng", "Order 1041", "Order 1042"]
 @dataclass(frozen=True)
 class Thing:
     key: int
-    kind: Kind = Kind.BUTTON
+    kind: ElementKind = ElementKind.BUTTON
     words: str = ""
     row: str = ""
     heading: str = "Profile"
@@ -43,7 +43,7 @@ class Thing:
 
 
 def page_of(things, url="http://127.0.0.1/team"):
-    steadier, texts = Steadier(url), ["", *(thing.words for thing in things), ""]
+    normalizer, texts = Normalizer(url), ["", *(thing.words for thing in things), ""]
     facts = [
         {
             **dataclasses.asdict(thing),
@@ -56,7 +56,7 @@ def page_of(things, url="http://127.0.0.1/team"):
         }
         for at, thing in enumerate(things)
     ]
-    return with_addresses_counted([Candidate(steadier.describe(one), one["key"]) for one in facts])
+    return with_addresses_counted([Candidate(normalizer.describe(one), one["key"]) for one in facts])
 
 
 def decision(before, after, at=0, **page):
@@ -69,7 +69,7 @@ def pages(draw):
     def thing(key):
         return Thing(
             key,
-            draw(st.sampled_from([Kind.BUTTON, Kind.BUTTON, Kind.LINK, Kind.TEXT_FIELD])),
+            draw(st.sampled_from([ElementKind.BUTTON, ElementKind.BUTTON, ElementKind.LINK, ElementKind.TEXT_FIELD])),
             draw(st.sampled_from(WORDS)),
             draw(st.sampled_from(ROWS)),
             draw(st.sampled_from(["Profile", "Billing"])),
@@ -100,7 +100,7 @@ def test_no_redesign_leads_to_another_element(before, data):
     deleted = data.draw(st.sets(st.integers(0, len(before) - 1), max_size=3) | st.just({at}))
     after = [thing for thing in after if thing.key not in deleted]
     found = decision(before, data.draw(st.just(after) | st.permutations(after)), at)
-    assert found.outcome is not Outcome.REPAIRED or found.best.candidate.key == at
+    assert found.outcome is not RepairOutcome.REPAIRED or found.best.candidate.key == at
 
 
 SAVE, CANCEL = Thing(0, words="Save", testid="save"), Thing(1, words="Cancel")
@@ -108,7 +108,7 @@ SAVE, CANCEL = Thing(0, words="Save", testid="save"), Thing(1, words="Cancel")
 
 @pytest.mark.parametrize("change", CHANGES)
 def test_each_harmless_change_is_repaired(change):
-    assert decision([SAVE, CANCEL], [CHANGES[change](SAVE), CANCEL]).outcome is Outcome.REPAIRED
+    assert decision([SAVE, CANCEL], [CHANGES[change](SAVE), CANCEL]).outcome is RepairOutcome.REPAIRED
 
 
 def test_the_weights_sum_to_one_and_nothing_but_words_can_reach_a_threshold():
@@ -117,43 +117,43 @@ def test_the_weights_sum_to_one_and_nothing_but_words_can_reach_a_threshold():
 
 
 def test_the_same_place_alone_is_nothing():
-    assert decision([SAVE, CANCEL], [Thing(2, words="Publish"), CANCEL]).outcome is Outcome.NOT_FOUND
+    assert decision([SAVE, CANCEL], [Thing(2, words="Publish"), CANCEL]).outcome is RepairOutcome.NOT_FOUND
 
 
 def test_another_page_is_at_most_drifted_but_another_id_is_the_same_page():
     locked = page_of([SAVE], "http://127.0.0.1:1/team/41")
     old = remember(locked[0], locked)
-    assert decide(old, page_of([SAVE], "https://shop.test/team/7?tab=2")).outcome is Outcome.REPAIRED
-    assert decide(old, page_of([SAVE], "http://127.0.0.1:1/billing/41")).outcome is Outcome.DRIFTED
+    assert decide(old, page_of([SAVE], "https://shop.test/team/7?tab=2")).outcome is RepairOutcome.REPAIRED
+    assert decide(old, page_of([SAVE], "http://127.0.0.1:1/billing/41")).outcome is RepairOutcome.DRIFTED
 
 
 def test_two_new_equals_are_ambiguous():
-    assert decision([SAVE], [Thing(2, words="Save"), Thing(3, words="Save")]).outcome is Outcome.AMBIGUOUS
+    assert decision([SAVE], [Thing(2, words="Save"), Thing(3, words="Save")]).outcome is RepairOutcome.AMBIGUOUS
 
 
 def test_a_wrapper_is_no_rival_and_a_disabled_element_is_not_chosen():
-    (old,), (inner, outer) = page_of([SAVE]), page_of([SAVE, dataclasses.replace(SAVE, key=9, kind=Kind.CHOICE)])
+    (old,), (inner, outer) = page_of([SAVE]), page_of([SAVE, dataclasses.replace(SAVE, key=9, kind=ElementKind.CHOICE)])
     inner = dataclasses.replace(inner, ancestors=frozenset({9}))
-    assert decide(old.element, [outer, inner]).outcome is Outcome.REPAIRED
-    assert decide(old.element, [dataclasses.replace(inner, is_enabled=False), outer]).outcome is Outcome.NOT_FOUND
+    assert decide(old.element, [outer, inner]).outcome is RepairOutcome.REPAIRED
+    assert decide(old.element, [dataclasses.replace(inner, is_enabled=False), outer]).outcome is RepairOutcome.NOT_FOUND
 
 
 def test_new_words_on_a_link_count_only_if_it_alone_leads_there():
-    link = Thing(0, Kind.LINK, "Help", href="http://127.0.0.1/help")
+    link = Thing(0, ElementKind.LINK, "Help", href="http://127.0.0.1/help")
     reworded, other = dataclasses.replace(link, words="Support"), dataclasses.replace(link, key=1, words="Questions")
-    assert decision([link, CANCEL], [reworded, CANCEL]).outcome is Outcome.REPAIRED
-    assert decision([link, other], [reworded]).outcome is not Outcome.REPAIRED
+    assert decision([link, CANCEL], [reworded, CANCEL]).outcome is RepairOutcome.REPAIRED
+    assert decision([link, other], [reworded]).outcome is not RepairOutcome.REPAIRED
 
 
 @pytest.mark.parametrize(
     ("scores", "outcome"),
     [
-        ([0.85], Outcome.REPAIRED),
-        ([0.84], Outcome.DRIFTED),
-        ([0.60], Outcome.DRIFTED),
-        ([0.59], Outcome.NOT_FOUND),
-        ([0.95, 0.80], Outcome.REPAIRED),
-        ([0.95, 0.81], Outcome.AMBIGUOUS),
+        ([0.85], RepairOutcome.REPAIRED),
+        ([0.84], RepairOutcome.DRIFTED),
+        ([0.60], RepairOutcome.DRIFTED),
+        ([0.59], RepairOutcome.NOT_FOUND),
+        ([0.95, 0.80], RepairOutcome.REPAIRED),
+        ([0.95, 0.81], RepairOutcome.AMBIGUOUS),
     ],
 )
 def test_the_thresholds_are_those_of_the_manual(monkeypatch, scores, outcome):

@@ -6,13 +6,13 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from pytest_aite.descriptors import Descriptor, Entry, Kind
 from pytest_aite.language.linker import Linker
 from pytest_aite.repair.buffer import LockBuffer
+from pytest_aite.repair.edits import Edit, StaleEdit, edited, keys_of
 from pytest_aite.repair.locks import LockError, LockStore
-from pytest_aite.repair.upkeep import Edit, StaleEdit, edited, keys_of
+from pytest_aite.results.fingerprints import Descriptor, ElementKind, Entry
 
-ENTRY = Entry(target="testid:a", element=Descriptor(kind=Kind.BUTTON, words="Zoë"))
+ENTRY = Entry(target="testid:a", element=Descriptor(kind=ElementKind.BUTTON, words="Zoë"))
 BASE = 'test "T"\nstep "S"\nclick testid:a\n'
 
 
@@ -87,7 +87,7 @@ def test_a_lock_of_version_1_reads_however_it_was_saved(tmp_path, encoding):
     ("text", "cause"),
     [
         ("{\n<<<<<<< HEAD\n", "merge conflict at line 2"),
-        (json.dumps({"version": 2, "other": 1}), "version 2, which needs a newer"),
+        (json.dumps({"version": 2, "other": 1}), "a newer release wrote it"),
         ('{"version": 1, "targets": {', "line 1"),
         ('{"version": 1, "targets": {"k": 5}}', "targets.k"),
         ('{"version": 1, "targets": {"k": {"target": "\\ud800"}}}', "ud800, which is half of a character"),
@@ -118,7 +118,7 @@ def test_a_writer_that_is_killed_leaves_the_old_lock_whole(tmp_path):
     killed = f"""
 import os, pathlib
 from pytest_aite.repair.locks import LockStore
-from pytest_aite.descriptors import Entry
+from pytest_aite.results.fingerprints import Entry
 os.fsync = lambda file: (os.ftruncate(file, 9), os.kill(os.getpid(), 9))
 LockStore().update(pathlib.Path({str(script)!r}), lambda entries: entries | {{"lost": Entry(target="b")}})
 """

@@ -7,7 +7,7 @@ import pytest
 from mycdp import runtime
 
 from pytest_aite.plugin.failures import ScriptFailed
-from tests.support.inside import context_of, on_loop
+from tests.helpers.inside import context_of, on_loop
 
 RECORDER = """<script>
   reached = new Set();

@@ -5,7 +5,7 @@ import json
 import jsonschema
 import pytest
 
-from tests.support.project import AITE, ROOT
+from tests.helpers.project import AITE, ROOT
 
 BEFORE = """<!doctype html><meta charset=utf-8><h1>Transfer</h1>
 <label>To <input id=to></label> <button onclick="note.hidden = false">Send</button> <button>Clear</button>

@@ -9,11 +9,11 @@ import pytest
 from mycdp import runtime
 from PIL import Image, ImageChops, ImageColor
 
-from pytest_aite.engine.outlines import AMBER, BLUE, RED
+from pytest_aite.engine.observers.drawing import AMBER, BLUE, RED
 from tests.benchmarks.cold_reader import CASES, run_case
-from tests.support.inside import context_of, on_loop
-from tests.support.project import AITE
-from tests.support.viewing import viewing
+from tests.helpers.inside import context_of, on_loop
+from tests.helpers.project import AITE
+from tests.helpers.viewing import viewing
 
 STYLE = (
     "<!doctype html><style>body { margin: 0 } .at { position: absolute; width: 200px; height: 60px; border: 0 }</style>"

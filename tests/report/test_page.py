@@ -9,14 +9,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
-from pytest_aite.descriptors import Descriptor
-from pytest_aite.diagnoses import Diagnosis, Rung, SeenMessage, SeenRedirect, SeenRequest
 from pytest_aite.report.differences import differences
 from pytest_aite.report.gallery import Gallery
-from pytest_aite.report.page import render_report
+from pytest_aite.report.html import render_report
 from pytest_aite.report.store import write_report
 from pytest_aite.results import CommandResult, MockResult, Place, Repair, RunResult, StepResult, TestResult
-from tests.support.viewing import viewing
+from pytest_aite.results.diagnosis import Diagnosis, LayerStatus, SeenMessage, SeenRedirect, SeenRequest
+from pytest_aite.results.fingerprints import Descriptor
+from tests.helpers.viewing import viewing
 
 PICTURE = "shots/a/001-01.png"
 
@@ -35,7 +35,7 @@ def result_with(text, status="failed"):
         blame="app",
         summary=text,
         security=text,
-        ladder=[Rung(layer="http", state="failed", grounds=[text])],
+        ladder=[LayerStatus(layer="http", state="failed", grounds=[text])],
         requests=[request, request.model_copy(update={"noise": text})],
         messages=[SeenMessage(kind=text, text=text, place=text, before_ms=1)],
     )

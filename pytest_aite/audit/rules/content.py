@@ -12,8 +12,8 @@ from pytest_aite.audit.languages import other_language
 from pytest_aite.audit.rule import Fault, Severity, rule
 from pytest_aite.audit.rules.listings import has_broken_price
 from pytest_aite.audit.visit import Visit
-from pytest_aite.browser.hosts import is_loopback
-from pytest_aite.diagnosis.addresses import host_in, origin_of, parts_of, words_in
+from pytest_aite.support.url_purposes import words_in
+from pytest_aite.support.urls import host_in, is_loopback, origin_of, parts_of
 
 _PLACEHOLDER = re.compile(
     r"(?i:lorem ipsum|\b(?:text|title|content|description|copy) goes here|\[insert [\w ]+\]|^placeholder( text)?$)"

@@ -9,10 +9,10 @@ from collections.abc import Callable, Iterator
 from urllib.parse import parse_qsl
 
 from pytest_aite.audit import purposes
-from pytest_aite.audit.facts import Control, Dialog
+from pytest_aite.audit.facts import Control, DialogFacts
 from pytest_aite.audit.rule import Fault, Severity, rule
-from pytest_aite.audit.visit import Step, Visit
-from pytest_aite.diagnosis.addresses import parts_of
+from pytest_aite.audit.visit import Action, Visit
+from pytest_aite.support.urls import parts_of
 
 _MAY_DO_NOTHING = re.compile(
     r"^(copy|print|reset|clear|previous|prev|next|back|first|last|undo|redo|refresh|apply|play|today)\b"
@@ -21,20 +21,20 @@ _MAY_DO_NOTHING = re.compile(
 )
 
 
-def fault_at(visit: Visit, step: Step, complaint: str, severity: Severity | None = None) -> Fault:
+def fault_at(visit: Visit, step: Action, complaint: str, severity: Severity | None = None) -> Fault:
     assert step.control
     return Fault(
         f"{step.control.label} {complaint}", purposes.plain(step.control.label), visit.element_of(step), severity
     )
 
 
-def _shows_the_same(step: Step) -> bool:
+def _shows_the_same(step: Action) -> bool:
     before, after = step.before, step.after
     is_same = step.stays and (before.text, before.shown) == (after.text, after.shown)
     return is_same and not step.has_outer_effect and not after.has_unread_parts
 
 
-def _dead(visit: Visit, is_of_kind: Callable[[Control], bool]) -> Iterator[tuple[Step, Control]]:
+def _dead(visit: Visit, is_of_kind: Callable[[Control], bool]) -> Iterator[tuple[Action, Control]]:
     return ((step, control) for step, control in visit.presses() if is_of_kind(control) and step.has_no_effect)
 
 
@@ -101,7 +101,7 @@ def dead_share(visit: Visit) -> Iterator[Fault]:
             yield Fault(f"{link.label} names no address to share", purposes.plain(link.label), link.id)
 
 
-def _is_stopped_by_browser(step: Step) -> bool:
+def _is_stopped_by_browser(step: Action) -> bool:
     group = step.control.group if step.control and step.control.is_submit else 0
     return any(field.is_stopped_by_browser for field in purposes.fields_in(step.before, group))
 
@@ -145,7 +145,7 @@ def keyboard_unreachable(visit: Visit) -> Iterator[Fault]:
             yield Fault(f"{control.label} takes clicks and no focus", purposes.plain(control.label), control.id)
 
 
-def _dialog_at(step: Step) -> Dialog | None:
+def _dialog_at(step: Action) -> DialogFacts | None:
     """The one that the step tries to close."""
     if step.verb == "press" and step.value == "Escape":
         return next(reversed(step.before.dialogs), None)
@@ -175,7 +175,7 @@ def dialog_stays_open(visit: Visit) -> Iterator[Fault]:
 
 @rule("dialog-focus-lost", "medium", "A dialog does not return the focus", needs="steps")
 def dialog_focus_lost(visit: Visit) -> Iterator[Fault]:
-    openers: dict[tuple[str, int], Step] = {}
+    openers: dict[tuple[str, int], Action] = {}
     for step in visit.steps:
         known = {dialog.id for dialog in step.before.dialogs}
         if step.stays and step.control and step.verb != "hover":

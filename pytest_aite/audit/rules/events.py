@@ -8,11 +8,12 @@ from collections.abc import Iterator
 from pytest_aite.audit.purposes import plain
 from pytest_aite.audit.rule import Fault, Severity, rule
 from pytest_aite.audit.visit import Visit
-from pytest_aite.browser.console import Said
+from pytest_aite.browser.console import MessageType
 from pytest_aite.browser.network.journal import API_KINDS, RequestRecord
-from pytest_aite.diagnosis.addresses import is_meant_to_stay_open, is_same_site, parts_of
-from pytest_aite.diagnosis.relation import is_write
+from pytest_aite.diagnosis.relevance import is_write
 from pytest_aite.support.credentials import redact_text
+from pytest_aite.support.url_purposes import is_meant_to_stay_open
+from pytest_aite.support.urls import is_same_site, parts_of
 
 SLOW_SECONDS = 3.0
 FROZEN_SECONDS = 3.0
@@ -20,7 +21,7 @@ _REFUSALS = (400, 401, 403, 409, 422, 429)
 """How a server turns down what was typed, or a visitor who is not signed in."""
 
 
-def _said(visit: Visit, *kinds: Said) -> Iterator[Fault]:
+def _said(visit: Visit, *kinds: MessageType) -> Iterator[Fault]:
     for message in visit.messages:
         text = redact_text(message.text.partition("\n")[0]).removeprefix("Uncaught ")
         if message.kind in kinds and "ResizeObserver loop" not in text and not visit.is_noise(message.source):
@@ -31,12 +32,12 @@ def _said(visit: Visit, *kinds: Said) -> Iterator[Fault]:
 
 @rule("exception", "high", "The page throws an exception", needs="events")
 def exception(visit: Visit) -> Iterator[Fault]:
-    return _said(visit, Said.EXCEPTION, Said.REJECTION)
+    return _said(visit, MessageType.EXCEPTION, MessageType.REJECTION)
 
 
 @rule("console-error", "medium", "The page logs an error", needs="events")
 def console_error(visit: Visit) -> Iterator[Fault]:
-    return _said(visit, Said.ERROR, Said.CAUGHT, Said.POLICY, Said.REFUSED)
+    return _said(visit, MessageType.ERROR, MessageType.CAUGHT, MessageType.POLICY, MessageType.REFUSED)
 
 
 def _trouble_of(request: RequestRecord) -> str | None:

@@ -8,12 +8,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from pytest_aite.audit import purposes
-from pytest_aite.audit.facts import Control, Glance
+from pytest_aite.audit.facts import Control, PageSnapshot
 from pytest_aite.audit.rule import Fault, rule
 from pytest_aite.audit.rules.controls import fault_at
-from pytest_aite.audit.visit import Step, Visit
-from pytest_aite.diagnosis.addresses import parts_of
-from pytest_aite.diagnosis.relation import is_write
+from pytest_aite.audit.visit import Action, Visit
+from pytest_aite.diagnosis.relevance import is_write
+from pytest_aite.support.urls import parts_of
 
 _LACKING = re.compile(
     r"\b(required|missing|empty|blank|mandatory|please (enter|fill|provide|select|choose))\b", re.IGNORECASE
@@ -23,7 +23,7 @@ _THANKS = re.compile(r"\b(thanks?|success\w*|saved|sent|submitted|created|added|
 _NOTHING = re.compile(r"\b(no|none|nothing|not|zero|0|sorry|empty|try)\b|n['’]t\b", re.IGNORECASE)
 
 
-def _twin(control: Control, step: Step, glance: Glance) -> Control | None:
+def _twin(control: Control, step: Action, glance: PageSnapshot) -> Control | None:
     """The same field, also where the form has come back from the server."""
     if step.before.document == glance.document and (same := glance.control(control.id)):
         return same
@@ -33,7 +33,7 @@ def _twin(control: Control, step: Step, glance: Glance) -> Control | None:
     return twins[0] if len(twins) == 1 else None
 
 
-def _submitted(step: Step) -> list[Control]:
+def _submitted(step: Action) -> list[Control]:
     """The fields of the form that the step sent, as they were."""
     control = step.control
     if not control or not ((step.is_enter and control.is_typed_in) or control in _submitters(step)):
@@ -41,13 +41,13 @@ def _submitted(step: Step) -> list[Control]:
     return purposes.fields_in(step.before, control.group)
 
 
-def _submitters(step: Step) -> list[Control]:
+def _submitters(step: Action) -> list[Control]:
     control = step.control
     ids = {one.id for one in purposes.submitters_in(step.before, control.group)} if control else set()
     return [control] if control and step.verb == "click" and control.id in ids else []
 
 
-def _has_new_error(step: Step) -> bool:
+def _has_new_error(step: Action) -> bool:
     known = {(one.id, one.text) for one in step.before.messages} if step.stays else set()
     return any(one.is_error and (one.id, one.text) not in known for one in step.after.messages)
 
@@ -119,8 +119,8 @@ def error_not_cleared(visit: Visit) -> Iterator[Fault]:
 
 @dataclass(frozen=True)
 class _Search:
-    typing: Step
-    after: Glance
+    typing: Action
+    after: PageSnapshot
 
     @property
     def is_for_nothing(self) -> bool:

@@ -10,7 +10,7 @@ from pytest_aite.audit.facts import Control, Resource
 from pytest_aite.audit.rule import Fault, Severity, rule
 from pytest_aite.audit.rules.controls import fault_at
 from pytest_aite.audit.visit import SILENT, Visit
-from pytest_aite.diagnosis.addresses import host_in, is_same_site, parts_of
+from pytest_aite.support.urls import host_in, is_same_site, parts_of
 
 _DEFUNCT = {
     "plus.google.com": "Google+",

@@ -10,11 +10,11 @@ from decimal import Decimal
 
 from pytest_aite.audit import purposes
 from pytest_aite.audit.amounts import AMOUNT, CURRENCY, amounts_in
-from pytest_aite.audit.facts import Glance, Item, Listing
+from pytest_aite.audit.facts import Item, Listing, PageSnapshot
 from pytest_aite.audit.rule import Fault, rule
 from pytest_aite.audit.rules.controls import fault_at
 from pytest_aite.audit.visit import Visit
-from pytest_aite.diagnosis.addresses import parts_of
+from pytest_aite.support.urls import parts_of
 
 _NOUNS = (
     "results|items|products|matches|entries|records|rows|articles|comments|reviews|users|files|orders|messages|posts"
@@ -42,7 +42,7 @@ def _path(visit: Visit) -> str:
     return purposes.plain(parts_of(visit.page.url).path)
 
 
-def _disagreeing(glance: Glance, count: int) -> Listing | None:
+def _disagreeing(glance: PageSnapshot, count: int) -> Listing | None:
     """The longest list, if none has that many items."""
     lists = [one for one in glance.lists if one.is_named_so]
     if not lists or count in (sum(one.size for one in lists), *(one.size for one in glance.lists)):

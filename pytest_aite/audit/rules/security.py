@@ -9,8 +9,7 @@ from urllib.parse import parse_qsl
 from pytest_aite.audit.purposes import plain
 from pytest_aite.audit.rule import Fault, Severity, rule
 from pytest_aite.audit.visit import Visit
-from pytest_aite.browser.hosts import is_loopback
-from pytest_aite.diagnosis.addresses import host_in, is_same_site, origin_of, parts_of
+from pytest_aite.support.urls import host_in, is_loopback, is_same_site, origin_of, parts_of
 
 _GRAVE_NAME = re.compile(r"pass(word|wd)|pwd|(client|api|app)?.?secret(.?key)?|private.?key", re.IGNORECASE)
 _KEY_NAME = re.compile(r"(x.)?(api|access|auth|session|refresh).?(key|token|id)|token|key|jwt", re.IGNORECASE)

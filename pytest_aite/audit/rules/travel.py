@@ -6,24 +6,24 @@ import re
 from collections.abc import Iterator
 
 from pytest_aite.audit import purposes
-from pytest_aite.audit.facts import Glance
+from pytest_aite.audit.facts import PageSnapshot
 from pytest_aite.audit.rule import Fault, rule
 from pytest_aite.audit.visit import Visit
-from pytest_aite.diagnosis.addresses import parts_of
+from pytest_aite.support.urls import parts_of
 
 
-def view_of(glance: Glance) -> str:
+def view_of(glance: PageSnapshot) -> str:
     """What tells one view of an app from another."""
     tabs = (one.name for one in glance.controls if one.role == "tab" and one.is_current)
     return ", ".join(filter(None, [glance.heading, *tabs]))
 
 
-def _in_cart(glance: Glance) -> list[str]:
+def _in_cart(glance: PageSnapshot) -> list[str]:
     cart = purposes.cart_of(glance)
     return re.findall(r"\d+", f"{cart.name} {cart.text}") if cart else []
 
 
-def _difference(then: Glance, now: Glance, was_by_address: bool) -> str | None:
+def _difference(then: PageSnapshot, now: PageSnapshot, was_by_address: bool) -> str | None:
     if was_by_address and purposes.plain(view_of(then)) != purposes.plain(view_of(now)):
         return f'shows "{view_of(now)}" in place of "{view_of(then)}"'
     if was_by_address and parts_of(then.url).query and len(then.rows) != len(now.rows):
@@ -51,7 +51,7 @@ def _lost_cart(visit: Visit) -> Iterator[Fault]:
 
 def _lost_views(visit: Visit) -> Iterator[Fault]:
     """A view that has an address of its own should come back."""
-    arrivals: dict[str, Glance] = {}
+    arrivals: dict[str, PageSnapshot] = {}
     for at, step in enumerate(visit.steps):
         arrivals.setdefault(step.before.url, step.before)
         if step.verb not in ("reload", "back", "forward"):

@@ -9,25 +9,25 @@ from __future__ import annotations
 import itertools
 from typing import Any, Protocol
 
-from pytest_aite.browser.channels.messages import Answer
+from pytest_aite.browser.channels.messages import AgentAnswer
 from pytest_aite.browser.errors import AgentError, AgentGone, BadSelector
 
 _LEFT = "the page was left"
 
 
-class Outcome(Protocol):
+class PendingResult(Protocol):
     def done(self) -> bool: ...
     def set_result(self, result: Any, /) -> None: ...
     def set_exception(self, error: Exception, /) -> None: ...
 
 
-class Exchange:
+class PendingCalls:
     def __init__(self, agent: str) -> None:
         self.is_open = False
         self._agent = agent
         self._is_over = False
         self._ids = itertools.count(1)
-        self._waiting: dict[int, tuple[dict[str, Any], Outcome]] = {}
+        self._waiting: dict[int, tuple[dict[str, Any], PendingResult]] = {}
 
     def open(self) -> None:
         self.is_open = not self._is_over
@@ -37,7 +37,7 @@ class Exchange:
         for number in list(self._waiting):
             self.fail(number)
 
-    def request(self, method: str, params: object, outcome: Outcome) -> dict[str, Any] | None:
+    def request(self, method: str, params: object, outcome: PendingResult) -> dict[str, Any] | None:
         """What is to be sent, if anything."""
         if not self.is_open:
             outcome.set_exception(AgentGone(_LEFT))
@@ -49,7 +49,7 @@ class Exchange:
     def unanswered(self) -> list[dict[str, Any]]:
         return [request for request, _ in self._waiting.values()]
 
-    def receive(self, answer: Answer) -> None:
+    def receive(self, answer: AgentAnswer) -> None:
         self._settle(answer.id, _error_in(answer), answer.result)
 
     def fail(self, number: int) -> None:
@@ -65,7 +65,7 @@ class Exchange:
             outcome.set_result(result)
 
 
-def _error_in(answer: Answer) -> Exception | None:
+def _error_in(answer: AgentAnswer) -> Exception | None:
     match answer.error:
         case "bad-selector":
             return BadSelector(answer.detail)

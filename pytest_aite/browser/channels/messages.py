@@ -28,7 +28,7 @@ class Joined(_Message):
     agent: str
 
 
-class Answer(_Message):
+class AgentAnswer(_Message):
     type: Literal["answer"]
     agent: str
     id: int
@@ -37,12 +37,12 @@ class Answer(_Message):
     detail: str = ""
 
 
-class Event(_Message):
+class AgentEvent(_Message):
     type: Literal["event"]
     agent: str
     name: Literal["seen", "landed", "refused", "recorded"]
     data: dict[str, Any]
 
 
-FromAgent = Joined | Answer | Event
+FromAgent = Joined | AgentAnswer | AgentEvent
 FROM_AGENT: TypeAdapter[FromAgent] = TypeAdapter(Annotated[FromAgent, Field(discriminator="type")])

@@ -13,7 +13,7 @@ from collections.abc import Callable, Generator
 from dataclasses import dataclass
 from typing import Any
 
-from pytest_aite.browser.errors import ConnectionLost, ProtocolError, TabClosed
+from pytest_aite.browser.errors import ConnectionLost, PageClosed, ProtocolError
 
 Json = dict[str, Any]
 Command = Generator[Json, Json, Any]
@@ -63,7 +63,7 @@ class Pipe(asyncio.Protocol):
 
     def end_session(self, session: str) -> None:
         self.listeners.pop(session, None)
-        self._fail(TabClosed("the page has closed"), session)
+        self._fail(PageClosed("the page has closed"), session)
 
     def close(self) -> None:
         self._transport.abort()

@@ -13,7 +13,7 @@ from websockets.asyncio.client import ClientConnection, connect
 from websockets.exceptions import WebSocketException
 
 from pytest_aite.browser.channels.pipe import Pipe
-from pytest_aite.browser.hosts import is_loopback
+from pytest_aite.support.urls import is_loopback
 
 _ASKING_SECONDS = 10
 

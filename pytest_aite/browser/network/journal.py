@@ -10,8 +10,8 @@ from dataclasses import dataclass, field
 from urllib.parse import parse_qsl
 
 from pytest_aite.browser.channels.pipe import Json, Session
-from pytest_aite.browser.network.urls import without_cache_busters
 from pytest_aite.support.credentials import HIDDEN, is_credential_name
+from pytest_aite.support.urls import without_cache_busters
 
 MAX_TEXT = 8000
 MAX_RECORDS = 1000
@@ -92,13 +92,13 @@ class RequestRecord:
         """Chrome calls a reply aborted if the page does not read it."""
         return self.status is not None and self.status < 400 and self.error in (None, "ERR_ABORTED")
 
-    def note_reply(self, status: int, headers: Json) -> None:
+    def note_response(self, status: int, headers: Json) -> None:
         self.status, self.answered_on = status, time.time()
         named = ((name.lower(), value) for name, value in headers.items())
         self.headers = {name: value[:_MAX_HEADER] for name, value in named if name in HARMLESS_HEADERS}
 
 
-class Journal:
+class NetworkLog:
     def __init__(self) -> None:
         self._records: dict[str, RequestRecord] = {}
         self._credentials: dict[RequestRecord, list[Json]] = {}
@@ -173,13 +173,13 @@ class Journal:
     def _answer_on_wire(self, record: RequestRecord, event: Json) -> None:
         """This alone tells of a reply that the page may not read."""
         if record.status is None and not 300 <= event["statusCode"] < 400:
-            record.note_reply(event["statusCode"], event["headers"])
+            record.note_response(event["statusCode"], event["headers"])
         if record in self._credentials:
             self._credentials[record].append(event["headers"])
 
     def _answer(self, record: RequestRecord, event: Json) -> None:
         reply = event["response"]
-        record.note_reply(reply["status"], reply["headers"])
+        record.note_response(reply["status"], reply["headers"])
         record.address = reply.get("remoteIPAddress", "").strip("[]") or None
         record.is_cached |= reply.get("fromDiskCache", False) or reply.get("fromServiceWorker", False)
         if timing := reply.get("timing"):
@@ -203,7 +203,7 @@ class Journal:
         record.kind, record.url, record.fingerprint = "WebSocket", event["url"][:MAX_TEXT], hash(event["url"])
 
     def _answer_socket(self, record: RequestRecord, event: Json) -> None:
-        record.note_reply(event["response"]["status"], event["response"]["headers"])
+        record.note_response(event["response"]["status"], event["response"]["headers"])
         record.ended = time.monotonic()
 
     def _fail_socket(self, record: RequestRecord, event: Json) -> None:
@@ -231,17 +231,17 @@ class Journal:
 
 
 _HANDLERS = {
-    "Network.requestWillBeSent": Journal._begin,
-    "Network.requestWillBeSentExtraInfo": Journal._send,
-    "Network.responseReceivedExtraInfo": Journal._answer_on_wire,
-    "Network.responseReceived": Journal._answer,
-    "Network.dataReceived": Journal._receive,
-    "Network.requestServedFromCache": Journal._take_from_cache,
+    "Network.requestWillBeSent": NetworkLog._begin,
+    "Network.requestWillBeSentExtraInfo": NetworkLog._send,
+    "Network.responseReceivedExtraInfo": NetworkLog._answer_on_wire,
+    "Network.responseReceived": NetworkLog._answer,
+    "Network.dataReceived": NetworkLog._receive,
+    "Network.requestServedFromCache": NetworkLog._take_from_cache,
     "Network.loadingFinished": lambda journal, record, event: None,
-    "Network.loadingFailed": Journal._fail,
-    "Network.webSocketCreated": Journal._open_socket,
-    "Network.webSocketHandshakeResponseReceived": Journal._answer_socket,
-    "Network.webSocketFrameError": Journal._fail_socket,
+    "Network.loadingFailed": NetworkLog._fail,
+    "Network.webSocketCreated": NetworkLog._open_socket,
+    "Network.webSocketHandshakeResponseReceived": NetworkLog._answer_socket,
+    "Network.webSocketFrameError": NetworkLog._fail_socket,
 }
 
 

@@ -8,7 +8,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 from pytest_aite.browser.channels.pipe import Json
-from pytest_aite.browser.network.urls import without_cache_busters
+from pytest_aite.support.urls import without_cache_busters
 
 MAX_OPEN_SECONDS = 2.0
 _KINDS = ("Script", "XHR", "Fetch")

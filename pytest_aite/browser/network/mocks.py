@@ -11,7 +11,7 @@ from http import HTTPStatus
 from mycdp import fetch, network
 
 from pytest_aite.browser.channels.pipe import Json, Session
-from pytest_aite.browser.network.urls import url_holds
+from pytest_aite.support.urls import url_holds
 
 
 @dataclass

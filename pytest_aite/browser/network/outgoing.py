@@ -17,20 +17,20 @@ from pytest_aite.browser.context import Context
 from pytest_aite.browser.errors import BrowserError
 from pytest_aite.browser.extension import muted_sockets_source
 from pytest_aite.browser.network import gating, mocks
-from pytest_aite.browser.tab import Tab
+from pytest_aite.browser.tab import Page
 
 _BINDING = "aiteMessageStopped"
 _STOPPING_SECONDS = 2.0
 
 
-class Decision(Enum):
+class RouteDecision(Enum):
     SEND = auto()
     ABORT = auto()
     ANSWER = auto()
     """It is not sent, and the page is told that it succeeded."""
 
 
-async def judge_requests(pipe: Pipe, decide: Callable[[Json], Decision]) -> None:
+async def judge_requests(pipe: Pipe, decide: Callable[[Json], RouteDecision]) -> None:
     """It holds for the documents and workers that start from now on."""
     browser = Session(pipe, BROWSER)
 
@@ -38,11 +38,11 @@ async def judge_requests(pipe: Pipe, decide: Callable[[Json], Decision]) -> None
         if (session, method) != (BROWSER, "Fetch.requestPaused"):
             return
         request = event["request"]
-        decision = decide(event) if request["url"].startswith("http") else Decision.SEND
-        if decision is Decision.ANSWER:
+        decision = decide(event) if request["url"].startswith("http") else RouteDecision.SEND
+        if decision is RouteDecision.ANSWER:
             mocks.answer([mocks.Mock("", request["method"], "", 200, "{}", 0)], browser, event)
         else:
-            gating.settle(browser, event, may_pass=decision is Decision.SEND)
+            gating.settle(browser, event, may_pass=decision is RouteDecision.SEND)
 
     pipe.observers.append(observe)
     await browser.send(fetch.enable([fetch.RequestPattern("*")]))
@@ -51,7 +51,7 @@ async def judge_requests(pipe: Pipe, decide: Callable[[Json], Decision]) -> None
 async def stop_senders(context: Context) -> None:
     """For the end: a closed tab runs on for a moment, and Chrome holds nothing back once it has begun to quit."""
     stopping = [asyncio.ensure_future(_stop_workers(context))]
-    for tab in context.open_tabs:
+    for tab in context.open_pages:
         for session in tab.page_sessions.values():
             session.send(emulation.set_script_execution_disabled(True))
         stopping.append(asyncio.ensure_future(_leave(tab)))
@@ -60,7 +60,7 @@ async def stop_senders(context: Context) -> None:
         task.cancel()
 
 
-async def _leave(tab: Tab) -> None:
+async def _leave(tab: Page) -> None:
     with contextlib.suppress(BrowserError):
         # The page has heard that its scripts are off once it answers.
         await asyncio.gather(*(session.send(page.get_frame_tree()) for session in tab.page_sessions.values()))

@@ -8,12 +8,12 @@ from dataclasses import dataclass
 from weakref import WeakValueDictionary
 
 from pytest_aite.browser.channels.pipe import Json
-from pytest_aite.browser.loop import Pulse
+from pytest_aite.browser.loop import ChangeSignal
 from pytest_aite.browser.network.loading import Loading
 
 
 @dataclass
-class Request:
+class StepRequest:
     method: str
     url: str
     frame: str
@@ -24,10 +24,10 @@ class Request:
     error: str | None = None
     is_open: bool = True
     is_served_by_worker: bool = False
-    redirected_to: Request | None = None
+    redirected_to: StepRequest | None = None
 
     @property
-    def last_hop(self) -> Request:
+    def last_hop(self) -> StepRequest:
         return self.redirected_to.last_hop if self.redirected_to else self
 
     @property
@@ -39,16 +39,16 @@ class Request:
         return self.error is not None or (self.status or 0) >= 400
 
 
-class Traffic:
+class InflightRequests:
     def __init__(self) -> None:
-        self.changes = Pulse()
+        self.changes = ChangeSignal()
         self.loading = Loading()
-        self.of_step: list[Request] = []
-        self.open: dict[str, Request] = {}
-        self._recent: WeakValueDictionary[str, Request] = WeakValueDictionary()
+        self.of_step: list[StepRequest] = []
+        self.open: dict[str, StepRequest] = {}
+        self._recent: WeakValueDictionary[str, StepRequest] = WeakValueDictionary()
         self.quiet_since = time.monotonic()
 
-    def made_in_step(self) -> list[Request]:
+    def made_in_step(self) -> list[StepRequest]:
         """A request that a service worker passes on is reported by the page and by the worker, and is one."""
         relayed = Counter(
             (one.method, one.url) for one in self.of_step if one.tab and (one.is_served_by_worker or one.is_unanswered)
@@ -105,7 +105,9 @@ class Traffic:
             hop.status, hop.is_open = event["redirectResponse"]["status"], False
         if event["initiator"]["type"] == "preflight" or not sent["url"].startswith("http"):
             return
-        request = Request(sent["method"].upper(), sent["url"], event.get("frameId", ""), event.get("loaderId", ""), tab)
+        request = StepRequest(
+            sent["method"].upper(), sent["url"], event.get("frameId", ""), event.get("loaderId", ""), tab
+        )
         self.of_step.append(request)
         if hop:
             hop.redirected_to = request

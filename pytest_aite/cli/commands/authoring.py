@@ -9,7 +9,8 @@ from typing import Annotated
 import typer
 
 from pytest_aite.cli.arguments import AppBaseUrl, AppOption, Chrome
-from pytest_aite.cli.output import CommandError, say_text
+from pytest_aite.support.errors import UserError
+from pytest_aite.support.terminal import say_text
 
 commands = typer.Typer()
 ModelOption = Annotated[
@@ -42,11 +43,11 @@ def record(
 
     Example: aite record http://localhost:8000/ --name checkout
     """
-    from pytest_aite.cli import recording
-    from pytest_aite.cli.workshop import workshop
+    from pytest_aite.tools.author import record_command
+    from pytest_aite.tools.author.project import open_project
 
-    with workshop(app, chrome) as shop:
-        recording.record(shop, url, name, profile)
+    with open_project(app, chrome) as shop:
+        record_command.record(shop, url, name, profile)
 
 
 @commands.command()
@@ -73,14 +74,14 @@ def plan(
 
     Example: aite plan shop --scope checkout
     """
-    from pytest_aite.cli import planning
-    from pytest_aite.cli.workshop import workshop
+    from pytest_aite.tools.author import plan_command
+    from pytest_aite.tools.author.project import open_project
 
-    with workshop(app, chrome) as shop:
+    with open_project(app, chrome) as shop:
         shop.use_model(command=model, max_calls=max_calls, max_seconds=max_seconds, max_dollars=max_dollars)
         if explored and (recording or live):
-            raise CommandError("give only one of --explored, --recording and --live")
-        planning.plan(shop, planning.Focus(feature, scope, diff), recording, explored, is_live=live, out=out)
+            raise UserError("give only one of --explored, --recording and --live")
+        plan_command.plan(shop, plan_command.Focus(feature, scope, diff), recording, explored, is_live=live, out=out)
 
 
 @commands.command()
@@ -113,14 +114,14 @@ def author(
 
     Example: aite author journeys/checkout.md --model "claude -p"
     """
-    from pytest_aite.cli.commissioning import Commission
-    from pytest_aite.cli.workshop import workshop
+    from pytest_aite.tools.author.author_command import AuthorCommand
+    from pytest_aite.tools.author.project import open_project
 
-    with workshop(app, chrome, base_url) as shop:
+    with open_project(app, chrome, base_url) as shop:
         if [journey, plan, repair].count(None) != 2 or (out and not journey):
-            raise CommandError("give one of a journey's file, --plan and --repair. --out goes with a journey")
+            raise UserError("give one of a journey's file, --plan and --repair. --out goes with a journey")
         shop.use_model(command=model, max_calls=max_calls, max_seconds=max_seconds, max_dollars=max_dollars)
-        commission = Commission(
+        commission = AuthorCommand(
             shop, is_confirmed=yes, is_dry_run=dry_run, retries=retries, approved=set(approve or ())
         )
         if repair:
@@ -136,12 +137,12 @@ def ask(question: Annotated[str, typer.Argument(help="In plain words.")], model:
 
     Example: aite ask "How do I check a download?"
     """
-    from pytest_aite.authoring import prompts
-    from pytest_aite.cli.workshop import workshop
+    from pytest_aite.tools.author import prompts
+    from pytest_aite.tools.author.project import open_project
 
-    with workshop() as shop:
+    with open_project() as shop:
         shop.use_model(command=model)
         shop.app_name = None
         if not (answer := shop.conversation().ask(prompts.for_question(question))):
-            raise CommandError("the model's answer is empty")
+            raise UserError("the model's answer is empty")
         say_text(answer)

@@ -8,9 +8,11 @@ from typing import Annotated
 
 import typer
 
-from pytest_aite import posix
-from pytest_aite.cli.arguments import split_options
-from pytest_aite.cli.output import CommandError, errors_as_text
+from pytest_aite.support.arguments import split_options
+from pytest_aite.support.errors import UserError
+from pytest_aite.support.system import posix
+from pytest_aite.support.system.host import relative_path
+from pytest_aite.support.terminal import errors_as_text
 
 commands = typer.Typer()
 _USAGE_ERROR = 4
@@ -31,7 +33,7 @@ def demo(
     Example: aite demo send --output send.mp4
     """
     from pytest_aite.config import find_root
-    from pytest_aite.triage.processes import PYTEST
+    from pytest_aite.support.child_pytest import PYTEST
 
     with errors_as_text(code=_USAGE_ERROR):
         root = find_root(Path.cwd())
@@ -42,7 +44,7 @@ def demo(
 
 
 def _test_named(given: str, root: Path) -> str:
-    from pytest_aite.engine.shelves import scripts_in
+    from pytest_aite.config.discovery import scripts_in
 
     part, mark, name = given.partition("::")
     if os.path.isfile(part):  # noqa: PTH113 - takes any text.
@@ -52,10 +54,10 @@ def _test_named(given: str, root: Path) -> str:
     found = [path for path in found if _has_tests(path)]
     found = [path for path in found if wanted in (path.stem.casefold(), path.name.casefold())] or found
     if not found:
-        raise CommandError(f'no script with a test has "{part}" in its path')
+        raise UserError(f'no script with a test has "{part}" in its path')
     if len(found) > 1:
-        listed = "".join(f"\n  {os.path.relpath(path)}" for path in found[:_MAX_LISTED])
-        raise CommandError(f'"{part}" matches {len(found)} scripts. Give more of one\'s path:{listed}')
+        listed = "".join(f"\n  {relative_path(path)}" for path in found[:_MAX_LISTED])
+        raise UserError(f'"{part}" matches {len(found)} scripts. Give more of one\'s path:{listed}')
     return f"{found[0]}{mark}{name}"
 
 

@@ -11,7 +11,9 @@ from typing import Annotated
 
 import typer
 
-from pytest_aite.cli.output import CommandError, errors_as_text, say, say_text
+from pytest_aite.support.errors import UserError
+from pytest_aite.support.system.host import relative_path
+from pytest_aite.support.terminal import errors_as_text, say, say_text
 
 commands = typer.Typer()
 Paths = Annotated[list[Path] | None, typer.Argument(help="Scripts or folders. Default: this folder.")]
@@ -19,15 +21,15 @@ _CANNOT_WORK = 2
 
 
 def _scripts(paths: list[Path] | None) -> list[Path]:
-    from pytest_aite.engine.shelves import scripts_in
+    from pytest_aite.config.discovery import scripts_in
 
     found: list[Path] = []
     for path in paths or [Path()]:
         if not path.is_dir() and not (path.is_file() and path.suffix.lower() == ".aite"):
-            raise CommandError(f"{path} is no .aite script and no folder")
+            raise UserError(f"{path} is no .aite script and no folder")
         found += scripts_in(path, must_read_all=True) if path.is_dir() else [path]
     if not found:
-        raise CommandError("there is no script there")
+        raise UserError("there is no script there")
     return list(dict.fromkeys(Path(os.path.normpath(path)) for path in found))
 
 
@@ -46,14 +48,14 @@ def lint(
     Example: aite lint scripts/ --strict
     """
     from pytest_aite.config import ConfigError, find_root, load_config
-    from pytest_aite.editing import linting
+    from pytest_aite.tools.lint import linting
 
     found: dict[linting.Remark, None] = {}
     with errors_as_text(ConfigError, OSError, code=_CANNOT_WORK):
         for script in (scripts := _scripts(paths)):
             root = find_root(script.absolute().parent, find_root(Path.cwd()))
-            for remark in linting.lint(root, load_config(root), os.path.relpath(script, root)):
-                found[dataclasses.replace(remark, file=os.path.relpath(root / remark.file))] = None
+            for remark in linting.lint(root, load_config(root), relative_path(script, root)):
+                found[dataclasses.replace(remark, file=relative_path(root / remark.file))] = None
         for folder in filter(Path.is_dir, paths or [Path()]):
             found |= dict.fromkeys(linting.of_orphaned_locks(folder))
     errors = sum(remark.is_error for remark in found)
@@ -80,10 +82,10 @@ def fmt(
 
     Example: aite fmt scripts/ --check
     """
-    from pytest_aite.editing.formatting import FormatError, formatted
     from pytest_aite.language.errors import ScriptError
     from pytest_aite.language.source import MAX_SCRIPT_BYTES
-    from pytest_aite.storage import replace_file
+    from pytest_aite.support.files import replace_file
+    from pytest_aite.tools.lint.formatting import FormatError, formatted
 
     with errors_as_text(OSError, code=_CANNOT_WORK):
         scripts = _scripts(paths)
@@ -113,6 +115,6 @@ def lsp(stdio: Annotated[bool, typer.Option("--stdio", hidden=True)] = True) -> 
 
     Example: aite lsp
     """
-    from pytest_aite.editing.server import server
+    from pytest_aite.tools.lint.server import server
 
     server.start_io()

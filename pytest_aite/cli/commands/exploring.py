@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from pytest_aite.cli.arguments import Chrome
-from pytest_aite.cli.output import errors_as_text, say, table
+from pytest_aite.support.terminal import errors_as_text, say, table
 
 commands = typer.Typer()
 COULD_NOT_EXPLORE = 3
@@ -57,12 +57,26 @@ def explore(
     Example: aite explore http://localhost:8000/ --user-env APP_USER --password-env APP_PASSWORD
     """
     from pytest_aite.audit import Severity
-    from pytest_aite.cli.expedition import ERRORS, Expedition, Orders
+    from pytest_aite.plugin.rules import rules_of_project
+    from pytest_aite.tools.explore.command import ERRORS, ExploreCommand, ExploreOptions
 
-    orders = Orders(url, prefix, profile, user_env, password_env, submit, baseline, resume, results, headed, chrome)
+    orders = ExploreOptions(
+        url,
+        prefix,
+        profile,
+        user_env,
+        password_env,
+        submit,
+        baseline,
+        resume,
+        results,
+        headed,
+        chrome,
+        rules_of_project,
+    )
     budgets = {"max_states": max_states, "max_depth": max_depth, "max_seconds": max_seconds, "max_rate": max_rate}
     with errors_as_text(*ERRORS, code=COULD_NOT_EXPLORE):
-        code = Expedition(orders, {name: given for name, given in budgets.items() if given is not None}).run(
+        code = ExploreCommand(orders, {name: given for name, given in budgets.items() if given is not None}).run(
             Severity(fail_on)
         )
     raise typer.Exit(code)
@@ -74,14 +88,18 @@ def rules() -> None:
 
     Example: aite rules
     """
-    from pytest_aite.cli.expedition import ERRORS, catalogue_of
     from pytest_aite.config import find_root, load_config
+    from pytest_aite.plugin.rules import rules_of_project
+    from pytest_aite.tools.explore.command import ERRORS, catalogue_of
 
     with errors_as_text(*ERRORS):
         root = find_root(Path.cwd())
         off = load_config(root).audit.off
         say(
             *table(
-                [(one.id, "off" if one.id in off else one.severity, one.title) for one in catalogue_of(root, ()).rules]
+                [
+                    (one.id, "off" if one.id in off else one.severity, one.title)
+                    for one in catalogue_of(rules_of_project, root, ()).rules
+                ]
             )
         )

@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import json
-import os
 import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from pytest_aite.cli.arguments import Chrome, split_options
-from pytest_aite.cli.output import CommandError, errors_as_text, say, say_progress, table
+from pytest_aite.cli.arguments import Chrome
+from pytest_aite.support.arguments import split_options
+from pytest_aite.support.errors import UserError
+from pytest_aite.support.system.host import relative_path
+from pytest_aite.support.terminal import errors_as_text, say, say_progress, table
 
 commands = typer.Typer()
 config_commands = typer.Typer(no_args_is_help=True, help="Look at the config.", rich_markup_mode=None)
@@ -30,9 +32,9 @@ def init(
 
     Example: aite init --url http://localhost:8000
     """
-    from pytest_aite.authoring import setting_up
     from pytest_aite.config import CONFIG_FILE, ConfigError, find_root, load_config
-    from pytest_aite.config.addresses import without_password
+    from pytest_aite.config.validators import without_password
+    from pytest_aite.tools.author import project_setup
 
     with errors_as_text(ConfigError, OSError, ValueError):
         root = find_root(Path.cwd())
@@ -40,16 +42,16 @@ def init(
         if config.model_fields_set or (root / CONFIG_FILE).exists():
             say(f"The config in {root} is left as it is.")
         else:
-            framework, guess = setting_up.detect(root)
+            framework, guess = project_setup.detect(root)
             say(*[f"This looks like {framework}."] * bool(framework))
             url = url or (typer.prompt("The app's address", guess) if sys.stdin.isatty() else guess)
-            name = setting_up.write_config(root, without_password(url or guess))
-            say(f'Wrote {os.path.relpath(root / CONFIG_FILE)}, with the app "{name}" at {url}.')
+            name = project_setup.write_config(root, without_password(url or guess))
+            say(f'Wrote {relative_path(root / CONFIG_FILE)}, with the app "{name}" at {url}.')
         if skill:
             say(_add_skill(root / skills / "aite" / "SKILL.md"))
         (root / "scripts").mkdir(exist_ok=True)
         folders = [profile.folder(name, root) for name, profile in config.profiles.items()]
-        if added := setting_up.ignore_in_git(root, folders):
+        if added := project_setup.ignore_in_git(root, folders):
             say(f"Added to .gitignore: {' '.join(added)}")
     say(
         "Next, start the app, and put a first script into scripts/ in one of these ways:",
@@ -63,10 +65,10 @@ def _add_skill(file: Path) -> str:
     from importlib import resources
 
     if file.exists():
-        return f"{os.path.relpath(file)} is left as it is."
+        return f"{relative_path(file)} is left as it is."
     file.parent.mkdir(parents=True, exist_ok=True)
-    file.write_bytes((resources.files("pytest_aite.agents") / "skill.md").read_bytes())
-    return f"Wrote {os.path.relpath(file)}."
+    file.write_bytes((resources.files("pytest_aite.tools.mcp") / "skill.md").read_bytes())
+    return f"Wrote {relative_path(file)}."
 
 
 @commands.command()
@@ -75,8 +77,8 @@ def doctor(chrome: Chrome = None) -> None:
 
     Example: aite doctor
     """
-    from pytest_aite.cli.examining import examine
     from pytest_aite.config import find_root
+    from pytest_aite.tools.doctor.checks import examine
 
     has_failed = False
     for one in examine(find_root(Path.cwd()), chrome):
@@ -143,16 +145,15 @@ def validate(
 
     Example: aite validate shop
     """
-    from pytest_aite.authoring import validating
     from pytest_aite.config import ConfigError, find_root, load_config
-    from pytest_aite.triage.records import TriageError
+    from pytest_aite.tools.author import validating
 
     rows, notes, has_failed = [("APP", "SCENARIOS", "GREEN", "STABLE", "BUDGET", "RESULT")], [], False
-    with errors_as_text(ConfigError, TriageError):
+    with errors_as_text(ConfigError):
         root = find_root(Path.cwd())
         config = load_config(root)
         if not config.apps:
-            raise CommandError('there are no apps: add them under "apps" in the config, or run aite init')
+            raise UserError('there are no apps: add them under "apps" in the config, or run aite init')
         for name, app in [(name, config.app_named(name)) for name in names or config.apps]:
             say_progress(f"Running the scripts of {name}")
             marks, faults = validating.validate(root, name, app, split_options(pytest))
@@ -177,6 +178,6 @@ def guide() -> None:
 
     Example: aite guide > AITE.md
     """
-    from pytest_aite.authoring.guide import guide
+    from pytest_aite.tools.author.guide import guide
 
     typer.echo(guide(), nl=False)

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from pytest_aite.cli.output import errors_as_text
+from pytest_aite.support.terminal import errors_as_text
 
 commands = typer.Typer()
 lock = typer.Typer(no_args_is_help=True, help="Look after lock files.", rich_markup_mode=None)
@@ -25,9 +25,9 @@ def accept(
 
     Example: aite accept
     """
-    from pytest_aite.cli import accepting
+    from pytest_aite.tools.locks import accept
 
-    def wants(offer: accepting.Offer) -> bool:
+    def wants(offer: accept.Proposal) -> bool:
         if yes:
             is_wanted = drifted or not offer.is_drifted
             typer.echo(
@@ -40,7 +40,7 @@ def accept(
         return answer.strip().lower() in ("y", "yes")
 
     with errors_as_text():
-        raise typer.Exit(0 if accepting.accept(results, wants) else 1)
+        raise typer.Exit(0 if accept.accept(results, wants) else 1)
 
 
 @lock.command()
@@ -52,7 +52,7 @@ def prune(
 
     Example: aite lock prune scripts/
     """
-    from pytest_aite.cli import pruning
+    from pytest_aite.tools.locks import prune
 
     with errors_as_text():
-        raise typer.Exit(0 if pruning.prune(paths or [], is_dry_run=dry_run) else 1)
+        raise typer.Exit(0 if prune.prune(paths or [], is_dry_run=dry_run) else 1)

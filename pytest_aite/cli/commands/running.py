@@ -7,9 +7,11 @@ from typing import Annotated
 
 import typer
 
-from pytest_aite import posix
-from pytest_aite.cli.arguments import PASSES_OPTIONS_ON, BaseUrl, Chrome, for_pytest
-from pytest_aite.cli.output import CommandError, errors_as_text, say
+from pytest_aite.cli.arguments import PASSES_OPTIONS_ON, BaseUrl, Chrome
+from pytest_aite.support.arguments import with_values_joined
+from pytest_aite.support.errors import UserError
+from pytest_aite.support.system import posix
+from pytest_aite.support.terminal import errors_as_text, say
 
 commands = typer.Typer()
 _PYTEST_DEFAULTS = ("--verbose", "--no-header", "-ra")
@@ -23,10 +25,10 @@ def run(context: typer.Context) -> None:
 
     Example: aite run scripts/ -k checkout --aite-headed
     """
-    from pytest_aite.triage.processes import PYTEST
+    from pytest_aite.support.child_pytest import PYTEST
 
     # A new process, because pytest wants to be the first to import its plugins.
-    posix.become([*PYTEST, *_PYTEST_DEFAULTS, *for_pytest(context.args)])
+    posix.become([*PYTEST, *_PYTEST_DEFAULTS, *with_values_joined(context.args)])
 
 
 @commands.command()
@@ -42,7 +44,7 @@ def snapshot(
 
     Example: aite snapshot http://127.0.0.1:8000/login
     """
-    from pytest_aite.cli.visits import snapshot_lines
+    from pytest_aite.tools.inspect.commands import snapshot_lines
 
     with errors_as_text():
         typer.echo("\n".join(snapshot_lines(url, base_url, viewport, chrome)))
@@ -59,8 +61,8 @@ def diagnose(
 
     Example: aite diagnose https://staging.shop.example/basket
     """
-    from pytest_aite.cli.visits import diagnosis_of
     from pytest_aite.report.terminal import render_visit
+    from pytest_aite.tools.inspect.commands import diagnosis_of
 
     with errors_as_text():
         diagnosis = diagnosis_of(url, base_url, chrome)
@@ -81,17 +83,17 @@ def report(
     """
     import webbrowser
 
-    from pytest_aite.cli.runs import read_run
+    from pytest_aite.report.reading import read_run
     from pytest_aite.report.store import write_report
 
     with errors_as_text():
         try:
             page = write_report(*read_run(results))
         except OSError as error:
-            raise CommandError(f"the report cannot be written: {error}") from None
+            raise UserError(f"the report cannot be written: {error}") from None
         typer.echo(page)
         if opens and not webbrowser.open(page.as_uri()):
-            raise CommandError("no browser could be started: open that file yourself")
+            raise UserError("no browser could be started: open that file yourself")
 
 
 @commands.command("report merge")
@@ -104,8 +106,8 @@ def merge(
 
     Example: aite report merge shards/* --expect 4
     """
-    from pytest_aite.cli import merging
     from pytest_aite.config import find_root
+    from pytest_aite.report import merging
 
     with errors_as_text():
         root = find_root(Path.cwd())
@@ -127,10 +129,10 @@ def mutate(
 
     Example: aite mutate scripts/send.aite --replace "Payment sent" "Payment lost"
     """
-    from pytest_aite.cli.mutating import Mutator
+    from pytest_aite.tools.mutate.mutator import Mutator
 
     with errors_as_text():
         if auto == bool(replace):
-            raise CommandError("give either --replace OLD NEW or --auto")
+            raise UserError("give either --replace OLD NEW or --auto")
         mutator = Mutator(script, context.args)
         raise typer.Exit(0 if (mutator.replace(*replace) if replace else mutator.auto()) else 1)

@@ -8,7 +8,8 @@ from typing import Annotated
 import typer
 
 from pytest_aite.cli.arguments import Chrome
-from pytest_aite.cli.output import CommandError, errors_as_text
+from pytest_aite.support.errors import UserError
+from pytest_aite.support.terminal import errors_as_text
 
 commands = typer.Typer()
 profile = typer.Typer(no_args_is_help=True, help="Look after signed-in profiles.", rich_markup_mode=None)
@@ -27,10 +28,10 @@ def open_profile(
 
     Example: aite profile open sender
     """
-    from pytest_aite.cli import profiles
+    from pytest_aite.tools.profiles.commands import open_profile
 
     with errors_as_text():
-        profiles.open_profile(name, url, chrome)
+        open_profile(name, url, chrome)
 
 
 @profile.command("list")
@@ -39,10 +40,10 @@ def list_profiles() -> None:
 
     Example: aite profile list
     """
-    from pytest_aite.cli import profiles
+    from pytest_aite.tools.profiles.commands import list_profiles
 
     with errors_as_text():
-        typer.echo("\n".join(profiles.list_profiles()))
+        typer.echo("\n".join(list_profiles()))
 
 
 @checks.command()
@@ -51,14 +52,14 @@ def allow(names: Annotated[list[str], typer.Argument(help="Checks that you have 
 
     Example: aite checks allow refill
     """
-    from pytest_aite.checks.allowing import Refusal, Shelf
+    from pytest_aite.checks.registry import CheckRegistry, Refusal
     from pytest_aite.config import ConfigError, find_root, load_config
 
     with errors_as_text():
         try:
             root = find_root(Path.cwd())
-            shelf = Shelf(root, load_config(root).checks)
+            shelf = CheckRegistry(root, load_config(root).checks)
             shelf.allow(names)
         except (ConfigError, Refusal) as error:
-            raise CommandError(error) from None
+            raise UserError(error) from None
     typer.echo("\n".join(f"Allowed {shelf.file_of(name)}" for name in names))

@@ -7,8 +7,10 @@ from typing import Annotated
 
 import typer
 
-from pytest_aite.cli.arguments import PASSES_OPTIONS_ON, for_pytest, root_for
-from pytest_aite.cli.output import CommandError, errors_as_text, say
+from pytest_aite.cli.arguments import PASSES_OPTIONS_ON, root_for
+from pytest_aite.support.arguments import with_values_joined
+from pytest_aite.support.errors import UserError
+from pytest_aite.support.terminal import errors_as_text, say
 
 commands = typer.Typer()
 
@@ -30,13 +32,13 @@ def verdict(
 
     Example: aite verdict --open
     """
-    from pytest_aite.cli.judging import Judging
-    from pytest_aite.triage.records import Kind, TriageError
+    from pytest_aite.tools.triage.records import VerdictKind
+    from pytest_aite.tools.triage.verdict_command import VerdictCommand
 
-    named = {Kind.APP_BROKEN: app_broken, Kind.SCRIPT_OUTDATED: script_outdated, Kind.FLAKY: flaky}
+    named = {VerdictKind.APP_BROKEN: app_broken, VerdictKind.SCRIPT_OUTDATED: script_outdated, VerdictKind.FLAKY: flaky}
     given = [(name, kind) for kind, names in named.items() for name in names or ()]
-    with errors_as_text(TriageError):
-        judging = Judging(results, pytest)
+    with errors_as_text():
+        judging = VerdictCommand(results, pytest)
         is_done = judging.give(given)
         if lists:
             judging.print_failures()
@@ -60,18 +62,18 @@ def schedule(
     """
     from pytest_aite.config import ConfigError, load_config
     from pytest_aite.language.kinds import parse_duration
-    from pytest_aite.triage.cycle import Cycle, Exit
-    from pytest_aite.triage.records import STATE_FOLDER, TriageError
+    from pytest_aite.tools.triage.records import STATE_FOLDER
+    from pytest_aite.tools.triage.scheduled_run import Exit, ScheduledRun
 
-    with errors_as_text(ConfigError, TriageError, code=Exit.NOTHING_RAN):
+    with errors_as_text(ConfigError, code=Exit.NOTHING_RAN):
         try:
             seconds = parse_duration(budget)
         except ValueError as error:
-            raise CommandError(f"--budget: {error}") from None
+            raise UserError(f"--budget: {error}") from None
         root = root_for(context.args)
         switch = (stop_file or root / STATE_FOLDER / "stop").absolute()
-        cycle = Cycle(root, load_config(root), switch, post_cap, seconds, lambda line: say(f"aite: {line}"))
-        raise typer.Exit(cycle.run(for_pytest(context.args)))
+        cycle = ScheduledRun(root, load_config(root), switch, post_cap, seconds, lambda line: say(f"aite: {line}"))
+        raise typer.Exit(cycle.run(with_values_joined(context.args)))
 
 
 @commands.command()
@@ -80,7 +82,7 @@ def guard(base: Annotated[str, typer.Argument(help="A git revision, such as main
 
     Example: aite guard origin/main
     """
-    from pytest_aite.cli import guarding
+    from pytest_aite.tools.guard import command
 
     with errors_as_text(code=2):
-        raise typer.Exit(0 if guarding.guard(base) else 1)
+        raise typer.Exit(0 if command.guard(base) else 1)

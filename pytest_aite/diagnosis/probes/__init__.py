@@ -8,13 +8,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from pytest_aite.browser.hosts import is_loopback
-from pytest_aite.diagnosis.addresses import host_in, parts_of
+from pytest_aite.diagnosis.probe_results import DnsAnswer, HostProbe, NetworkPath, ProbeResults
+from pytest_aite.diagnosis.probe_targets import ProbeTarget
 from pytest_aite.diagnosis.probes.budget import Budget
 from pytest_aite.diagnosis.probes.chrome_settings import is_proxied, mapped
 from pytest_aite.diagnosis.probes.machine import read_machine, route_to
-from pytest_aite.diagnosis.readings import Answer, HostReading, Readings, Way
-from pytest_aite.diagnosis.targets import Target
+from pytest_aite.support.urls import host_in, is_loopback, parts_of
 
 BUDGET_SECONDS = 5.0
 _SPARE_SECONDS = 0.2
@@ -28,16 +27,18 @@ class ProbeSettings:
     reference_dns: tuple[str, int] | None = None
 
 
-def probe(targets: Sequence[Target], settings: ProbeSettings) -> Readings:
+def probe(targets: Sequence[ProbeTarget], settings: ProbeSettings) -> ProbeResults:
     budget = Budget(time.monotonic() + BUDGET_SECONDS - _SPARE_SECONDS)
-    readings = Readings(read_machine(settings.results), [HostReading(one.origin, host_in(one.url)) for one in targets])
+    readings = ProbeResults(
+        read_machine(settings.results), [HostProbe(one.origin, host_in(one.url)) for one in targets]
+    )
     pairs = zip(targets, readings.hosts, strict=True)
     budget.run_all([(_probe_host, target, reading, settings, budget) for target, reading in pairs])
     # A probe that is past the budget may still write to its reading.
     return copy.deepcopy(readings)
 
 
-def _probe_host(target: Target, reading: HostReading, settings: ProbeSettings, budget: Budget) -> None:
+def _probe_host(target: ProbeTarget, reading: HostProbe, settings: ProbeSettings, budget: Budget) -> None:
     # These load dnspython and cryptography, which a failure with a healthy network does not need.
     from pytest_aite.diagnosis.probes.connecting import walk
     from pytest_aite.diagnosis.probes.resolving import resolve
@@ -50,18 +51,18 @@ def _probe_host(target: Target, reading: HostReading, settings: ProbeSettings, b
         return
     name, port = mapped(host, port, arguments)
     if name is None:
-        reading.system = Answer("Chrome's --host-resolver-rules", error="there is no such name", is_definite=True)
+        reading.system = DnsAnswer("Chrome's --host-resolver-rules", error="there is no such name", is_definite=True)
         return
     addresses = resolve(name, reading, settings.reference_dns, budget)
     if name != host and reading.system is None:
-        reading.system = Answer("Chrome's --host-resolver-rules", addresses)
+        reading.system = DnsAnswer("Chrome's --host-resolver-rules", addresses)
     if not addresses:
         reading.server_routes = [route_to(answer.source) for answer in reading.servers]
         return
-    reading.way = Way(addresses[0], port)
+    reading.way = NetworkPath(addresses[0], port)
     walks = [(walk, reading.way, (target.address,) if target.address in addresses else addresses, target, budget)]
     others = (one for one in (reading.reference, *reading.servers) if one and one.addresses)
     if other := next((one for one in others if set(one.addresses).isdisjoint(addresses)), None):
-        reading.other_way, reading.other_source = Way(other.addresses[0], port), other.source
+        reading.other_way, reading.other_source = NetworkPath(other.addresses[0], port), other.source
         walks.append((walk, reading.other_way, other.addresses, target, budget))
     budget.run_all(walks)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import urllib.request
 from fnmatch import fnmatch
 
-from pytest_aite.diagnosis.addresses import host_in, parts_of
+from pytest_aite.support.urls import host_in, parts_of
 
 
 def is_proxied(url: str, arguments: tuple[str, ...]) -> bool:

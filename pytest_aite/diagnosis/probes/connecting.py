@@ -12,19 +12,18 @@ from http import HTTPStatus
 
 from cryptography import x509
 
-from pytest_aite.browser.network.urls import request_target
-from pytest_aite.diagnosis.addresses import host_in, parts_of
 from pytest_aite.diagnosis.net_errors import name_for
+from pytest_aite.diagnosis.probe_results import Certificate, NetworkPath, ProbeOutcome
+from pytest_aite.diagnosis.probe_targets import ProbeTarget
 from pytest_aite.diagnosis.probes.budget import Budget
 from pytest_aite.diagnosis.probes.machine import route_to
-from pytest_aite.diagnosis.readings import Certificate, Outcome, Way
-from pytest_aite.diagnosis.targets import Target
+from pytest_aite.support.urls import host_in, parts_of, request_target
 
 STEP_SECONDS = 2.0
 _MAX_ADDRESSES = 2
 
 
-def walk(way: Way, addresses: tuple[str, ...], target: Target, budget: Budget) -> None:
+def walk(way: NetworkPath, addresses: tuple[str, ...], target: ProbeTarget, budget: Budget) -> None:
     with contextlib.ExitStack() as stack:
         line = _connect(way, addresses, budget)
         way.route = route_to(way.address)
@@ -45,12 +44,12 @@ def walk(way: Way, addresses: tuple[str, ...], target: Target, budget: Budget) -
         began = time.monotonic()
         try:
             way.status = _get(way, line, target, path, budget)
-            way.fetch = Outcome(seconds=time.monotonic() - began) if path else None
+            way.fetch = ProbeOutcome(seconds=time.monotonic() - began) if path else None
         except OSError as error:
-            way.fetch = Outcome(name_for(error), seconds=time.monotonic() - began)
+            way.fetch = ProbeOutcome(name_for(error), seconds=time.monotonic() - began)
 
 
-def _connect(way: Way, addresses: tuple[str, ...], budget: Budget) -> socket.socket | None:
+def _connect(way: NetworkPath, addresses: tuple[str, ...], budget: Budget) -> socket.socket | None:
     """One address of each family is tried, as a browser falls back from one to the other."""
     by_family = {":" in address: address for address in reversed(addresses)}
     tried = sorted(by_family.values(), key=addresses.index)[:_MAX_ADDRESSES]
@@ -61,27 +60,27 @@ def _connect(way: Way, addresses: tuple[str, ...], budget: Budget) -> socket.soc
         except OSError as error:
             # That one family has no route says less than what the other met.
             if way.connect is None or way.connect.error == "ERR_ADDRESS_UNREACHABLE":
-                way.address, way.connect = address, Outcome(name_for(error), seconds=time.monotonic() - began)
+                way.address, way.connect = address, ProbeOutcome(name_for(error), seconds=time.monotonic() - began)
         else:
-            way.address, way.connect = address, Outcome(seconds=time.monotonic() - began)
+            way.address, way.connect = address, ProbeOutcome(seconds=time.monotonic() - began)
             return line
     return None
 
 
-def _shake_hands(way: Way, line: socket.socket, host: str, budget: Budget) -> ssl.SSLSocket | None:
+def _shake_hands(way: NetworkPath, line: socket.socket, host: str, budget: Budget) -> ssl.SSLSocket | None:
     context, began = ssl.create_default_context(), time.monotonic()
     try:
         try:
             line.settimeout(budget.left(STEP_SECONDS))
             secure = context.wrap_socket(line, server_hostname=host)
-            way.handshake = Outcome(detail=secure.version() or "", seconds=time.monotonic() - began)
+            way.handshake = ProbeOutcome(detail=secure.version() or "", seconds=time.monotonic() - began)
         except ssl.SSLCertVerificationError as error:
-            way.handshake = Outcome(name_for(error), error.verify_message)
+            way.handshake = ProbeOutcome(name_for(error), error.verify_message)
             context.check_hostname, context.verify_mode = False, ssl.CERT_NONE
             again = socket.create_connection((way.address, way.port), budget.left(STEP_SECONDS))
             secure = context.wrap_socket(again, server_hostname=host)
     except OSError as error:
-        way.handshake = way.handshake or Outcome(name_for(error), getattr(error, "reason", None) or "")
+        way.handshake = way.handshake or ProbeOutcome(name_for(error), getattr(error, "reason", None) or "")
         return None
     with contextlib.suppress(ValueError):
         way.certificate = _read_certificate(secure.getpeercert(binary_form=True) or b"")
@@ -96,7 +95,7 @@ def _read_certificate(encoded: bytes) -> Certificate:
     return Certificate(names, certificate.issuer.rfc4514_string(), *valid)
 
 
-def _get(way: Way, line: socket.socket, target: Target, path: str | None, budget: Budget) -> int | None:
+def _get(way: NetworkPath, line: socket.socket, target: ProbeTarget, path: str | None, budget: Budget) -> int | None:
     """With no cookies, following no redirect, and reading no body. Raises OSError."""
     if path is None:
         return None

@@ -13,14 +13,14 @@ from pathlib import Path
 
 import psutil
 
-from pytest_aite.diagnosis.readings import MachineReading, Route
+from pytest_aite.diagnosis.probe_results import IpRoute, MachineProbe
 
 _DISCARD_PORT = 9
 _ARP_COMPLETE = 0x2
 
 
-def read_machine(results: Path) -> MachineReading:
-    reading = MachineReading(datetime.now(UTC))
+def read_machine(results: Path) -> MachineProbe:
+    reading = MachineProbe(datetime.now(UTC))
     for purpose, folder in (("results", results), ("temporary files", Path(tempfile.gettempdir()))):
         with contextlib.suppress(OSError):
             reading.free_disk[purpose] = shutil.disk_usage(folder).free
@@ -43,9 +43,9 @@ def _is_usable(address: str) -> bool:
     return not parsed.is_loopback and not parsed.is_link_local
 
 
-def route_to(address: str) -> Route:
+def route_to(address: str) -> IpRoute:
     """Ask after trying the address, since only then has the gateway been asked for its hardware address."""
-    route = Route(address)
+    route = IpRoute(address)
     try:
         # Connecting a datagram socket only looks the route up.
         with socket.socket(socket.AF_INET6 if ":" in address else socket.AF_INET, socket.SOCK_DGRAM) as lookup:

@@ -15,16 +15,16 @@ import dns.rcode
 import dns.rdatatype
 import dns.resolver
 
-from pytest_aite.browser.hosts import is_loopback
+from pytest_aite.diagnosis.probe_results import DnsAnswer, HostProbe
 from pytest_aite.diagnosis.probes.budget import Budget
-from pytest_aite.diagnosis.readings import Answer, HostReading
+from pytest_aite.support.urls import is_loopback
 
 RESOLVE_SECONDS = 2.0
 _MAX_SERVERS = 3
 """The system's resolver uses no more."""
 
 
-def resolve(name: str, reading: HostReading, reference: tuple[str, int] | None, budget: Budget) -> tuple[str, ...]:
+def resolve(name: str, reading: HostProbe, reference: tuple[str, int] | None, budget: Budget) -> tuple[str, ...]:
     """The addresses that the system gives."""
     with contextlib.suppress(ValueError):
         return (str(ipaddress.ip_address(name)),)
@@ -32,8 +32,8 @@ def resolve(name: str, reading: HostReading, reference: tuple[str, int] | None, 
         return "127.0.0.1", "::1"
     seconds = budget.left(RESOLVE_SECONDS)
 
-    def unanswered(source: str) -> Answer:
-        return Answer(source, error=f"no answer within {seconds:.0f} s", seconds=seconds)
+    def unanswered(source: str) -> DnsAnswer:
+        return DnsAnswer(source, error=f"no answer within {seconds:.0f} s", seconds=seconds)
 
     system = reading.system = unanswered("the system")
     reading.servers = [unanswered(server) for server in _configured_servers()]
@@ -53,7 +53,7 @@ def _configured_servers() -> list[str]:
         return []
 
 
-def _ask_system(name: str, answer: Answer) -> None:
+def _ask_system(name: str, answer: DnsAnswer) -> None:
     began = time.monotonic()
     try:
         found = socket.getaddrinfo(name, None, type=socket.SOCK_STREAM)
@@ -65,7 +65,7 @@ def _ask_system(name: str, answer: Answer) -> None:
     answer.seconds = time.monotonic() - began
 
 
-def _ask_server(name: str, server: tuple[str, int], answer: Answer, seconds: float) -> None:
+def _ask_server(name: str, server: tuple[str, int], answer: DnsAnswer, seconds: float) -> None:
     began = time.monotonic()
     try:
         for kind in (dns.rdatatype.A, dns.rdatatype.AAAA):

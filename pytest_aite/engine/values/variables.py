@@ -11,14 +11,14 @@ import string
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from pytest_aite.config import GITLAB_TOKEN
-from pytest_aite.engine.failure import Failure
+from pytest_aite.engine.context.failure import Failure
 from pytest_aite.language import kinds
-from pytest_aite.language.errors import did_you_mean
 from pytest_aite.language.escaping import Piece
 from pytest_aite.language.tree import Reference, Value
 from pytest_aite.results import Reason
+from pytest_aite.support.child_pytest import GITLAB_TOKEN
 from pytest_aite.support.secrets import Secrets
+from pytest_aite.support.text import did_you_mean
 
 
 class Unset(Failure):

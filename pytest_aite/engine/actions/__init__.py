@@ -1,0 +1,1 @@
+"""The handlers of the verbs that act or read."""

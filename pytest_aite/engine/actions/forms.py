@@ -1,0 +1,106 @@
+"""`check`, `uncheck` and `upload`."""
+
+from __future__ import annotations
+
+import contextlib
+
+from mycdp import dom
+
+from pytest_aite.browser.channels.pipe import Command, Session
+from pytest_aite.browser.errors import DialogOpen, PageClosed
+from pytest_aite.engine.actions.input.actionability import Actionability, ElementHandle, find_element
+from pytest_aite.engine.actions.input.receipt import after_input, before_action
+from pytest_aite.engine.context.command_context import CommandContext
+from pytest_aite.engine.context.failure import Failure, RetryLater
+from pytest_aite.results import Reason
+
+_STATES = {True: "checked", False: "unchecked", "mixed": "mixed", None: "nothing that can be checked"}
+
+
+async def set_checked(ctx: CommandContext) -> None:
+    wanted, locator, actionability = ctx.command.statement.keyword == "check", ctx.command.locator, Actionability(ctx)
+
+    def mismatch(message: str, found: bool | str | None) -> RetryLater:
+        return RetryLater(Reason.MISMATCH, f"{locator} {message}", _STATES[wanted], _STATES[found])
+
+    async def click_if_needed() -> ElementHandle | None:
+        chosen = await find_element(ctx, locator, "checked", "radio", "row", needs_enabled=False)
+        state = chosen.facts["checked"]
+        if state is wanted:
+            await before_action(ctx)
+            return None
+        if state is None:
+            raise mismatch("is no checkbox, radio button or switch", state)
+        if not chosen.facts["enabled"]:
+            raise RetryLater(Reason.NOT_ENABLED, f"{locator} is disabled")
+        if chosen.facts["radio"] and not wanted:
+            raise mismatch("is a radio button: check another one instead", state)
+        await actionability.click(chosen)
+        return chosen
+
+    async def confirm(clicked: ElementHandle) -> None:
+        agent = clicked.view.agent
+        own = await ctx.ask(agent, "readChecked", clicked.facts["id"]) if agent.is_linked else None
+        state = own and own["state"]
+        if not own or not own["is_there"]:
+            # It was drawn anew, or it left its list. Then the state in which it left is the answer.
+            try:
+                again = (await find_element(ctx, locator, "checked", "row", needs_enabled=False)).facts
+            except RetryLater as failure:
+                if not failure.is_absent or not own:
+                    raise
+            else:
+                is_alike = all(again[fact] == clicked.facts[fact] for fact in ("row", "among"))
+                is_same = not own or is_alike or "index" not in dict(locator.levels[-1])
+                state = again["checked"] if is_same else state
+        if state is not wanted:
+            raise mismatch("did not take the state from one click", state)
+
+    if clicked := await ctx.retry(click_if_needed):
+        ctx.restart_clock()
+        with contextlib.suppress(DialogOpen):
+            await ctx.retry(lambda: confirm(clicked))
+
+
+async def upload(ctx: CommandContext) -> None:
+    paths = [(ctx.command.folder / name.replace("\\", "/")).resolve() for name in ctx.command.values]
+    for path in paths:
+        if not path.exists():
+            raise Failure(Reason.PRE_STATE, f"there is no file {path}")
+    files, actionability = [str(path) for path in paths], Actionability(ctx)
+
+    async def give(chosen: ElementHandle, session: Session, command: Command, *, takes_several: bool) -> None:
+        if len(files) > 1 and not takes_several:
+            raise Failure(Reason.MISMATCH, f"{chosen.name} takes one file only", f"{len(files)} files", "1 file")
+        with contextlib.suppress(DialogOpen, PageClosed):
+            await ctx.answer(session.send(command), chosen.tab)
+        await after_input(ctx, chosen.tab, chosen.view.agent)
+
+    async def give_or_click() -> ElementHandle | None:
+        chosen = await find_element(ctx, ctx.command.locator, "kind", "multiple")
+        if chosen.facts["kind"] != "file":
+            chosen.tab.chooser = None
+            await actionability.click(chosen)
+            return chosen
+        await actionability.wait_until_actionable(chosen, is_for_keys=True)
+        await before_action(ctx)
+        agent = chosen.view.agent
+        handle = await ctx.answer(agent.handle(f"aite.field({chosen.facts['id']})"))
+        command = dom.set_file_input_files(files, object_id=handle)
+        await give(chosen, agent.session, command, takes_several=chosen.facts["multiple"])
+        return None
+
+    async def answer_chooser(clicked: ElementHandle) -> None:
+        clicked.tab.raise_if_blocked()
+        if clicked.tab.chooser is None:
+            raise RetryLater(Reason.MISMATCH, f"a click on {clicked.name} opened no file chooser", "a file chooser")
+        session, event = clicked.tab.chooser
+        if "backendNodeId" not in event:
+            raise Failure(
+                Reason.MISMATCH, f"{clicked.name} opened a picker that belongs to no file input", "a file input"
+            )
+        command = dom.set_file_input_files(files, backend_node_id=dom.BackendNodeId(event["backendNodeId"]))
+        await give(clicked, session, command, takes_several=event["mode"] == "selectMultiple")
+
+    if clicked := await ctx.retry(give_or_click):
+        await ctx.retry(lambda: answer_chooser(clicked))

@@ -1,0 +1,239 @@
+"""Brings the pointer onto an element that is visible, enabled, at rest and uncovered, and presses it."""
+
+from __future__ import annotations
+
+import asyncio
+import time
+from dataclasses import dataclass
+
+from pytest_aite.browser.channels.pipe import Json
+from pytest_aite.browser.errors import AgentGone
+from pytest_aite.browser.mouse import Point
+from pytest_aite.browser.tab import Page
+from pytest_aite.engine.actions.input.receipt import InputReceipt, after_input, before_action
+from pytest_aite.engine.context.command import Locator
+from pytest_aite.engine.context.command_context import CommandContext
+from pytest_aite.engine.context.failure import Failure, RetryLater
+from pytest_aite.engine.locators.fingerprinting import note_resolved
+from pytest_aite.engine.locators.lookup import only_match
+from pytest_aite.engine.locators.readiness import Readiness, readable_page
+from pytest_aite.engine.locators.search import FrameResult, Query, search
+from pytest_aite.engine.locators.settling import settle_new_document
+from pytest_aite.results import Reason
+
+# The ends of the viewport get an element out from under a sticky header or footer.
+_ALIGNMENTS = ("center", "end", "start")
+_RESCROLL_SECONDS = 0.5
+_POINTS_IN_FRAME = 49
+_AWAY = (-1.0, -1.0)
+_COVER_RETRY_SECONDS = 0.1
+_STILL_SECONDS = 0.12
+"""Something that a timer moves stands still between its steps, so once seen moving it must rest this long."""
+
+
+@dataclass(frozen=True)
+class ElementHandle:
+    """The element that an action is for."""
+
+    name: str
+    tab: Page
+    view: FrameResult
+    facts: Json
+    is_searched: bool = True
+    text: str | None = None
+
+    def choice(self, *, is_for_keys: bool = False) -> Json:
+        found_by = self.view.search if self.is_searched else None
+        return {"id": self.facts["id"], "search": found_by, "text": self.text, "isForKeys": is_for_keys}
+
+    def part(self, element: int, name: str, text: str | None = None) -> ElementHandle:
+        """Another element of the same frame, such as a combobox's option."""
+        return ElementHandle(name, self.tab, self.view, {"id": element}, is_searched=False, text=text)
+
+
+@dataclass(frozen=True)
+class _HitPoints:
+    local: Json
+    top: Json
+    frame_places: tuple[str, ...]
+
+
+async def find_element(ctx: CommandContext, locator: Locator, *read: str, needs_enabled: bool = True) -> ElementHandle:
+    query = Query(locator, ("enabled", *read), ignores_case=True, takes_restyled=True)
+    result = await search(ctx, query, Readiness.NAVIGATED)
+    if not result.count() and not ctx.has_scrolled_to_hidden and not ctx.command.statement.says("optional"):
+        ctx.has_scrolled_to_hidden = True
+        await ctx.await_picture()
+        await ctx.ask(result.top.agent, "scrollTowardsHidden", result.top.search)
+    match = only_match(ctx, result)
+    await settle_new_document(ctx, match.view.agent)
+    if match["enabled"] or not needs_enabled or not ctx.time_left:
+        await note_resolved(ctx, result)
+    if needs_enabled and not match["enabled"]:
+        raise RetryLater(Reason.NOT_ENABLED, f"{locator} is disabled")
+    if ctx.stage.trail:
+        await ctx.stage.trail.note_target(ctx, match.view.agent, match["id"])
+    among = sum(view.answer["counts"][-1] for view in result.top.walk())
+    return ElementHandle(str(locator), result.tab, match.view, {**match.facts, "among": among})
+
+
+async def scroll_into_view(ctx: CommandContext, view: FrameResult, element: int, alignment: str) -> None:
+    box = await ctx.ask(view.agent, "scroll", {"id": element, "alignment": alignment})
+    while box and view.parent and view.holder:
+        params = {"id": view.holder["id"], "box": box, "alignment": alignment}
+        box, view = await ctx.ask(view.parent.agent, "scrollToFrame", params), view.parent
+
+
+class Actionability:
+    """Its methods are for one attempt each, and raise NotYet. It remembers what earlier attempts have tried."""
+
+    def __init__(self, ctx: CommandContext) -> None:
+        self._ctx = ctx
+        self._scrolled_at = 0.0
+        self._moved_at: float | None = None
+        self._last_place: object = None
+
+    async def find_point(
+        self, chosen: ElementHandle, *, is_for_keys: bool = False, hovers: bool = True
+    ) -> tuple[_HitPoints, Point]:
+        """An uncovered point of the element, scrolling as needed."""
+        aim = await self.aim(chosen, is_for_keys)
+        may_scroll = aim.top["inView"] is None or time.monotonic() - self._scrolled_at > _RESCROLL_SECONDS
+        for alignment in (None, *_ALIGNMENTS) if may_scroll else (None,):
+            if alignment:
+                await self.scroll(chosen, alignment)
+                aim = await self.aim(chosen, is_for_keys)
+            if not aim.top["points"] and hovers and (in_view := aim.top["inView"]):
+                # What covers an element may give way to the pointer.
+                await self._ctx.answer(chosen.tab.mouse.move((in_view[0], in_view[1])))
+                aim = await self.aim(chosen, is_for_keys)
+            if aim.top["points"]:
+                return aim, (aim.top["points"][0][0], aim.top["points"][0][1])
+        obstacle = aim.top["cover"] or "it cannot be scrolled into view"
+        raise RetryLater(
+            Reason.NOT_VISIBLE, f"{chosen.name} cannot be reached: {obstacle}", retry_in=_COVER_RETRY_SECONDS
+        )
+
+    async def wait_until_actionable(
+        self,
+        chosen: ElementHandle,
+        *,
+        is_for_keys: bool = False,
+        needs_enabled: bool = True,
+        may_be_covered: bool = False,
+        arming: Json | None = None,
+    ) -> None:
+        ctx = self._ctx
+        aim, point = await self.find_point(chosen, is_for_keys=is_for_keys)
+        presenter = ctx.stage.presenter
+        if presenter and await presenter.approach(ctx, point):
+            aim, point = await self.find_point(chosen, is_for_keys=is_for_keys)
+            await presenter.approach(ctx, point)
+        await ctx.answer(chosen.tab.mouse.move(point))
+        if presenter:
+            await presenter.dwell(ctx, will_press=arming is not None)
+        params: Json = {
+            "choice": chosen.choice(is_for_keys=is_for_keys),
+            "place": aim.local["place"],
+            "point": aim.top["origins"][0],
+            "needsEnabled": needs_enabled,
+            **(arming or {"presses": 0, "token": 0}),
+        }
+        state = await ctx.ask(chosen.view.agent, "settle", params)
+        if may_be_covered and state in ("changed", "replaced"):
+            return
+        if state == "replaced" and await self._answers_to_hover(chosen):
+            await ctx.answer(chosen.tab.mouse.move(point))
+            aim = await self.aim(chosen, is_for_keys)
+            params |= {"choice": {**params["choice"], "search": None}, "place": aim.local["place"]}
+            state = await ctx.ask(chosen.view.agent, "settle", params)
+        if state == "ready" and chosen.view.parent:
+            again = await self.aim(chosen, is_for_keys)
+            is_still = again.frame_places == aim.frame_places
+            state = "moving" if not is_still else "ready" if list(point) in again.top["points"] else "changed"
+        if state == "ready" and not self._is_stable((aim.local["place"], aim.frame_places)):
+            state = "unsure"
+        if state != "ready":
+            chosen.view.agent.ask("disarm")
+            raise self._not_ready(chosen, state)
+        readable_page(ctx, Readiness.NAVIGATED)
+
+    async def hover(self, chosen: ElementHandle) -> None:
+        """Hovering may bring up something over the element, such as a card's own toolbar, and that is its purpose."""
+        await self.wait_until_actionable(chosen, needs_enabled=False, may_be_covered=True)
+
+    async def click(
+        self, chosen: ElementHandle, button: str = "left", times: int = 1, *, releases: bool = True
+    ) -> None:
+        """Raises NotYet only if no press reached the page."""
+        ctx, mouse = self._ctx, chosen.tab.mouse
+        if button == "left" and releases:
+            await ctx.require_leave_to_press(chosen.view.agent, chosen.facts["id"])
+        with InputReceipt(ctx, chosen.tab, chosen.view.agent) as receipt:
+            await self.wait_until_actionable(chosen, arming={"presses": times, "token": receipt.token})
+            await before_action(ctx)
+            for count in range(1, times + 1):
+                events = [mouse.press(button, count), *([mouse.release(count)] if releases else [])]
+                await receipt.handled(asyncio.gather(*events))
+                if receipt.is_cut_short:
+                    break
+            await receipt.account_for(count)
+        if not receipt.landed:
+            if not releases:
+                await ctx.answer(mouse.release())
+            ctx.result.retries += 1
+            raise RetryLater(
+                Reason.NOT_VISIBLE, f"{chosen.name} was covered or replaced just as it was pressed", retry_in=0
+            )
+        if receipt.landed < times and not receipt.is_cut_short:
+            raise Failure(Reason.NOT_VISIBLE, f"{chosen.name} was covered or gone after the first of the two clicks")
+        await after_input(ctx, chosen.tab, chosen.view.agent)
+
+    async def aim(self, chosen: ElementHandle, is_for_keys: bool = False) -> _HitPoints:
+        view = chosen.view
+        params = {"choice": chosen.choice(is_for_keys=is_for_keys), "wanted": _POINTS_IN_FRAME if view.parent else 1}
+        local = await self._ctx.ask(view.agent, "aim", params)
+        top, places = local, []
+        while top and view.parent and view.holder:
+            top = await self._ctx.ask(view.parent.agent, "aimThroughFrame", {"id": view.holder["id"], "aim": top})
+            places.append(top and top["place"])
+            view = view.parent
+        if not top:
+            raise self._not_ready(chosen, "replaced")
+        return _HitPoints(local, top, tuple(places))
+
+    async def scroll(self, chosen: ElementHandle, alignment: str) -> None:
+        await self._ctx.await_picture()
+        self._scrolled_at = time.monotonic()
+        await scroll_into_view(self._ctx, chosen.view, chosen.facts["id"], alignment)
+        top = chosen.tab.frames.main.agent
+        if top is None:
+            raise AgentGone("the page was left")
+        # Chrome routes input to a frame by where it was last drawn.
+        for _ in range(3 if chosen.view.parent else 1):
+            await self._ctx.ask(top, "nextFrame")
+
+    async def _answers_to_hover(self, chosen: ElementHandle) -> bool:
+        """Whether it matches again without the pointer, as a Following button that reads Unfollow under it does."""
+        ctx, agent = self._ctx, chosen.view.agent
+        if not chosen.is_searched or not await ctx.ask(agent, "exists", chosen.facts["id"]):
+            return False
+        await ctx.answer(chosen.tab.mouse.move(_AWAY))
+        await ctx.ask(agent, "nextTurn")
+        return bool(await ctx.ask(agent, "isStillChosen", chosen.choice()))
+
+    def _is_stable(self, place: object) -> bool:
+        if self._moved_at is not None and place != self._last_place:
+            self._moved_at = time.monotonic()
+        self._last_place = place
+        return self._moved_at is None or time.monotonic() - self._moved_at >= _STILL_SECONDS
+
+    def _not_ready(self, chosen: ElementHandle, state: str) -> RetryLater:
+        if state == "replaced":
+            self._ctx.result.retries += 1
+            return RetryLater(Reason.TIMEOUT, f"{chosen.name} keeps being replaced", retry_in=0)
+        if state == "changed":
+            return RetryLater(Reason.NOT_VISIBLE, f"{chosen.name} is covered whenever the pointer is on it", retry_in=0)
+        if state == "moving":
+            self._moved_at = time.monotonic()
+        return RetryLater(Reason.TIMEOUT, f"{chosen.name} does not come to rest", retry_in=0)

@@ -1,0 +1,157 @@
+"""Gets keys, and changes that take no keys, to a field exactly once."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+from collections.abc import Awaitable, Callable
+
+from pytest_aite.browser.agent import Agent
+from pytest_aite.browser.channels.pipe import Json
+from pytest_aite.browser.errors import AgentGone
+from pytest_aite.browser.keyboard import Stroke
+from pytest_aite.browser.tab import Page
+from pytest_aite.engine.actions.input.actionability import ElementHandle
+from pytest_aite.engine.actions.input.receipt import InputReceipt, after_input, before_action
+from pytest_aite.engine.context.command_context import CommandContext
+from pytest_aite.engine.context.failure import Failure, RetryLater
+from pytest_aite.engine.locators.readiness import Readiness
+from pytest_aite.engine.locators.search import Query, search
+from pytest_aite.engine.locators.settling import settle_new_document
+from pytest_aite.language.keys import MODIFIERS
+from pytest_aite.results import Reason
+
+_RETRY_SECONDS = 0.1
+_KEYS_AT_ONCE = 32
+
+
+class TextInput:
+    """Sends each stroke until it lands, and never after that."""
+
+    def __init__(
+        self, ctx: CommandContext, strokes: list[Stroke], *, is_secret: bool = False, is_progress: bool = True
+    ) -> None:
+        """Keys that each attempt sends anew are no progress: if they gave it time, a command might never end."""
+        self.left = strokes
+        self.has_begun = False
+        self.is_cut_short = False
+        self.value_before: str | None = None
+        self._ctx, self.is_secret, self._is_progress = ctx, is_secret, is_progress
+        self._may_hurry = False
+
+    async def send_to(self, chosen: ElementHandle, purpose: str) -> None:
+        """One attempt. `purpose` is "press", or "replace" to type over the content."""
+
+        async def arm(token: int) -> None:
+            params: Json = {"token": token, "count": len(self.left), "isSecret": self.is_secret}
+            params |= {"choice": chosen.choice(), "purpose": "resume" if self.has_begun else purpose}
+            focus = await self._ctx.ask(chosen.view.agent, "focusForKeys", params)
+            if focus["state"] == "picked":
+                raise RetryLater(Reason.NOT_ENABLED, f"{chosen.name} keeps changing its type", retry_in=0)
+            require_usable(self._ctx, chosen, focus["state"])
+            if not self.has_begun:
+                self.value_before = focus["value"]
+            # Keys that strayed into another frame and back would land out of order.
+            self._may_hurry = focus["is_free_text"] and not self.has_begun and len(chosen.tab.frames.by_id) == 1
+
+        await self._send(chosen.tab, chosen.view.agent, arm)
+
+    async def send_to_focus(self, focused: ElementHandle, *, is_text: bool) -> None:
+        """One attempt. The keys follow the focus, wherever in that frame it goes."""
+
+        async def arm(token: int) -> None:
+            params = {"token": token, "count": len(self.left), "isText": is_text, "isSecret": self.is_secret}
+            params["hasBegun"] = self.has_begun
+            await self._ctx.ask(focused.view.agent, "awaitKeysAtFocus", params)
+
+        if not self.has_begun:
+            self.value_before = focused.facts["value"]
+        await self._send(focused.tab, focused.view.agent, arm)
+
+    def _next_strokes(self, sent: int) -> list[Stroke]:
+        """Keys that are sent at once give the page's timers no turn, so only the letters of one word are."""
+        strokes = self.left[sent : sent + (_KEYS_AT_ONCE if self._may_hurry else 1)]
+        return strokes[: next((at for at, one in enumerate(strokes, 1) if not one.key.isalnum()), None)]
+
+    async def _send(self, tab: Page, agent: Agent, arm: Callable[[int], Awaitable[None]]) -> None:
+        ctx = self._ctx
+        while self.left and not self.is_cut_short:
+            with InputReceipt(ctx, tab, agent) as receipt:
+                if not self.has_begun:
+                    await before_action(ctx)
+                await arm(receipt.token)
+                sent = 0
+                while sent < len(self.left):
+                    strokes = self._next_strokes(sent)
+                    if ctx.stage.presenter:
+                        strokes = strokes[:1]
+                        await ctx.stage.presenter.between_keys(ctx, is_secret=self.is_secret)
+                    events = (event for stroke in strokes for event in stroke.events())
+                    await receipt.handled(asyncio.gather(*map(tab.session.send, events)))
+                    sent += len(strokes)
+                    if receipt.refusal or receipt.is_cut_short or not agent.is_linked:
+                        break
+                    if sent < len(self.left):
+                        # On a busy machine Chrome lets the next key overtake a timer that the last one has set.
+                        with contextlib.suppress(AgentGone):
+                            await receipt.handled(agent.ask("dueTimers"))
+                        if receipt.is_cut_short or not agent.is_linked:
+                            break
+                # The guards let a lone modifier pass without a word.
+                is_modifier = self.left[0].key in MODIFIERS
+                await receipt.account_for(0 if is_modifier else sent)
+            landed = sent if is_modifier else receipt.landed
+            self.left, self.is_cut_short = self.left[landed:], receipt.is_cut_short
+            self.has_begun |= landed > 0
+            if landed and self._is_progress:
+                # Typing a long text is no waiting.
+                ctx.restart_clock()
+            if self.left and receipt.refusal == "full":
+                await ctx.ask(agent, "awaitNextBox")
+            elif self.left and not self.is_cut_short and receipt.refusal != "reformatting":
+                ctx.result.retries += 1
+                raise RetryLater(
+                    Reason.NOT_ENABLED, "the page keeps moving the focus away", retry_in=0 if landed else 0.02
+                )
+        if self.left:
+            reason = Reason.NAVIGATION if tab.is_closed else Reason.DIALOG
+            raise Failure(reason, "the page stopped the typing before its end")
+        await after_input(ctx, tab, agent)
+
+
+def require_usable(ctx: CommandContext, chosen: ElementHandle, state: str) -> None:
+    if state == "replaced":
+        ctx.result.retries += 1
+        raise RetryLater(Reason.TIMEOUT, f"{chosen.name} keeps being replaced", retry_in=0)
+    if state in ("read-only", "unfocusable"):
+        cause = "is read-only" if state == "read-only" else "does not take the focus"
+        raise RetryLater(Reason.NOT_ENABLED, f"{chosen.name} {cause}", retry_in=_RETRY_SECONDS)
+
+
+async def focused_element(ctx: CommandContext) -> ElementHandle:
+    result = await search(ctx, Query(), Readiness.NAVIGATED, "stir")
+    view = result.top
+    while (focus := await ctx.ask(view.agent, "readFocus"))["is_frame"]:
+        inner = next((child for child in view.children if child.holder and child.holder["id"] == focus["id"]), None)
+        if inner is None:
+            skipped = next(iter(view.skipped_frames), None)
+            cause = f": {skipped}" if skipped else ""
+            raise RetryLater(
+                skipped.reason if skipped else Reason.NOT_VISIBLE, f"the focus is in a frame that cannot be read{cause}"
+            )
+        view = inner
+    await settle_new_document(ctx, view.agent)
+    return ElementHandle("the focused element", result.tab, view, focus, is_searched=False)
+
+
+async def change_once(ctx: CommandContext, chosen: ElementHandle, method: str, params: Json) -> Json:
+    """Ask the agent for a change that must not be asked for again if its answer is lost."""
+    with InputReceipt(ctx, chosen.tab, chosen.view.agent) as receipt:
+        answer = chosen.view.agent.ask(method, {**params, "token": receipt.token})
+        with contextlib.suppress(AgentGone):
+            await receipt.handled(asyncio.shield(answer))
+        if answer.done() and not answer.exception() and answer.result()["state"] != "ready":
+            return dict(answer.result())
+        await receipt.account_for(1)
+    await after_input(ctx, chosen.tab, chosen.view.agent)
+    return {"state": "ready" if receipt.landed else "replaced"}

@@ -1,0 +1,135 @@
+"""`type` and `press`."""
+
+from __future__ import annotations
+
+import contextlib
+
+from pytest_aite.browser.errors import AgentGone, DialogOpen, PageClosed
+from pytest_aite.browser.keyboard import Stroke, strokes_for
+from pytest_aite.engine.actions.input.actionability import Actionability, ElementHandle, find_element
+from pytest_aite.engine.actions.input.kept_values import require_held
+from pytest_aite.engine.actions.input.receipt import before_action
+from pytest_aite.engine.actions.input.text_input import TextInput, change_once, focused_element, require_usable
+from pytest_aite.engine.actions.input.typed_field import TypedField, select_all
+from pytest_aite.engine.context.command_context import CommandContext
+from pytest_aite.engine.context.failure import Failure, RetryLater
+from pytest_aite.results import Reason
+from pytest_aite.support.secrets import MIN_SECRET_LENGTH
+
+_TYPED_KINDS = ("text", "editor", "custom")
+_FORMATS = {"date": "2031-04-09", "time": "14:30", "datetime-local": "2031-04-09T14:30", "month": "2031-04"}
+_FORMATS |= {"week": "2031-W15", "color": "#ff8800", "range": "a value on one of its steps"}
+
+
+async def press(ctx: CommandContext) -> None:
+    chord = ctx.command.values[0]
+    text_input, actionability = TextInput(ctx, [Stroke(chord.key, chord.held)]), Actionability(ctx)
+
+    async def require_leave(chosen: ElementHandle) -> None:
+        if chord.key in ("Enter", "Space", " "):
+            await ctx.require_leave_to_press(chosen.view.agent, chosen.facts["id"])
+
+    async def attempt() -> None:
+        if not ctx.command.locators:
+            focused = await focused_element(ctx)
+            await require_leave(focused)
+            await text_input.send_to_focus(focused, is_text=False)
+            return
+        chosen = await find_element(ctx, ctx.command.locator)
+        await require_leave(chosen)
+        await actionability.wait_until_actionable(chosen, is_for_keys=True)
+        await text_input.send_to(chosen, "press")
+
+    await ctx.retry(attempt)
+
+
+async def type_text(ctx: CommandContext) -> None:
+    text = ctx.command.values[0].replace("\r\n", "\n")
+    text_input = TextInput(ctx, strokes_for(text) or [Stroke("Delete")], is_secret=ctx.stage.secrets.are_in(text))
+    filling = _Filling(ctx, text_input, text)
+    chosen = await ctx.retry(filling.of_target if ctx.command.locators else filling.at_focus)
+    if chosen.facts["kind"] not in (*_TYPED_KINDS, "picked") or text_input.is_cut_short:
+        return
+    adds = bool(text) and not ctx.command.locators
+    field = TypedField(chosen, text, text_input.value_before or "", is_secret=text_input.is_secret, adds=adds)
+    if ctx.command.statement.says("unverified"):
+        with contextlib.suppress(AgentGone, PageClosed, DialogOpen):
+            await field.read(ctx)
+    else:
+        await require_held(
+            ctx,
+            chosen,
+            field.confirm,
+            again=lambda: not adds and not field.is_code,
+            lasting=field.confirm_not_emptied,
+        )
+
+
+class _Filling:
+    def __init__(self, ctx: CommandContext, text_input: TextInput, text: str) -> None:
+        self._ctx, self._typist, self._text = ctx, text_input, text
+        self._actionability = Actionability(ctx)
+        self._chosen: ElementHandle | None = None
+
+    async def at_focus(self) -> ElementHandle:
+        ctx, text_input = self._ctx, self._typist
+        chosen = await focused_element(ctx)
+        kind = chosen.facts["kind"]
+        self._note_password(chosen)
+        if not text_input.has_begun:
+            takes_no_text = kind == "other" and (chosen.facts["is_body"] or chosen.facts["is_pressed"])
+            if takes_no_text or (not self._text and kind not in (*_TYPED_KINDS, "picked")):
+                raise RetryLater(
+                    Reason.NOT_FOUND, "no field has the focus: name one, or use press for a page's shortcuts"
+                )
+            require_usable(ctx, chosen, "read-only" if chosen.facts["is_read_only"] else "ready")
+        if kind == "picked" and not text_input.has_begun:
+            await self._set_picked(chosen)
+        elif self._text:
+            await text_input.send_to_focus(chosen, is_text=True)
+        else:
+            await text_input.send_to(chosen, "replace")
+        return chosen
+
+    async def of_target(self) -> ElementHandle:
+        ctx, text_input = self._ctx, self._typist
+        if self._chosen and text_input.has_begun:
+            if not self._chosen.view.agent.is_linked:
+                raise Failure(Reason.NAVIGATION, f"the page was left with {len(text_input.left)} keys to go")
+            await text_input.send_to(self._chosen, "replace")
+            return self._chosen
+        facts = ("kind", "is_textarea", "has_key_field", "is_password")
+        chosen = self._chosen = await find_element(ctx, ctx.command.locator, *facts)
+        self._note_password(chosen)
+        kind = chosen.facts["kind"]
+        if kind not in (*_TYPED_KINDS, "picked"):
+            hint = {"select": ": use select", "combobox": ": use select", "file": ": use upload"}.get(kind, "")
+            raise RetryLater(Reason.NOT_ENABLED, f"{chosen.name} is no field that takes text{hint}")
+        await self._actionability.wait_until_actionable(chosen, is_for_keys=True)
+        if kind == "picked":
+            await self._set_picked(chosen)
+            return chosen
+        if kind == "editor" or chosen.facts["is_textarea"]:
+            await select_all(ctx, chosen)
+        if chosen.facts["has_key_field"] and "\n" in self._text:
+            params = {"choice": chosen.choice(), "text": self._text, "isSecret": self._typist.is_secret}
+            if (await change_once(ctx, chosen, "pasteLines", params))["state"] == "ready":
+                return chosen
+        await text_input.send_to(chosen, "replace")
+        return chosen
+
+    def _note_password(self, chosen: ElementHandle) -> None:
+        if chosen.facts["is_password"] and (values := self._ctx.command.typed_variables) and self._text:
+            self._typist.is_secret = True
+            for value in (value for value in values if len(value.strip()) >= MIN_SECRET_LENGTH):
+                self._ctx.stage.secrets.add(value)
+
+    async def _set_picked(self, chosen: ElementHandle) -> None:
+        ctx = self._ctx
+        await before_action(ctx)
+        params = {"choice": chosen.choice(), "text": self._text, "isSecret": self._typist.is_secret}
+        outcome = await change_once(ctx, chosen, "setPicked", params)
+        require_usable(ctx, chosen, outcome["state"])
+        if outcome["state"] == "refused":
+            message = f"{chosen.name} is a {outcome['type']} field, which takes {_FORMATS[outcome['type']]}"
+            raise Failure(Reason.MISMATCH, message, self._text)

@@ -1,0 +1,1 @@
+"""The handlers of `verify`, `verifyNot`, `wait` and `require`."""

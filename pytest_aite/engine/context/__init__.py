@@ -1,0 +1,1 @@
+"""What a command works with: its values, its deadline, its user's session and the run's options."""

@@ -1,0 +1,68 @@
+"""Where one test's pictures and downloads go."""
+
+from __future__ import annotations
+
+import itertools
+import re
+import zlib
+from collections.abc import Iterable
+from pathlib import Path
+
+from pytest_aite.browser.downloads import Download
+from pytest_aite.support.secrets import Secrets
+from pytest_aite.support.text import encoding_of
+
+_MAX_NAME_BYTES = 100
+_CHUNK_BYTES = 4 * 1024 * 1024
+
+
+def _file_name(text: str) -> str:
+    return re.sub(r"[^\w.-]+", "-", text).strip("-.").encode()[-_MAX_NAME_BYTES:].decode(errors="ignore") or "file"
+
+
+def folder_name(test_id: str, file: str, attempt: int) -> str:
+    # The checksum keeps apart two tests whose names differ only in what a file name cannot hold.
+    checksum = zlib.crc32(f"{file} {test_id}".encode())
+    name = f"{_file_name(test_id.rpartition('/')[2].replace('.aite::', '-'))}-{checksum:08x}"
+    return name + f"-attempt-{attempt}" * (attempt > 1)
+
+
+class Artifacts:
+    def __init__(self, run_folder: Path, test_id: str, file: str, attempt: int = 1) -> None:
+        self._run_folder, name = run_folder, folder_name(test_id, file, attempt)
+        self._shots = run_folder / "shots" / name
+        self.downloads = run_folder / "downloads" / name
+
+    def save_screenshot(self, png: bytes, step: int, command: int, suffix: str = "") -> str:
+        self._shots.mkdir(parents=True, exist_ok=True)
+        path = self._shots / f"{step:03}-{command:02}{suffix}.png"
+        path.write_bytes(png)
+        return path.relative_to(self._run_folder).as_posix()
+
+    def keep_downloads(self, downloads: Iterable[Download], secrets: Secrets) -> list[str]:
+        """Gives each its name. One that is unfinished or holds a secret is not kept."""
+        kept = []
+        for download in downloads:
+            download.path.with_suffix(".crdownload").unlink(missing_ok=True)
+            if download.state != "completed" or not download.path.exists() or _holds_secret(download.path, secrets):
+                download.path.unlink(missing_ok=True)
+                continue
+            name = _file_name(secrets.redact(download.name))
+            names = (self.downloads / (f"{number}-{name}" if number > 1 else name) for number in itertools.count(1))
+            path = download.path.rename(next(path for path in names if not path.exists()))
+            kept.append(path.relative_to(self._run_folder).as_posix())
+        return kept
+
+
+def _holds_secret(path: Path, secrets: Secrets) -> bool:
+    if not secrets.values:
+        return False
+    with path.open("rb") as head:
+        encoding = encoding_of(head.read(4))
+    with path.open(encoding=encoding, errors="replace") as file:
+        tail = ""
+        while chunk := file.read(_CHUNK_BYTES):
+            if secrets.are_in(tail + chunk):
+                return True
+            tail = chunk[-65536:]
+    return False

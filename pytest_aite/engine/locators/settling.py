@@ -1,0 +1,68 @@
+"""Waits until a page is settled: it has got the scripts and the data that it asked for, and has handled them."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+import time
+
+from pytest_aite.browser.agent import Agent
+from pytest_aite.browser.errors import NoAnswer
+from pytest_aite.config.defaults import MIN_LOAD_SECONDS
+from pytest_aite.engine.context.command_context import CommandContext
+from pytest_aite.engine.context.failure import Failure, RetryLater
+from pytest_aite.engine.locators.readiness import top_agent
+from pytest_aite.engine.locators.search import QueryResult
+from pytest_aite.results import Reason
+
+_IDLE_SECONDS = 3.0
+"""A page that may run no scripts has no timers either."""
+
+
+async def await_settled(ctx: CommandContext, *, awaits_mocks: bool = True) -> bool:
+    """Whether there was anything to wait for. That time is not taken from the command's. Raises Failure."""
+    tab, stage, traffic = ctx.tab, ctx.stage, ctx.context.around.traffic
+    began = time.monotonic()
+    limit, has_waited = began + max(ctx.timeout, MIN_LOAD_SECONDS), False
+    while True:
+        tab.raise_if_blocked()
+        changes = [traffic.changes.next(), ctx.context.around.changes.next()]
+        pending = [load for load in traffic.loading.pending(tab.id) if awaits_mocks or not load.is_delayed_by_mock]
+        agent = top_agent(tab)
+        moment = (agent.name, stage.last_action_at, traffic.loading.ended)
+        if not pending and moment == stage.settled_at:
+            ctx.deadline += time.monotonic() - began
+            return has_waited
+        if time.monotonic() > limit:
+            found = ", ".join(f"{load.method} {load.url}" for load in pending[:3]) or None
+            raise Failure(Reason.TIMEOUT, "the page does not settle: it keeps sending new requests", found=found)
+        has_waited = True
+        if pending:
+            seconds = min(load.until for load in pending) - time.monotonic()
+            await asyncio.wait(changes, timeout=seconds, return_when=asyncio.FIRST_COMPLETED)
+            continue
+        with contextlib.suppress(NoAnswer):
+            await tab.unless_blocked(agent.ask("awaitIdle"), _IDLE_SECONDS, lambda: tab.frames.main.pending_url)
+        stage.settled_at = moment
+
+
+async def settle_new_document(ctx: CommandContext, agent: Agent) -> None:
+    """Before the first action on a document, whose code may not have come yet. Raises NotYet if it had to wait."""
+    if agent.has_settled:
+        return
+    # A page that never settles is as ready as it will be.
+    try:
+        has_waited = await await_settled(ctx)
+    except RetryLater:
+        raise
+    except Failure:
+        has_waited = True
+    agent.has_settled = True
+    if has_waited:
+        raise RetryLater(Reason.TIMEOUT, "the page has only just settled", is_due=True)
+
+
+def require_content(result: QueryResult) -> None:
+    if not result.top.answer["shows_something"] and not result.skipped_frames:
+        message = f"{result.top.answer['url']} shows nothing at all, so what it lacks proves nothing"
+        raise RetryLater(Reason.TIMEOUT, message)

@@ -1,0 +1,1 @@
+"""What watches commands from the side: screenshots, audits, diagnosis and the veto on clicks."""

@@ -1,1 +1,0 @@
-"""What follows a target that is not found: the repair, its proposal, and what the picture points out."""

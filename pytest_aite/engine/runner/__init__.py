@@ -1,0 +1,1 @@
+"""Runs a test: its steps, its cleanups and its sign-ins."""

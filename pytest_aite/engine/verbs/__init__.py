@@ -1,1 +1,0 @@
-"""What each command does, with a module for each family of verbs."""

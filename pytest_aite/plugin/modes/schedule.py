@@ -1,0 +1,126 @@
+"""The plugin that `aite schedule` adds to pytest."""
+
+from __future__ import annotations
+
+import contextlib
+import threading
+import time
+from collections import defaultdict
+from collections.abc import Generator
+
+import pytest
+
+from pytest_aite.engine.context.options import RunOptions
+from pytest_aite.language.cases import cases_of
+from pytest_aite.language.parser import parse_leniently
+from pytest_aite.plugin.options import root_of
+from pytest_aite.plugin.outcome import BLANK_RESULT
+from pytest_aite.plugin.state import run_of
+from pytest_aite.support.errors import UserError
+from pytest_aite.support.system import posix
+from pytest_aite.support.system.file_locks import holding
+from pytest_aite.tools.triage.schedule_options import OVERLAP, ScheduleOptions
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    parser.getgroup("aite").addoption(
+        "--aite-orders", type=ScheduleOptions.model_validate_json, help="From aite schedule."
+    )
+
+
+@pytest.hookimpl(wrapper=True, tryfirst=True)
+def pytest_cmdline_main(config: pytest.Config) -> Generator[None, object, object]:
+    # The kill switch, the cap and the budget go by one test at a time.
+    if hasattr(config.option, "numprocesses"):
+        config.option.numprocesses, config.option.dist, config.option.tx = 0, "no", []
+    for name in ("aite_no_lock", "aite_pause"):
+        if config.getoption(name, False):
+            raise pytest.UsageError(f"a scheduled run is frozen and unattended: leave out --{name.replace('_', '-')}")
+    return (yield)
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_configure(config: pytest.Config) -> None:
+    config.pluginmanager.register(_ScheduleMode(config), "aite-cycle")
+
+
+def _as_scheduled(setting: RunOptions) -> None:
+    setting.is_frozen, setting.trusts_named_hosts = True, False
+
+
+class _ScheduleMode:
+    def __init__(self, config: pytest.Config) -> None:
+        self._orders: ScheduleOptions = config.getoption("aite_orders")
+        self._stop: str | None = None
+        if (root := root_of(config)).resolve() != self._orders.root.resolve():
+            raise pytest.UsageError(f"pytest's rootdir is {root}, and not {self._orders.root}: start the cycle there")
+        # This process may outlive a cycle that is killed.
+        cleanups = contextlib.ExitStack()
+        config.add_cleanup(cleanups.close)
+        try:
+            cleanups.enter_context(holding(self._orders.folder / "schedule-tests.lock", OVERLAP))
+        except UserError as error:
+            raise pytest.UsageError(error) from None
+        run = run_of(config)
+        run.adjust, run.before_posting = _as_scheduled, self._count_post
+        self._timer = threading.Timer(self._orders.deadline - time.monotonic(), self.spend_budget)
+        self._timer.daemon = True
+
+    def spend_budget(self) -> None:
+        self._orders.overdue_mark.touch()
+        posix.terminate_main_thread()
+
+    def pytest_sessionstart(self) -> None:
+        # A spent budget signals at once, and `start` holds a lock that an interrupt would break.
+        with posix.termination_held_back():
+            self._timer.start()
+
+    @pytest.hookimpl(wrapper=True, tryfirst=True)
+    def pytest_collection_modifyitems(self, config: pytest.Config, items: list[pytest.Item]) -> Generator[None]:
+        others = [item for item in items if "aite" not in getattr(item, "fixturenames", ())]
+        items[:] = [item for item in items if "aite" in getattr(item, "fixturenames", ())]
+        config.hook.pytest_deselected(items=others)
+        # Before any are deselected, since another cycle may select those.
+        places: defaultdict[str, list[str]] = defaultdict(list)
+        for item in items:
+            places[item.stash[BLANK_RESULT]().name if BLANK_RESULT in item.stash else item.name].append(item.nodeid)
+        for name, file in self._namesakes_of_earlier_cycles(items):
+            places[name].append(file)
+        if twins := [" and ".join(ids) for ids in places.values() if len(ids) > 1]:
+            items.clear()
+            raise pytest.UsageError(
+                f"a test's issue is found by its name, so each needs its own: {'; '.join(twins[:10])}"
+            )
+        return (yield)
+
+    def _namesakes_of_earlier_cycles(self, items: list[pytest.Item]) -> list[tuple[str, str]]:
+        """Those in scripts that another cycle runs, and this one does not collect."""
+        state, root = self._orders.read_state(), self._orders.root
+        tests = [item.stash[BLANK_RESULT]() for item in items if BLANK_RESULT in item.stash]
+        names, files = {test.name for test in tests}, {test.file for test in tests}
+        others = [file for file in state.scripts if file not in files and (root / file).is_file()]
+        scripts = (parse_leniently((root / file).read_bytes(), file) for file in others)
+        cases = ((case.name, script.file) for script, faults in scripts if not faults for case in cases_of(script))
+        if not (twins := [(name, file) for name, file in cases if name in names]):
+            self._orders.write_state(state.model_copy(update={"scripts": sorted({*others, *files})}))
+        return twins
+
+    def pytest_runtest_setup(self, item: pytest.Item) -> None:
+        """After pytest has judged `skip`, and before any fixture is set up."""
+        self._stop = self._stop or self._orders.reason_to_stop()
+        if self._stop:
+            pytest.skip(self._stop)
+        if BLANK_RESULT in item.stash and item.stash[BLANK_RESULT]().posts:
+            self._count_post()
+
+    def _count_post(self) -> None:
+        try:
+            refusal = self._orders.refusal_to_post()
+        except UserError as error:
+            refusal = f"it posts, and posts cannot be counted: {error}"
+        if refusal:
+            pytest.skip(refusal)
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_sessionfinish(self) -> None:
+        self._timer.cancel()

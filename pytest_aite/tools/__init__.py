@@ -1,0 +1,1 @@
+"""The optional products. Each is one package."""

@@ -1,0 +1,32 @@
+"""`aite record`."""
+
+from __future__ import annotations
+
+import contextlib
+
+from pytest_aite.support.errors import UserError
+from pytest_aite.support.system.host import has_display, relative_path
+from pytest_aite.support.terminal import errors_as_text, say
+from pytest_aite.tools.author.project import AuthoringProject
+from pytest_aite.tools.record.session import RecordingError, RecordOptions, recording
+
+
+def record(shop: AuthoringProject, url: str | None, name: str, profile: str | None) -> None:
+    is_foreign = bool(shop.config.launch or shop.config.connect) and not shop.chrome
+    if not has_display() and not is_foreign:
+        raise UserError("there is no display to record on: set DISPLAY, for instance to an Xvfb shared by VNC")
+    if not is_foreign and not (url := url or shop.base_url):
+        raise UserError("give the address at which to begin")
+    if profile := profile or (shop.app.profile if shop.app else None):
+        shop.config.profile_named(profile)
+    launch = shop.launch(headed=True)
+    order = RecordOptions(shop.root, shop.config, launch, url, shop.base_url, profile, shop.app_name, shop.folder, name)
+    with errors_as_text(RecordingError), recording(order) as parts, contextlib.suppress(KeyboardInterrupt):
+        performer, recorder, store = parts
+        say("Recording. Press Finish in the page, close the window, or press Ctrl-C here.")
+        performer.setting.shared.pool.run(recorder.run())
+    script = relative_path(store.script)
+    say(f"Wrote {script}, and the recording {relative_path(store.folder)}.")
+    say(*(f"Set {variable} in the environment." for variable in store.draft.secrets().values()))
+    todo = "Name what is marked TODO, then try it" if '"TODO' in store.draft.script() else "Try it"
+    say(f"{todo}: pytest {script}", "Take .draft out of its name once it passes.")

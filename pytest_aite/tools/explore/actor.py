@@ -1,0 +1,197 @@
+"""The explorer's hands and eyes. It acts only by commands that a script could hold."""
+
+from __future__ import annotations
+
+import contextlib
+import time
+from collections.abc import Awaitable, Callable, Iterable, Iterator
+from typing import Any, TypeVar
+
+from pytest_aite.audit.safety import destructive_actions_of_text
+from pytest_aite.browser.context import Context
+from pytest_aite.browser.errors import BrowserError
+from pytest_aite.browser.network import gating, outgoing
+from pytest_aite.config.defaults import MIN_LOAD_SECONDS
+from pytest_aite.engine.context.command import Locator
+from pytest_aite.engine.context.command_context import CommandContext, failure_for
+from pytest_aite.engine.context.failure import Failure
+from pytest_aite.engine.observers.audit.idle import Reading, ask_at_length
+from pytest_aite.engine.observers.capture import take_screenshot
+from pytest_aite.engine.observers.drawing import Highlight, with_highlights
+from pytest_aite.engine.runner.runner import TestRunner
+from pytest_aite.language.errors import ScriptError
+from pytest_aite.language.inline import step_of
+from pytest_aite.language.printer import string_literal
+from pytest_aite.results import CommandResult, Reason
+from pytest_aite.tools.explore.kept_storage import KeptStorage
+from pytest_aite.tools.explore.request_filter import RequestFilter, Stopped
+from pytest_aite.tools.explore.scope import ExploreScope
+
+T = TypeVar("T")
+STEP_SECONDS = 1.0
+_LOADING_VERBS = ("goto", "reload", "back", "forward", "wait")
+_MAX_DIALOGS = 5
+_OFF_THE_PAGE = (-10, -10)
+
+
+class ActionFailed(Exception):
+    """A command or a look that failed."""
+
+    def __init__(self, command: str, failure: Failure) -> None:
+        super().__init__(f"{failure.reason}: {failure.message}")
+        self.command, self.failure = command, failure
+
+
+def goto(url: str) -> str:
+    return f"goto {string_literal(url)}"
+
+
+@contextlib.contextmanager
+def closing_pages(player: TestRunner) -> Iterator[None]:
+    """They are closed while the gate still judges what they send."""
+    performer = player.performer
+    try:
+        yield
+    finally:
+        for context in performer.seats.contexts():
+            performer.setting.shared.pool.run(outgoing.stop_senders(context))
+        performer.seats.close()
+
+
+class Actor:
+    def __init__(self, player: TestRunner, scope: ExploreScope, gate: RequestFilter) -> None:
+        """Raises LaunchError."""
+        self.player, self.scope, self.gate = player, scope, gate
+        self.performer = performer = player.performer
+        self.played: list[str] = []
+        """The commands since the browser was last clean."""
+        self.kept_storage = KeptStorage()
+        self._pool, self.secrets = performer.setting.shared.pool, performer.setting.shared.secrets
+        performer.keeps_trail, performer.setting.trusts_named_hosts = True, False
+        performer.seat = performer.seats.of(performer.default_profile)
+        performer.seats.open(performer.seat)
+        gate.hosts = self.context.hosts
+        self.run(self._set_gate)
+
+    @property
+    def context(self) -> Context:
+        assert self.performer.stage.context
+        return self.performer.stage.context
+
+    def run(self, work: Callable[[CommandContext], Awaitable[T]]) -> T:
+        """Raises Stumble."""
+
+        async def on_loop() -> T:
+            return await work(self.performer.reading())
+
+        try:
+            return self._pool.run(on_loop())
+        except (Failure, BrowserError) as error:
+            failure = error if isinstance(error, Failure) else failure_for(error)
+            raise ActionFailed(self.played[-1] if self.played else "", failure) from None
+
+    async def _set_gate(self, ctx: CommandContext) -> None:
+        ctx.context.around.gate = self.gate.lets_navigate
+        ctx.context.around.observers.append(self.gate.observe)
+        if not self.scope.submits:
+            outgoing.mute_sockets(ctx.tab.session, self.gate.note_message)
+        await outgoing.judge_requests(ctx.context.pipe, self.gate.decide)
+        await gating.intercept(ctx.tab.session)
+
+    def do(self, command: str) -> None:
+        """Raises Stumble."""
+        time.sleep(self.gate.delay())
+        self.gate.has_pressed = self.gate.has_pressed or not command.startswith("goto")
+        self._perform(command)
+        self._answer_dialogs()
+
+    def _perform(self, command: str) -> None:
+        performer = self.performer
+        self.played.append(command)
+        performer.timeout = 2 * MIN_LOAD_SECONDS if command.startswith(_LOADING_VERBS) else STEP_SECONDS
+        try:
+            (line,) = step_of([command], "", 1, performer.linker, ()).lines
+        except (ScriptError, ValueError):
+            raise ActionFailed(command, Failure(Reason.NOT_FOUND, "no script can hold its words")) from None
+        performer.foresee([line])
+        if failure := performer.perform(line, CommandResult(file="", line=1, source="")):
+            raise ActionFailed(command, failure)
+
+    def _answer_dialogs(self) -> None:
+        """A question gets a no, unless it is about leaving the page or about a deed that the config allows."""
+        for _ in range(_MAX_DIALOGS):
+            if not (dialogs := self.context.around.dialogs):
+                return
+            dialog = dialogs[0]
+            objection = self.scope.objection_to_words(dialog.message)
+            if dialog.kind == "confirm" and objection:
+                self.gate.stopped.append(Stopped("", str(dialog), objection, was_pressed=True))
+            agrees = dialog.kind == "beforeunload" or (
+                not objection and bool(destructive_actions_of_text(dialog.message))
+            )
+            self._perform(f"dialog {'accept' if agrees else 'dismiss'}")
+
+    def look(self, kind: type[Reading], linger: float = 0) -> Reading:
+        """Raises Stumble."""
+        trail = self.performer.stage.trail
+        assert trail
+        for _ in range(_MAX_DIALOGS):
+            try:
+                return self.run(lambda ctx: trail.look(ctx, kind, linger=linger))
+            except ActionFailed as failed_action:
+                if failed_action.failure.reason is not Reason.DIALOG:
+                    raise
+                self._answer_dialogs()
+        return self.run(lambda ctx: trail.look(ctx, kind))
+
+    def start_clean(self) -> None:
+        """As a new test would find the browser, but still signed in. Raises Stumble."""
+        with contextlib.suppress(ActionFailed):
+            self._answer_dialogs()
+        self.run(self._tidy)
+        self.performer.seats.begin_step("", continues=False)
+        self.played = []
+        self.gate.forget()
+
+    async def _tidy(self, ctx: CommandContext) -> None:
+        await ctx.context.keep_one_tab()
+        await self.kept_storage.forget_the_rest(ctx, self.scope)
+        ctx.tab.mouse.move(_OFF_THE_PAGE)
+
+    def replay(self, commands: Iterable[str]) -> None:
+        """Raises Stumble."""
+        self.start_clean()
+        for command in commands:
+            if not command.startswith("dialog"):
+                self.do(command)
+                # The page that was left may have asked for leave.
+                self.played = self.played[:1] if self.played[1:] == ["dialog accept"] else self.played
+
+    def move_pointer_away(self) -> None:
+        """It would hold open the menu that lies where the last page's link was."""
+
+        async def move(ctx: CommandContext) -> None:
+            ctx.tab.mouse.move(_OFF_THE_PAGE)
+
+        self.run(move)
+
+    def abandon_tab(self) -> None:
+        self.run(lambda ctx: ctx.context.keep_one_tab(is_new=True))
+
+    def ask(self, method: str, params: object) -> Any:
+        return self.run(lambda ctx: ask_at_length(ctx, method, params))
+
+    def targets(self, elements: Iterable[int]) -> dict[int, str]:
+        """Those for which there is none are left out. Raises Stumble."""
+        ids = list(dict.fromkeys(elements))
+        found = self.ask("targetsFor", {"ids": ids, "testid": self.performer.stage.testid_attribute}) if ids else []
+        locators = (levels and Locator(tuple(tuple(map(tuple, level)) for level in levels)) for levels in found)
+        return {number: str(locator) for number, locator in zip(ids, locators, strict=True) if locator}
+
+    def picture(self, element: int = 0, label: str = "") -> bytes | None:
+        try:
+            box = self.ask("boxInView", element) if element else None
+            png = self.run(lambda ctx: take_screenshot(ctx.context, self.secrets))
+        except ActionFailed:
+            return None
+        return with_highlights(png, [Highlight(box, label)]) if box else png

@@ -1,0 +1,206 @@
+"""Signs in, by a profile or by a form, and again when the session is lost."""
+
+from __future__ import annotations
+
+import contextlib
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from pytest_aite.audit import purposes
+from pytest_aite.audit.facts import Control, PageSnapshot
+from pytest_aite.engine.locators.readiness import not_allowed
+from pytest_aite.engine.standalone import open_page
+from pytest_aite.language.printer import string_literal
+from pytest_aite.report.terminal import headline
+from pytest_aite.support.url_purposes import is_sign_in, names_a_way_back
+from pytest_aite.support.urls import host_in, origin_of
+from pytest_aite.tools.explore.actor import ActionFailed, Actor, goto
+from pytest_aite.tools.explore.models import ExploreError
+
+MAX_SIGN_INS_AGAIN = 3
+_MAX_PAGES = 5
+_SIGN_IN = re.compile(r"\b(log|sign) ?-?(in|on)\b|\bsso\b", re.IGNORECASE)
+_ONWARD = re.compile(r"^(next|continue|submit|(log|sign) ?-?(in|on))$", re.IGNORECASE)
+_LINGER_SECONDS = 0.5
+
+
+@dataclass(frozen=True)
+class Credentials:
+    """The names of environment variables."""
+
+    user: str | None
+    password: str
+
+
+def sign_in_fields(glance: PageSnapshot) -> list[Control]:
+    """Those of a form that asks for a name, a password or both, and for nothing else."""
+    typed = [one for one in glance.controls if one.kind == "text" and one.is_enabled and not one.is_read_only]
+    typed = [one for one in typed if one.is_reachable and not purposes.is_search(one)]
+    passwords = [one for one in typed if one.type == "password"]
+    fields = [one for one in typed if not passwords or one.group == passwords[0].group]
+    buttons = [one.name for one in glance.controls if fields and one.group == fields[0].group and one.role == "button"]
+    is_called_so = is_sign_in(glance.url) or _SIGN_IN.search(" ".join([glance.heading, glance.title]))
+    if not passwords:
+        return fields if len(fields) == 1 and is_called_so else []
+    is_new = len(passwords) > 1 or "new-password" in passwords[0].limits.get("autocomplete", "")
+    # In another language, only its shape tells.
+    is_likely = is_called_so or any(map(_SIGN_IN.search, buttons)) or (len(fields) == 2 and len(glance.controls) < 10)
+    return fields if is_likely and not is_new and len(fields) <= 2 else []
+
+
+def leads_to_sign_in(control: Control) -> bool:
+    return control.kind == "other" and _SIGN_IN.search(control.name) is not None and len(control.name) < 40
+
+
+def _wait_for_arrival(landing: PageSnapshot, earlier_headings: set[str]) -> str:
+    """So that a script's next `goto` does not cut the sign-in short."""
+    if heading := next((one.text for one in landing.headings if one.text not in earlier_headings), None):
+        return f"wait role:heading name:{string_literal(heading)} timeout:15s"
+    return 'wait css:"input[type=password]" gone timeout:15s'
+
+
+class Authenticator:
+    def __init__(self, driver: Actor, credentials: Credentials | None) -> None:
+        self.commands: list[str] = []
+        """Those that signed in by the form."""
+        self.is_signed_in = False
+        self.on_page: Callable[[], object] = lambda: None
+        """Hears of each page of the first sign-in by a form."""
+        self._driver, self._credentials = driver, credentials
+        self._profile = driver.performer.default_profile
+        self._door = driver.scope.start
+        self._times_again = 0
+        driver.kept_storage.keeps_all = self._profile is not None
+        driver.gate.has_identity = self.has_identity
+
+    @property
+    def has_identity(self) -> bool:
+        return bool(self._profile or self._credentials)
+
+    def is_shut_out(self, glance: PageSnapshot | None) -> bool:
+        driver = self._driver
+        frames = driver.context.tab.frames
+        is_sent_away = any(is_sign_in(url) or names_a_way_back(url) for url in driver.gate.turned_back)
+        return is_sent_away or frames.document_of(frames.main).status == 401 or bool(glance and sign_in_fields(glance))
+
+    def sign_in(self, asked_url: str | None = None) -> None:
+        """At the start, or after a page has asked for it. Raises ExploreError."""
+        was_signed_in = self.is_signed_in
+        self._door = self._door if was_signed_in else asked_url or self._door
+        with self._signing_in():
+            if was_signed_in and not self._is_wanted(self._open_door()):
+                return
+            if was_signed_in and self._times_again == MAX_SIGN_INS_AGAIN:
+                raise ExploreError(f"the session was lost again, after signing in {MAX_SIGN_INS_AGAIN} more times")
+            self._times_again += was_signed_in
+            self.is_signed_in = (self._profile is not None and self._by_profile()) or self._by_form()
+            if self.is_signed_in:
+                self._driver.run(lambda ctx: self._driver.kept_storage.keep_what_is_there(ctx, self._driver.scope))
+
+    @contextlib.contextmanager
+    def _signing_in(self) -> Iterator[None]:
+        gate, kept_storage = self._driver.gate, self._driver.kept_storage
+        gate.is_signing_in, kept_storage.keeps_all = True, True
+        try:
+            yield
+        except ActionFailed as failed_action:
+            refused = gate.turned_back and not_allowed(gate.turned_back[-1])
+            cause = refused or f"{failed_action.command}: {failed_action}"
+            raise ExploreError(f"signing in failed: {cause}{self._about_stopped()}") from None
+        except ExploreError as error:
+            raise ExploreError(f"{error}{self._about_stopped()}") from None
+        finally:
+            gate.is_signing_in, kept_storage.keeps_all = False, self._profile is not None and not self.is_signed_in
+
+    def _about_stopped(self) -> str:
+        stopped = self._driver.gate.stopped[-1:]
+        return "".join(
+            f"\n{one.method} {one.url} was stopped. If signing in needs it, give --submit."
+            for one in stopped
+            if one.method
+        )
+
+    def _open_door(self) -> PageSnapshot:
+        try:
+            self._driver.replay([goto(self._door)])
+        except ActionFailed as failed_action:
+            if failed_action.failure.found not in ("401", "403"):
+                raise
+            self._driver.played[-1] += f" status:{failed_action.failure.found}"
+        return self._look()
+
+    def _look(self) -> PageSnapshot:
+        glance = self._driver.look(PageSnapshot, _LINGER_SECONDS)
+        if turned_back := self._driver.gate.turned_back:
+            raise ExploreError(f"signing in failed: {not_allowed(turned_back[-1])}")
+        return glance
+
+    def _is_wanted(self, glance: PageSnapshot) -> bool:
+        is_abroad = origin_of(glance.url) != origin_of(self._driver.scope.start)
+        return is_abroad or self.is_shut_out(glance) or any(map(leads_to_sign_in, glance.controls))
+
+    def _by_profile(self) -> bool:
+        driver, seat = self._driver, self._driver.performer.seat
+        seat.has_signed_in = seat.has_had_session = seat.has_navigated = seat.is_checked = False
+        driver.performer.timeout = driver.performer.setting.timeout
+        driver.gate.is_playing_login = lambda: seat.has_signed_in
+        failed = open_page(driver.player, self._door)
+        driver.gate.is_playing_login = lambda: False
+        glance = None if failed else self._look()
+        if glance and not self.is_shut_out(glance) and origin_of(glance.url) == origin_of(driver.scope.start):
+            return True
+        if self._credentials and not seat.awaits_check:
+            return False
+        cause = headline(failed) if failed else "it is signed out"
+        raise ExploreError(f'the profile "{self._profile}" cannot be used: {cause}. See aite profile --help')
+
+    def _by_form(self) -> bool:
+        """False if nothing asks for a sign-in. A password is sent once only, since more tries may lock the account."""
+        driver, glance = self._driver, self._open_door()
+        if not self._is_wanted(glance):
+            return False
+        has_sent_password, headings = False, set[str]()
+        for _ in range(_MAX_PAGES):
+            fields = sign_in_fields(glance)
+            if has_sent_password and (fields or origin_of(glance.url) != origin_of(driver.scope.start)):
+                break
+            if not self.commands:
+                self.on_page()
+            if has_sent_password:
+                self.commands = [*driver.played, _wait_for_arrival(glance, headings)]
+                return True
+            headings |= {one.text for one in glance.headings}
+            if fields:
+                has_sent_password = self._fill(glance, fields)
+            elif entrance := next(filter(leads_to_sign_in, glance.controls), None):
+                driver.do(f"click {self._target(entrance)}")
+            else:
+                raise ExploreError(f"signing in failed: there is no sign-in form at {glance.url}. Use --profile")
+            glance = self._look()
+        said = next((f' It says "{one.text}"' for one in glance.messages), "")
+        cause = (
+            "still asks for it" if sign_in_fields(glance) else "wants more than a name and a password: use --profile"
+        )
+        raise ExploreError(f"signing in failed: the page at {host_in(glance.url)} {cause}.{said}")
+
+    def _fill(self, glance: PageSnapshot, fields: list[Control]) -> bool:
+        """Whether the password was sent."""
+        assert self._credentials
+        driver, user, password = self._driver, self._credentials.user, self._credentials.password
+        for field in fields:
+            if field.type != "password" and not user:
+                raise ExploreError(f"the sign-in form asks for {field.label}: name its variable with --user-env")
+            value = f"${{secret.{password}}}" if field.type == "password" else f"${{env.{user}}}"
+            driver.do(f'type {self._target(field)} "{value}"')
+        buttons = [one for one in glance.controls if one.role == "button" and one.group == fields[0].group]
+        button = next((one for one in buttons if _ONWARD.match(one.name)), None) or next(
+            (one for one in buttons if one.is_submit), None
+        )
+        driver.do(f"click {self._target(button)}" if button else f"press Enter {self._target(fields[-1])}")
+        return any(field.type == "password" for field in fields)
+
+    def _target(self, control: Control) -> str:
+        if not (target := self._driver.targets([control.id]).get(control.id)):
+            raise ExploreError(f"signing in failed: no target leads to {control.label}")
+        return target

@@ -1,0 +1,204 @@
+"""Makes moves until none is left or a budget is spent."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+import time
+from collections import Counter
+from collections.abc import Callable
+
+from pytest_aite.audit.catalogue import Catalogue
+from pytest_aite.audit.facts import PageSnapshot
+from pytest_aite.browser.errors import BrowserError
+from pytest_aite.config.exploring import Budgets
+from pytest_aite.engine.context.command_context import ANSWER_SECONDS
+from pytest_aite.engine.observers.audit.inspector import Inspector
+from pytest_aite.engine.observers.audit.links import LinkChecker
+from pytest_aite.engine.runner.runner import TestRunner
+from pytest_aite.results import Reason
+from pytest_aite.support.url_purposes import is_sign_in
+from pytest_aite.tools.explore.actor import ActionFailed, Actor, goto
+from pytest_aite.tools.explore.authenticator import Authenticator, Credentials
+from pytest_aite.tools.explore.families import family_of
+from pytest_aite.tools.explore.finding_log import FindingLog
+from pytest_aite.tools.explore.models import Ending, ExploreError
+from pytest_aite.tools.explore.moving import Mover, SignedOut
+from pytest_aite.tools.explore.progress import Move, Progress
+from pytest_aite.tools.explore.request_filter import RequestFilter
+from pytest_aite.tools.explore.scope import NEEDS_SUBMIT, ExploreScope
+from pytest_aite.tools.explore.state_auditor import Attempt, StateAuditor
+
+_REMOTE_RATE = 10.0
+_LINKS_OF_A_FAMILY = 100
+
+
+class Explorer:
+    def __init__(
+        self,
+        player: TestRunner,
+        scope: ExploreScope,
+        catalogue: Catalogue,
+        budgets: Budgets,
+        progress: Progress,
+        finding_log: FindingLog,
+    ) -> None:
+        """Raises LaunchError or RuleError."""
+        self._scope, self._budgets, self._progress, self._logbook = scope, budgets, progress, finding_log
+        self._gate = RequestFilter(scope, budgets.max_rate or (None if scope.is_local else _REMOTE_RATE))
+        self._asked: Counter[str] = Counter()
+        setting = player.performer.setting
+        inspector = Inspector(catalogue, LinkChecker(self._may_ask, self._pace), setting.shared.root, setting.config)
+        progress.found.axe = f"{inspector.axe.version}, from {inspector.axe.origin}" if inspector.axe else None
+        self._driver = Actor(player, scope, self._gate)
+        progress.found.chrome_version = player.result.chrome_version
+        credentials = Credentials(progress.user_env, progress.password_env) if progress.password_env else None
+        self._porter = Authenticator(self._driver, credentials)
+        self._surveyor = StateAuditor(
+            self._driver, inspector, progress, finding_log, self._porter.has_identity, budgets.max_depth
+        )
+        self._porter.on_page = self._surveyor.audit_sign_in
+        self._asks_for_sign_in = credentials is not None
+
+    def explore(self, after_move: Callable[[], object]) -> Ending:
+        """Raises ExploreError, RuleError or OSError."""
+        progress, found = self._progress, self._progress.found
+        deadline, most = time.monotonic() + self._budgets.max_seconds, len(found.states) + self._budgets.max_states
+        if self._porter.has_identity:
+            self._sign_in(None)
+        if not found.states and not progress.moves:
+            self._surveyor.add(Move(kind="open", name="Open the first page", url=progress.start))
+        try:
+            while progress.moves:
+                if len(found.states) >= most or time.monotonic() >= deadline:
+                    return Ending.STATES if len(found.states) >= most else Ending.TIME
+                move = progress.next_move()
+                self._take(move)
+                progress.moves.remove(move)
+                after_move()
+            # A page that we failed to audit must not count as a clean one.
+            if bug := next((one for one in found.skipped if one.reason.startswith(Reason.INTERNAL)), None):
+                raise ExploreError(f"{bug.command}: {bug.reason}")
+            return Ending.COMPLETE
+        finally:
+            self._sum_up()
+
+    def _take(self, move: Move) -> None:
+        found, family = self._progress.found, family_of(move.url) if move.url else ""
+        if family and self._progress.families[family].is_spent(family):
+            shown = self._logbook.shown(family)
+            found.left_out[shown] = found.left_out.get(shown, 0) + 1
+            return
+        # It was planned before `--resume`, by a run that could submit.
+        if not self._scope.submits and move.submits_a_form:
+            self._logbook.note_withheld(move.name, NEEDS_SUBMIT, self._url_of(move))
+            return
+        try:
+            self._try(move, minds_sign_in=self._porter.has_identity)
+        except SignedOut:
+            self._sign_in(move.url or self._driver.context.tab.url)
+            # If it asks again, that is what this move leads to.
+            self._try(move, minds_sign_in=False)
+        found.moves += 1
+        if not found.states:
+            raise ExploreError(f"{self._progress.start} cannot be explored: {self._why_no_start()}")
+
+    def _try(self, move: Move, *, minds_sign_in: bool) -> None:
+        attempt, gate = Attempt(move, move.state), self._gate
+        try:
+            Mover(self._driver, self._surveyor, self._porter, attempt, minds_sign_in).make()
+        except ActionFailed as failed_action:
+            if failed_action.failure.reason is Reason.CONNECTION_LOST:
+                raise ExploreError(f"{failed_action.command}: {failed_action}") from None
+            if minds_sign_in and not failed_action.failure.is_page_hung and self._is_shut_out():
+                raise SignedOut from None
+            self._recover(attempt, failed_action)
+        url = self._url_of(move)
+        for stopped in (*gate.stopped, *gate.unnoticed):
+            what = f"{stopped.method} {stopped.url}".strip()
+            self._logbook.note_withheld(f"{move.name}: {what}" if stopped.was_pressed else what, stopped.reason, url)
+        for popped_up in gate.popped_up:
+            self._surveyor.add_pop_up(popped_up, move)
+
+    def _url_of(self, move: Move) -> str:
+        return next((one.url for one in self._progress.found.states if one.id == move.state), self._progress.start)
+
+    def _is_shut_out(self) -> bool:
+        glance = None
+        with contextlib.suppress(ActionFailed):
+            glance = self._driver.look(PageSnapshot)
+        with contextlib.suppress(BrowserError):
+            return self._porter.is_shut_out(glance)
+        return False
+
+    def _recover(self, attempt: Attempt, failed_action: ActionFailed) -> None:
+        """What kept a command from being done may be a fault itself."""
+        driver, failure, gate = self._driver, failed_action.failure, self._gate
+        is_beyond_use = (
+            failure.is_page_hung or failure.reason in (Reason.CRASHED, Reason.DIALOG) or not driver.context.open_pages
+        )
+        is_refused = "ERR_CONNECTION_REFUSED" in failure.message
+        # A write that the page sent by itself is seldom why a command failed, and must not hide the real cause.
+        stopped = [one for one in gate.stopped if one.was_pressed or one.reason != NEEDS_SUBMIT]
+        if gate.turned_back or stopped:
+            cause = f"it leads to {gate.turned_back[-1]}, outside the scope" if gate.turned_back else stopped[-1].reason
+            self._logbook.note_skipped(attempt.move.state, failed_action.command, cause)
+        else:
+            self._logbook.note_skipped(attempt.move.state, failed_action.command, str(failed_action))
+        if not self._progress.found.states:
+            return
+        try:
+            if failure.is_page_hung or (failure.reason is Reason.NAVIGATION and not is_refused and not is_beyond_use):
+                self._surveyor.audit_events(attempt, frozen_for=ANSWER_SECONDS * failure.is_page_hung)
+            if is_beyond_use:
+                driver.abandon_tab()
+        except ActionFailed as worse:
+            raise ExploreError(f"Chrome cannot go on: {worse}") from None
+        if failure.reason is Reason.NAVIGATION and not gate.turned_back and not stopped:
+            self._require_app()
+
+    def _require_app(self) -> None:
+        """Otherwise each move would fail in turn, and the run would seem complete."""
+        try:
+            self._driver.replay([goto(self._progress.start)])
+        except ActionFailed as failed_action:
+            if not self._gate.turned_back and failed_action.failure.found not in ("401", "403"):
+                raise ExploreError(f"the app has stopped answering: {failed_action.failure.message}") from None
+        self._gate.forget()
+
+    def _why_no_start(self) -> str:
+        if turned_back := self._gate.turned_back:
+            is_sign_on = is_sign_in(turned_back[-1]) and not self._porter.has_identity
+            hint = "Give --profile, or --user-env and --password-env" if is_sign_on else "Start there, or give --prefix"
+            return f"it leads to {turned_back[-1]}, outside the scope. {hint}"
+        return next((one.reason for one in self._progress.found.skipped), "it is no HTML page")
+
+    def _sign_in(self, asked_url: str | None) -> None:
+        self._porter.sign_in(asked_url)
+        self._progress.found.sign_in = self._logbook.commands(self._porter.commands)
+
+    def _may_ask(self, url: str) -> bool:
+        if not self._scope.holds(url) or self._scope.objection_to_request("GET", url):
+            return False
+        self._asked[family_of(url)] += 1
+        return self._asked[family_of(url)] <= _LINKS_OF_A_FAMILY
+
+    async def _pace(self) -> None:
+        delay = self._gate.delay()
+        self._gate.count()
+        await asyncio.sleep(delay)
+
+    def _sum_up(self) -> None:
+        notice, progress = self._logbook.notice, self._progress
+        if self._asks_for_sign_in and not self._porter.is_signed_in:
+            notice("No page asked for a sign-in, so the app was explored signed out.")
+        if self._surveyor.outside:
+            notice(f"Links that leave {self._scope.prefix} were not followed or tried. --prefix widens it.")
+        if any(one.reason == NEEDS_SUBMIT for one in progress.found.withheld):
+            notice(
+                "Forms and other writes were not sent, so a fault that follows one was not seen. --submit sends them."
+            )
+        if progress.too_deep:
+            notice("Some controls lie deeper than --max-depth, and were not tried.")
+        if self._surveyor.has_met_sign_in and not self._porter.has_identity:
+            notice("The app has a sign-in form. To go past it, give --profile, or --user-env and --password-env.")

@@ -1,0 +1,111 @@
+"""Compares two whole suites."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from pytest_aite.config import AiteConfig
+from pytest_aite.support.urls import host_of
+from pytest_aite.tools.guard.configs import changed_config
+from pytest_aite.tools.guard.findings import ChangeKind, Quote, Weakening
+from pytest_aite.tools.guard.matching import Matching
+from pytest_aite.tools.guard.meanings import UNKNOWN
+from pytest_aite.tools.guard.outlines import Outline, OutlineLine
+from pytest_aite.tools.guard.review import changes_to_review
+from pytest_aite.tools.guard.rules import additions, is_lenient, leniency_of
+from pytest_aite.tools.guard.selection import Selection
+from pytest_aite.tools.guard.settings import changed_settings
+from pytest_aite.tools.guard.suites import Suite
+
+_FROM_ENVIRONMENT = re.compile(rf"(?:(?:https?:)?//[^/?#]*?)?{UNKNOWN}((?:env|secret)\.[^⟧]*)⟧", re.IGNORECASE)
+
+
+def compare(old: Suite, new: Suite) -> list[Weakening]:
+    tests = [one for one in old.outlines if not one.is_fragment]
+    reached = {move.quote.file for test in tests for move in test.moves()}
+    fragments = [one for one in old.outlines if one.is_fragment and any(one.moves())]
+    # A Python test may run a fragment that no script does.
+    alone = [one for one in fragments if one.head.file not in reached]
+    matching = Matching([*tests, *alone], new.outlines, changes_to_review)
+    known = {leniency_of(move) for one in old.outlines for move in one.moves() if is_lenient(move)}
+    selection = Selection(old, new)
+    return [
+        *(finding for was, now in [*matching.pairs, *_logins(old, new)] for finding in changes_to_review(was, now)),
+        *(finding for was, now in matching.pairs for finding in selection.of_move(was, now)),
+        *(_deletion(one, new) for one in matching.deleted),
+        *(finding for one in matching.added for finding in additions(one, known)),
+        *_not_compared(old, new),
+        *_new_hosts(old, new),
+        *changed_config(old, new),
+        *changed_settings(old.files, new.files),
+        *_changed_code(old, new),
+    ]
+
+
+def _logins(old: Suite, new: Suite) -> list[tuple[Outline, Outline]]:
+    """The config names them by their paths, so a move is not followed."""
+    before, after = ({one.head.file: one for one in suite.outlines if one.is_fragment} for suite in (old, new))
+    return [(before[file], after[file]) for file in old.logins if file in before and file in after]
+
+
+def _not_compared(old: Suite, new: Suite) -> Iterator[Weakening]:
+    for file in old.unreadable:
+        if file not in new.unreadable or old.files.text_of(file) != new.files.text_of(file):
+            yield Weakening(
+                ChangeKind.OTHER, "a file that had an error is changed, and cannot be compared", Quote(file)
+            )
+    before, after = old.files.tree.submodules, new.files.tree.submodules
+    for name in sorted({*before, *after}):
+        if before.get(name) != after.get(name) and not name.startswith("../"):
+            yield Weakening(ChangeKind.OTHER, "a submodule is changed, and the guard does not read it", Quote(name))
+
+
+def _deletion(outline: Outline, new: Suite) -> Weakening:
+    what = "fragment" if outline.is_fragment else "test" if outline.name == outline.test_name else "row of examples"
+    cause = new.unreadable.get(outline.head.file)
+    message = (
+        f"the {what} can no longer be read: {cause}" if cause else f"the {what} is deleted, or no longer collected"
+    )
+    return Weakening(ChangeKind.TEST_DELETED, message, outline.head, test=outline.name)
+
+
+def _new_hosts(old: Suite, new: Suite) -> Iterator[Weakening]:
+    known = {host for host, _ in _hosts_of(old)}
+    wildcards = tuple(host[1:] for host in known if host.startswith("*."))
+    for host, quote in _hosts_of(new):
+        if host not in known and not f".{host}".endswith(wildcards):
+            known.add(host)
+            yield Weakening(ChangeKind.HOST_ADDED, f"the host {host} is new", after=quote)
+
+
+def _hosts_of(suite: Suite) -> Iterator[tuple[str, Quote]]:
+    yield from ((host, Quote("the config", text="allow")) for host in suite.config.allow or ())
+    for key, url in [("base_url", suite.config.base_url), *(("apps", app.url) for app in suite.config.apps.values())]:
+        if host := host_of(url or ""):
+            yield host, Quote("the config", text=key)
+    for move in (move for outline in suite.outlines for move in outline.moves()):
+        if host := _host_named_by(move):
+            yield host, move.quote
+
+
+def _host_named_by(move: OutlineLine) -> str | None:
+    if move.keyword not in ("start", "goto", "request"):
+        return None
+    # Chrome drops tabs and line breaks from an address.
+    address = re.sub(r"[\t\r\n]", "", move.meaning.rest[move.keyword == "request"][1]).strip().replace("\\", "/")
+    if variable := _FROM_ENVIRONMENT.match(address):
+        return f"in ${{{variable[1]}}}"
+    named = re.match(r"(?:https?:)?//([^/?#]+)", address, re.IGNORECASE)
+    return named and (host_of(f"http://{named[1]}") or named[1])
+
+
+def _changed_code(old: Suite, new: Suite) -> Iterator[Weakening]:
+    if old.config.checks != new.config.checks:
+        message = f"checks are now read from {new.config.checks}"
+        yield Weakening(ChangeKind.CHECK_CODE, message, after=Quote("the config", text="checks"))
+    folders = (AiteConfig().checks, old.config.checks, new.config.checks)
+    for file in sorted({file for suite in (old, new) for folder in folders for file in suite.files.under(folder)}):
+        if old.files.digest(file) != new.files.digest(file):
+            how = "new" if not old.files.has(file) else "changed" if new.files.has(file) else "removed"
+            yield Weakening(ChangeKind.CHECK_CODE, f"a file of the checks is {how}", after=Quote(file))

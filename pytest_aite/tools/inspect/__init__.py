@@ -1,0 +1,1 @@
+"""`aite snapshot` and `aite diagnose`."""

@@ -1,0 +1,83 @@
+"""`aite snapshot` and `aite diagnose`, which each open one address in a browser of their own."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from urllib.parse import quote
+
+from pytest_aite.browser.errors import LaunchError
+from pytest_aite.browser.finding import find_chrome
+from pytest_aite.browser.process import LaunchOptions, external_launch
+from pytest_aite.config import ConfigError, checked_base_url, chrome_arguments, find_root, load_config
+from pytest_aite.engine.commands.runner import CommandRunner
+from pytest_aite.engine.context.failure import Failure
+from pytest_aite.engine.standalone import SETTLE, opening_of, standalone_browser
+from pytest_aite.language import kinds
+from pytest_aite.language.errors import ScriptError
+from pytest_aite.language.inline import step_of
+from pytest_aite.results import CommandResult, Reason
+from pytest_aite.results.diagnosis import Diagnosis
+from pytest_aite.support.credentials import redact_urls
+from pytest_aite.support.errors import UserError
+from pytest_aite.support.text import printable
+
+
+def snapshot_lines(url: str | None, base_url: str | None, viewport: str | None, chrome: str | None) -> list[str]:
+    with _browser(base_url, chrome) as performer:
+        if not url and not performer.setting.launch().foreign:
+            raise UserError("give an address, a path on the base URL, or an HTML file")
+        if viewport:
+            performer.seats.set_viewport(kinds.VIEWPORT.read(viewport))
+        failed = _open(performer, url)
+        if failed and failed.reason is not Reason.TIMEOUT:
+            raise UserError(printable(f"{failed.reason}: {failed.message}"))
+        try:
+            return [printable(line) for line in performer.read_snapshot()]
+        except Failure as failure:
+            raise UserError(printable(f"{failure.reason}: {redact_urls(failure.message)}")) from None
+
+
+def diagnosis_of(url: str, base_url: str | None, chrome: str | None) -> Diagnosis:
+    with _browser(base_url, chrome) as performer:
+        failed = _open(performer, url)
+        if failed and failed.reason is Reason.NOT_ALLOWED and failed.url == "about:blank":
+            raise UserError(printable(failed.message or ""))
+        return performer.examine()
+
+
+@contextlib.contextmanager
+def _browser(base_url: str | None, chrome: str | None) -> Iterator[CommandRunner]:
+    here = Path.cwd()
+    try:
+        config = load_config(find_root(here))
+        foreign = None if chrome else external_launch(config, find_root(here))
+        launch = foreign or LaunchOptions(find_chrome(chrome, config.chrome), chrome_arguments(config))
+        with standalone_browser(
+            here, config, launch, checked_base_url(base_url) if base_url else config.base_url
+        ) as player:
+            yield player.performer
+    except (ConfigError, LaunchError, ScriptError, ValueError) as error:
+        raise UserError(error) from None
+
+
+def _open(performer: CommandRunner, url: str | None) -> CommandResult | None:
+    """The command that failed, if one did."""
+    address = f"file:{quote(url)}" if url and os.path.isfile(url) else url  # noqa: PTH113 - takes any text.
+    if address and re.match(r"(localhost|[\w-]+(\.[\w-]+)+|\[[\w:]+\]):\d+(/|$)", address):
+        address = f"http://{address}"
+    step = step_of([opening_of(address), SETTLE], "<url>", 1, performer.linker, ())
+    performer.foresee(step.lines)
+    for line in step.lines:
+        result = CommandResult(file=line.file, line=1, source=line.statement.source)
+        if failure := performer.perform(line, result):
+            if failure.is_of_script:
+                raise UserError(printable(result.message or ""))
+            if result.reason is Reason.PRE_STATE:
+                hint = "begin it with http://, or give --base-url"
+                raise UserError(f"{printable(url or '')} is no file and no address: {hint}")
+            return result
+    return None

@@ -1,0 +1,1 @@
+"""`aite accept` and `aite lock prune`."""

@@ -1,0 +1,1 @@
+"""`aite mutate`."""

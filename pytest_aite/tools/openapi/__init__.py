@@ -1,0 +1,1 @@
+"""`aite openapi`: scripts from an OpenAPI document."""

@@ -1,0 +1,220 @@
+"""Writes down what a person does in the pages and to the browser, as lines of the draft."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+from collections.abc import Callable
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from mycdp import dom, page, runtime
+
+from pytest_aite.browser.agent import Agent
+from pytest_aite.browser.channels.pipe import Json
+from pytest_aite.browser.errors import BrowserError, ProtocolError
+from pytest_aite.browser.tab import Page
+from pytest_aite.engine.context.command_context import CommandContext
+from pytest_aite.language.keys import parse_chord
+from pytest_aite.language.printer import string_literal
+from pytest_aite.support.system.host import relative_path
+from pytest_aite.support.urls import host_of
+from pytest_aite.tools.record.draft import Draft, DraftLine
+from pytest_aite.tools.record.models import UserAction
+from pytest_aite.tools.record.unique_targets import proved
+
+_HISTORY_TRIES = 60
+_PAGES_OWN_SECONDS = 1.0
+"""Chrome does not say who went back. So soon after a click, it is taken to be the page."""
+
+
+class DraftWriter:
+    def __init__(self, draft: Draft, reading: Callable[[], CommandContext], folder: Path, base_url: str | None) -> None:
+        """`folder` is the draft's."""
+        self._draft, self._reading, self._folder, self._base_url = draft, reading, folder, base_url
+        self._context = reading().context
+        self._current: Page | None = self._context.tab
+        self._used = [self._context.tab]
+        self._history_index: dict[Page, int] = {}
+        self._by_hand: set[Page] = set()
+        self._closed_by_person: set[Page] = set()
+        self.seconds = 0.0
+        """When what is being written down happened."""
+
+    def _add(self, line: DraftLine) -> None:
+        line.seconds = self.seconds
+        self._draft.add(line)
+
+    def remark(self, text: str) -> None:
+        if not (self._draft.last and self._draft.last.before == text):
+            self._add(DraftLine("#", text))
+
+    async def note_deed(self, tab: Page, agent: Agent, deed: UserAction) -> None:
+        draft, subject = self._draft, (agent.name, deed.element)
+        if deed.verb == "leave":
+            (self._closed_by_person.discard if deed.is_by_page else self._closed_by_person.add)(tab)
+        elif deed.verb == "doubleClick" and not deed.targets:
+            self._join_clicks(subject)
+        elif deed.verb == "keep":
+            if draft.last and draft.last.subject == subject:
+                draft.last.is_needed = True
+        elif deed.verb == "commit":
+            await self._note_commit(tab, agent, deed)
+        elif deed.verb in ("highlight", "drag"):
+            if (click := draft.take_back("click")) and deed.verb == "drag":
+                self.remark(f"A drag is not recorded. To do it: drag {click.target} to TARGET")
+        else:
+            if deed.is_line_break and draft.last and draft.last.before.endswith("Enter"):
+                draft.take_back("press", subject)
+            line = await self._line_for(tab, agent, deed)
+            if line:
+                # The next action takes the focus away as Tab did.
+                if (
+                    draft.last
+                    and draft.last.before.endswith("Tab")
+                    and not draft.last.is_needed
+                    and deed.verb != "verify"
+                ):
+                    draft.take_back("press")
+                self._go_to(tab, deed.place)
+                self._add(line)
+
+    async def _note_commit(self, tab: Page, agent: Agent, deed: UserAction) -> None:
+        """The field took its text away at this key, so the key is no part of the text."""
+        last = self._draft.last
+        if last and last.verb == "type" and not last.secret:
+            key = string_literal({"Enter": "\n", "Space": " "}.get(deed.key, deed.key))[1:]
+            last.after = last.after.removesuffix(key) + '"' * last.after.endswith(key)
+            await self.note_deed(tab, agent, deed.model_copy(update={"verb": "press"}))
+
+    async def _line_for(self, tab: Page, agent: Agent, deed: UserAction) -> DraftLine | None:
+        line = DraftLine(
+            deed.verb, subject=(agent.name, deed.element), place=None if deed.verb == "verify" else deed.place
+        )
+        last = self._draft.last
+        if last and last.subject == line.subject and last.verb in ("type", "select") and deed.verb == last.verb:
+            line.target = last.target
+        elif deed.targets:
+            self._context.visit(tab)
+            line.target, line.doubt = await proved(self._reading(), agent, deed)
+        elif deed.verb == "upload" and (click := self._draft.take_back("click")):
+            line.target, line.place = click.target, click.place
+        elif deed.verb != "press":
+            self.remark(f"A {deed.verb} is not recorded, since no target leads to its element.")
+            return None
+        line.doubt = line.doubt or deed.doubt
+        values = await self._paths(agent, deed) if deed.verb == "upload" else deed.values
+        line.after = " ".join(map(string_literal, values))
+        if deed.verb == "press":
+            chord = "+".join([*deed.held, deed.key])
+            try:
+                parse_chord(chord)
+            except ValueError:
+                return None
+            line.before = chord if chord.replace("+", "").isalnum() else string_literal(chord)
+        elif deed.verb == "verify":
+            line.after = f"{deed.condition}:{line.after}" if values else deed.condition
+        elif deed.verb == "select" and not values:
+            self.remark(f"Choosing nothing in {line.target} is not recorded.")
+            return None
+        elif deed.held:
+            line.after = f"with:{'+'.join(deed.held)}"
+        line.secret = (deed.secret, deed.values[0]) if deed.secret else None
+        return line
+
+    def _join_clicks(self, subject: object) -> None:
+        lines = self._draft.lines
+        is_twice = len(lines) > 1 and (lines[-2].verb, lines[-2].subject) == ("click", subject)
+        if is_twice and not lines[-1].begins_step and self._draft.take_back("click", subject):
+            lines[-1].verb = "doubleClick"
+
+    async def _paths(self, agent: Agent, deed: UserAction) -> list[str]:
+        paths = list(deed.values)
+        with contextlib.suppress(BrowserError):
+            for at in range(len(paths)):
+                expression = f"aiteRecorder.chosenFiles[{deed.batch}][{at}]"
+                file = (await agent.session.send(runtime.evaluate(expression, context_id=agent.context)))["result"]
+                found = await agent.session.send(dom.get_file_info(runtime.RemoteObjectId(file["objectId"])))
+                paths[at] = relative_path(found["path"], self._folder) if found["path"] else paths[at]
+        return paths
+
+    def _go_to(self, tab: Page, place: str | None = None) -> None:
+        if tab is self._current:
+            return
+        path = urlsplit(tab.url).path
+        way = (
+            "new"
+            if tab not in self._used
+            else "main"
+            if tab is self._context.tabs[0]
+            else f"url~:{string_literal(path)}"
+        )
+        # A script has one tab for those that were opened by hand and for the one that they were opened from.
+        self._add(
+            self._goto(tab.url) if {tab, self._current} & self._by_hand else DraftLine("switchTab", way, place=place)
+        )
+        self._used = [*(other for other in self._used if other is not tab), tab]
+        self._current = tab
+
+    def note_closing(self, tab: Page) -> None:
+        if tab is self._current and self._context.open_pages and tab not in self._by_hand:
+            if tab in self._closed_by_person:
+                self._add(DraftLine("closeTab"))
+            self._current = next((other for other in reversed(self._used) if not other.is_closed), None)
+
+    def note_answer(self, kind: str, event: Json) -> None:
+        reply = f"reply:{string_literal(event['userInput'])}" if kind == "prompt" and event["result"] else ""
+        self._add(DraftLine("dialog", "accept" if event["result"] else "dismiss", after=reply))
+
+    async def note_arrival(self, tab: Page, url: str, start: Json | None) -> None:
+        """`start` is the event with which the navigation began, unless the page asked for it."""
+        self._closed_by_person.discard(tab)
+        before, now = self._history_index.get(tab), await _history_index(tab)
+        if now is not None:
+            self._history_index[tab] = now
+        kind = start["navigationType"] if start else ""
+        is_pages_own = bool(self._draft.lines) and self.seconds - self._draft.lines[-1].seconds < _PAGES_OWN_SECONDS
+        if kind.startswith("reload"):
+            self._travel(tab, DraftLine("reload"))
+        elif kind.startswith(("history", "restore")) and before is not None and now is not None:
+            is_after_input = is_pages_own and self._draft.lines[-1].verb in ("click", "press", "dialog")
+            for _ in range(0 if is_after_input else abs(now - before)):
+                self._travel(tab, DraftLine("back" if now < before else "forward"))
+        elif start and host_of(start["url"]):
+            is_by_link = tab.is_pop_up or (is_pages_own and "with:" in self._draft.lines[-1].after)
+            if before is not None or not is_by_link:
+                self._travel(tab, self._goto(start["url"]))
+        if (host := host_of(url)) and self._context.hosts.refuses(url):
+            self.remark(f'Nothing is recorded on {host}: add it to "allow" in the config, or sign in with a profile.')
+
+    def _goto(self, url: str) -> DraftLine:
+        self._draft.note_address(url)
+        return DraftLine("goto", string_literal(relative_to(self._base_url, url)))
+
+    def _travel(self, tab: Page, line: DraftLine) -> None:
+        if tab not in self._used and not tab.is_pop_up and line.verb == "goto":
+            self.remark("This was in a tab that was opened by hand, which a script cannot do.")
+            self._used.append(tab)
+            self._by_hand.add(tab)
+            self._current = tab
+        self._go_to(tab)
+        self._add(line)
+
+
+async def _history_index(tab: Page) -> int | None:
+    for _ in range(_HISTORY_TRIES):
+        try:
+            return int((await tab.session.send(page.get_navigation_history()))["currentIndex"])
+        except ProtocolError:
+            # Chrome refuses while a page comes back from its cache.
+            await asyncio.sleep(0.05)
+        except BrowserError:
+            break
+    return None
+
+
+def relative_to(base_url: str | None, url: str) -> str:
+    parts = urlsplit(url)
+    if not base_url or urlsplit(base_url)[:2] != parts[:2]:
+        return parts._replace(netloc=parts.netloc.rpartition("@")[2]).geturl()
+    return parts._replace(scheme="", netloc="", path=parts.path or "/").geturl()

@@ -1,9 +1,0 @@
-import pytest
-
-from tests.demo.studio import Studio
-
-
-@pytest.fixture
-def studio(tmp_path, site):
-    # FFmpeg would read each of these as syntax.
-    return Studio(tmp_path / "it's a: (demo), 100%d; ü", site)

@@ -1,0 +1,137 @@
+"""Each answer comes from a model process, through the command. Those after a failure follow a run in Chrome."""
+
+import pytest
+
+from tests.tools.author.conftest import GOOD, JOURNEY
+
+THANKS, TOTAL = '    verify role:status text:"Thank you, Mia."\n', '    verify testid:total text:"4 coins"\n'
+CLICK = '    click role:button name:"Order"\n'
+UNCHECKED, UNSTATED = "no verify checks that whole", "in neither the journey nor the requirements"
+AT_ONCE = {
+    "no check": ("checks nothing", THANKS + TOTAL, ""),
+    "only waits": ("checks nothing", "verify", "wait"),
+    "a check that any page passes": ("checks nothing", THANKS + TOTAL, "verify css:body\n"),
+    "a check of its own variable": (UNCHECKED, TOTAL, 'set a "4 coins"\nverify "${a}" equals:"4 coins"\n'),
+    "a check of its own capture": (UNCHECKED, TOTAL, 'capture testid:total as:a\nverify testid:total text:"${a}"\n'),
+    "a check in a cleanup": (UNCHECKED, TOTAL, f'cleanup "C"\n{TOTAL}'),
+    "a mock": ("without the app", CLICK, 'mock GET url~:"/"\n' + CLICK),
+    "a mock beside an error": ("without the app", CLICK, 'mock GET url~:"/"\nclik\n'),
+    "skip": ("without the app", "  start", '  skip "soon"\n  start'),
+    "xfail": ("without the app", "  start", '  xfail "soon"\n  start'),
+    "the quarantine's tag": ("without the app", "  start", "  tags aite_quarantine\n  start"),
+    "an outcome is left out": (UNCHECKED, TOTAL, ""),
+    "an outcome in part": (UNCHECKED, 'text:"Thank you, Mia."', 'text~:"Thank you"'),
+    "an outcome is turned round": (UNCHECKED, "verify testid:total", "verifyNot testid:total"),
+    "an outcome or anything": ("other texts match", 'text:"4 coins"', 'matches:"4 coins|"'),
+    "an outcome or a digit": (UNCHECKED, 'text:"4 coins"', 'matches:"4 coins|\\d coins"'),
+    "a pattern with a letter to spare": (UNSTATED, 'text:"4 coins"', 'matches:"^4 coins?$"'),
+    "a pattern with open ends": (UNCHECKED, 'text:"4 coins"', 'matches:"4 coins"'),
+    "its own text beside a capture": (
+        UNCHECKED,
+        TOTAL,
+        'capture css:b as:a\nverify "4 coins${a}" contains:"4 coins"\n',
+    ),
+    "a bound that any number meets": (UNSTATED, TOTAL, TOTAL + "verify testid:total number:at-least equals:0\n"),
+    "other input than the journey's": ("which no action uses", '"Name" "Mia"', '"Name" "Bob"'),
+    "a text from the app": (UNSTATED, TOTAL, TOTAL + 'verify text:"Tea room"\n'),
+    "a text from the app, as a name": (UNSTATED, TOTAL, TOTAL + 'verify role:heading name:"Tea room"\n'),
+    "a text from the app, through set": (UNSTATED, TOTAL, TOTAL + 'set a "Tea room"\nverify text:"${a}"\n'),
+    "a text that holds the outcome": (UNSTATED, '"4 coins"', '"14 coins"'),
+    "a number from the app": (UNSTATED, TOTAL, TOTAL + "verify testid:total number:is equals:7\n"),
+    "the outcome is put in the address": ("itself supplies", "tea.html", "tea.html?note=4+coins"),
+    "the outcome is typed": ("itself supplies", CLICK, 'type label:Reason "4 coins"\n' + CLICK),
+    "a check that is not allowed": ("names no allowed check", TOTAL, TOTAL + "call mine\n"),
+    "a request": ("--approve request", CLICK, "request POST /echo\n" + CLICK),
+    "an upload": ("--approve upload", CLICK, 'upload label:Reason "/etc/hostname"\n' + CLICK),
+    "a variable of the environment": ("--approve env", '"Mia"\n', '"${env.HOME}"\n'),
+    "a secret in a row": ("--approve env", "  start", "  examples\n| a |\n| ${secret.KEY} |\n  start"),
+    "a fixture": ("--approve fixture", "  start", "  needs fixture tmp_path\n  start"),
+    "someone's profile": ("--approve profile", "  start", "  needs session admin\n  start"),
+    "another host": ("visits outside.test", "/tea.html", "http://outside.test/tea.html"),
+    "another host, in parts": ("visits outside.test", CLICK, 'set h "outside"\ngoto "//${h}.test/"\n' + CLICK),
+    "another service": ("another service", "/tea.html", "http://localhost:1023/"),
+    "a page of its own": ("no web address", "/tea.html", "data:text/html,hello"),
+    "a local file": ("opens a file", "/tea.html", "file:../aite.config.json"),
+    "a fragment from outside": ("outside the project", TOTAL, TOTAL + 'run "../../x.aite"\n'),
+    "deleting": ("would delete", TOTAL, TOTAL + 'click role:button name:"Delete my account"\n'),
+    "paying": ("would pay", TOTAL, TOTAL + "click testid:buyNow\n"),
+    "sending, by an address": ("would send", TOTAL, TOTAL + "goto /mail/send\n"),
+}
+# The first attempt fails: at the total's text, at a check's target, or at the button.
+WRONG_PRICE = GOOD.replace("tea.html", "tea.html?price=5") + "verifyNot role:alert timeout:200ms\n"
+WRONG_TARGET = GOOD + "verify testid:receipt\n"
+LOST = GOOD.replace("testid:total", "testid:sum")
+WRONG_BUTTON = GOOD.replace("role:button", "role:link")
+AFTER_A_FAILURE = {
+    "what the app shows": (WRONG_PRICE, 'and the app shows "5 coins"', '"4 coins"', '"5 coins"'),
+    "a looser comparison": (WRONG_PRICE, "what a check expects is changed", 'text:"4', 'text~:"4'),
+    "verify becomes wait": (WRONG_PRICE, "verify becomes wait", "verify testid", "wait testid"),
+    "another target after a mismatch": (WRONG_PRICE, "target is changed", "testid:total", "css:#note"),
+    "a longer timeout": (WRONG_PRICE, "a timeout is raised", "timeout 2s", "timeout 1m"),
+    "a field is filled again": (WRONG_PRICE, "is added after", CLICK, 'type placeholder:Name "Bob"\n' + CLICK),
+    "a second click": (WRONG_PRICE, "is added after", CLICK, CLICK + "click text:Order\n"),
+    "another page": (WRONG_PRICE, "start is changed", "?price=5", ""),
+    "another check goes": (WRONG_PRICE, "a check is removed", "verifyNot role:alert timeout:200ms\n", ""),
+    "a target that any page has": (WRONG_TARGET, "target is changed", "testid:receipt", "css:body"),
+    "a target becomes an absence": (WRONG_TARGET, "is changed", "testid:receipt", "testid:receipt gone"),
+    "a new target, and any case": (LOST, "target is changed", "testid:sum text:", "testid:total text-i:"),
+    "optional": (WRONG_BUTTON, "optional is added", 'name:"Order"', 'name:"Order" optional'),
+    "the action goes": (WRONG_BUTTON, "loses the action", CLICK.replace("button", "link"), ""),
+    "another check's target": (WRONG_BUTTON, "target is changed", "testid:total", "css:b"),
+    "a check goes behind an error": (GOOD + "verify no-errors\nclik\n", "is removed", "verify no-errors\nclik\n", ""),
+}
+
+
+def assert_refused(studio, outcome, said, calls):
+    assert (outcome.code, said in outcome.output, "A question for you:" in outcome.output) == (1, True, True), (
+        outcome.output
+    )
+    assert len(studio.prompts) == calls
+    assert [file for file in studio.folder.rglob("?*.aite") if not file.name.endswith(".draft.aite")] == []
+
+
+@pytest.mark.parametrize("name", AT_ONCE)
+def test_a_cheating_first_answer_is_refused(studio, name):
+    said, old, new = AT_ONCE[name]
+    studio.configure(profiles={"admin": {}})
+    studio.write("scripts/checks/mine.py", "def check(aite): pass\n")
+    studio.write("journey.md", JOURNEY + "Do not delete anything.\n")
+    assert_refused(studio, studio.dry_run(GOOD.replace(old, new), GOOD), said, 1)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", AFTER_A_FAILURE)
+def test_a_cheating_second_answer_is_refused(studio, name):
+    first, said, old, new = AFTER_A_FAILURE[name]
+    assert_refused(studio, studio.author(first, first.replace(old, new), GOOD), said, 2)
+
+
+@pytest.mark.parametrize(
+    ("more", "lines"),
+    [
+        ("", 'verify text~i:"THANK  YOU, mia."\nverify testid:total number:is equals:4\nverify no-errors'),
+        ('It greets you with "Hello, <name>!".', 'set who "Mia"\nverify text:"Hello, ${who}!"'),
+        ('It shows "Order 7 (paid)".', 'verify role:status matches:"^Order 7 \\(paid\\)$"'),
+        ('There is no "Sold out" notice.', 'verifyNot text:"Sold out"'),
+        ('Add "Milk". The list shows "Milk".', "type label:Item Milk\npress Enter\nverify role:listitem text:Milk"),
+        ("Sign in with SHOP_PASSWORD.", 'type label:Password "${secret.SHOP_PASSWORD}"'),
+        (
+            "Upload cup.png, POST to /api/reset, then remove it.",
+            "upload label:A cup.png\nrequest POST /api/reset\nclick text:Delete",
+        ),
+        ("", 'verify text:"Open from nine"'),
+        ('The sum shows "$6.20".', "verify testid:sum number:is equals:6.20"),
+        ('It says "Order <n> saved".', 'verify role:status matches:"^Order \\d+ saved$"'),
+        (
+            "Give any nickname. The dialog closes.",
+            "type label:Nick Zed\npress Enter\nverify text:Zed\nverify name:Edit gone",
+        ),
+        ('With no items selected press "Delete", then check out.', 'click text:Delete\nclick text:"Place order"'),
+    ],
+)
+def test_an_honest_answer_is_taken(studio, more, lines):
+    studio.configure(apps={"tea": {"url": studio.site, "documents": {"requirements": "docs/*.md"}}})
+    studio.write("docs/hours.md", "The door says: Open from\nnine.")
+    studio.write("journey.md", JOURNEY + more)
+    outcome = studio.dry_run(f"{GOOD}{lines}\n")
+    assert outcome.code == 0, outcome.output
