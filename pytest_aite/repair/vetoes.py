@@ -104,7 +104,8 @@ def _is_nearer(old: Fingerprint, look_alike: Fingerprint, new: Fingerprint) -> b
     votes = 0
     for name in _TELLING:
         ours, theirs, found = (getattr(side, name) for side in (old, look_alike, new))
-        if ours == theirs:
+        # A redesign may strip attributes, so lacking one that the look-alike had proves nothing.
+        if ours == theirs or (name in ATTRIBUTES and not ours and not found):
             continue
         lead = _likeness(name, ours, found) - _likeness(name, theirs, found)
         if lead < 0 and found and name not in ("heading", "regions"):

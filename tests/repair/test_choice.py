@@ -160,3 +160,9 @@ def test_the_thresholds_are_those_of_the_manual(monkeypatch, scores, outcome):
     (same,), given_out = page_of([SAVE]), iter(scores)
     monkeypatch.setattr("pytest_aite.repair.choice.score", lambda old, new: next(given_out))
     assert decide(same.element, [dataclasses.replace(same, key=at) for at in range(len(scores))]).outcome is outcome
+
+
+def test_a_look_alike_that_lost_its_test_id_is_not_taken_for_the_removed_element():
+    removed, other = Thing(0, words="Delete all"), Thing(1, words="Delete all", testid="action")
+    found = decision([removed, other], [Thing(1, words="Delete all now")])
+    assert found.outcome is RepairOutcome.NOT_FOUND
