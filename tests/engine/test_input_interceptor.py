@@ -67,14 +67,14 @@ def test_a_button_that_was_just_disabled_by_aria_is_not_pressed(aite, just_befor
 
 def after_first_keys(monkeypatch, script):
     """Returns the scripts that have yet to run."""
-    strokes, scripts = text_input.Delivery.handled, [script]
+    strokes, scripts = text_input.InputReceipt.handled, [script]
 
     async def steal(receipt, sent):
         await strokes(receipt, sent)
         if scripts:
             await receipt._tab.session.send(runtime.evaluate(scripts.pop()))
 
-    monkeypatch.setattr(text_input.Delivery, "handled", steal)
+    monkeypatch.setattr(text_input.InputReceipt, "handled", steal)
     return scripts
 
 
