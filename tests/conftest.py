@@ -6,7 +6,7 @@ from hypothesis import HealthCheck, settings
 
 from conftest import keep_chrome_on_loopback
 from fixtures.server import serving
-from pytest_aite.browser.finding import find_chrome
+from pytest_aite.drivers.chromium.finding import find_chrome
 from tests.helpers.project import SHELL, Project
 from tests.helpers.wallet import wallet_in
 

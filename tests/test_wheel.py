@@ -20,7 +20,7 @@ def test_the_wheel_holds_all_that_a_run_needs(project, tmp_path):
     shipped = {path.name for path in (tmp_path / "installed" / "pytest_aite" / "audit" / "axe-core").iterdir()}
     assert shipped == {"axe.min.js", "LICENSE", "LICENSE-3RD-PARTY.txt"}
     shutil.copytree(ROOT / "scripts" / "demo", project.folder / "demo")
-    project.write("conftest.py", "from pytest_aite.browser.extension import SOURCE\nprint(SOURCE)")
+    project.write("conftest.py", "from pytest_aite.drivers.chromium.extension import SOURCE\nprint(SOURCE)")
     outcome = project.pytest("-s", env=COLD | {"PYTHONPATH": str(tmp_path / "installed")})
     assert outcome.code == 0, outcome.output
     assert str(tmp_path / "installed" / "pytest_aite" / "extension") in outcome.output

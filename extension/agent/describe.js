@@ -69,7 +69,7 @@ function holdsText(element) {
  * The words of what a press on the element would set off. Enter in a field presses its form's first button.
  * @param {{id: number, isKey: boolean}} params
  */
-function wordsOfPress({ id, isKey }) {
+function textOfActivation({ id, isKey }) {
   const element = elementOf(id);
   if (!element || isPageRoot(element)) return "";
   const control = closest(element, isControl) ?? element;

@@ -117,7 +117,7 @@ function isBlankInView({ offset, size }, [from, to]) {
  * The boxes in a search's scope that may be such lists: they hold rows, and are blank where they are scrolled away.
  * @param {{search: Search, role: string | null}} params The search's levels are the scopes. The role is the target's.
  */
-function partlyDrawnLists({ search, role }) {
+function virtualLists({ search, role }) {
   const isWhole = search.inside[search.levels.length];
   return assuming({ noScrollLock: true }, () => {
     const scopes = isWhole ? [document.documentElement] : (runSearch(search).at(-1)?.chosen ?? []);

@@ -2,11 +2,11 @@
 
 /** @type {Record<string, (params: any) => unknown>} */
 const METHODS = {
-  look: lookAndWatch,
-  lookForEach,
+  query: queryAndWatch,
+  queryEach,
   beginSweep,
   endSweep,
-  standDown() {
+  stopWatching() {
     endWatch();
     disarm();
   },
@@ -16,9 +16,9 @@ const METHODS = {
     const element = elementOf(id);
     return element && describe(element, rules);
   },
-  wordsOfPress,
-  sketchOne,
-  sketchCandidates,
+  textOfActivation,
+  fingerprintOne,
+  fingerprintCandidates,
   selectorsFor,
   readChecked(/** @type {number} */ id) {
     const element = elementsById.get(id)?.deref();
@@ -27,15 +27,15 @@ const METHODS = {
   exists: (/** @type {number} */ id) => elementOf(id) !== null,
   isStillChosen: (/** @type {Choice} */ choice) => stillChosen(choice) !== null,
   isDragging,
-  aim,
-  aimThroughFrame,
+  hitPoints,
+  hitPointsThroughFrame,
   boxOf,
   coverBox,
   boxThroughFrame,
   scroll: scrollToElement,
   scrollToFrame,
   tryWheel,
-  partlyDrawnLists,
+  virtualLists,
   scrollListTo,
   readList,
   noteWholeList,
@@ -46,12 +46,12 @@ const METHODS = {
   nextFrame,
   nextTurn,
   dueTimers,
-  settle,
+  awaitStableAndArm,
   disarm,
-  setOpen: (/** @type {boolean} */ open) => void (isOpen = open),
+  letAllInputThrough: (/** @type {boolean} */ open) => void (isOpen = open),
   /** The page stays, and the runner goes. */
   leave() {
-    METHODS.standDown(null);
+    METHODS.stopWatching(null);
     METHODS.clearScene?.(null);
     ownHost?.remove();
     isOpen = true;
@@ -73,7 +73,7 @@ const METHODS = {
   maskWhole,
   unmask,
   stillFor,
-  glance,
+  pageSnapshot,
   inspect,
   runAxe,
   boxInView,
@@ -88,7 +88,7 @@ const METHODS = {
 
 /** All that a frame on a host that is not allowed answers. None of them tells what it shows. */
 const COUNTING_METHODS = wordSet(`
-  look beginSweep endSweep standDown tryWheel partlyDrawnLists scrollListTo readList noteWholeList loadLazyFrame
+  query beginSweep endSweep stopWatching tryWheel virtualLists scrollListTo readList noteWholeList loadLazyFrame
   awaitArrivals`);
 
 /** @param {Event} event */
@@ -97,7 +97,7 @@ function noteFailedLink({ target }) {
 }
 
 function listen() {
-  standGuard();
+  interceptInput();
   // Chrome skips the capture phase in a document that has seen no such listener added, even if its window kept some.
   addEventListener("pointerdown", () => {}, { capture: true, once: true });
   addEventListener("pointermove", notePointerMove, { capture: true, passive: true });
@@ -120,12 +120,12 @@ Object.defineProperty(globalThis, "aite", {
   value: {
     /**
      * @param {string} name
-     * @param {{isGuarded: boolean, isLent: boolean, watch: {search: Search, watching: Watching}?, scene: Scene?}} orders
+     * @param {{interceptsInput: boolean, isAttached: boolean, watch: {search: Search, watching: Watching}?, scene: Scene?}} orders
      */
-    attach(name, { isGuarded, isLent, watch, scene }) {
-      isOpen = !isGuarded;
+    attach(name, { interceptsInput, isAttached, watch, scene }) {
+      isOpen = !interceptsInput;
       // The back-forward cache may bring the page out again when the runner has gone.
-      if (isLent) addEventListener("pagehide", METHODS.leave);
+      if (isAttached) addEventListener("pagehide", METHODS.leave);
       if (scene) METHODS.showScene(scene);
       link(name);
       listen();

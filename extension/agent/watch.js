@@ -129,7 +129,7 @@ class Watch {
     clearTimeout(this.#stallTimer);
     const { token, mode } = this.#watching;
     afresh(() => {
-      const answer = mode === "stir" ? null : look(this.#search);
+      const answer = mode === "stir" ? null : query(this.#search);
       const serialised = JSON.stringify(answer);
       if (serialised !== this.#last) {
         this.#last = serialised;
@@ -148,8 +148,8 @@ function endWatch() {
 }
 
 /** @param {{search: Search, watching: Watching | null}} params */
-function lookAndWatch({ search, watching }) {
-  const answer = look(search);
+function queryAndWatch({ search, watching }) {
+  const answer = query(search);
   if (watching) {
     endWatch();
     Watch.current = new Watch(search, watching, answer);

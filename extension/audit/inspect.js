@@ -134,7 +134,7 @@ function breadcrumbs() {
 }
 
 function inspect() {
-  const glanced = glance();
+  const glanced = pageSnapshot();
   const shown = elementsBelow(document).filter(isVisible);
   const withRole = (/** @type {string} */ role) =>
     shown.filter((element) => roleOf(element) === role && !closest(element, isDialog)).map((one) => mentionOf(one));

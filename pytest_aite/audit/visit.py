@@ -8,9 +8,8 @@ from datetime import date
 from typing import Any
 
 from pytest_aite.audit.facts import AxeViolation, Control, PageFacts, PageSnapshot
-from pytest_aite.browser.console import ConsoleMessage
-from pytest_aite.browser.network.journal import RequestRecord
 from pytest_aite.diagnosis.relevance import is_write
+from pytest_aite.results.records import ConsoleMessage, RequestRecord
 from pytest_aite.support.url_purposes import is_icon, is_telemetry, named
 from pytest_aite.support.urls import is_same_site
 

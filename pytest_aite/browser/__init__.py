@@ -1,1 +1,1 @@
-"""Chrome: its process, its debugging pipe, the bridge to the extension, tabs and trusted input."""
+"""A browser as the engine sees it: contexts, pages, frames and logs, over the interfaces in `driver`."""

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from pytest_aite.browser.channels.pipe import Json
+from pytest_aite.browser import events
 
 _MEGABYTE = 2**20
 _KEPT_FREE_BYTES = 10 * _MEGABYTE
@@ -20,8 +20,8 @@ _KEPT_FREE_BYTES = 10 * _MEGABYTE
 class Download:
     name: str
     path: Path
-    """Chrome saves it under an id, so a page has no say in where it goes."""
-    state: str = "inProgress"
+    cancel: Callable[[], object]
+    state: events.DownloadState = "running"
     size: int = 0
     """As announced, or as received if that is more."""
     refusal: str | None = None
@@ -30,35 +30,34 @@ class Download:
 
 
 class Downloads:
-    def __init__(self, folder: Path, cancel: Callable[[str], object]) -> None:
-        self.folder, self._cancel = folder, cancel
-        self.limit_mb: float = math.inf
-        """For all of them together."""
+    def __init__(self, folder: Path, limit_mb: float = math.inf) -> None:
+        """The limit is for all of them together."""
+        self.folder, self.limit_mb = folder, limit_mb
         self.all: dict[str, Download] = {}
         self.of_step: list[Download] = []
 
-    def begin(self, event: Json) -> None:
-        self.all[event["guid"]] = Download(event["suggestedFilename"], self.folder / event["guid"])
-        self.of_step.append(self.all[event["guid"]])
+    def begin(self, event: events.DownloadStarted) -> None:
+        self.all[event.id] = Download(event.name, self.folder / event.id, event.cancel)
+        self.of_step.append(self.all[event.id])
 
-    def progress(self, event: Json) -> None:
-        download = self.all.get(event["guid"])
+    def progress(self, event: events.DownloadProgressed) -> None:
+        download = self.all.get(event.id)
         if not download:
             return
         if not download.refusal:
-            download.state, download.size = event["state"], int(max(event["totalBytes"], event["receivedBytes"]))
-            self._judge(download, download.size - int(event["receivedBytes"]))
+            download.state, download.size = event.state, max(event.total, event.received)
+            self._judge(download, download.size - event.received)
             if download.refusal:
                 download.state, download.size = "canceled", 0
-                self._cancel(event["guid"])
-        if download.refusal and event["state"] == "completed":
+                download.cancel()
+        if download.refusal and event.state == "completed":
             download.path.unlink(missing_ok=True)
 
     def _judge(self, download: Download, to_come: int) -> None:
         if sum(one.size for one in self.all.values()) > self.limit_mb * _MEGABYTE:
             download.refusal = f'a test may download {self.limit_mb} MB: raise "download_limit_mb" if it needs more'
         elif download.state != "completed":
-            # Chrome does not say why it broke a download off, and then removes what it had written.
+            # The browser does not say why it broke a download off, and then removes what it had written.
             with contextlib.suppress(OSError):
                 there = next(folder for folder in (self.folder, *self.folder.parents) if folder.exists())
                 if shutil.disk_usage(there).free < to_come + _KEPT_FREE_BYTES:

@@ -1,4 +1,4 @@
-"""What a tab's frames show, and where they are going."""
+"""What a page's frames show, and where they are going."""
 
 from __future__ import annotations
 
@@ -6,10 +6,13 @@ import time
 from collections import defaultdict
 from dataclasses import dataclass
 
-from pytest_aite.browser.agent import Agent
-from pytest_aite.browser.channels.pipe import Json, Session
+from pytest_aite.browser import events
+from pytest_aite.browser.agent.client import Agent
+from pytest_aite.browser.driver import AgentEnded, FrameDriver
+from pytest_aite.results.network_errors import NetworkError, NetworkErrorKind
+from pytest_aite.results.records import ResourceType
 
-# A page may ask for a navigation that never begins, and Chrome then says nothing more.
+# A page may ask for a navigation that never begins, and the browser then says nothing more.
 _REQUEST_SECONDS = 1.0
 
 
@@ -18,7 +21,7 @@ class Document:
     """The outcome of one load."""
 
     status: int | None = None
-    error: str | None = None
+    error: NetworkError | None = None
     is_expected: bool = False
     """A `status:` allowed its error status."""
 
@@ -36,7 +39,6 @@ class Frame:
     agent: Agent | None = None
     counting_agent: Agent | None = None
     """On a host that is not allowed. It tells how many elements match, and nothing else."""
-    session: Session | None = None
     arrivals: int = 0
     """Counts navigations that ended here, also within a document."""
     parsed_at: float | None = None
@@ -79,10 +81,9 @@ class Frame:
         if self._next_loader is None or self._destination == url:
             self.stay()
 
-    def arrive(self, frame: Json, *, is_restored: bool) -> None:
-        self.url = frame.get("unreachableUrl") or frame["url"] + frame.get("urlFragment", "")
-        self.loader, self.is_error_page = frame["loaderId"], "unreachableUrl" in frame
-        self.parsed_at, self.is_loaded = None, is_restored
+    def arrive(self, event: events.NavigationCommitted) -> None:
+        self.url, self.loader, self.is_error_page = event.url, event.loader, event.is_error_page
+        self.parsed_at, self.is_loaded = None, event.is_restored
         self.arrivals += 1
         self.stay()
 
@@ -96,63 +97,56 @@ class Frames:
     def document_of(self, frame: Frame) -> Document:
         return self.documents[frame.loader]
 
-    def take_stock(self, tree: Json) -> None:
-        frame = self.by_id[tree["frame"]["id"]]
-        # An event that has come meanwhile is the later word.
-        if not frame.arrivals:
-            frame.arrive(tree["frame"], is_restored=True)
-        for child in tree.get("childFrames", ()):
-            self.take_stock(child)
-
     def agents(self) -> list[Agent]:
         return [frame.agent for frame in self.by_id.values() if frame.agent and frame.agent.is_linked]
 
-    def retire_agents(self, session: str, world: str | None = None) -> None:
-        for frame in self.by_id.values():
-            for agent in frame.agents:
-                if agent.session.id == session and world in (None, agent.world["uniqueId"]):
-                    agent.retire()
-                    if agent is frame.agent:
-                        frame.agent = None
-                    else:
-                        frame.counting_agent = None
-
-    def follow(self, method: str, event: Json) -> bool:
-        """Take in a protocol event, and say whether it changed anything."""
-        match method:
-            case "Page.frameRequestedNavigation" if event["disposition"] == "currentTab":
-                self.by_id[event["frameId"]].request(event["url"])
-            case "Page.frameStartedNavigating" if "samedocument" not in event["navigationType"].lower():
-                self.by_id[event["frameId"]].begin(event["url"], event["loaderId"])
-            case "Network.requestWillBeSent" if event["requestId"] == event.get("loaderId") and "frameId" in event:
-                self.by_id[event["frameId"]].begin(event["request"]["url"], event["loaderId"])
-            case "Network.responseReceived" if event["requestId"] == event.get("loaderId"):
-                self.documents[event["loaderId"]].status = event["response"]["status"]
-            case "Network.loadingFailed" if event.get("type") == "Document":
+    def follow(self, event: events.Event) -> bool:
+        """Whether the event changed anything."""
+        match event:
+            case events.NavigationRequested():
+                self.by_id[event.frame].request(event.url)
+            case events.NavigationStarted(is_within_document=False) | events.RequestStarted(is_navigation=True):
+                self.by_id[event.frame].begin(event.url, event.loader)
+            case events.ResponseReceived(is_navigation=True):
+                self.documents[event.id].status = event.response.status
+            case events.RequestFailed(type=ResourceType.DOCUMENT):
                 self._note_failed_load(event)
-            case "Page.frameNavigated":
-                is_restored = event.get("type") == "BackForwardCacheRestore"
-                self.by_id[event["frame"]["id"]].arrive(event["frame"], is_restored=is_restored)
-            case "Page.navigatedWithinDocument":
-                self.by_id[event["frameId"]].move_within(event["url"])
-            case "Page.frameStoppedLoading":
-                self.by_id[event["frameId"]].stop_loading()
-            case "Page.domContentEventFired":
+            case events.NavigationCommitted():
+                self.by_id[event.frame].arrive(event)
+            # An event that has come meanwhile is the later word.
+            case events.FrameFound(navigation) if not self.by_id[navigation.frame].arrivals:
+                self.by_id[navigation.frame].arrive(navigation)
+            case events.NavigatedWithinDocument():
+                self.by_id[event.frame].move_within(event.url)
+            case events.FrameStoppedLoading():
+                self.by_id[event.frame].stop_loading()
+            case events.DomContentLoaded():
                 self.main.parsed_at = time.monotonic()
-            case "Page.loadEventFired":
+            case events.Loaded():
                 self.main.is_loaded = True
-            case "Page.frameDetached" if event.get("reason") != "swap":
-                self._remove(event["frameId"])
+            case events.FrameDetached():
+                self._remove(event.frame)
+            case AgentEnded():
+                self._retire(event.driver)
             case _:
                 return False
         return True
 
-    def _note_failed_load(self, event: Json) -> None:
-        self.documents[event["requestId"]].error = event["errorText"]
-        # A download or a 204 ends so. Any other failure goes on to Chrome's error page.
-        if event["errorText"] == "net::ERR_ABORTED":
+    def _note_failed_load(self, event: events.RequestFailed) -> None:
+        self.documents[event.id].error = event.error
+        # A download or a 204 ends so. Any other failure goes on to the browser's error page.
+        if event.error.kind is NetworkErrorKind.ABORTED:
             for frame in self.by_id.values():
-                frame.stay(event["requestId"])
+                frame.stay(event.id)
+
+    def _retire(self, driver: FrameDriver) -> None:
+        for frame in self.by_id.values():
+            for agent in (agent for agent in frame.agents if agent.driver is driver):
+                agent.retire()
+                if agent is frame.agent:
+                    frame.agent = None
+                else:
+                    frame.counting_agent = None
 
     def _remove(self, frame_id: str) -> None:
         removed = self.by_id.pop(frame_id, None)

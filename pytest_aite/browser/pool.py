@@ -1,4 +1,4 @@
-"""The run's Chromes, each started on first need: one for fresh contexts, and one for each profile.
+"""The run's browsers, each started on first need: one for fresh contexts, and one for each profile.
 
 Its methods are for the user's thread.
 """
@@ -7,39 +7,40 @@ from __future__ import annotations
 
 import contextlib
 import os
-from collections.abc import Coroutine, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Coroutine, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from pytest_aite.browser.errors import LaunchError
 from pytest_aite.browser.file_server import FileServers
 from pytest_aite.browser.loop import LoopThread, WaitLimits
-from pytest_aite.browser.process import ChromeProcess, LaunchOptions, NoProcess
+from pytest_aite.browser.process import LaunchOptions
 from pytest_aite.browser.profiles import ProfileLock
 
 if TYPE_CHECKING:
-    from pytest_aite.browser.chrome import Chrome
+    from pytest_aite.browser.browser import Browser
+    from pytest_aite.browser.driver import BrowserDriver
 
 T = TypeVar("T")
 _OUT_OF_TURN_SECONDS = 60.0
 
 
-@dataclass
-class _Running:
-    process: ChromeProcess
-    chrome: Chrome | None = None
-
-
 class Pool:
-    def __init__(self, run_id: str | None = None, *, takes_turns: bool = False) -> None:
+    def __init__(
+        self,
+        start_browser: Callable[[LaunchOptions], BrowserDriver],
+        run_id: str | None = None,
+        *,
+        takes_turns: bool = False,
+    ) -> None:
         """With `takes_turns`, other processes of the same run use the same profiles."""
+        self._start_browser = start_browser
         self.files = FileServers()
         self.run_id = run_id or os.urandom(6).hex()
         self._takes_turns = takes_turns
         self.wait_limits = WaitLimits()
         self._loop: LoopThread | None = None
-        self._running: dict[Path | None, _Running] = {}
+        self._running: dict[Path | None, Browser] = {}
         self._claims: dict[Path, ProfileLock] = {}
         self._refusals: dict[LaunchOptions, str] = {}
 
@@ -48,14 +49,13 @@ class Pool:
         return self._loop.run(work)
 
     def disconnect(self) -> None:
-        """Gives up each Chrome, so that nothing waits for one that hangs. The next test starts another."""
+        """Gives up each browser, so that nothing waits for one that hangs. The next test starts another."""
 
-        async def close_pipes() -> None:
-            for running in self._running.values():
-                if running.chrome:
-                    running.chrome.pipe.close()
+        async def disconnect_all() -> None:
+            for browser in self._running.values():
+                browser.driver.disconnect()
 
-        self.run(close_pipes())
+        self.run(disconnect_all())
 
     def cancel_work(self) -> None:
         if self._loop:
@@ -75,44 +75,35 @@ class Pool:
         if self._takes_turns:
             self._give_up_profiles()
         # An app has no fresh context, so it is started for each test. A running one is let go between tests.
-        if (running := self._running.get(None)) and running.process.launch.foreign:
+        if (running := self._running.get(None)) and running.launch.external:
             self._stop(None)
 
-    def chrome(self, launch: LaunchOptions) -> Chrome:
+    def browser(self, launch: LaunchOptions) -> Browser:
         """Another is started if the last one died, or was started in another way. Raises LaunchError."""
         known = self._running.get(launch.profile)
-        if known and known.chrome and not known.chrome.pipe.is_lost and known.process.launch == launch:
-            return known.chrome
+        if known and not known.driver.is_lost and known.launch == launch:
+            return known
         if launch in self._refusals:
             raise LaunchError(self._refusals[launch])
         self._stop(launch.profile)
-        running = self._running[launch.profile] = _Running(self._process_for(launch))
+        if launch.external and launch.profile:
+            raise LaunchError('profiles cannot be used with the config\'s "launch" or "connect".')
+        if launch.external and launch.external.address and self._takes_turns:
+            raise LaunchError('with "connect", xdist\'s workers would all act in one window: leave out -n.')
+        driver = self._start_browser(launch)
         try:
-            # The protocol's bindings take a third of a second to import, which Chrome spends starting.
-            from pytest_aite.browser.chrome import Chrome
+            # Collecting tests needs this module, and none of the page model.
+            from pytest_aite.browser.browser import Browser
 
-            if launch.foreign:
-                from pytest_aite.browser.foreign import ForeignBrowser
-
-                running.chrome = ForeignBrowser(running.process)
-            else:
-                running.chrome = Chrome(running.process)
-            self.run(running.chrome.connect())
+            browser = self._running[launch.profile] = Browser(launch, driver)
+            self.run(driver.connect())
         except BaseException as error:
             if isinstance(error, LaunchError):
                 self._refusals[launch] = str(error)
-            self._stop(launch.profile)
+            self._running.pop(launch.profile, None)
+            self._end(driver)
             raise
-        return running.chrome
-
-    def _process_for(self, launch: LaunchOptions) -> ChromeProcess:
-        if launch.foreign and launch.profile:
-            raise LaunchError('profiles cannot be used with the config\'s "launch" or "connect".')
-        if not launch.foreign or launch.foreign.command:
-            return ChromeProcess(launch)
-        if self._takes_turns:
-            raise LaunchError('with "connect", xdist\'s workers would all act in one window: leave out -n.')
-        return NoProcess(launch)
+        return browser
 
     def close(self) -> None:
         with contextlib.ExitStack() as stack:
@@ -129,12 +120,14 @@ class Pool:
                 stack.callback(self._stop, folder)
 
     def _stop(self, profile: Path | None) -> None:
-        if running := self._running.pop(profile, None):
-            try:
-                if running.chrome:
-                    self.run(running.chrome.close())
-            finally:
-                running.process.stop()
+        if browser := self._running.pop(profile, None):
+            self._end(browser.driver)
+
+    def _end(self, driver: BrowserDriver) -> None:
+        try:
+            self.run(driver.close())
+        finally:
+            driver.stop()
 
     def _stop_loop(self) -> None:
         if self._loop:

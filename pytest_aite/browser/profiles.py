@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import contextlib
 import os
-import shutil
 import socket
 import time
 from datetime import UTC, datetime
@@ -20,7 +19,6 @@ from pytest_aite.support.system.file_locks import FileLock
 from pytest_aite.support.versioned import StoredFileError, read_record
 
 STATE_FILE = "aite-profile.json"
-EXTENSION_FOLDER = "aite-extension"
 _LOCK_FILE = "aite.lock"
 _SINGLETONS = ("SingletonLock", "SingletonSocket", "SingletonCookie")
 _POLL_SECONDS = 0.05
@@ -122,11 +120,6 @@ class ProfileLock:
 
     def _refusal(self, user: str) -> LaunchError:
         return LaunchError(f'the profile "{self._name}" is in use by {user}: wait for that to end, or close it')
-
-
-def forget_tabs(folder: Path) -> None:
-    """Chrome keeps session cookies only when it restores the last session, which would also reopen its tabs."""
-    shutil.rmtree(folder / "Default" / "Sessions", ignore_errors=True)
 
 
 def _prepare(name: str, folder: Path) -> None:

@@ -4,12 +4,11 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from pytest_aite.browser.console import ConsoleMessage, MessageType
-from pytest_aite.browser.network.journal import RequestRecord
 from pytest_aite.diagnosis.evidence import Evidence
 from pytest_aite.diagnosis.findings import LayerFinding
 from pytest_aite.diagnosis.relevance import is_shown_document
 from pytest_aite.results.diagnosis import Diagnosis, Layer, SeenMessage, SeenRedirect, SeenRequest
+from pytest_aite.results.records import ConsoleMessage, MessageType, RequestRecord, ResourceType
 
 MAX_REQUESTS = 25
 MAX_MESSAGES = 15
@@ -37,7 +36,11 @@ def with_exhibits(
         elif one.fault or not one.noise:
             requests.append(_seen_request(one.thing, evidence, layer, one.noise))
     requests.sort(
-        key=lambda one: (not one.fault, not one.noise and one.kind in ("Script", "Stylesheet"), one.before_ms)
+        key=lambda one: (
+            not one.fault,
+            not one.noise and one.kind in (ResourceType.SCRIPT, ResourceType.STYLESHEET),
+            one.before_ms,
+        )
     )
     messages.sort(key=lambda one: (not one.fault, one.kind in (MessageType.LOG, MessageType.WARNING), one.before_ms))
     kept = sorted(requests[:MAX_REQUESTS], key=lambda one: (not one.fault, bool(one.noise), -one.before_ms))

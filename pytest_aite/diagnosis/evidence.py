@@ -6,9 +6,8 @@ import dataclasses
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from pytest_aite.browser.console import ConsoleMessage
-from pytest_aite.browser.network.journal import Redirect, RequestRecord
 from pytest_aite.results import Reason
+from pytest_aite.results.records import ConsoleMessage, Redirect, RequestRecord
 from pytest_aite.support.credentials import redact_body, redact_text, redact_urls
 from pytest_aite.support.hosts import Hosts
 

@@ -5,14 +5,13 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from pytest_aite.browser.console import ConsoleMessage, MessageType
-from pytest_aite.browser.network.journal import API_KINDS, RequestRecord
 from pytest_aite.diagnosis.evidence import Evidence
 from pytest_aite.diagnosis.findings import LayerFinding
-from pytest_aite.diagnosis.net_errors import net_error
+from pytest_aite.diagnosis.net_errors import meaning_of
 from pytest_aite.diagnosis.relevance import THROWN, is_named, is_own, is_prompted, is_subject, is_write
 from pytest_aite.results import Reason
 from pytest_aite.results.diagnosis import Blame, Layer, LayerState
+from pytest_aite.results.records import API_TYPES, ConsoleMessage, MessageType, RequestRecord, ResourceType
 from pytest_aite.support import url_purposes
 from pytest_aite.support.urls import parts_of
 
@@ -74,27 +73,27 @@ def _blocked(request: RequestRecord, evidence: Evidence) -> _Found:
     if request.cors:
         cause = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", request.cors).lower()
         return Layer.BROWSER, Blame.APP, f"was blocked by CORS ({cause})"
-    if request.blocked and (request.blocked != "other" or not net_error(request.error)):
+    if request.blocked and (request.blocked != "other" or not meaning_of(request.error)):
         return Layer.BROWSER, Blame.APP, f"was blocked by {_BLOCKS.get(request.blocked, f'Chrome ({request.blocked})')}"
     return None
 
 
 def _broken(request: RequestRecord, evidence: Evidence) -> _Found:
-    if request.error in (None, "ERR_ABORTED"):
+    if not request.has_network_error:
         return None
-    if known := net_error(request.error):
+    if known := meaning_of(request.error):
         return known.layer, known.blame, f"failed: {known.meaning}"
     return Layer.UNKNOWN, Blame.UNCLEAR, f"failed with {request.error}, which names no layer"
 
 
 def _not_a_script(request: RequestRecord, evidence: Evidence) -> _Found:
-    is_page = request.kind == "Script" and request.headers.get("content-type", "").startswith("text/html")
+    is_page = request.kind is ResourceType.SCRIPT and request.headers.get("content-type", "").startswith("text/html")
     has_failed = any(one.kind is MessageType.REFUSED or "SyntaxError" in one.text for one in evidence.messages)
     return (Layer.HTTP, Blame.APP, "answered with a page instead of a script") if is_page and has_failed else None
 
 
 def _sent_to_sign_in(request: RequestRecord, evidence: Evidence) -> _Found:
-    is_call = request.kind in (*API_KINDS, "Runner") and bool(request.redirects)
+    is_call = request.kind in (*API_TYPES, ResourceType.RUNNER) and bool(request.redirects)
     if is_call and url_purposes.is_sign_in(request.url) and not _is_about_signing(request.first_url):
         return (
             Layer.HTTP,
@@ -130,17 +129,19 @@ def is_slow(request: RequestRecord, evidence: Evidence) -> bool:
     is_half_read = length.isdecimal() and 0 < request.received < int(length)
     is_unread = "no-store" in headers.get("cache-control", "") and not is_half_read
     is_endless = "event-stream" in headers.get("content-type", "") or is_unread
-    if request.status and (is_endless or request.kind in ("WebSocket", "EventSource") or request.error):
+    if request.status and (
+        is_endless or request.kind in (ResourceType.WEBSOCKET, ResourceType.EVENT_SOURCE) or request.error
+    ):
         return False
     # It is the page's process that reports the end of a response.
     if request.status and symptom.is_page_hung:
         return False
     # Nor does it for what was under way when its page was left, or for a shared worker's script.
-    is_awaited_page = request.kind == "Document" and request.status is None
+    is_awaited_page = request.kind is ResourceType.DOCUMENT and request.status is None
     is_of_left_page = request.loader not in ("", *evidence.page.loaders) and not is_awaited_page
-    if request.kind == "Script" and not request.loader:
+    if request.kind is ResourceType.SCRIPT and not request.loader:
         return False
-    is_given_up = request.error == "ERR_ABORTED"
+    is_given_up = request.is_aborted
     if is_of_left_page or url_purposes.is_meant_to_stay_open(request.url) or (request.error and not is_given_up):
         return False
     if _repeats_a_poll(request, evidence):
@@ -155,14 +156,14 @@ def is_slow(request: RequestRecord, evidence: Evidence) -> bool:
 def _repeats_a_poll(request: RequestRecord, evidence: Evidence) -> bool:
     """The page has had an answer to the same question since the last action."""
     earlier = (one for one in evidence.requests if evidence.times.last_action <= one.began < request.began)
-    return any(one.fingerprint == request.fingerprint and one.is_sound and one.ended for one in earlier)
+    return any(one.fingerprint == request.fingerprint and one.is_ok and one.ended for one in earlier)
 
 
 def _start_of_chain(request: RequestRecord, evidence: Evidence) -> float:
     """Different calls that each wait for the one before are slow together. A poll repeats the same one."""
     began, seen = request.began, {request.fingerprint}
     for before in sorted(evidence.requests, key=lambda one: -one.began):
-        if before.kind in API_KINDS and before.ended and 0 <= began - before.ended <= LATE_SECONDS:
+        if before.kind in API_TYPES and before.ended and 0 <= began - before.ended <= LATE_SECONDS:
             if before.fingerprint in seen:
                 return request.began
             began = before.began
@@ -174,12 +175,16 @@ def _is_decisive(request: RequestRecord, evidence: Evidence, layer: Layer) -> bo
     """Pages live with some failures: of other people's servers, of styles, and of calls that ask who is signed in."""
     if is_subject(request, evidence) or request.is_top_document:
         return True
-    is_minor = request.kind in ("Stylesheet", "WebSocket", "EventSource") or not is_own(request.url, evidence)
+    is_minor = request.kind in (
+        ResourceType.STYLESHEET,
+        ResourceType.WEBSOCKET,
+        ResourceType.EVENT_SOURCE,
+    ) or not is_own(request.url, evidence)
     if not is_minor and is_named(request.url, evidence):
         return True
     if evidence.symptom.suggests_old_script and not is_prompted(request.began, evidence) and not is_write(request):
         return False
-    is_refusal = layer is Layer.HTTP and 400 <= (request.status or 0) < 500 and request.kind in API_KINDS
+    is_refusal = layer is Layer.HTTP and 400 <= (request.status or 0) < 500 and request.kind in API_TYPES
     is_recent = request.began >= evidence.times.horizon
     return _has_consequence(request, evidence) or (not is_minor and is_recent and (not is_refusal or is_write(request)))
 
@@ -187,11 +192,11 @@ def _is_decisive(request: RequestRecord, evidence: Evidence, layer: Layer) -> bo
 def _has_consequence(request: RequestRecord, evidence: Evidence) -> bool:
     thrown = [one for one in evidence.messages if one.kind in THROWN]
     ended = request.ended or request.began
-    if request.kind == "Script":
+    if request.kind is ResourceType.SCRIPT:
         return any(one.at >= request.began and "ReferenceError" in one.text for one in thrown)
     # The end of a request and what it causes are reported in either order.
-    return request.kind in API_KINDS and any(
-        one.kind is not MessageType.EXCEPTION or request.kind == "XHR"
+    return request.kind in API_TYPES and any(
+        one.kind is not MessageType.EXCEPTION or request.kind is ResourceType.XHR
         for one in thrown
         if max(request.began, ended - LATE_SECONDS) <= one.at <= ended + CONSEQUENCE_SECONDS
     )

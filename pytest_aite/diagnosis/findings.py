@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from pytest_aite.browser.console import ConsoleMessage
-from pytest_aite.browser.network.journal import RequestRecord
 from pytest_aite.results.diagnosis import Blame, Layer, LayerState
+from pytest_aite.results.records import ConsoleMessage, RequestRecord
 
 LADDER = tuple(layer for layer in Layer if layer is not Layer.UNKNOWN)
 NETWORK = (Layer.LINK, Layer.ROUTE, Layer.DNS, Layer.TCP, Layer.TLS)

@@ -11,6 +11,7 @@ from pytest_aite.diagnosis.findings import LayerFinding, span
 from pytest_aite.diagnosis.probe_results import ProbeResults
 from pytest_aite.results import Reason
 from pytest_aite.results.diagnosis import Blame, Layer, LayerState
+from pytest_aite.results.network_errors import NetworkErrorKind, kind_of
 from pytest_aite.support.urls import host_in, origin_of
 
 MIN_FREE_BYTES = 50 * 1024 * 1024
@@ -77,7 +78,9 @@ def _skews(evidence: Evidence, readings: ProbeResults) -> dict[str, float]:
 
 def _spoils_a_certificate(evidence: Evidence, readings: ProbeResults) -> bool:
     """The browser refused it for its dates, which are right by the server's clock."""
-    refused = {origin_of(one.url) for one in evidence.requests if one.error == "ERR_CERT_DATE_INVALID"}
+    refused = {
+        origin_of(one.url) for one in evidence.requests if kind_of(one.error) is NetworkErrorKind.CERTIFICATE_DATE
+    }
     ways = (one.way for one in readings.hosts if one.origin in refused and one.way)
     return any(
         way.certificate

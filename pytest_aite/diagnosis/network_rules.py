@@ -7,21 +7,22 @@ import dataclasses
 import ipaddress
 from collections.abc import Iterator
 
-from pytest_aite.browser.network.journal import RequestRecord
 from pytest_aite.diagnosis.findings import NETWORK, LayerFinding, span
-from pytest_aite.diagnosis.net_errors import net_error
+from pytest_aite.diagnosis.net_errors import meaning_of
 from pytest_aite.diagnosis.probe_results import DnsAnswer, HostProbe, IpRoute, MachineProbe, NetworkPath, ProbeOutcome
 from pytest_aite.results.diagnosis import Blame, Layer, LayerState
+from pytest_aite.results.network_errors import NetworkErrorKind, kind_of
+from pytest_aite.results.records import RequestRecord
 from pytest_aite.support.urls import host_in, is_loopback
 
 LATE_DNS_SECONDS = 1.0
-_SERVER_ERRORS = ("ERR_CONNECTION_REFUSED", "ERR_CONNECTION_RESET", "ERR_EMPTY_RESPONSE", "ERR_CONNECTION_CLOSED")
+_SERVER_ERRORS = (NetworkErrorKind.REFUSED, NetworkErrorKind.RESET, NetworkErrorKind.NO_RESPONSE)
 
 
 def layers_used(request: RequestRecord, reading: HostProbe | None) -> list[Layer]:
     if request.is_cached or request.is_mocked or (request.blocked and request.status is None):
         return []
-    if request.error == "ERR_UNSAFE_PORT":
+    if kind_of(request.error) is NetworkErrorKind.UNSAFE_PORT:
         return []
     host = host_in(request.url)
     address = request.address or (reading.way.address if reading and reading.way else host)
@@ -35,7 +36,7 @@ def layers_used(request: RequestRecord, reading: HostProbe | None) -> list[Layer
 
 def layers_cleared(request: RequestRecord) -> tuple[Layer, ...]:
     """Those that this request has shown to work."""
-    known = net_error(request.error)
+    known = meaning_of(request.error)
     is_reached = request.status is not None or request.sends > 0 or bool(request.preflight and request.preflight.status)
     if is_reached:
         return tuple(layer for layer in NETWORK if not known or layer is not known.layer)
@@ -92,7 +93,7 @@ def _is_better(other: NetworkPath, own: NetworkPath) -> bool:
 
     def progress(way: NetworkPath) -> int:
         # A certificate that only Python distrusts still shows that this is the host.
-        is_host = not way.handshake or way.handshake.error in (None, "ERR_CERT_AUTHORITY_INVALID")
+        is_host = not way.handshake or kind_of(way.handshake.error) in (None, NetworkErrorKind.CERTIFICATE_UNTRUSTED)
         return 0 if not way.connect or way.connect.error else 1 if not is_host else 3 if way.works else 2
 
     is_other_sound = progress(other) >= 2 and not (other.fetch and other.fetch.error) and (other.status or 0) < 400
@@ -154,7 +155,7 @@ def _way(reading: HostProbe, way: NetworkPath, machine: MachineProbe) -> Iterato
         return
     place = f"{f'[{way.address}]' if ':' in way.address else way.address}:{way.port}"
     trouble = way.connect.error and _route_trouble(way.route)
-    if trouble or way.connect.error == "ERR_ADDRESS_UNREACHABLE":
+    if trouble or kind_of(way.connect.error) is NetworkErrorKind.UNREACHABLE:
         yield LayerFinding(Layer.ROUTE, LayerState.FAILED, trouble or f"{way.address} cannot be reached", Blame.NETWORK)
         return
     via = f" and the gateway {way.route.gateway}" if way.route.gateway else ""
@@ -168,8 +169,14 @@ def _way(reading: HostProbe, way: NetworkPath, machine: MachineProbe) -> Iterato
     if way.handshake:
         yield from _handshake(reading, way, way.handshake, machine)
     if way.fetch:
-        known = net_error(way.fetch.error)
-        met = "no answer" if way.fetch.error == "ERR_TIMED_OUT" else known.meaning if known else way.fetch.error
+        known = meaning_of(way.fetch.error)
+        met = (
+            "no answer"
+            if kind_of(way.fetch.error) is NetworkErrorKind.TIMED_OUT
+            else known.meaning
+            if known
+            else way.fetch.error
+        )
         text = f"fetched again without the browser or its cookies: {met or way.status}"
         yield LayerFinding(Layer.HTTP, LayerState.OK, text, is_remark=True)
 
@@ -182,9 +189,9 @@ def _handshake(
         yield LayerFinding(
             Layer.TLS, LayerState.OK, f"a new handshake with {reading.host} succeeded ({outcome.detail})"
         )
-    elif outcome.error == "ERR_TIMED_OUT":
+    elif kind_of(outcome.error) is NetworkErrorKind.TIMED_OUT:
         yield LayerFinding(Layer.TLS, LayerState.FAILED, f"{reading.host} does not answer the handshake", Blame.NETWORK)
-    elif outcome.error in _SERVER_ERRORS:
+    elif kind_of(outcome.error) in _SERVER_ERRORS:
         yield _failed(Layer.TCP, f"a handshake with {reading.host}", outcome)
     elif not certificate:
         yield _failed(Layer.TLS, f"a handshake with {reading.host}", outcome)
@@ -197,6 +204,6 @@ def _handshake(
 
 
 def _failed(layer: Layer, what: str, outcome: ProbeOutcome) -> LayerFinding:
-    known = net_error(outcome.error)
-    blame = Blame.APP if outcome.error in _SERVER_ERRORS else Blame.NETWORK
+    known = meaning_of(outcome.error)
+    blame = Blame.APP if kind_of(outcome.error) in _SERVER_ERRORS else Blame.NETWORK
     return LayerFinding(layer, LayerState.FAILED, f"{what} fails: {known.meaning if known else outcome.error}", blame)

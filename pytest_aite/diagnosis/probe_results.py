@@ -5,6 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from datetime import datetime
 
+from pytest_aite.results.network_errors import NetworkError
+
 
 @dataclass
 class DnsAnswer:
@@ -37,8 +39,7 @@ class Certificate:
 
 @dataclass
 class ProbeOutcome:
-    error: str | None = None
-    """Under Chrome's name for it."""
+    error: NetworkError | None = None
     detail: str = ""
     seconds: float = 0.0
 

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from pytest_aite.browser.network.journal import RequestRecord
 from pytest_aite.diagnosis.evidence import Evidence
 from pytest_aite.diagnosis.faults import request_fault
 from pytest_aite.diagnosis.relevance import is_own, why_request_is_noise
 from pytest_aite.results.diagnosis import Layer
+from pytest_aite.results.records import RequestRecord, ResourceType
 from pytest_aite.support.credentials import HIDDEN
 from pytest_aite.support.urls import host_in, origin_of
 
@@ -40,7 +40,11 @@ def targets_of(evidence: Evidence) -> list[ProbeTarget]:
         if origin_of(request.url) not in chosen and host_in(request.url) and _is_to_probe(request, evidence):
             is_allowed = evidence.hosts.allows(host_in(request.url))
             chosen[origin_of(request.url)] = ProbeTarget(
-                request.url, is_allowed and _may_repeat(request), is_allowed, request.kind != "Runner", request.address
+                request.url,
+                is_allowed and _may_repeat(request),
+                is_allowed,
+                request.kind is not ResourceType.RUNNER,
+                request.address,
             )
     return list(chosen.values())[:MAX_HOSTS]
 
@@ -51,12 +55,12 @@ def _is_to_probe(request: RequestRecord, evidence: Evidence) -> bool:
     if request.ended is not None and request.ended < evidence.times.step:
         return False
     fault = request_fault(request, evidence)
-    is_network_trouble = fault is not None and fault.layer is not Layer.BROWSER and not request.is_sound
+    is_network_trouble = fault is not None and fault.layer is not Layer.BROWSER and not request.is_ok
     return is_network_trouble and why_request_is_noise(request, evidence) is None
 
 
 def _may_repeat(request: RequestRecord) -> bool:
     """An address with a token may work only once, and a server that is still at a request gets no second one."""
-    is_under_way = request.sends > 0 and request.status is None and request.error in (None, "ERR_ABORTED")
+    is_under_way = request.sends > 0 and request.status is None and not request.has_network_error
     is_whole = not any(mark in request.url for mark in (HIDDEN, "[secret]", "…"))
-    return request.method == "GET" and request.kind != "WebSocket" and is_whole and not is_under_way
+    return request.method == "GET" and request.kind is not ResourceType.WEBSOCKET and is_whole and not is_under_way

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from pytest_aite.browser.console import ConsoleMessage, MessageType
-from pytest_aite.browser.network.journal import API_KINDS, RequestRecord
 from pytest_aite.diagnosis.evidence import Evidence
+from pytest_aite.results.records import API_TYPES, ConsoleMessage, MessageType, RequestRecord, ResourceType
 from pytest_aite.support import url_purposes
 from pytest_aite.support.url_purposes import is_telemetry, shares_a_word
 from pytest_aite.support.urls import host_in, is_same_site, url_holds
@@ -13,8 +12,21 @@ OLD = "the app was seen to work after it"
 LEFT = "it is of a page that was left"
 TELEMETRY = "it is telemetry"
 MOCKED = "a mock in the script answered it"
-_CONTENT_KINDS = (*API_KINDS, "Document", "Script", "Stylesheet", "WebSocket", "EventSource", "Runner")
-_KIND_NAMES = {"Ping": "a beacon", "Image": "an image", "Font": "a font", "Media": "sound or video"}
+_CONTENT_KINDS = (
+    *API_TYPES,
+    ResourceType.DOCUMENT,
+    ResourceType.SCRIPT,
+    ResourceType.STYLESHEET,
+    ResourceType.WEBSOCKET,
+    ResourceType.EVENT_SOURCE,
+    ResourceType.RUNNER,
+)
+_KIND_NAMES = {
+    ResourceType.BEACON: "a beacon",
+    ResourceType.IMAGE: "an image",
+    ResourceType.FONT: "a font",
+    ResourceType.MEDIA: "sound or video",
+}
 _CONTENT_DIRECTIVES = ("connect-src", "script-src", "frame-", "child-src", "worker-src", "form-action", "default-src")
 THROWN = (MessageType.EXCEPTION, MessageType.REJECTION, MessageType.CAUGHT)
 _HARMLESS_ERROR = "ResizeObserver loop"
@@ -44,7 +56,7 @@ def is_subject(request: RequestRecord, evidence: Evidence) -> bool:
         return request.ended is None and request.status is None and request.loader in evidence.page.loaders
     if symptom.url_part is not None:
         return request.began >= evidence.times.step and url_holds(request.first_url, symptom.url_part)
-    return request.kind == "Runner" and request.began >= symptom.began
+    return request.kind is ResourceType.RUNNER and request.began >= symptom.began
 
 
 def is_shown_document(request: RequestRecord, evidence: Evidence) -> bool:
@@ -70,14 +82,14 @@ def _by_kind(request: RequestRecord, evidence: Evidence) -> str | None:
     if url_purposes.is_icon(request.url):
         return "it is an icon"
     if (
-        request.kind == "Image"
+        request.kind is ResourceType.IMAGE
         and {"image", "img"} & url_purposes.words_in(target)
         and shares_a_word(request.url, target)
     ):
         return None
     if request.kind not in _CONTENT_KINDS:
         return f"it is {_KIND_NAMES.get(request.kind, 'nothing that the page waits for')}"
-    if request.is_opaque and request.kind == "Fetch":
+    if request.is_opaque and request.kind is ResourceType.FETCH:
         return "the page could not have read its reply"
     return None if request.is_top_document else _by_address(request.first_url, evidence, is_write(request))
 
@@ -91,7 +103,7 @@ def _by_address(url: str, evidence: Evidence, may_be_write: bool) -> str | None:
 
 def _by_retry(request: RequestRecord, evidence: Evidence) -> str | None:
     later = (other for other in evidence.requests if other.fingerprint == request.fingerprint)
-    is_mended = not request.is_sound and any(other.began > request.began and other.is_sound for other in later)
+    is_mended = not request.is_ok and any(other.began > request.began and other.is_ok for other in later)
     return "a later try succeeded" if is_mended else None
 
 
@@ -100,7 +112,7 @@ def _by_time(request: RequestRecord, evidence: Evidence) -> str | None:
     if request.began >= times.last_action:
         return None
     # What a server failed to save stays unsaved, on whichever page it is looked for.
-    is_lost = (request.status or 0) >= 500 or (request.error not in (None, "ERR_ABORTED") and not request.status)
+    is_lost = (request.status or 0) >= 500 or (request.has_network_error and not request.status)
     if is_write(request) and (request.began >= times.horizon or (is_lost and is_own(request.url, evidence))):
         return None
     # A worker's and a socket's requests name no document.

@@ -5,8 +5,6 @@ from __future__ import annotations
 import dataclasses
 from collections.abc import Iterator
 
-from pytest_aite.browser.console import ConsoleMessage, MessageType
-from pytest_aite.browser.network.journal import RequestRecord
 from pytest_aite.diagnosis import faults, network_rules
 from pytest_aite.diagnosis.attachments import Sorted, with_exhibits
 from pytest_aite.diagnosis.evidence import Evidence, Symptom
@@ -25,6 +23,7 @@ from pytest_aite.diagnosis.relevance import (
 from pytest_aite.diagnosis.sign_in_rule import sign_in_fault
 from pytest_aite.results import Reason
 from pytest_aite.results.diagnosis import Blame, Diagnosis, Layer, LayerState, LayerStatus
+from pytest_aite.results.records import ConsoleMessage, MessageType, RequestRecord
 from pytest_aite.support.urls import host_in, origin_of
 
 _MAX_GROUNDS = 6

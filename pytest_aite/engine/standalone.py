@@ -7,9 +7,11 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
+from pytest_aite.browser.pool import Pool
 from pytest_aite.browser.process import LaunchOptions
 from pytest_aite.config import AiteConfig
 from pytest_aite.config.scripts import linker_for
+from pytest_aite.drivers.launcher import start_browser
 from pytest_aite.engine.context.options import RunOptions, WorkerState
 from pytest_aite.engine.runner.runner import TestRunner
 from pytest_aite.language.inline import step_of
@@ -25,7 +27,7 @@ SETTLE = "wait network-idle timeout:3s"
 def standalone_browser(
     root: Path, config: AiteConfig, launch: LaunchOptions, base_url: str | None, profile: str | None = None
 ) -> Iterator[TestRunner]:
-    shared = WorkerState(root, linker_for(root, config))
+    shared = WorkerState(root, linker_for(root, config), Pool(start_browser))
     with tempfile.TemporaryDirectory(prefix="aite-") as scratch, contextlib.closing(shared.pool):
         setting = RunOptions(shared, config, lambda: launch, Path(scratch), base_url, profile=profile)
         setting.screenshots_all_steps = False
@@ -34,7 +36,7 @@ def standalone_browser(
             yield player
         finally:
             # A running browser's pages must take a person's input again.
-            if launch.foreign:
+            if launch.external:
                 player.performer.seats.close()
 
 

@@ -15,6 +15,7 @@ from pytest_aite.browser.process import BridgeSettings, LaunchOptions, external_
 from pytest_aite.config import AiteConfig, ConfigError, checked_base_url, chrome_arguments, load_config
 from pytest_aite.config.defaults import DEFAULT_TIMEOUT
 from pytest_aite.config.scripts import linker_for
+from pytest_aite.drivers.launcher import start_browser
 from pytest_aite.engine.context.options import RunOptions, WorkerState
 from pytest_aite.plugin.options import results_folder, root_of
 from pytest_aite.plugin.redacting import Redactor
@@ -65,7 +66,7 @@ class Run:
 
     @functools.cached_property
     def shared(self) -> WorkerState:
-        pool = Pool(self.paths.run_folder.name, takes_turns=hasattr(self._config, "workerinput"))
+        pool = Pool(start_browser, self.paths.run_folder.name, takes_turns=hasattr(self._config, "workerinput"))
         return WorkerState(
             self.paths.root, linker_for(self.paths.root, self.aite_config, self.unsaved), pool, self._secrets
         )
@@ -91,13 +92,13 @@ class Run:
             message = next((text for kind, text in cause.items() if isinstance(error, kind)), "") + str(error)
         else:
             is_headed = option("aite_headed") or (option("aite_pause") and has_display())
-            foreign = None if option("aite_chrome") else external_launch(config, self.paths.root)
+            external = None if option("aite_chrome") else external_launch(config, self.paths.root)
             return RunOptions(
                 self.shared,
                 config.model_copy(update={"probes": False}) if option("aite_no_probes") else config,
                 lambda: (
-                    replace(foreign, bridge=bridge)
-                    if foreign
+                    replace(external, bridge=bridge)
+                    if external
                     else LaunchOptions(str(request.getfixturevalue("aite_chrome")), arguments, is_headed, bridge=bridge)
                 ),
                 self.paths.run_folder,

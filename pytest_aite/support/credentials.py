@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import html
 import re
-from urllib.parse import unquote
+from urllib.parse import parse_qsl, unquote
 
 HIDDEN = "[hidden]"
 MAX_BODY = 600
@@ -38,6 +38,11 @@ _SCHEME = re.compile(r"\b(Bearer|Basic) +[\w.~+/=-]{6,}")
 _KEY_BLOCK = re.compile(r"-----BEGIN .*", re.DOTALL)
 # Debugging pages go on to list the request's headers and body, and the server's settings.
 _DUMP = re.compile(r"\b(Request information|COOKIES|META|Request headers)\b.*", re.DOTALL)
+
+
+SENT_BODY = ":body"
+"""Stands among a request's headers for its body."""
+_MIN_CREDENTIAL = 6
 
 
 def redact_urls(text: str) -> str:
@@ -114,3 +119,21 @@ def redact_body(body: str) -> str:
         body = html.unescape(re.sub(r"<[^<>]*(>|$)", " ", body))
     text = " ".join(redact_text(_DUMP.sub("", body)).split())
     return text if len(text) <= MAX_BODY else f"{text[:MAX_BODY]}…"
+
+
+def without_credentials(text: str, headers: list[dict[str, str]]) -> str:
+    """An error page may quote the cookies, keys and data with which it was asked."""
+    values = (value for one in headers for name, value in one.items() if is_credential_name(name))
+    parts = {
+        part
+        for value in values
+        for item in re.split(r"[;\s]+", value)
+        for part in [item.partition("=")[2] if item.rstrip("=").count("=") else item]
+    }
+    for body in (one[SENT_BODY] for one in headers if SENT_BODY in one):
+        in_json = re.findall(r'("[^"\\]*+(?:\\.[^"\\]*+)*"|\d+)(\s*:)?', body)
+        parts |= {value for value, colon in in_json if not colon} | {value for _, value in parse_qsl(body)}
+    for part in sorted((part.strip('"') for part in parts), key=len, reverse=True):
+        if len(part) >= _MIN_CREDENTIAL and part not in ("Bearer", "HttpOnly", "Secure", "Strict"):
+            text = text.replace(part, HIDDEN)
+    return text

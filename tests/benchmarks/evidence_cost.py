@@ -14,8 +14,9 @@ from urllib.parse import quote
 from mycdp import audits, log, runtime
 
 from conftest import keep_chrome_on_loopback
-from pytest_aite.browser import console, tab
-from pytest_aite.browser.network import journal
+from pytest_aite.browser import console
+from pytest_aite.browser.network.log import NetworkLog
+from pytest_aite.drivers.chromium import network_events
 from pytest_aite.language.inline import step_of
 from pytest_aite.results import CommandResult
 from pytest_aite.tools.inspect.commands import _browser
@@ -30,11 +31,11 @@ Promise.all(urls.map((url) => fetch(url).then((reply) => reply.text()))).then(()
 @contextlib.contextmanager
 def without_evidence():
     with (
-        mock.patch.object(journal.NetworkLog, "follow", lambda *_: None),
+        mock.patch.object(NetworkLog, "follow", lambda *_: None),
         mock.patch.object(console.ConsoleLog, "follow", lambda *_: False),
         mock.patch.object(audits, "enable", lambda: runtime.evaluate("0")),
         mock.patch.object(log, "enable", lambda: runtime.evaluate("0")),
-        mock.patch.multiple(tab, _BUFFER_BYTES=0, _MAX_REPLY_BYTES=0),
+        mock.patch.multiple(network_events, _BUFFER_BYTES=0, _MAX_RESPONSE_BYTES=0),
     ):
         yield
 

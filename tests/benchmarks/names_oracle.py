@@ -12,7 +12,7 @@ readings = {}
 
 def pytest_aite_step_finished(item):
     aite = item.funcargs["aite"]
-    if context_of(aite).tab.frames.main.pending_url is None:
+    if context_of(aite).page.frames.main.pending_url is None:
         readings.update({str(one): one for one in read_page(aite) if one.chrome_role in ROLES})
 
 

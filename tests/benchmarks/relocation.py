@@ -121,12 +121,12 @@ class Page:
         path = folder / Path(name).stem
         path.write_bytes(gzip.decompress((DATA / name).read_bytes()))
         aite.do('goto "file:${path}"', path=path)
-        self._aite, self._agent = aite, context_of(aite).tab.frames.main.agent
+        self._aite, self._agent = aite, context_of(aite).page.frames.main.agent
         self._steadier = Normalizer("http://127.0.0.1/")
 
     def _ask(self, method, params):
         async def ask():
-            return await self._agent.ask(method, params)
+            return await self._agent._ask(method, params)
 
         return on_loop(self._aite, ask())
 
@@ -139,18 +139,20 @@ class Page:
     def at(self, xpath):
         """The element, if a script could name it."""
         level = {"selectors": [{"key": "xpath", "value": xpath}], "index": None, "pinned": None}
-        matches = self._ask("look", {"search": {**WHOLE_PAGE, "levels": [level], "inside": [True, False]}})["matches"]
+        matches = self._ask("query", {"search": {**WHOLE_PAGE, "levels": [level], "inside": [True, False]}})["matches"]
         return matches and self._candidate(
-            self._ask("sketchOne", {"id": matches[0]["id"], "rules": RULES, "isForInput": True})
+            self._ask("fingerprintOne", {"id": matches[0]["id"], "rules": RULES, "isForInput": True})
         )
 
     def like(self, element):
-        seen = self._ask("sketchCandidates", {"search": WHOLE_PAGE, "omitsWords": False, **hints_for(element)})
+        seen = self._ask("fingerprintCandidates", {"search": WHOLE_PAGE, "omitsWords": False, **hints_for(element)})
         return with_addresses_counted([self._candidate(one) for one in seen])
 
     def evaluate(self, script):
         async def run():
-            return await self._agent.session.send(runtime.evaluate(script, context_id=self._agent.context))
+            return await self._agent.driver.session.send(
+                runtime.evaluate(script, context_id=self._agent.driver.context)
+            )
 
         assert "exceptionDetails" not in on_loop(self._aite, run())
 

@@ -19,6 +19,6 @@ def test_an_hour(aite):
             aite.do('goto "/travel.html"')
         except AssertionError as failure:
             failures.append(f"minute {minute}: {failure}")
-    reconnects = chrome.carrier.bridge.connections - 1
+    reconnects = chrome.loader.bridge.connections - 1
     print(f"\n{len(MINUTES)} rounds in an hour: {len(failures)} failures, {reconnects} reconnects")
     assert not failures

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from pytest_aite.browser.extension import SOURCE
+from pytest_aite.drivers.chromium.extension import SOURCE
 from pytest_aite.language.aria import ROLES
 from tests.helpers.accessibility import read_page
 from tests.helpers.markup import Generator

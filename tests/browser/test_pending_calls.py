@@ -5,8 +5,8 @@ from concurrent.futures import Future
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pytest_aite.browser.channels.exchange import PendingCalls
-from pytest_aite.browser.channels.messages import AgentAnswer
+from pytest_aite.browser.agent.messages import AgentAnswer
+from pytest_aite.browser.agent.pending_calls import PendingCalls
 from pytest_aite.browser.errors import ConnectionLost
 
 EVENTS = st.tuples(

@@ -7,7 +7,7 @@ import pytest
 
 from fixtures.faults import dead_port
 from fixtures.server import serving
-from pytest_aite.browser.network.journal import MAX_RECORDS
+from pytest_aite.browser.network.log import MAX_RECORDS
 from tests.helpers.inside import context_of
 from tests.helpers.project import AITE, ROOT
 
@@ -345,4 +345,4 @@ def test_a_flood_keeps_the_evidence_bounded_and_the_fault_in_it(aite):
     assert diagnosis.likely == "http"
     assert "TypeError" in diagnosis.messages[0].text
     assert len(diagnosis.model_dump_json()) < 40_000
-    assert len(context_of(aite).around.journal.requests()) <= MAX_RECORDS
+    assert len(context_of(aite).test.network.requests()) <= MAX_RECORDS

@@ -8,8 +8,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pytest_aite.browser.console import ConsoleMessage, MessageType
-from pytest_aite.browser.network.journal import Redirect, RequestRecord
 from pytest_aite.diagnosis.evidence import Evidence, PageState, Symptom, Times
 from pytest_aite.diagnosis.machine_rules import MIN_FREE_BYTES
 from pytest_aite.diagnosis.probe_results import (
@@ -25,8 +23,10 @@ from pytest_aite.diagnosis.probe_results import (
 from pytest_aite.diagnosis.probe_targets import MAX_HOSTS, targets_of
 from pytest_aite.diagnosis.rules import diagnose
 from pytest_aite.diagnosis.timeline import Timeline
+from pytest_aite.drivers.chromium.net_errors import network_error
 from pytest_aite.results import Reason
 from pytest_aite.results.diagnosis import Layer
+from pytest_aite.results.records import ConsoleMessage, MessageType, Redirect, RequestRecord, ResourceType
 
 SITE, FAR = "https://shop.test", "192.0.2.7"
 NOW = datetime(2030, 1, 1, tzinfo=UTC)
@@ -36,11 +36,17 @@ TIMES = Times(horizon=90, last_action=99, step=99)
 PAGE = PageState(f"{SITE}/account", "tab", frozenset({"now"}), "now")
 
 
+def chromes(error):
+    return error and network_error(error)
+
+
 def request(path="/api/a", status=200, began=99.5, took=0.1, **facts):
     url = path if "://" in path else SITE + path
     usual = {"kind": "Fetch", "tab": "tab", "frame": "tab", "loader": "now", "sends": int(bool(status))}
     usual |= {"fingerprint": hash((facts.get("method"), url)), "address": FAR if status else None}
-    return RequestRecord(url=url, status=status, began=began, ended=took and began + took, **usual | facts)
+    facts = usual | facts
+    facts |= {"kind": ResourceType(facts["kind"]), "error": chromes(facts.get("error"))}
+    return RequestRecord(url=url, status=status, began=began, ended=took and began + took, **facts)
 
 
 def pending(began=99.5, path="/api/a", sends=1):
@@ -75,7 +81,7 @@ def verdict(*seen, machine=MACHINE, host=None, **facts):
 
 
 def probed(seconds=0.01, connect=None, route=None, **facts):
-    way = NetworkPath(FAR, 443, route or IpRoute(FAR), ProbeOutcome(connect))
+    way = NetworkPath(FAR, 443, route or IpRoute(FAR), ProbeOutcome(chromes(connect)))
     return HostProbe(
         SITE, "shop.test", **{"system": DnsAnswer("the system", (FAR,), seconds=seconds), "way": way} | facts
     )
@@ -302,7 +308,7 @@ def test_the_browser_s_own_timing_shows_a_late_name():
 def test_an_answer_is_wrong_only_if_another_one_works():
     refused = "ERR_CONNECTION_REFUSED"
     for other, layer in ((None, "dns"), (refused, "tcp")):
-        host = probed(connect=refused, other_way=NetworkPath("192.0.2.8", 443, connect=ProbeOutcome(other)))
+        host = probed(connect=refused, other_way=NetworkPath("192.0.2.8", 443, connect=ProbeOutcome(chromes(other))))
         assert verdict(broken("CONNECTION_REFUSED"), host=host) == layer
 
 

@@ -7,7 +7,7 @@ import threading
 
 import psutil
 import pytest
-from mycdp import page
+from mycdp.page import crash as crash_command
 
 from pytest_aite.engine.commands import dispatch
 from pytest_aite.plugin.failures import CouldNotJudge
@@ -18,9 +18,9 @@ def test_no_check_passes_on_a_crashed_page_and_goto_recovers(aite):
     aite.do('goto "/shop.html"')
 
     async def crash():
-        tab = context_of(aite).tab
-        tab.session.send(page.crash())
-        while not tab.has_crashed:
+        page = context_of(aite).page
+        page.driver.session.send(crash_command())
+        while not page.has_crashed:
             await asyncio.sleep(0.01)
 
     on_loop(aite, crash())
@@ -52,7 +52,7 @@ def await_new_connection(aite, bridge, before):
 
 def test_the_extension_connects_again_after_its_socket_drops(aite):
     aite.do('goto "/travel.html"')
-    bridge = chrome_of(aite).carrier.bridge
+    bridge = chrome_of(aite).loader.bridge
     before = bridge.connections
     on_loop(aite, bridge._current.close())
     await_new_connection(aite, bridge, before)
@@ -62,9 +62,9 @@ def test_the_extension_connects_again_after_its_socket_drops(aite):
 def test_a_stopped_worker_comes_back(aite):
     aite.do('goto "/travel.html"')
     chrome = chrome_of(aite)
-    before = chrome.carrier.bridge.connections
+    before = chrome.loader.bridge.connections
     on_loop(aite, stop_worker(chrome))
-    await_new_connection(aite, chrome.carrier.bridge, before)
+    await_new_connection(aite, chrome.loader.bridge, before)
 
 
 def test_a_watch_goes_on_while_the_bridge_is_down(aite, tmp_path):
@@ -73,7 +73,7 @@ def test_a_watch_goes_on_while_the_bridge_is_down(aite, tmp_path):
         f'<b id=b hidden>Error</b><button onclick="setTimeout(() => {{{flash}}}, 1500)">Go'
     )
     aite.do('goto "file:${page}"', page=tmp_path / "a.html")
-    bridge = chrome_of(aite).carrier.bridge
+    bridge = chrome_of(aite).loader.bridge
     token, bridge.token = bridge.token, "not for now"
     try:
         on_loop(aite, bridge._current.close())

@@ -3,7 +3,7 @@
 import pytest
 from PIL import Image
 
-from pytest_aite.browser.extension import SOURCE
+from pytest_aite.drivers.chromium.extension import SOURCE
 from tests.helpers.inside import context_of, on_loop
 
 SHIFTS = {
@@ -54,9 +54,9 @@ def test_rest_lasts_a_frames_length_even_if_a_frame_comes_at_once(aite):
             lengths.push(performance.now() - start);
         }
         return Math.min(...lengths);
-    })()""".replace("SOURCE", (SOURCE / "agent" / "rest.js").read_text(encoding="utf-8"))
+    })()""".replace("SOURCE", (SOURCE / "agent" / "stability.js").read_text(encoding="utf-8"))
     aite.do('goto "/about.html"')
-    assert on_loop(aite, context_of(aite).tab.frames.main.agent.value_of(watched)) >= 16
+    assert on_loop(aite, context_of(aite).page.frames.main.agent.driver.evaluate(watched)) >= 16
 
 
 @pytest.mark.parametrize(

@@ -24,7 +24,7 @@ def just_before_input(monkeypatch):
 
         async def ambush(call):
             if scripts:
-                reply = await call.tab.session.send(runtime.evaluate(scripts.pop(), await_promise=True))
+                reply = await call.page.driver.session.send(runtime.evaluate(scripts.pop(), await_promise=True))
                 assert "exceptionDetails" not in reply
 
         monkeypatch.setattr(actionability, "before_action", ambush)
@@ -72,7 +72,7 @@ def after_first_keys(monkeypatch, script):
     async def steal(receipt, sent):
         await strokes(receipt, sent)
         if scripts:
-            await receipt._tab.session.send(runtime.evaluate(scripts.pop()))
+            await receipt._page.driver.session.send(runtime.evaluate(scripts.pop()))
 
     monkeypatch.setattr(text_input.InputReceipt, "handled", steal)
     return scripts

@@ -35,8 +35,8 @@ def test_the_same_matches_with_and_without_the_sieve(aite, tmp_path, seed):
         aite.do('goto "file:${page}"', 'verify text~:"in side out"', page=page)
 
         async def look(batch):
-            agent = context_of(aite).tab.frames.main.agent
-            return await agent.ask("lookForEach", {"searches": [request(*search) for search in batch], "ms": 600_000})
+            agent = context_of(aite).page.frames.main.agent
+            return await agent._ask("queryEach", {"searches": [request(*search) for search in batch], "ms": 600_000})
 
         batches = (on_loop(aite, look(searches[at : at + 50])) for at in range(0, len(searches), 50))
         answers = zip(searches, (answer for batch in batches for answer in batch), strict=True)

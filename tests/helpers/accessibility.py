@@ -55,12 +55,12 @@ class Reading:
 
 
 def read_page(aite):
-    return on_loop(aite, _read(context_of(aite).tab.frames.main.agent))
+    return on_loop(aite, _read(context_of(aite).page.frames.main.agent))
 
 
 async def _read(agent):
-    send = agent.session.send
-    found = await send(runtime.evaluate(ELEMENTS, context_id=agent.context))
+    send = agent.driver.session.send
+    found = await send(runtime.evaluate(ELEMENTS, context_id=agent.driver.context))
     array = runtime.RemoteObjectId(found["result"]["objectId"])
     ours = (await send(runtime.call_function_on(OURS, array, return_by_value=True)))["result"]["value"]
     await send(accessibility.enable())

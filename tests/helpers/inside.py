@@ -10,7 +10,7 @@ def context_of(aite):
 
 
 def chrome_of(aite):
-    return aite._player.performer.seat.chrome
+    return aite._player.performer.seat.chrome.driver
 
 
 def on_loop(aite, work):
@@ -18,6 +18,6 @@ def on_loop(aite, work):
 
 
 async def stop_worker(chrome):
-    targets = (await chrome.pipe.send(target.get_targets(target.TargetFilter([{}]))))["targetInfos"]
-    (worker,) = [one for one in targets if one["url"].startswith(f"{chrome.carrier.origin}/worker")]
-    await chrome.pipe.send(target.close_target(target.TargetID(worker["targetId"])))
+    targets = (await chrome.connection.send(target.get_targets(target.TargetFilter([{}]))))["targetInfos"]
+    (worker,) = [one for one in targets if one["url"].startswith(f"{chrome.loader.origin}/worker")]
+    await chrome.connection.send(target.close_target(target.TargetID(worker["targetId"])))

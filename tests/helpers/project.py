@@ -11,7 +11,7 @@ from pathlib import Path
 
 import jsonschema
 
-from pytest_aite.browser.finding import find_chrome
+from pytest_aite.drivers.chromium.finding import find_chrome
 from tests.helpers.forking import can_fork, run_forked
 
 ROOT = Path(__file__).parents[2]

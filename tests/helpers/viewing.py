@@ -8,11 +8,14 @@ from pathlib import Path
 
 from mycdp import emulation, page, runtime
 
+from pytest_aite.browser.downloads import Downloads
 from pytest_aite.browser.errors import ProtocolError
-from pytest_aite.browser.finding import find_chrome
 from pytest_aite.browser.pool import Pool
 from pytest_aite.browser.process import LaunchOptions
+from pytest_aite.browser.scope import TestScope
 from pytest_aite.config import AiteConfig, chrome_arguments
+from pytest_aite.drivers.chromium.finding import find_chrome
+from pytest_aite.drivers.launcher import start_browser
 from pytest_aite.engine.observers.capture import take_screenshot
 from pytest_aite.support.secrets import Secrets
 
@@ -23,7 +26,7 @@ class Viewer:
 
     def send(self, command):
         async def sent():
-            return await asyncio.wait_for(self.context.tab.session.send(command), 60)
+            return await asyncio.wait_for(self.context.page.driver.session.send(command), 60)
 
         return self._pool.run(sent())
 
@@ -54,10 +57,10 @@ class Viewer:
 
 @contextlib.contextmanager
 def viewing(file, size=(1366, 768), scheme="light"):
-    pool = Pool()
+    pool = Pool(start_browser)
     with contextlib.closing(pool), tempfile.TemporaryDirectory() as downloads:
-        chrome = pool.chrome(LaunchOptions(find_chrome(None, None), chrome_arguments(AiteConfig())))
-        viewer = Viewer(pool, pool.run(chrome.new_context(size, Path(downloads))))
+        chrome = pool.browser(LaunchOptions(find_chrome(None, None), chrome_arguments(AiteConfig())))
+        viewer = Viewer(pool, pool.run(chrome.new_context(size, TestScope(Downloads(Path(downloads))))))
         viewer.send(emulation.set_emulated_media(features=[emulation.MediaFeature("prefers-color-scheme", scheme)]))
         viewer.open(file)
         yield viewer

@@ -23,7 +23,7 @@ def test_a_conftest_overrides_the_fixtures(project):
         "conftest.py",
         f"""
         import pytest
-        from pytest_aite.browser.finding import find_chrome
+        from pytest_aite.drivers.chromium.finding import find_chrome
         from pytest_aite.browser.process import BridgeSettings
 
         @pytest.fixture(scope="session")

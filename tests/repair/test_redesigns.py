@@ -245,7 +245,7 @@ def test_a_redesign(aite, tmp_path, case):
         found = failure.command.reason
 
     async def reached():
-        reply = await context_of(aite).tab.session.send(runtime.evaluate("[...reached]", return_by_value=True))
+        reply = await context_of(aite).page.driver.session.send(runtime.evaluate("[...reached]", return_by_value=True))
         return reply["result"]["value"]
 
     assert (found, on_loop(aite, reached())) == (outcome, [True] * (outcome == "repaired"))

@@ -169,7 +169,7 @@ def test_a_repair_is_pictured_before_its_click_leads_away(project):
 
 def test_an_outline_is_never_in_the_page(aite):
     async def value_of(expression):
-        return (await context_of(aite).tab.session.send(runtime.evaluate(expression)))["result"].get("value")
+        return (await context_of(aite).page.driver.session.send(runtime.evaluate(expression)))["result"].get("value")
 
     aite.do('goto "/gate.html"')
     everything = "{subtree: true, childList: true, attributes: true}"

@@ -168,4 +168,4 @@ def test_in_chrome_it_fits_is_styled_fetches_nothing_and_runs_no_script(folder, 
         viewer.value_of("document.querySelectorAll('details').forEach((one) => (one.open = true))")
         assert viewer.value_of("document.documentElement.scrollWidth <= innerWidth")
         assert viewer.count_pictures("img") == 18
-        assert viewer.context.around.journal.requests() == []
+        assert viewer.context.test.network.requests() == []

@@ -3,8 +3,14 @@ import string
 
 import pytest
 
-from pytest_aite.browser.network.journal import SENT_BODY, without_credentials
-from pytest_aite.support.credentials import MAX_BODY, is_credential_name, redact_body, redact_urls
+from pytest_aite.support.credentials import (
+    MAX_BODY,
+    SENT_BODY,
+    is_credential_name,
+    redact_body,
+    redact_urls,
+    without_credentials,
+)
 
 JWT = "eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiIxIn0.c2ln"
 

@@ -8,9 +8,8 @@ from collections.abc import Iterator
 from pytest_aite.audit.purposes import plain
 from pytest_aite.audit.rule import Fault, Severity, rule
 from pytest_aite.audit.visit import Visit
-from pytest_aite.browser.console import MessageType
-from pytest_aite.browser.network.journal import API_KINDS, RequestRecord
 from pytest_aite.diagnosis.relevance import is_write
+from pytest_aite.results.records import API_TYPES, MessageType, RequestRecord, ResourceType
 from pytest_aite.support.credentials import redact_text
 from pytest_aite.support.url_purposes import is_meant_to_stay_open
 from pytest_aite.support.urls import is_same_site, parts_of
@@ -45,7 +44,7 @@ def _trouble_of(request: RequestRecord) -> str | None:
         return None
     if (request.status or 0) >= 400:
         return f"answered {request.status}"
-    return f"failed: {request.error}" if request.error not in (None, "ERR_ABORTED") else None
+    return f"failed: {request.error}" if request.has_network_error else None
 
 
 def _fault_of(visit: Visit, request: RequestRecord, trouble: str, severity: Severity | None = None) -> Fault:
@@ -72,7 +71,7 @@ def failed_request(visit: Visit) -> Iterator[Fault]:
             and request.first_url not in named_elsewhere
             and not visit.is_noise(request.url, request)
         ):
-            is_grave = request.is_top_document or (request.kind in API_KINDS and (request.status or 500) >= 500)
+            is_grave = request.is_top_document or (request.kind in API_TYPES and (request.status or 500) >= 500)
             yield _fault_of(visit, request, trouble, None if is_grave else Severity.MEDIUM)
 
 
@@ -86,7 +85,11 @@ def blocking_resource(visit: Visit) -> Iterator[Fault]:
 @rule("slow-reply", "medium", "A reply takes over 3 s", needs="events")
 def slow_reply(visit: Visit) -> Iterator[Fault]:
     for request in visit.requests:
-        is_stream = request.kind in ("Media", "WebSocket", "EventSource") or is_meant_to_stay_open(request.url)
+        is_stream = request.kind in (
+            ResourceType.MEDIA,
+            ResourceType.WEBSOCKET,
+            ResourceType.EVENT_SOURCE,
+        ) or is_meant_to_stay_open(request.url)
         is_stream |= "event-stream" in request.headers.get("content-type", "")
         is_open = request.ended is None
         seconds = (request.ended or visit.now) - request.began

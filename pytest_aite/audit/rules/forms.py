@@ -98,7 +98,7 @@ def error_not_cleared(visit: Visit) -> Iterator[Fault]:
     for first, second in itertools.pairwise(step for step in visit.steps if _submitted(step)):
         if not second.stays or first.after.document != second.after.document:
             continue
-        was_taken = any(is_write(one) and one.is_sound for one in second.requests)
+        was_taken = any(is_write(one) and one.is_ok for one in second.requests)
         was_taken = was_taken and any(_THANKS.search(line.text) for line in second.after.lines_beyond(second.before))
         known = {one.text for one in first.before.messages}
         errors = {one.text for one in first.after.messages if (one.is_error or one.is_alert) and one.text not in known}
@@ -118,7 +118,7 @@ def error_not_cleared(visit: Visit) -> Iterator[Fault]:
 
 
 @dataclass(frozen=True)
-class _Search:
+class _SearchAttempt:
     typing: Action
     after: PageSnapshot
 
@@ -129,7 +129,7 @@ class _Search:
         return bool(words) and not any(word in self.typing.before.text.casefold() for word in words)
 
 
-def _searches(visit: Visit) -> Iterator[_Search]:
+def _searches(visit: Visit) -> Iterator[_SearchAttempt]:
     """Text that was typed into a search field, and then sent or seen to act."""
     steps = [step for step in visit.steps if step.verb != "hover"]
     for typing, following in itertools.zip_longest(steps, steps[1:]):
@@ -138,9 +138,9 @@ def _searches(visit: Visit) -> Iterator[_Search]:
                 following and following.verb == "click" and following.control and following.control.role == "button"
             )
             if following and (following.is_enter or is_button):
-                yield _Search(typing, following.after)
+                yield _SearchAttempt(typing, following.after)
             elif typing.after.rows != typing.before.rows:
-                yield _Search(typing, typing.after)
+                yield _SearchAttempt(typing, typing.after)
 
 
 @rule("search-no-effect", "medium", "A search does not change its results", needs="steps")

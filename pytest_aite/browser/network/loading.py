@@ -7,11 +7,12 @@ import time
 from collections import Counter
 from dataclasses import dataclass
 
-from pytest_aite.browser.channels.pipe import Json
+from pytest_aite.browser import events
+from pytest_aite.results.records import API_TYPES, ResourceType
 from pytest_aite.support.urls import without_cache_busters
 
 MAX_OPEN_SECONDS = 2.0
-_KINDS = ("Script", "XHR", "Fetch")
+_TYPES = (ResourceType.SCRIPT, *API_TYPES)
 _STREAM_TYPE = re.compile(r"event-stream|nd-?json|stream\+json|json-?(l|seq)|x-mixed-replace")
 _UNREAD_SECONDS = 0.25
 """Chrome never reports the end of a no-store response that the page does not read."""
@@ -26,7 +27,7 @@ _REACTION_SECONDS = 0.25
 class Load:
     method: str
     url: str
-    tab: str
+    page: str
     """Empty for a worker that belongs to no one tab."""
     same: int
     """It is equal for requests with one URL and body."""
@@ -53,9 +54,9 @@ class Loading:
         self._stay_open: set[int] = set()
         self._like_stay_open: Counter[int] = Counter()
 
-    def pending(self, tab: str) -> list[Load]:
+    def pending(self, page: str) -> list[Load]:
         self._drop_overdue()
-        return [load for load in self._open.values() if load.tab in (tab, "") and not load.is_poll]
+        return [load for load in self._open.values() if load.page in (page, "") and not load.is_poll]
 
     def note_action(self) -> None:
         """What polls now goes on polling. Any other request may be asked for again by this action."""
@@ -66,17 +67,15 @@ class Loading:
         if load := self._open.get(key):
             load.is_delayed_by_mock = True
 
-    def begin(self, tab: str, event: Json) -> None:
-        sent, now = event["request"], time.monotonic()
+    def begin(self, page: str, event: events.RequestStarted) -> None:
+        now = time.monotonic()
         is_reaction = now - self._acted_at < _REACTION_SECONDS
-        is_sent_into_frame = (
-            event.get("type") == "Document" and event.get("frameId") != tab and event.get("hasUserGesture")
-        )
-        if (event.get("type") not in _KINDS and not is_sent_into_frame) or "redirectResponse" in event:
+        is_sent_into_frame = event.type is ResourceType.DOCUMENT and event.frame != page and event.has_user_gesture
+        if (event.type not in _TYPES and not is_sent_into_frame) or event.redirect:
             return
         self._drop_overdue()
-        same = hash((sent["method"], without_cache_busters(sent["url"]), sent.get("postData")))
-        like = hash((sent["method"], re.sub(r"(?<==)[^&]*|\w*\d\w*", "", sent["url"])))
+        same = hash((event.method, without_cache_busters(event.url), event.body))
+        like = hash((event.method, re.sub(r"(?<==)[^&]*|\w*\d\w*", "", event.url)))
         if same in self._stay_open or self._like_stay_open[like] > 1:
             return
         rounds = self._rounds[same] + 1, self._rounds[like] + 1
@@ -84,16 +83,16 @@ class Loading:
             if now - self._first_began.setdefault(key, now) > MAX_OPEN_SECONDS and count > most:
                 self._polls.add(key)
         is_poll, until = not is_reaction and not self._polls.isdisjoint((same, like)), now + MAX_OPEN_SECONDS
-        self._open[event["requestId"]] = Load(sent["method"], sent["url"], tab, same, like, rounds, is_poll, until)
+        self._open[event.id] = Load(event.method, event.url, page, same, like, rounds, is_poll, until)
 
-    def answer(self, event: Json, *, is_unbuffered: bool) -> None:
+    def answer(self, event: events.ResponseReceived, *, is_unbuffered: bool) -> None:
         # A slow Save is no long poll, and the next one is waited for.
-        self._stay_open.discard(self._overdue_writes.pop(event["requestId"], 0))
-        if load := self._open.get(event["requestId"]):
+        self._stay_open.discard(self._overdue_writes.pop(event.id, 0))
+        if load := self._open.get(event.id):
             load.is_answered, load.is_unbuffered = True, is_unbuffered
-            self.receive(event["requestId"])
-            if _STREAM_TYPE.search(event["response"].get("mimeType", "")) or event["response"]["status"] == 204:
-                self.end(event["requestId"])
+            self.receive(event.id)
+            if _STREAM_TYPE.search(event.response.mime_type) or event.response.status == 204:
+                self.end(event.id)
 
     def receive(self, key: str) -> None:
         if (load := self._open.get(key)) and load.is_unbuffered:

@@ -3,15 +3,12 @@
 from __future__ import annotations
 
 import asyncio
-import base64
 import html
 import json
 import re
 from dataclasses import dataclass
 
-from mycdp import fetch
-
-from pytest_aite.browser.channels.pipe import Json, Session
+from pytest_aite.browser.network.routes import HeldResponse, Route
 
 _TEXT_TYPE = re.compile(r"text/(?!event-stream)|json|javascript|xml")
 _STALE_HEADERS = ("content-length", "content-encoding", "etag", "last-modified", "cache-control", "set-cookie")
@@ -34,6 +31,23 @@ class Rewrite:
         self.applied += count
         return body
 
+    def pass_on(self, route: Route, response: HeldResponse) -> None:
+        """Lets the response go on to the page, rewritten if it holds the text."""
+        content_type = next((value for name, value in response.headers if name.lower() == "content-type"), "")
+        if not response.status or 300 <= response.status < 400 or not _TEXT_TYPE.search(content_type.lower()):
+            route.resume()
+            return
+
+        def answer(read: asyncio.Future[bytes]) -> None:
+            body = b"" if read.cancelled() or read.exception() else read.result()
+            if (changed := self.apply(body, content_type)) == body:
+                route.resume()
+                return
+            kept = [(name, value) for name, value in response.headers if name.lower() not in _STALE_HEADERS]
+            route.fulfill(response.status, response.status_text or "Rewritten", kept, changed)
+
+        route.read_body().add_done_callback(answer)
+
 
 def _spellings(text: str, content_type: str) -> list[bytes]:
     """The one that is safe for this type comes first, since a plain old text may get a new one that needs escaping."""
@@ -41,29 +55,3 @@ def _spellings(text: str, content_type: str) -> list[bytes]:
     in_html = [html.escape(text), html.escape(text, quote=False), html.escape(text).replace("&#x27;", "&#39;")]
     first = in_json if re.search("json|javascript", content_type) else in_html if "ml" in content_type else []
     return [one.encode(errors="replace") for one in (*first, text, *in_json, *in_html)]
-
-
-def is_reply(paused: Json) -> bool:
-    return "responseStatusCode" in paused or "responseErrorReason" in paused
-
-
-def pass_on(rewrite: Rewrite, session: Session, paused: Json) -> None:
-    """Lets a paused reply go on to the page, rewritten if it holds the text."""
-    key, status = fetch.RequestId(paused["requestId"]), paused.get("responseStatusCode", 0)
-    headers = [fetch.HeaderEntry(one["name"], one["value"]) for one in paused.get("responseHeaders", [])]
-    content_type = next((one.value for one in headers if one.name.lower() == "content-type"), "")
-    if not status or 300 <= status < 400 or not _TEXT_TYPE.search(content_type.lower()):
-        session.send(fetch.continue_request(key))
-        return
-
-    def answer(reply: asyncio.Future[Json]) -> None:
-        read = {} if reply.cancelled() or reply.exception() else reply.result()
-        body = base64.b64decode(read["body"]) if read.get("base64Encoded") else read.get("body", "").encode()
-        if (changed := rewrite.apply(body, content_type)) == body:
-            session.send(fetch.continue_request(key))
-            return
-        kept = [one for one in headers if one.name.lower() not in _STALE_HEADERS]
-        encoded, phrase = base64.b64encode(changed).decode(), paused.get("responseStatusText") or "Rewritten"
-        session.send(fetch.fulfill_request(key, status, kept, body=encoded, response_phrase=phrase))
-
-    session.send(fetch.get_response_body(key)).add_done_callback(answer)

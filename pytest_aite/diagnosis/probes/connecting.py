@@ -12,11 +12,11 @@ from http import HTTPStatus
 
 from cryptography import x509
 
-from pytest_aite.diagnosis.net_errors import name_for
 from pytest_aite.diagnosis.probe_results import Certificate, NetworkPath, ProbeOutcome
 from pytest_aite.diagnosis.probe_targets import ProbeTarget
 from pytest_aite.diagnosis.probes.budget import Budget
 from pytest_aite.diagnosis.probes.machine import route_to
+from pytest_aite.results.network_errors import NetworkError, NetworkErrorKind, kind_of
 from pytest_aite.support.urls import host_in, parts_of, request_target
 
 STEP_SECONDS = 2.0
@@ -46,7 +46,7 @@ def walk(way: NetworkPath, addresses: tuple[str, ...], target: ProbeTarget, budg
             way.status = _get(way, line, target, path, budget)
             way.fetch = ProbeOutcome(seconds=time.monotonic() - began) if path else None
         except OSError as error:
-            way.fetch = ProbeOutcome(name_for(error), seconds=time.monotonic() - began)
+            way.fetch = ProbeOutcome(NetworkError.from_os_error(error), seconds=time.monotonic() - began)
 
 
 def _connect(way: NetworkPath, addresses: tuple[str, ...], budget: Budget) -> socket.socket | None:
@@ -59,8 +59,11 @@ def _connect(way: NetworkPath, addresses: tuple[str, ...], budget: Budget) -> so
             line = socket.create_connection((address, way.port), budget.left(STEP_SECONDS / len(tried)))
         except OSError as error:
             # That one family has no route says less than what the other met.
-            if way.connect is None or way.connect.error == "ERR_ADDRESS_UNREACHABLE":
-                way.address, way.connect = address, ProbeOutcome(name_for(error), seconds=time.monotonic() - began)
+            if way.connect is None or kind_of(way.connect.error) is NetworkErrorKind.UNREACHABLE:
+                way.address, way.connect = (
+                    address,
+                    ProbeOutcome(NetworkError.from_os_error(error), seconds=time.monotonic() - began),
+                )
         else:
             way.address, way.connect = address, ProbeOutcome(seconds=time.monotonic() - began)
             return line
@@ -75,12 +78,14 @@ def _shake_hands(way: NetworkPath, line: socket.socket, host: str, budget: Budge
             secure = context.wrap_socket(line, server_hostname=host)
             way.handshake = ProbeOutcome(detail=secure.version() or "", seconds=time.monotonic() - began)
         except ssl.SSLCertVerificationError as error:
-            way.handshake = ProbeOutcome(name_for(error), error.verify_message)
+            way.handshake = ProbeOutcome(NetworkError.from_os_error(error), error.verify_message)
             context.check_hostname, context.verify_mode = False, ssl.CERT_NONE
             again = socket.create_connection((way.address, way.port), budget.left(STEP_SECONDS))
             secure = context.wrap_socket(again, server_hostname=host)
     except OSError as error:
-        way.handshake = way.handshake or ProbeOutcome(name_for(error), getattr(error, "reason", None) or "")
+        way.handshake = way.handshake or ProbeOutcome(
+            NetworkError.from_os_error(error), getattr(error, "reason", None) or ""
+        )
         return None
     with contextlib.suppress(ValueError):
         way.certificate = _read_certificate(secure.getpeercert(binary_form=True) or b"")

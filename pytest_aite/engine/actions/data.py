@@ -3,11 +3,8 @@
 from __future__ import annotations
 
 import asyncio
-import contextlib
 
-from pytest_aite.browser.errors import PageClosed
 from pytest_aite.browser.network import mocks
-from pytest_aite.browser.network.journal import API_KINDS
 from pytest_aite.engine.context.command_context import ANSWER_SECONDS, CommandContext, Due, Recheck
 from pytest_aite.engine.context.failure import RetryLater
 from pytest_aite.engine.locators.fingerprinting import note_resolved
@@ -18,6 +15,7 @@ from pytest_aite.engine.values.numbers import read_number
 from pytest_aite.engine.values.variables import CapturedText
 from pytest_aite.language.kinds import format_duration
 from pytest_aite.results import Reason
+from pytest_aite.results.records import API_TYPES
 
 _MAX_LISTED = 5
 
@@ -75,21 +73,14 @@ async def _fact(ctx: CommandContext) -> str:
 
 async def mock(ctx: CommandContext) -> None:
     command, context = ctx.command, ctx.context
-    around, part = context.around, command.option("url~")
+    test, part = context.test, command.option("url~")
     response = command.option("status", 200), command.option("body", ""), command.option("delay", 0.0)
-    around.mocks.append(added := mocks.Mock(command.statement.source, command.values[0], part, *response))
-    pages = (session for tab in context.open_pages for session in tab.page_sessions.values())
-    enabling = [mocks.intercept(session, around.rewrite is not None) for session in pages]
-    for session in around.shared_workers.values():
-        # One that has stopped answers only at its next start.
-        enabling += [mocks.intercept_in_worker(session)] * (session.id in around.workers)
-    for enabled in enabling:
-        with contextlib.suppress(PageClosed):
-            await asyncio.wait_for(enabled, ctx.time_left + ANSWER_SECONDS)
+    test.mocks.append(added := mocks.Mock(command.statement.source, command.values[0], part, *response))
+    await context.update_interception(ctx.time_left + ANSWER_SECONDS)
 
     async def attempt() -> None:
         if not added.answered:
-            made = [record for record in around.journal.requests() if record.kind in API_KINDS]
+            made = [record for record in test.network.requests() if record.kind in API_TYPES]
             found = ", ".join(dict.fromkeys(f"{record.method} {record.url}" for record in made[-_MAX_LISTED:]))
             message = "the mock answered no request, so the test did not try what it stands for"
             raise RetryLater(

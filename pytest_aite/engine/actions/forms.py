@@ -4,9 +4,7 @@ from __future__ import annotations
 
 import contextlib
 
-from mycdp import dom
-
-from pytest_aite.browser.channels.pipe import Command, Session
+from pytest_aite.browser.driver import FileInput
 from pytest_aite.browser.errors import DialogOpen, PageClosed
 from pytest_aite.engine.actions.input.actionability import Actionability, ElementHandle, find_element
 from pytest_aite.engine.actions.input.receipt import after_input, before_action
@@ -40,7 +38,7 @@ async def set_checked(ctx: CommandContext) -> None:
 
     async def confirm(clicked: ElementHandle) -> None:
         agent = clicked.view.agent
-        own = await ctx.ask(agent, "readChecked", clicked.facts["id"]) if agent.is_linked else None
+        own = await ctx.answer(agent.read_checked(clicked.facts["id"])) if agent.is_linked else None
         state = own and own["state"]
         if not own or not own["is_there"]:
             # It was drawn anew, or it left its list. Then the state in which it left is the answer.
@@ -69,38 +67,34 @@ async def upload(ctx: CommandContext) -> None:
             raise Failure(Reason.PRE_STATE, f"there is no file {path}")
     files, actionability = [str(path) for path in paths], Actionability(ctx)
 
-    async def give(chosen: ElementHandle, session: Session, command: Command, *, takes_several: bool) -> None:
+    async def give(chosen: ElementHandle, file_input: FileInput, *, takes_several: bool) -> None:
         if len(files) > 1 and not takes_several:
             raise Failure(Reason.MISMATCH, f"{chosen.name} takes one file only", f"{len(files)} files", "1 file")
         with contextlib.suppress(DialogOpen, PageClosed):
-            await ctx.answer(session.send(command), chosen.tab)
-        await after_input(ctx, chosen.tab, chosen.view.agent)
+            await ctx.answer(file_input.set_files(files), chosen.page)
+        await after_input(ctx, chosen.page, chosen.view.agent)
 
     async def give_or_click() -> ElementHandle | None:
         chosen = await find_element(ctx, ctx.command.locator, "kind", "multiple")
         if chosen.facts["kind"] != "file":
-            chosen.tab.chooser = None
+            chosen.page.file_chooser = None
             await actionability.click(chosen)
             return chosen
         await actionability.wait_until_actionable(chosen, is_for_keys=True)
         await before_action(ctx)
-        agent = chosen.view.agent
-        handle = await ctx.answer(agent.handle(f"aite.field({chosen.facts['id']})"))
-        command = dom.set_file_input_files(files, object_id=handle)
-        await give(chosen, agent.session, command, takes_several=chosen.facts["multiple"])
+        file_input = await ctx.answer(chosen.view.agent.driver.file_input(chosen.facts["id"]))
+        await give(chosen, file_input, takes_several=chosen.facts["multiple"])
         return None
 
     async def answer_chooser(clicked: ElementHandle) -> None:
-        clicked.tab.raise_if_blocked()
-        if clicked.tab.chooser is None:
+        clicked.page.raise_if_blocked()
+        if (chooser := clicked.page.file_chooser) is None:
             raise RetryLater(Reason.MISMATCH, f"a click on {clicked.name} opened no file chooser", "a file chooser")
-        session, event = clicked.tab.chooser
-        if "backendNodeId" not in event:
+        if not chooser.file_input:
             raise Failure(
                 Reason.MISMATCH, f"{clicked.name} opened a picker that belongs to no file input", "a file input"
             )
-        command = dom.set_file_input_files(files, backend_node_id=dom.BackendNodeId(event["backendNodeId"]))
-        await give(clicked, session, command, takes_several=event["mode"] == "selectMultiple")
+        await give(clicked, chooser.file_input, takes_several=chooser.takes_several)
 
     if clicked := await ctx.retry(give_or_click):
         await ctx.retry(lambda: answer_chooser(clicked))

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 
 from pytest_aite.browser.errors import AgentGone, DialogOpen, PageClosed
-from pytest_aite.browser.keyboard import Stroke, strokes_for
+from pytest_aite.browser.input import Stroke, strokes_for
 from pytest_aite.engine.actions.input.actionability import Actionability, ElementHandle, find_element
 from pytest_aite.engine.actions.input.kept_values import require_held
 from pytest_aite.engine.actions.input.receipt import before_action
@@ -112,8 +113,10 @@ class _Filling:
         if kind == "editor" or chosen.facts["is_textarea"]:
             await select_all(ctx, chosen)
         if chosen.facts["has_key_field"] and "\n" in self._text:
-            params = {"choice": chosen.choice(), "text": self._text, "isSecret": self._typist.is_secret}
-            if (await change_once(ctx, chosen, "pasteLines", params))["state"] == "ready":
+            paste = functools.partial(
+                chosen.view.agent.paste_lines, chosen.choice(), self._text, is_secret=text_input.is_secret
+            )
+            if (await change_once(ctx, chosen, lambda token: paste(token=token)))["state"] == "ready":
                 return chosen
         await text_input.send_to(chosen, "replace")
         return chosen
@@ -127,8 +130,10 @@ class _Filling:
     async def _set_picked(self, chosen: ElementHandle) -> None:
         ctx = self._ctx
         await before_action(ctx)
-        params = {"choice": chosen.choice(), "text": self._text, "isSecret": self._typist.is_secret}
-        outcome = await change_once(ctx, chosen, "setPicked", params)
+        change = functools.partial(
+            chosen.view.agent.set_picked, chosen.choice(), self._text, is_secret=self._typist.is_secret
+        )
+        outcome = await change_once(ctx, chosen, lambda token: change(token=token))
         require_usable(ctx, chosen, outcome["state"])
         if outcome["state"] == "refused":
             message = f"{chosen.name} is a {outcome['type']} field, which takes {_FORMATS[outcome['type']]}"

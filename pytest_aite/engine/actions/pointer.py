@@ -5,9 +5,9 @@ from __future__ import annotations
 import contextlib
 from collections.abc import Iterator
 
-from pytest_aite.browser.channels.pipe import Json
+from pytest_aite.browser.agent.types import HitPoints
 from pytest_aite.browser.errors import BrowserError, DialogOpen
-from pytest_aite.browser.mouse import Point
+from pytest_aite.browser.input import Button, Point
 from pytest_aite.engine.actions.input.actionability import Actionability, ElementHandle, find_element
 from pytest_aite.engine.actions.input.receipt import after_input, before_action
 from pytest_aite.engine.context.command_context import CommandContext
@@ -17,7 +17,7 @@ from pytest_aite.engine.locators.readiness import Readiness
 from pytest_aite.engine.locators.search import Query, search
 from pytest_aite.results import Reason
 
-_PRESSES = {"click": ("left", 1), "doubleClick": ("left", 2), "rightClick": ("right", 1)}
+_PRESSES: dict[str, tuple[Button, int]] = {"click": ("left", 1), "doubleClick": ("left", 2), "rightClick": ("right", 1)}
 # Libraries begin a drag only after the pointer has moved some pixels, and follow it only by several moves.
 _NUDGES = (3, 8, 14)
 _GLIDE_STEPS = 6
@@ -25,11 +25,11 @@ _GLIDE_STEPS = 6
 
 @contextlib.contextmanager
 def _keys_held(ctx: CommandContext, chosen: ElementHandle) -> Iterator[None]:
-    chosen.tab.mouse.hold(tuple(dict.fromkeys(key for keys in ctx.command.options("with") for key in keys)))
+    chosen.page.mouse.hold(tuple(dict.fromkeys(key for keys in ctx.command.options("with") for key in keys)))
     try:
         yield
     finally:
-        chosen.tab.mouse.hold(())
+        chosen.page.mouse.hold(())
 
 
 async def click(ctx: CommandContext) -> None:
@@ -61,7 +61,7 @@ async def hover(ctx: CommandContext) -> None:
             has_begun = True
         with _keys_held(ctx, chosen), contextlib.suppress(DialogOpen):
             await actionability.hover(chosen)
-            await after_input(ctx, chosen.tab, chosen.view.agent)
+            await after_input(ctx, chosen.page, chosen.view.agent)
 
     await ctx.retry(attempt)
 
@@ -74,7 +74,7 @@ async def scroll(ctx: CommandContext) -> None:
         return chosen
 
     chosen = await ctx.retry(attempt)
-    await after_input(ctx, chosen.tab, chosen.view.agent)
+    await after_input(ctx, chosen.page, chosen.view.agent)
 
 
 async def drag(ctx: CommandContext) -> None:
@@ -87,17 +87,17 @@ async def drag(ctx: CommandContext) -> None:
         return source
 
     source = await ctx.retry(take_hold)
-    mouse = source.tab.mouse
+    mouse = source.page.mouse
     try:
         await _begin_drag(ctx, source)
         await _glide(ctx, source, _Goal(ctx, at_goal))
-        await ctx.ask(source.view.agent, "nextTurn")
+        await ctx.answer(source.view.agent.next_turn())
     except (Failure, BrowserError):
-        mouse.release(drops=False)
+        mouse.up(drops=False)
         raise
     with contextlib.suppress(DialogOpen):
-        await ctx.answer(mouse.release(), source.tab)
-    await after_input(ctx, source.tab, source.view.agent)
+        await ctx.answer(mouse.up(), source.page)
+    await after_input(ctx, source.page, source.view.agent)
 
 
 async def _require_goal(ctx: CommandContext, actionability: Actionability) -> None:
@@ -111,25 +111,25 @@ async def _require_goal(ctx: CommandContext, actionability: Actionability) -> No
             raise missing(ctx, result)
         return
     match = only_match(ctx, result)
-    aim = await actionability.aim(ElementHandle(str(locator), result.tab, match.view, match.facts))
+    aim = await actionability.aim(ElementHandle(str(locator), result.page, match.view, match.facts))
     if aim.top["cover"] and not aim.top["points"]:
-        await actionability.find_point(ElementHandle(str(locator), result.tab, match.view, match.facts), hovers=False)
+        await actionability.find_point(ElementHandle(str(locator), result.page, match.view, match.facts), hovers=False)
 
 
 async def _begin_drag(ctx: CommandContext, source: ElementHandle) -> None:
-    mouse = source.tab.mouse
+    mouse = source.page.mouse
     x, y = mouse.position or (0, 0)
 
     async def handed_over() -> None:
-        if mouse.dragged is None:
+        if not mouse.is_dragging:
             raise RetryLater(Reason.TIMEOUT, "the page began a drag that the browser did not take up")
 
     for nudge in _NUDGES:
         await ctx.answer(mouse.move((x + nudge, y + nudge / 2)))
-        if await ctx.ask(source.view.agent, "isDragging"):
+        if await ctx.answer(source.view.agent.is_dragging()):
             await ctx.retry(handed_over)
             break
-    await ctx.ask(source.view.agent, "nextTurn")
+    await ctx.answer(source.view.agent.next_turn())
 
 
 class _Goal:
@@ -137,7 +137,7 @@ class _Goal:
 
     def __init__(self, ctx: CommandContext, actionability: Actionability) -> None:
         self._ctx, self._actionability = ctx, actionability
-        self._aim: Json | None = None
+        self._aim: HitPoints | None = None
         self._has_scrolled = self._has_made_way = False
 
     async def point(self) -> Point:
@@ -145,11 +145,11 @@ class _Goal:
             await self._ctx.retry(self._seek)
         assert self._aim
         # What covers it now is the dragged thing, or a shield that the page holds up for the drag.
-        x, y = next(iter(self._aim["points"]), self._aim["inView"])
+        x, y = next(iter(self._aim["points"]), self._aim["inView"] or (0, 0))
         return x, y
 
     def holds(self, point: Point) -> bool:
-        left, top, right, bottom = (self._aim or {}).get("box", (0, 0, -1, -1))
+        left, top, right, bottom = (self._aim and self._aim.get("box")) or (0, 0, -1, -1)
         return bool(left <= point[0] <= right and top <= point[1] <= bottom)
 
     async def _seek(self) -> None:
@@ -168,7 +168,7 @@ class _Goal:
 
 
 async def _glide(ctx: CommandContext, source: ElementHandle, goal: _Goal) -> None:
-    mouse = source.tab.mouse
+    mouse = source.page.mouse
     # The pointer stops at the goal's edge first, so that what it causes on the way is seen before it enters.
     for share in (*(1 / left for left in range(_GLIDE_STEPS, 0, -1)), 1):
         end = await goal.point()

@@ -9,22 +9,20 @@ import time
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
-from mycdp import network
-
 from pytest_aite.browser.errors import BrowserError, Crashed
-from pytest_aite.browser.network.journal import MAX_TEXT, SENT_BODY, Redirect, RequestRecord, without_credentials
-from pytest_aite.diagnosis.net_errors import name_for
+from pytest_aite.browser.storage_state import StorageState
 from pytest_aite.engine.actions.bodies import Body, body_of
 from pytest_aite.engine.actions.input.receipt import before_action
 from pytest_aite.engine.context.api_requests import ApiRequestContext
 from pytest_aite.engine.context.command_context import CommandContext
-from pytest_aite.engine.context.cookies import give_to_chrome
 from pytest_aite.engine.context.failure import Failure
 from pytest_aite.engine.context.script_urls import absolute
 from pytest_aite.engine.locators.readiness import Readiness, not_allowed, readable_page
 from pytest_aite.engine.values.variables import parse_json
 from pytest_aite.results import Reason
-from pytest_aite.support.credentials import redact_body
+from pytest_aite.results.network_errors import NetworkError, NetworkErrorKind
+from pytest_aite.results.records import MAX_TEXT, Redirect, RequestRecord, ResourceType
+from pytest_aite.support.credentials import SENT_BODY, redact_body, without_credentials
 from pytest_aite.support.urls import host_of
 
 if TYPE_CHECKING:
@@ -50,9 +48,11 @@ async def request(ctx: CommandContext) -> None:
         await ctx.retry(lambda: _await_cookies(ctx))
     ctx.restart_clock()
     _require_allowed(ctx, url)
-    around = ctx.stage.desk or ctx.context.around
-    record = RequestRecord(method, url, "Runner", time.monotonic(), fingerprint=hash((method, url, "Runner")))
-    around.journal.add(record)
+    logs = ctx.stage.desk or ctx.context.test
+    record = RequestRecord(
+        method, url, ResourceType.RUNNER, time.monotonic(), fingerprint=hash((method, url, ResourceType.RUNNER))
+    )
+    logs.network.add(record)
     exchanges = _ScriptRequestHooks(ctx, record, body)
     try:
         async with asyncio.timeout(ctx.timeout):
@@ -61,14 +61,22 @@ async def request(ctx: CommandContext) -> None:
     except TimeoutError:
         raise Failure(Reason.TIMEOUT, f"{method} {url} did not answer in time") from None
     except TooManyRedirects:
-        record.status, record.ended, record.error = None, time.monotonic(), "ERR_TOO_MANY_REDIRECTS"
+        record.status, record.ended, record.error = (
+            None,
+            time.monotonic(),
+            NetworkError.of(NetworkErrorKind.TOO_MANY_REDIRECTS),
+        )
         raise Failure(Reason.NAVIGATION, f"{record.url} redirects over {MAX_REDIRECTS} times") from None
     except (OSError, ValueError) as error:
         record.ended = time.monotonic()
-        record.error = name_for(error) if isinstance(error, OSError) else "ERR_INVALID_RESPONSE"
+        record.error = (
+            NetworkError.from_os_error(error)
+            if isinstance(error, OSError)
+            else NetworkError.of(NetworkErrorKind.BROKEN_RESPONSE)
+        )
         raise Failure(Reason.NAVIGATION, f"{method} {url} failed: {error}") from None
     exchanges.note_response(reply)
-    if rewrite := around.rewrite:
+    if rewrite := logs.rewrite:
         reply = dataclasses.replace(reply, body=rewrite.apply(reply.body, reply.headers.get("Content-Type", "")))
     record.is_expected = reply.status == wanted
     if reply.status != wanted and (wanted or not 200 <= reply.status < 300):
@@ -81,8 +89,8 @@ async def request(ctx: CommandContext) -> None:
 async def _await_cookies(ctx: CommandContext) -> None:
     """A form that is still being sent may be the one that signs in."""
     with contextlib.suppress(Crashed):
-        ctx.tab.raise_if_blocked()
-    if ctx.tab.frames.main.pending_url is not None:
+        ctx.page.raise_if_blocked()
+    if ctx.page.frames.main.pending_url is not None:
         readable_page(ctx, Readiness.NAVIGATED)
     await before_action(ctx)
 
@@ -93,10 +101,10 @@ async def _await_cookies_or_go_on_alone(ctx: CommandContext) -> None:
     try:
         async with asyncio.timeout(_HURRIED_SECONDS if ctx.stage.is_stopping else None):
             await ctx.retry(lambda: _await_cookies(ctx))
-            await asyncio.wait_for(ctx.tab.session.send(network.get_cookies([])), _PROBE_SECONDS)
+            await asyncio.wait_for(ctx.page.driver.cookies_for([]), _PROBE_SECONDS)
     except (Failure, BrowserError, TimeoutError):
         ctx.stage.desk = ApiRequestContext(context.hosts, None)
-        ctx.stage.desk.take_over(backup.cookies if backup else [])
+        ctx.stage.desk.apply(backup.state if backup else StorageState())
         ctx.stage.last_action_began_at = ctx.stage.last_action_at = time.monotonic()
 
 
@@ -135,7 +143,7 @@ class _ScriptRequestHooks:
             if ctx.stage.desk:
                 ctx.stage.desk.keep_cookie(url, line)
             else:
-                await give_to_chrome(ctx.tab, url, line)
+                await ctx.page.keep_cookie(url, line)
         if response.is_redirect:
             self.note_response(response)
         return bool(response.status != ctx.command.option("status"))
@@ -155,8 +163,8 @@ def checks_certificates(ctx: CommandContext) -> bool:
 async def cookie_header(ctx: CommandContext, url: str) -> str:
     if ctx.stage.desk:
         return ctx.stage.desk.cookie_header(url)
-    cookies = (await ctx.tab.session.send(network.get_cookies([url])))["cookies"]
-    return "; ".join(f"{cookie['name']}={cookie['value']}" for cookie in cookies)
+    cookies = await ctx.page.driver.cookies_for([url])
+    return "; ".join(f"{cookie.name}={cookie.value}" for cookie in cookies)
 
 
 def _require_allowed(ctx: CommandContext, url: str) -> None:

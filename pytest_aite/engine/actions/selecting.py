@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import re
 from collections.abc import Callable
 
 from rapidfuzz import fuzz, process
 
-from pytest_aite.browser.channels.pipe import Json
+from pytest_aite.browser.agent.types import Choices, SelectionState
 from pytest_aite.browser.errors import BrowserError, ConnectionLost, DialogOpen
-from pytest_aite.browser.keyboard import Stroke, strokes_for
+from pytest_aite.browser.input import Stroke, strokes_for
 from pytest_aite.engine.actions.input.actionability import Actionability, ElementHandle, find_element
 from pytest_aite.engine.actions.input.kept_values import require_held
 from pytest_aite.engine.actions.input.receipt import before_action
@@ -35,7 +36,9 @@ async def select(ctx: CommandContext) -> None:
             return chosen
         await actionability.wait_until_actionable(chosen, is_for_keys=True)
         await before_action(ctx)
-        outcome = await change_once(ctx, chosen, "selectNative", {"choice": chosen.choice(), "labels": labels})
+        outcome = await change_once(
+            ctx, chosen, functools.partial(chosen.view.agent.select_native, chosen.choice(), labels)
+        )
         require_usable(ctx, chosen, outcome["state"])
         if outcome["state"] == "single":
             raise _takes_one(chosen, labels)
@@ -55,11 +58,11 @@ async def _require_selection(
 ) -> None:
     """`holds` judges what a combobox shows. A native select tells its options."""
 
-    async def read(current: CommandContext) -> Json | None:
-        selection = await current.answer(control.view.agent.ask("readSelection", control.choice()), control.tab)
+    async def read(current: CommandContext) -> SelectionState | None:
+        selection = await current.answer(control.view.agent.read_selection(control.choice()), control.page)
         if selection:
             current.result.value = selection["shown"] if selection["chosen"] is None else ", ".join(selection["chosen"])
-        return selection and dict(selection)
+        return selection
 
     async def confirm(current: CommandContext) -> None:
         if (selection := await read(current)) is None:
@@ -121,7 +124,7 @@ class _Widget:
 
     async def select(self) -> None:
         ctx = self._ctx
-        before = await ctx.ask(self._widget.view.agent, "readSelection", self._widget.choice())
+        before = await ctx.answer(self._widget.view.agent.read_selection(self._widget.choice()))
         self._shown_before = _plain((before and before["shown"]) or "")
         stays_open = (await ctx.retry(self._open))["stays_open"]
         for label in await ctx.retry(self._unwanted):
@@ -151,17 +154,18 @@ class _Widget:
         self._reset()
         self._ctx.restart_clock()
 
-    async def _read(self, labels: list[str]) -> Json:
-        params = {"choice": self._widget.choice(), "labels": labels, "isFirst": self._is_first_look}
-        choices = await self._ctx.ask(self._widget.view.agent, "readChoices", params)
+    async def _read(self, labels: list[str]) -> Choices:
+        choices = await self._ctx.answer(
+            self._widget.view.agent.read_choices(self._widget.choice(), labels, is_first=self._is_first_look)
+        )
         if choices is None:
             raise RetryLater(Reason.NOT_FOUND, f"{self._widget.name} went away", retry_in=_RETRY_SECONDS)
         self._is_first_look = False
         self._is_multiple |= choices["is_multiple"]
         self._offered |= dict.fromkeys(option["label"] for option in choices["options"])
-        return dict(choices)
+        return choices
 
-    async def _open(self, labels: list[str] | None = None) -> Json:
+    async def _open(self, labels: list[str] | None = None) -> Choices:
         choices = await self._read(labels or self._labels)
         if choices["is_open"]:
             return choices
@@ -169,7 +173,7 @@ class _Widget:
             self._widget = await find_element(self._ctx, self._ctx.command.locator)
             await self._actionability.click(self._widget)
             self._has_opened = True
-            await self._ctx.ask(self._widget.view.agent, "nextTurn")
+            await self._ctx.answer(self._widget.view.agent.next_turn())
             choices = await self._read(labels or self._labels)
         # Some open only once something is typed.
         if not choices["is_open"] and not choices["filter"]:
@@ -199,9 +203,9 @@ class _Widget:
             return
         await self._actionability.click(self._widget.part(found[0]["id"], f'the option "{label}"', found[0]["label"]))
         if self._is_multiple:
-            await self._ctx.ask(self._widget.view.agent, "nextTurn")
+            await self._ctx.answer(self._widget.view.agent.next_turn())
 
-    async def _look_further(self, choices: Json, label: str) -> None:
+    async def _look_further(self, choices: Choices, label: str) -> None:
         ctx, agent = self._ctx, self._widget.view.agent
         if choices["filter"] and not self._has_filtered and label:
             text_input, field = (
@@ -211,8 +215,7 @@ class _Widget:
             await ctx.retry(lambda: text_input.send_to(field, "replace"))
             self._has_filtered = True
         elif choices["lists"] and choices["options"]:
-            params = {"id": choices["lists"][0], "toStart": self._scroll_from_start}
-            has_moved = await ctx.ask(agent, "scrollList", params)
+            has_moved = await ctx.answer(agent.scroll_list(choices["lists"][0], to_start=self._scroll_from_start))
             was_rewinding, self._scroll_from_start = self._scroll_from_start, False
             if has_moved or was_rewinding:
                 waiting = _no_option(self._widget, "missing", label, list(self._offered))
@@ -220,12 +223,14 @@ class _Widget:
                 raise waiting
 
     async def _confirm_and_close(self) -> None:
-        params = {"choice": self._widget.choice(), "labels": self._labels, "isFirst": False}
         try:
-            choices = await self._ctx.answer(self._widget.view.agent.ask("readChoices", params), self._widget.tab)
+            choices = await self._ctx.answer(
+                self._widget.view.agent.read_choices(self._widget.choice(), self._labels, is_first=False),
+                self._widget.page,
+            )
         except ConnectionLost:
             return
-        if choices is None or self._widget.tab.frames.main.pending_url is not None:
+        if choices is None or self._widget.page.frames.main.pending_url is not None:
             return
         # A list that has closed, or that never says what is chosen, gives nothing to go by.
         telling = [option for option in choices["options"] if option["tells_choice"] and choices["is_open"]]

@@ -15,7 +15,7 @@ async def confirm_absence(ctx: CommandContext, result: QueryResult) -> None:
     """Call this once a search of the settled page has found nothing."""
     account_for_skipped_frames(ctx, result)
     for view in result.top.walk() if not ctx.has_awaited_arrivals else ():
-        if await ctx.ask(view.agent, "awaitArrivals", view.search):
+        if await ctx.answer(view.agent.await_arrivals(view.search)):
             # An animation may be started again and again.
             ctx.has_awaited_arrivals = not ctx.time_left
             raise RetryLater(Reason.TIMEOUT, "an animation has only just ended", is_due=True)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 from collections.abc import Callable
 
-from pytest_aite.browser.network.traffic import StepRequest
+from pytest_aite.browser.network.inflight import StepRequest
 from pytest_aite.engine.assertions.conditions import MatchResult
 from pytest_aite.engine.context.command_context import CommandContext
 from pytest_aite.engine.values.texts import fits
@@ -19,7 +19,7 @@ _MAX_SHOWN_BYTES = 100_000
 
 
 def _request(ctx: CommandContext) -> MatchResult:
-    command, made = ctx.command, ctx.context.around.traffic.made_in_step()
+    command, made = ctx.command, ctx.context.test.inflight.made_in_step()
     method, part, status, count = (
         command.values[0],
         command.option("url~"),
@@ -53,7 +53,7 @@ def _outcome(request: StepRequest) -> str:
 
 
 def _download(ctx: CommandContext) -> MatchResult:
-    command, begun = ctx.command, ctx.context.downloads.of_step
+    command, begun = ctx.command, ctx.context.test.downloads.of_step
     key, name = command.one_of("name", "name~") or ("", "")
     download = next((one for one in reversed(begun) if fits(key, name, one.name)), None)
     if download is None:
@@ -80,17 +80,17 @@ def _download(ctx: CommandContext) -> MatchResult:
 
 
 def _no_errors(ctx: CommandContext) -> MatchResult:
-    errors = list(dict.fromkeys(ctx.context.around.console.errors()))
+    errors = list(dict.fromkeys(ctx.context.test.console.errors()))
     found = "; ".join(redact_text(ctx.stage.secrets.redact(error)) for error in errors[:_MAX_LISTED])
     return MatchResult(not errors, "the page has raised errors", "no errors", found or "none")
 
 
 def _network_idle(ctx: CommandContext) -> MatchResult:
-    traffic = ctx.context.around.traffic
+    inflight = ctx.context.test.inflight
     # A request that an action is about to cause has not been seen yet.
-    is_quiet = time.monotonic() - max(traffic.quiet_since, ctx.stage.last_action_at) >= IDLE_SECONDS
-    still_open = ", ".join(f"{one.method} {one.url}" for one in list(traffic.open.values())[:_MAX_LISTED])
-    return MatchResult(is_quiet and not traffic.open, "the network was not idle for 500 ms", None, still_open or None)
+    is_quiet = time.monotonic() - max(inflight.quiet_since, ctx.stage.last_action_at) >= IDLE_SECONDS
+    still_open = ", ".join(f"{one.method} {one.url}" for one in list(inflight.open.values())[:_MAX_LISTED])
+    return MatchResult(is_quiet and not inflight.open, "the network was not idle for 500 ms", None, still_open or None)
 
 
 EVENT_CONDITIONS: dict[str, Callable[[CommandContext], MatchResult]] = {

@@ -6,8 +6,8 @@ import contextlib
 import dataclasses
 from collections.abc import Awaitable, Callable
 
-from pytest_aite.browser.channels.messages import AgentEvent
-from pytest_aite.browser.channels.pipe import Json
+from pytest_aite.browser.agent.messages import AgentEvent
+from pytest_aite.browser.agent.types import SearchAnswer
 from pytest_aite.browser.errors import AgentGone, PageClosed
 from pytest_aite.engine.assertions.absence import confirm_absence
 from pytest_aite.engine.assertions.conditions import CONDITIONS, Condition, MatchResult
@@ -46,7 +46,7 @@ async def verify_not(ctx: CommandContext) -> None:
 async def _when_settled(ctx: CommandContext, look: Callable[[], Awaitable[None]]) -> None:
     """The watch goes on while the page settles."""
     await look()
-    while ctx.tab.url != "about:blank" and await await_settled(ctx):
+    while ctx.page.url != "about:blank" and await await_settled(ctx):
         await look()
 
 
@@ -104,14 +104,14 @@ class _PageWatch:
             self._query = dataclasses.replace(self._query, ignores_case=True, searches_all_hosts=True)
         self._watched: dict[int, tuple[QueryResult, FrameResult]] = {}
         self._reports: list[AgentEvent] = []
-        ctx.context.around.listeners.append(self._hear)
+        ctx.context.test.agent_listeners.append(self._hear)
         self._first_search = top_search(ctx, self._query)
-        ctx.tab.first_watch = {"search": self._first_search, "watching": {"token": _FIRST_WATCH, "mode": "frames"}}
+        ctx.page.first_watch = {"search": self._first_search, "watching": {"token": _FIRST_WATCH, "mode": "frames"}}
 
     async def begin(self) -> None:
         # A page that is still loading is watched already, unless it is the one that is being left.
         self._judge_reports()
-        if self._ctx.tab.frames.main.pending_url is None:
+        if self._ctx.page.frames.main.pending_url is None:
             await self.look()
         result = await self._search(Readiness.OK_STATUS)
         require_ready(result.top.answer["state"])
@@ -150,9 +150,9 @@ class _PageWatch:
             account_for_skipped_frames(ctx, result)
 
     def end(self) -> None:
-        self._ctx.context.around.listeners.remove(self._hear)
-        for tab in self._ctx.context.tabs:
-            tab.first_watch = None
+        self._ctx.context.test.agent_listeners.remove(self._hear)
+        for page in self._ctx.context.pages:
+            page.first_watch = None
 
     def _hear(self, event: AgentEvent) -> None:
         if event.name == "seen" and "answer" in event.data:
@@ -174,14 +174,14 @@ class _PageWatch:
                 if view.answer["state"] != "unstyled":
                     self._judge(result)
 
-    def _judge_first_look(self, answer: Json) -> None:
+    def _judge_first_look(self, answer: SearchAnswer) -> None:
         """It is the top frame's alone, which does not tell what is absent or how many there are."""
-        tab, condition = self._ctx.tab, self._condition
+        page, condition = self._ctx.page, self._condition
         needs_all = condition.is_absence or condition.needs_all_frames or "index:" in str(self._query.locator)
-        if tab.frames.main.agent and not (answer["frames"] and needs_all):
+        if page.frames.main.agent and not (answer["frames"] and needs_all):
             self._judge(
                 QueryResult(
-                    self._query, tab, FrameResult(tab.frames.main.agent, self._first_search, _FIRST_WATCH, answer)
+                    self._query, page, FrameResult(page.frames.main.agent, self._first_search, _FIRST_WATCH, answer)
                 )
             )
 

@@ -7,8 +7,6 @@ import contextlib
 import dataclasses
 from collections.abc import Callable, Iterable, Iterator
 
-from mycdp import runtime
-
 from pytest_aite.browser.errors import AgentGone, DialogOpen, PageClosed
 from pytest_aite.engine.assertions.absence import confirm_absence
 from pytest_aite.engine.assertions.conditions import CONDITIONS, Condition, MatchResult
@@ -114,8 +112,8 @@ async def _attempt(ctx: CommandContext, condition: Condition) -> None:
     result = await search(ctx, query, need)
     # What a page showed before the input that is taking it away says nothing about that input.
     is_current = [one["touched"] or not one.view.is_leaving for one in result.matches]
-    if result.tab.frames.main.pending_url is not None and not any(one["touched"] for one in result.matches):
-        raise still_leaving(result.tab)
+    if result.page.frames.main.pending_url is not None and not any(one["touched"] for one in result.matches):
+        raise still_leaving(result.page)
     if is_current and not any(is_current):
         raise frame_is_leaving(query.locator)
     if is_about_elements and (result.lacks_scope or (condition.is_presence and not result.count())):
@@ -170,7 +168,7 @@ async def _attempt_events(ctx: CommandContext) -> None:
         else Readiness.NAVIGATED
     )
     match_result = await match_events(ctx, need)
-    if match_result.holds and need is not Readiness.ANY and ctx.tab.url != "about:blank":
+    if match_result.holds and need is not Readiness.ANY and ctx.page.url != "about:blank":
         await _require_settled(ctx)
     if not match_result.holds:
         retry_in = _IDLE_RETRY_SECONDS if form in ("network-idle", "download") else None
@@ -185,12 +183,12 @@ async def _attempt_events(ctx: CommandContext) -> None:
 
 
 async def match_events(ctx: CommandContext, need: Readiness) -> MatchResult:
-    tab = readable_page(ctx, need)
-    if need is not Readiness.ANY and tab.url != "about:blank":
+    page = readable_page(ctx, need)
+    if need is not Readiness.ANY and page.url != "about:blank":
         await search(ctx, Query(), need)
         # The page's earlier events come before this answer.
-        await ctx.answer(tab.session.send(runtime.evaluate("0")), tab, lambda: tab.frames.main.pending_url)
-        if workers := [session.send(runtime.evaluate("0")) for session in ctx.context.around.workers.values()]:
+        await ctx.answer_unless(lambda: page.frames.main.pending_url, page.driver.flush_events(), page)
+        if workers := ctx.context.driver.flush_workers():
             await asyncio.wait(workers, timeout=_BUSY_WORKER_SECONDS)
         readable_page(ctx, need)
     return EVENT_CONDITIONS[ctx.command.statement.form](ctx)

@@ -73,5 +73,5 @@ async def failure_of(ctx: CommandContext, work: Callable[[CommandContext], Await
         return Failure(Reason.INTERNAL, f"this is a bug in pytest-aite\n{traceback.format_exc()}")
     finally:
         if ctx.stage.context and (ctx.is_watching or ctx.result.retries or not has_passed):
-            ctx.stage.context.stand_down()
+            ctx.stage.context.stop_watching()
     return None

@@ -320,7 +320,7 @@ class CommandRunner:
         result.message, result.wanted, result.found = (fit_to_show(text, self._secrets) for text in texts)
         result.candidates = [fit_to_show(candidate, self._secrets) for candidate in failure.candidates]
         with contextlib.suppress(BrowserError):
-            result.url = fit_to_show(self.stage.context.tab.url, self._secrets) if self.stage.context else None
+            result.url = fit_to_show(self.stage.context.page.url, self._secrets) if self.stage.context else None
 
     def explain_failure(self, step: StepResult, command: CommandResult, numbers: tuple[int, int]) -> None:
         """Gives the command that has just failed its picture and its diagnosis."""
@@ -356,5 +356,5 @@ class CommandRunner:
             self._pool.run(dismiss_dialogs(context))
 
     def unanswered_dialogs(self) -> list[str]:
-        dialogs = (dialog for context in self.seats.contexts() for dialog in context.around.dialogs)
+        dialogs = (dialog for context in self.seats.contexts() for dialog in context.dialogs)
         return [fit_to_show(f"{dialog} was never answered", self._secrets) for dialog in dialogs]

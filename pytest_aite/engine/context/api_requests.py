@@ -9,14 +9,13 @@ from http.cookiejar import CookieJar, DefaultCookiePolicy
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
 
-from pytest_aite.browser.network.journal import NetworkLog
+from pytest_aite.browser.network.log import NetworkLog
 from pytest_aite.browser.network.rewriting import Rewrite
-from pytest_aite.engine.context.cookies import give_to_chrome
+from pytest_aite.browser.storage_state import StorageState
 from pytest_aite.support.hosts import Hosts
 from pytest_aite.support.urls import host_of, is_loopback
 
 if TYPE_CHECKING:
-    from pytest_aite.browser.channels.pipe import Json
     from pytest_aite.browser.context import Context
 
 _BARE_DOMAIN = re.compile(r";\s*domain\s*=\s*\.?[^.;]*(?=;|$)", re.IGNORECASE)
@@ -25,7 +24,7 @@ _BARE_DOMAIN = re.compile(r";\s*domain\s*=\s*\.?[^.;]*(?=;|$)", re.IGNORECASE)
 
 class ApiRequestContext:
     def __init__(self, hosts: Hosts, mutation: tuple[str, str] | None) -> None:
-        self.hosts, self.journal = hosts, NetworkLog()
+        self.hosts, self.network = hosts, NetworkLog()
         self.rewrite = Rewrite(*mutation) if mutation else None
         self._jar = CookieJar(DefaultCookiePolicy(strict_ns_domain=DefaultCookiePolicy.DomainStrictNonDomain))
         self._received: list[tuple[str, str]] = []
@@ -42,22 +41,20 @@ class ApiRequestContext:
         self._jar.extract_cookies(reply, _request_for(url))
         self._received.append((url, line))
 
-    def take_over(self, cookies: list[Json]) -> None:
-        """They are Chrome's, as its protocol gives them."""
-        for cookie in cookies:
-            domain = cookie["domain"]
-            parts = [f"{cookie['name']}={cookie['value']}", f"Path={cookie['path']}"]
-            parts += [f"Domain={domain}"] * domain.startswith(".") + ["Secure"] * cookie["secure"]
-            self.keep_cookie(f"https://{domain.lstrip('.')}/", "; ".join(parts))
+    def apply(self, state: StorageState) -> None:
+        for cookie in state.cookies:
+            parts = [f"{cookie.name}={cookie.value}", f"Path={cookie.path}"]
+            parts += [f"Domain={cookie.domain}"] * cookie.domain.startswith(".") + ["Secure"] * cookie.is_secure
+            self.keep_cookie(f"https://{cookie.domain.lstrip('.')}/", "; ".join(parts))
 
     async def hand_over(self, context: Context) -> None:
         """A Python test may go on in a browser."""
         for url, line in self._received:
-            await give_to_chrome(context.tab, url, line)
-        for record in self.journal.requests():
-            context.around.journal.add(record)
-        if self.rewrite and context.around.rewrite:
-            context.around.rewrite.applied += self.rewrite.applied
+            await context.page.keep_cookie(url, line)
+        for record in self.network.requests():
+            context.test.network.add(record)
+        if self.rewrite and context.test.rewrite:
+            context.test.rewrite.applied += self.rewrite.applied
 
 
 def _request_for(url: str) -> urllib.request.Request:

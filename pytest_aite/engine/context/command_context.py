@@ -7,7 +7,7 @@ import time
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from enum import Enum, auto
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from pytest_aite.browser import errors
 from pytest_aite.browser.file_server import FileServers
@@ -23,9 +23,9 @@ from pytest_aite.results import CommandResult, Reason, Repair
 from pytest_aite.support.secrets import Secrets
 
 if TYPE_CHECKING:
-    from pytest_aite.browser.agent import Agent
+    from pytest_aite.browser.agent.client import Agent
     from pytest_aite.browser.context import Context
-    from pytest_aite.browser.tab import Page
+    from pytest_aite.browser.page import Page
     from pytest_aite.engine.context.api_requests import ApiRequestContext
     from pytest_aite.engine.context.cookies import CookieBackup
     from pytest_aite.engine.observers.audit.action_log import ActionLog
@@ -150,8 +150,8 @@ class CommandContext:
         return self.stage.context
 
     @property
-    def tab(self) -> Page:
-        return self.context.tab
+    def page(self) -> Page:
+        return self.context.page
 
     @property
     def is_input(self) -> bool:
@@ -161,13 +161,19 @@ class CommandContext:
         if warning not in self.result.warnings:
             self.result.warnings.append(warning)
 
-    async def answer(self, work: Awaitable[Any], tab: Page | None = None, or_until: Callable[[], object] = bool) -> Any:
-        tab = tab or self.tab
+    async def answer(self, work: Awaitable[T], page: Page | None = None) -> T:
+        """Awaits what a page has to answer. Raises BrowserError if it is blocked or too busy."""
+        return cast("T", await self.answer_unless(bool, work, page))
+
+    async def answer_unless(
+        self, gives_up: Callable[[], object], work: Awaitable[T], page: Page | None = None
+    ) -> T | None:
+        page = page or self.page
         try:
-            return await tab.unless_blocked(work, max(self.time_left, ANSWER_SECONDS), or_until)
+            return await page.unless_blocked(work, max(self.time_left, ANSWER_SECONDS), gives_up)
         except errors.NoAnswer:
-            if tab.is_out_of_reach:
-                raise errors.AgentGone(f"{tab.frames.main.pending_url} has not answered yet") from None
+            if page.is_out_of_reach:
+                raise errors.AgentGone(f"{page.frames.main.pending_url} has not answered yet") from None
             raise
 
     def require_leave_for(self, words: str) -> None:
@@ -176,29 +182,26 @@ class CommandContext:
 
     async def require_leave_to_press(self, agent: Agent, element: int) -> None:
         if self.stage.objection_to:
-            params = {"id": element, "isKey": self.command.statement.keyword == "press"}
-            self.require_leave_for(await self.ask(agent, "wordsOfPress", params))
+            asked = agent.text_of_activation(element, is_key=self.command.statement.keyword == "press")
+            self.require_leave_for(await self.answer(asked))
 
     async def await_picture(self) -> None:
         """The last step's picture must not show what this command does."""
         if self.stage.picture:
             await asyncio.wait([self.stage.picture])
 
-    async def ask(self, agent: Agent, method: str, params: object = None) -> Any:
-        return await self.answer(agent.ask(method, params))
-
     async def retry(self, attempt: Callable[[], Awaitable[T]]) -> T:
         """Make attempts until one does not raise NotYet. The last begins no earlier than the deadline."""
-        around = self.context.around
+        context = self.context
         while True:
             is_last = not self.time_left
-            page_change, traffic_change = around.changes.next(), around.traffic.changes.next()
+            page_change, traffic_change = context.changes.next(), context.test.inflight.changes.next()
             try:
                 return await attempt()
             except RetryLater as obstacle:
                 waiting = obstacle
             except (errors.AgentGone, errors.PageClosed) as error:
-                self.tab.raise_if_blocked()
+                self.page.raise_if_blocked()
                 waiting = RetryLater(failure_for(error).reason, str(error), retry_in=0.05)
             if waiting.is_due:
                 continue

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal
 
 from pytest_aite.results import Reason
+from pytest_aite.results.network_errors import NetworkError
 
 if TYPE_CHECKING:
     from pytest_aite.engine.context.command import Locator
@@ -28,6 +29,7 @@ class Failure(Exception):
     is_past_repair: bool = False
     """The lock knows the element, and nothing on the page may stand in for it."""
     is_page_hung: bool = False
+    network_error: NetworkError | None = None
     is_of_script: bool = False
     """The script itself is wrong, or one of its checks, which says nothing about the app."""
 

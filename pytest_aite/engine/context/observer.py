@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Protocol
 
 if TYPE_CHECKING:
-    from pytest_aite.browser.mouse import Point
+    from pytest_aite.browser.input import Point
     from pytest_aite.engine.context.command_context import CommandContext
     from pytest_aite.engine.context.sessions import Seat
     from pytest_aite.language.plan import Line, PlannedStep

@@ -46,7 +46,7 @@ class WorkerState:
     root: Path
     """Scripts are named by their paths from here."""
     linker: Linker
-    pool: Pool = field(default_factory=Pool)
+    pool: Pool
     secrets: Secrets = field(default_factory=Secrets)
     named_hosts: set[str] = field(default_factory=set)
     """The hosts that `start` and `goto` lines name."""

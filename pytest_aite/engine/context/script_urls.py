@@ -35,8 +35,8 @@ def _base(ctx: CommandContext, url: str) -> str:
         parts = urlsplit(base)
         is_folder = parts.path.endswith("/") or "." in parts.path.rpartition("/")[2]
         return base if is_folder or url.startswith(("?", "#")) else parts._replace(path=f"{parts.path}/").geturl()
-    if ctx.stage.context and host_of(ctx.tab.url):
-        return ctx.tab.url
+    if ctx.stage.context and host_of(ctx.page.url):
+        return ctx.page.url
     raise Failure(
         Reason.PRE_STATE,
         f"{url} is relative, and there is no base URL: give --aite-base-url, or base_url in the config",

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from pytest_aite.browser.downloads import Downloads
 from pytest_aite.browser.errors import BrowserError
 from pytest_aite.browser.profiles import read_state, update_state
 from pytest_aite.config import Profile, chrome_arguments
@@ -21,7 +22,7 @@ from pytest_aite.results import MockResult, Mutation, TestResult
 from pytest_aite.support.redaction import fit_to_show
 
 if TYPE_CHECKING:
-    from pytest_aite.browser.chrome import Chrome
+    from pytest_aite.browser.browser import Browser
     from pytest_aite.browser.context import Context
 
 
@@ -33,7 +34,7 @@ class Seat:
     folder: Path | None
     stage: Stage
     witness: EvidenceCollector
-    chrome: Chrome | None = None
+    chrome: Browser | None = None
     is_checked: bool = False
     """`session-check` has passed."""
     has_had_session: bool = False
@@ -89,14 +90,20 @@ class Seats:
             return
         self.claim([seat.name])
         launch = dataclasses.replace(self._setting.launch_with_hosts(), profile=seat.folder)
-        seat.chrome = self._pool.chrome(launch)
-        self._result.chrome_version = seat.chrome.version
+        seat.chrome = self._pool.browser(launch)
+        self._result.chrome_version = seat.chrome.driver.version
         seat.stage.chrome_arguments = launch.arguments
-        viewport = self._viewport or (None if launch.foreign else DEFAULT_VIEWPORT)
-        opening = seat.chrome.new_context(viewport, self._artifacts.downloads, self._setting.mutation)
+        viewport = self._viewport or (None if launch.external else DEFAULT_VIEWPORT)
+        from pytest_aite.browser.network.rewriting import Rewrite
+        from pytest_aite.browser.scope import TestScope
+
+        downloads, mutation = (
+            Downloads(self._artifacts.downloads, self._setting.config.download_limit_mb),
+            self._setting.mutation,
+        )
+        opening = seat.chrome.new_context(viewport, TestScope(downloads, Rewrite(*mutation) if mutation else None))
         try:
             seat.stage.context = self._pool.run(opening)
-            seat.stage.context.downloads.limit_mb = self._setting.config.download_limit_mb
             if desk := seat.stage.desk:
                 seat.stage.desk = None
                 self._pool.run(desk.hand_over(seat.stage.context))
@@ -116,7 +123,7 @@ class Seats:
         for seat in [only] if only else self._seats.values():
             seat.witness.begin_step(name)
             if not continues and (context := seat.stage.context):
-                context.around.traffic.of_step, context.downloads.of_step = [], []
+                context.test.inflight.of_step, context.test.downloads.of_step = [], []
 
     def set_viewport(self, viewport: tuple[int, int]) -> None:
         self._viewport = viewport
@@ -127,12 +134,12 @@ class Seats:
     def person_in_control(self) -> Iterator[None]:
         """The guards in the page would refuse a person's clicks and keys."""
         for context in self.contexts():
-            self._pool.run(context.set_guarded(False))
+            self._pool.run(context.set_intercepts_input(False))
         try:
             yield
         finally:
             for context in self.contexts():
-                self._pool.run(context.set_guarded(True))
+                self._pool.run(context.set_intercepts_input(True))
 
     def close(self) -> None:
         with contextlib.ExitStack() as stack:
@@ -144,17 +151,17 @@ class Seats:
         context, seat.stage.context, seat.is_checked = seat.stage.context, None, False
         desk, seat.stage.desk, seat.stage.cookie_backup = seat.stage.desk, None, None
         result, secrets = self._result, self._setting.shared.secrets
-        if rewrite := context.around.rewrite if context else desk.rewrite if desk else None:
+        if rewrite := context.test.rewrite if context else desk.rewrite if desk else None:
             applied = rewrite.applied + (result.mutation.applied if result.mutation else 0)
             result.mutation = Mutation(
                 old=secrets.redact(rewrite.old), new=secrets.redact(rewrite.new), applied=applied
             )
         if not context or not seat.chrome:
             return
-        result.mocks += [MockResult(source=mock.source, answered=mock.answered) for mock in context.around.mocks]
+        result.mocks += [MockResult(source=mock.source, answered=mock.answered) for mock in context.test.mocks]
         self._pool.run(seat.chrome.close_context(context))
-        refused = (one for one in context.downloads.all.values() if one.refusal)
+        refused = (one for one in context.test.downloads.all.values() if one.refusal)
         result.warnings += [
             fit_to_show(f"the download {one.name} was stopped: {one.refusal}", secrets) for one in refused
         ]
-        result.downloads += self._artifacts.keep_downloads(context.downloads.all.values(), secrets)
+        result.downloads += self._artifacts.keep_downloads(context.test.downloads.all.values(), secrets)

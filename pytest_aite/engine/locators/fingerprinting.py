@@ -8,7 +8,7 @@ import re
 from dataclasses import dataclass
 from urllib.parse import urlsplit
 
-from pytest_aite.browser.channels.pipe import Json
+from pytest_aite.browser.agent.types import Json, SeenElement
 from pytest_aite.browser.errors import BrowserError
 from pytest_aite.engine.context.command import Locator
 from pytest_aite.engine.context.command_context import CommandContext
@@ -41,17 +41,18 @@ class Fingerprinter:
         def redact(text: str) -> str:
             return stage.secrets.redact(text, SECRET_IN_LOCK) if stage.secrets.values else text
 
-        self.normalizer = Normalizer(ctx.tab.url, base_path, str(locator), stage.typed_values, slot.omits, redact)
+        self.normalizer = Normalizer(ctx.page.url, base_path, str(locator), stage.typed_values, slot.omits, redact)
         self.views: dict[str, FrameResult] = {}
-        self._last_one: tuple[FrameResult, Json] | None = None
-        self.last_reading: tuple[list[str], list[tuple[FrameResult, Json]]] | None = None
+        self._last_one: tuple[FrameResult, SeenElement] | None = None
+        self.last_reading: tuple[list[str], list[tuple[FrameResult, SeenElement]]] | None = None
         """The words that were sought, and what was found. Reading a large page twice would double the time."""
 
     async def one(self, match: Match) -> Candidate | None:
-        params = {"id": match["id"], "rules": match.view.search["rules"], "isForInput": self._ctx.is_input}
-        seen = await self._ctx.ask(match.view.agent, "sketchOne", params)
-        self._last_one = match.view, seen
-        return seen and self._candidate(match.view, seen)
+        seen = await self._ctx.answer(
+            match.view.agent.fingerprint_one(match["id"], match.view.search["rules"], is_for_input=self._ctx.is_input)
+        )
+        self._last_one = (match.view, seen) if seen else None
+        return self._candidate(match.view, seen) if seen else None
 
     async def like(self, element: Descriptor, need: Readiness) -> list[Candidate]:
         """The elements in the target's scope that have anything in common with this one."""
@@ -60,7 +61,7 @@ class Fingerprinter:
             scope = Query(self._locator.up_to(len(self._locator.levels) - 1), limit=0, ignores_case=True)
             sketches = []
             for view in (await search(self._ctx, scope, need, None)).top.walk():
-                found = await self._ctx.ask(view.agent, "sketchCandidates", {"search": view.search, **hints})
+                found = await self._ctx.answer(view.agent.fingerprint_candidates(view.search, hints))
                 sketches += [(view, seen) for seen in found]
             self.last_reading = hints["words"], sketches
         return with_addresses_counted([self._candidate(view, seen) for view, seen in self.last_reading[1]])
@@ -83,7 +84,7 @@ class Fingerprinter:
     def entry_of(self, element: Descriptor | None) -> Entry:
         return Entry(target=self.normalizer.without_values(str(self._locator)), element=element)
 
-    def _candidate(self, view: FrameResult, seen: Json) -> Candidate:
+    def _candidate(self, view: FrameResult, seen: SeenElement) -> Candidate:
         name = view.agent.name
         self.views[name] = view
         element = self.normalizer.describe({**seen["facts"], "kind": ElementKind(seen["facts"]["kind"])})

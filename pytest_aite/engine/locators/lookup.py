@@ -127,7 +127,7 @@ async def outline(ctx: CommandContext, scope: Query) -> list[Match]:
     """What is worth naming in the scope, or on the whole page if it has no levels."""
     result = await search(ctx, dataclasses.replace(scope, read=(), limit=0), Readiness.ANY, None)
     return [
-        Match(view, entry) for view in result.top.walk() for entry in await ctx.ask(view.agent, "outline", view.search)
+        Match(view, entry) for view in result.top.walk() for entry in await ctx.answer(view.agent.outline(view.search))
     ]
 
 

@@ -23,10 +23,10 @@ async def propose(
 ) -> Locator | None:
     """It keeps the old target's scopes, and was tried: it leads to that element alone."""
     view = fingerprinter.views[where.agent]
-    description = await ctx.ask(view.agent, "describe", {"id": where.id, "rules": view.search["rules"]})
+    description = await ctx.answer(view.agent.describe(where.id, view.search["rules"]))
     if description is None:
         return None
-    selectors = await ctx.ask(view.agent, "selectorsFor", where.id)
+    selectors = await ctx.answer(view.agent.selectors_for(where.id))
     by_position = None
     for levels in _options(ctx, fingerprinter.normalizer, lost.levels[-1], description, selectors):
         locator = Locator((*lost.levels[:-1], *levels))

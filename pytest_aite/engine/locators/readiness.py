@@ -5,8 +5,8 @@ from __future__ import annotations
 import time
 from enum import Enum, auto
 
-from pytest_aite.browser.agent import Agent
-from pytest_aite.browser.tab import Page
+from pytest_aite.browser.agent.client import Agent
+from pytest_aite.browser.page import Page
 from pytest_aite.engine.context.command_context import CommandContext
 from pytest_aite.engine.context.failure import Failure, RetryLater
 from pytest_aite.results import Reason
@@ -33,15 +33,23 @@ class Readiness(Enum):
 
 def readable_page(ctx: CommandContext, need: Readiness) -> Page:
     """Raises NotYet, Failure or BrowserError."""
-    tab = ctx.tab
-    tab.raise_if_blocked()
-    frame, document = tab.frames.main, tab.frames.document_of(tab.frames.main)
+    page = ctx.page
+    page.raise_if_blocked()
+    frame, document = page.frames.main, page.frames.document_of(page.frames.main)
     is_unreadable = frame.is_error_page or ctx.context.hosts.refuses(frame.url)
-    if frame.pending_url is not None and (need is not Readiness.ANY or is_unreadable or tab.is_out_of_reach):
-        raise still_leaving(tab)
+    if frame.pending_url is not None and (need is not Readiness.ANY or is_unreadable or page.is_out_of_reach):
+        raise still_leaving(page)
     if frame.is_error_page:
-        cause = f"status {document.status}" if document.status else document.error or "it could not be loaded"
-        raise Failure(Reason.NAVIGATION, f"the browser shows its error page for {frame.url}: {cause}")
+        cause = (
+            f"status {document.status}"
+            if document.status
+            else (document.error and document.error.description) or "it could not be loaded"
+        )
+        raise Failure(
+            Reason.NAVIGATION,
+            f"the browser shows its error page for {frame.url}: {cause}",
+            network_error=document.error,
+        )
     if is_unreadable:
         raise RetryLater(Reason.NOT_ALLOWED, not_allowed(frame.url))
     if need is Readiness.OK_STATUS and document.proves_no_absence:
@@ -50,16 +58,16 @@ def readable_page(ctx: CommandContext, need: Readiness) -> Page:
     grace = (frame.parsed_at or 0) + LOAD_GRACE_SECONDS - time.monotonic()
     if need is not Readiness.ANY and not frame.is_loaded and grace > 0 and ctx.time_left > ctx.timeout / 2:
         raise RetryLater(Reason.NAVIGATION, _STATES["parsing"], retry_in=min(grace, ctx.time_left - ctx.timeout / 2))
-    return tab
+    return page
 
 
-def top_agent(tab: Page) -> Agent:
-    agent = tab.frames.main.agent
+def top_agent(page: Page) -> Agent:
+    agent = page.frames.main.agent
     if agent and agent.is_linked:
         return agent
-    is_blank = tab.url == "about:blank"
+    is_blank = page.url == "about:blank"
     raise RetryLater(
-        Reason.NAVIGATION, _STATES["blank"] if is_blank else f"{tab.url} has not become a page that can be read"
+        Reason.NAVIGATION, _STATES["blank"] if is_blank else f"{page.url} has not become a page that can be read"
     )
 
 
@@ -68,8 +76,8 @@ def require_ready(state: str) -> None:
         raise RetryLater(Reason.NAVIGATION, _STATES[state], retry_in=0.05)
 
 
-def still_leaving(tab: Page) -> RetryLater:
-    return RetryLater(Reason.NAVIGATION, f"{tab.frames.main.pending_url} has not answered yet", retry_in=0.25)
+def still_leaving(page: Page) -> RetryLater:
+    return RetryLater(Reason.NAVIGATION, f"{page.frames.main.pending_url} has not answered yet", retry_in=0.25)
 
 
 def not_allowed(url: str) -> str:

@@ -10,15 +10,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from mycdp import runtime
-
-from pytest_aite.browser.agent import Agent
-from pytest_aite.browser.carriers import make_counting_world
-from pytest_aite.browser.channels.pipe import Json
-from pytest_aite.browser.closed_roots import hand_over_closed_roots
+from pytest_aite.browser.agent.client import Agent
+from pytest_aite.browser.agent.types import Facts, FrameHolder, Json, Search, SearchAnswer, Watching
 from pytest_aite.browser.errors import AgentGone, NoAnswer, PageClosed, ProtocolError
 from pytest_aite.browser.frames import Frame
-from pytest_aite.browser.tab import Page
+from pytest_aite.browser.page import Page
 from pytest_aite.engine.context.command import PINNED, Level, Locator
 from pytest_aite.engine.context.command_context import CommandContext
 from pytest_aite.engine.context.failure import RetryLater
@@ -26,7 +22,7 @@ from pytest_aite.engine.locators.readiness import Readiness, not_allowed, readab
 from pytest_aite.engine.locators.sharing import SharedReading
 from pytest_aite.results import Reason
 
-Watching = Literal["change", "stir", "frames"] | None
+WatchMode = Literal["change", "stir", "frames"] | None
 MAX_LISTED = 10
 _MAX_FRAME_DEPTH = 20
 _MAX_WHEEL_DEPTH = 2
@@ -70,11 +66,11 @@ class FrameResult:
     """One frame's answer."""
 
     agent: Agent
-    search: Json
+    search: Search
     token: int
-    answer: Json
+    answer: SearchAnswer
     parent: FrameResult | None = None
-    holder: Json | None = None
+    holder: FrameHolder | None = None
     """What the parent said of the iframe."""
     is_leaving: bool = False
     """It, or a frame round it, has a pending navigation."""
@@ -104,7 +100,7 @@ class FrameResult:
 @dataclass(frozen=True)
 class Match:
     view: FrameResult
-    facts: Json
+    facts: Facts
 
     def __getitem__(self, fact: str) -> Any:
         if fact in _TEXTS:
@@ -129,7 +125,7 @@ class Match:
 @dataclass
 class QueryResult:
     query: Query
-    tab: Page
+    page: Page
     top: FrameResult
 
     def count(self, depth: int = -1) -> int:
@@ -149,7 +145,7 @@ class QueryResult:
         return len(self.query.locator.levels) > 1 and not self.count(-2)
 
 
-async def search(ctx: CommandContext, query: Query, need: Readiness, watching: Watching = "change") -> QueryResult:
+async def search(ctx: CommandContext, query: Query, need: Readiness, watching: WatchMode = "change") -> QueryResult:
     """Raises NotYet while the page cannot be read. With `watching`, the agents report when to look again."""
     slot = ctx.slots.get(query.locator)
     if slot and slot.may_write and slot.entry and not slot.is_noted:
@@ -174,11 +170,11 @@ def frame_is_leaving(locator: Locator) -> RetryLater:
 
 
 async def search_as_it_is(
-    ctx: CommandContext, query: Query, need: Readiness, watching: Watching, *, needs_ready: bool = False
+    ctx: CommandContext, query: Query, need: Readiness, watching: WatchMode, *, needs_ready: bool = False
 ) -> QueryResult:
     """With `needs_ready`, a page that is not ready tells only that."""
-    tab = readable_page(ctx, need)
-    searcher = _Searcher(ctx, tab, query, watching, needs_ready)
+    page = readable_page(ctx, need)
+    searcher = _Searcher(ctx, page, query, watching, needs_ready)
     result = await searcher.run()
     for depth, level in enumerate(query.locator.levels):
         # Each frame has applied `index:` to its own matches, which is right unless several frames have some.
@@ -187,7 +183,7 @@ async def search_as_it_is(
             searcher.picks[depth] = _pick(result.top, depth, index)
             result = await searcher.run()
     # A navigation may have begun while the page was asked.
-    if readable_page(ctx, need) is not tab or not result.top.agent.is_linked:
+    if readable_page(ctx, need) is not page or not result.top.agent.is_linked:
         raise AgentGone("the page was left")
     return result
 
@@ -203,23 +199,23 @@ def _level(level: Level, agent: str) -> Json:
     return {"selectors": selectors, "index": dict(level).get("index"), "pinned": element if owner == agent else None}
 
 
-def top_search(ctx: CommandContext, query: Query) -> Json:
-    return _Searcher(ctx, ctx.tab, query, None).request("", None, None)
+def top_search(ctx: CommandContext, query: Query) -> Search:
+    return _Searcher(ctx, ctx.page, query, None).request("", None, None)
 
 
 @dataclass
 class _Searcher:
     ctx: CommandContext
-    tab: Page
+    page: Page
     query: Query
-    watching: Watching
+    watching: WatchMode
     needs_ready: bool = False
     picks: dict[int, tuple[str, int] | None] = field(default_factory=dict)
 
     async def run(self) -> QueryResult:
-        return QueryResult(self.query, self.tab, await self._view(top_agent(self.tab), None, None, 0))
+        return QueryResult(self.query, self.page, await self._view(top_agent(self.page), None, None, 0))
 
-    def request(self, agent: str, parent: FrameResult | None, holder: Json | None) -> Json:
+    def request(self, agent: str, parent: FrameResult | None, holder: FrameHolder | None) -> Search:
         query = self.query
         is_out_of_reach = parent and holder and (parent.search["rules"]["isOutOfReach"] or not holder["reachable"])
         return {
@@ -245,7 +241,13 @@ class _Searcher:
         }
 
     async def _view(
-        self, agent: Agent, parent: FrameResult | None, holder: Json | None, depth: int, *, is_count_only: bool = False
+        self,
+        agent: Agent,
+        parent: FrameResult | None,
+        holder: FrameHolder | None,
+        depth: int,
+        *,
+        is_count_only: bool = False,
     ) -> FrameResult:
         request, token = self.request(agent.name, parent, holder), next(_tokens)
         request["limit"] *= not is_count_only
@@ -256,9 +258,9 @@ class _Searcher:
             answer = await self._look(agent, request, token)
         for _ in range(_MAX_WHEEL_DEPTH):
             if answer["needs_wheel"]:
-                await self.ctx.answer(agent.ask("tryWheel"), self.tab)
+                await self.ctx.answer(agent.try_wheel(), self.page)
                 answer = await self._look(agent, request, token)
-        is_leaving = any(frame.pending_url and agent in frame.agents for frame in self.tab.frames.by_id.values())
+        is_leaving = any(frame.pending_url and agent in frame.agents for frame in self.page.frames.by_id.values())
         view = FrameResult(
             agent, request, token, answer, parent, holder, is_leaving or bool(parent and parent.is_leaving)
         )
@@ -277,30 +279,30 @@ class _Searcher:
                 view.children.append(child)
         return view
 
-    async def _look(self, agent: Agent, request: Json, token: int) -> Any:
+    async def _look(self, agent: Agent, request: Search, token: int) -> SearchAnswer:
         if self.query.shared:
-            return await self.query.shared.look(self.tab, agent, request)
-        watching = self.watching and {"token": token, "mode": self.watching}
-        return await self.ctx.answer(agent.ask("look", {"search": request, "watching": watching}), self.tab)
+            return await self.query.shared.look(self.page, agent, request)
+        watching = Watching(token=token, mode=self.watching) if self.watching else None
+        return await self.ctx.answer(agent.query(request, watching), self.page)
 
     async def _sweep(self, agent: Agent) -> bool:
         if self.query.shared:
-            return await self.query.shared.sweep(self.tab, agent)
-        return bool(await self.ctx.answer(hand_over_closed_roots(agent), self.tab))
+            return await self.query.shared.sweep(self.page, agent)
+        return await self.ctx.answer(agent.sweep_closed_roots(), self.page)
 
     async def _counting_agent(self, frame: Frame, frame_id: str) -> Agent | None:
-        if not frame.counting_agent and frame.session and frame.pending_url is None:
+        if not frame.counting_agent and frame.pending_url is None:
             with contextlib.suppress(ProtocolError, PageClosed):
-                await self.ctx.answer(make_counting_world(frame.session, frame_id), self.tab)
-                # The agent joins before this answer.
-                await self.ctx.answer(frame.session.send(runtime.evaluate("0")), self.tab)
+                await self.ctx.answer(self.page.driver.add_counting_agent(frame_id), self.page)
         return frame.counting_agent if frame.counting_agent and frame.counting_agent.is_linked else None
 
-    async def _child(self, parent: FrameResult, holder: Json, depth: int) -> FrameResult | SkippedFrame:
+    async def _child(self, parent: FrameResult, holder: FrameHolder, depth: int) -> FrameResult | SkippedFrame:
         # Chrome holds back questions to a page while it navigates.
-        main = self.tab.frames.main
-        frame_id = await self.ctx.answer(parent.agent.frame_id(holder["id"]), self.tab, lambda: main.pending_url)
-        frame = self.tab.frames.by_id.get(frame_id or "")
+        main = self.page.frames.main
+        frame_id = await self.ctx.answer_unless(
+            lambda: main.pending_url, parent.agent.frame_id(holder["id"]), self.page
+        )
+        frame = self.page.frames.by_id.get(frame_id or "")
         url = (frame and (frame.pending_url or frame.url)) or holder["address"] or "about:blank"
         is_in_scope = holder["inside"][max(len(self.query.locator.levels) - 1, 0)]
         loading = SkippedFrame(url, "it has not loaded", True, holder["is_scope"], is_in_scope)
@@ -316,7 +318,7 @@ class _Searcher:
             return dataclasses.replace(final, cause=f"it lies over {_MAX_FRAME_DEPTH} frames deep")
         is_put_off = holder["is_lazy"] and not (frame and (frame.url.removeprefix("about:blank") or frame.pending_url))
         if is_put_off and holder["address"] and self.query.searches_all_hosts:
-            await self.ctx.ask(parent.agent, "loadLazyFrame", holder["id"])
+            await self.ctx.answer(parent.agent.load_lazy_frame(holder["id"]))
             return loading
         try:
             if frame and frame_id and is_count_only:
@@ -334,7 +336,7 @@ class _Searcher:
             view.skipped_frames.append(loading)
         elif holder["is_lazy"] and view.answer["url"] == "about:blank":
             return final
-        elif (document := self.tab.frames.document_of(frame)).proves_no_absence:
+        elif (document := self.page.frames.document_of(frame)).proves_no_absence:
             # A missing advert was searched all the same. A server's error may stand in the place of the target.
             skipped = dataclasses.replace(final, cause=f"it came with status {document.status}")
             view.skipped_frames.append(dataclasses.replace(skipped, is_in_scope=is_in_scope and document.status != 404))

@@ -6,7 +6,7 @@ import asyncio
 import contextlib
 import time
 
-from pytest_aite.browser.agent import Agent
+from pytest_aite.browser.agent.client import Agent
 from pytest_aite.browser.errors import NoAnswer
 from pytest_aite.config.defaults import MIN_LOAD_SECONDS
 from pytest_aite.engine.context.command_context import CommandContext
@@ -21,15 +21,15 @@ _IDLE_SECONDS = 3.0
 
 async def await_settled(ctx: CommandContext, *, awaits_mocks: bool = True) -> bool:
     """Whether there was anything to wait for. That time is not taken from the command's. Raises Failure."""
-    tab, stage, traffic = ctx.tab, ctx.stage, ctx.context.around.traffic
+    page, stage, inflight = ctx.page, ctx.stage, ctx.context.test.inflight
     began = time.monotonic()
     limit, has_waited = began + max(ctx.timeout, MIN_LOAD_SECONDS), False
     while True:
-        tab.raise_if_blocked()
-        changes = [traffic.changes.next(), ctx.context.around.changes.next()]
-        pending = [load for load in traffic.loading.pending(tab.id) if awaits_mocks or not load.is_delayed_by_mock]
-        agent = top_agent(tab)
-        moment = (agent.name, stage.last_action_at, traffic.loading.ended)
+        page.raise_if_blocked()
+        changes = [inflight.changes.next(), ctx.context.changes.next()]
+        pending = [load for load in inflight.loading.pending(page.id) if awaits_mocks or not load.is_delayed_by_mock]
+        agent = top_agent(page)
+        moment = (agent.name, stage.last_action_at, inflight.loading.ended)
         if not pending and moment == stage.settled_at:
             ctx.deadline += time.monotonic() - began
             return has_waited
@@ -42,7 +42,7 @@ async def await_settled(ctx: CommandContext, *, awaits_mocks: bool = True) -> bo
             await asyncio.wait(changes, timeout=seconds, return_when=asyncio.FIRST_COMPLETED)
             continue
         with contextlib.suppress(NoAnswer):
-            await tab.unless_blocked(agent.ask("awaitIdle"), _IDLE_SECONDS, lambda: tab.frames.main.pending_url)
+            await page.unless_blocked(agent.await_idle(), _IDLE_SECONDS, lambda: page.frames.main.pending_url)
         stage.settled_at = moment
 
 

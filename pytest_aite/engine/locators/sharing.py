@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import asyncio
 
-from pytest_aite.browser.agent import Agent
-from pytest_aite.browser.channels.pipe import Json
-from pytest_aite.browser.closed_roots import hand_over_closed_roots
-from pytest_aite.browser.tab import Page
+from pytest_aite.browser.agent.client import Agent
+from pytest_aite.browser.agent.types import Search, SearchAnswer
+from pytest_aite.browser.page import Page
 from pytest_aite.engine.context.command_context import CommandContext
 
 _READING_MS = 1000
@@ -19,27 +18,27 @@ class SharedReading:
 
     def __init__(self, ctx: CommandContext) -> None:
         self._ctx = ctx
-        self._unsent: dict[Agent, tuple[list[Json], asyncio.Task[list[Json]]]] = {}
+        self._unsent: dict[Agent, tuple[list[Search], asyncio.Task[list[SearchAnswer]]]] = {}
         self._sweeps: dict[Agent, asyncio.Task[bool]] = {}
 
-    async def look(self, tab: Page, agent: Agent, search: Json) -> Json:
+    async def look(self, page: Page, agent: Agent, search: Search) -> SearchAnswer:
         """It goes with the others that come in this turn of the loop."""
         if agent not in self._unsent:
-            self._unsent[agent] = [], asyncio.create_task(self._look_for_each(tab, agent))
+            self._unsent[agent] = [], asyncio.create_task(self._look_for_each(page, agent))
         searches, answers = self._unsent[agent]
         place = len(searches)
         searches.append(search)
         return (await answers)[place]
 
-    async def sweep(self, tab: Page, agent: Agent) -> bool:
+    async def sweep(self, page: Page, agent: Agent) -> bool:
         """An agent can take only one sweep at a time."""
         if agent not in self._sweeps or self._sweeps[agent].done():
-            self._sweeps[agent] = asyncio.create_task(self._ctx.answer(hand_over_closed_roots(agent), tab))
+            self._sweeps[agent] = asyncio.create_task(self._ctx.answer(agent.sweep_closed_roots(), page))
         return await self._sweeps[agent]
 
-    async def _look_for_each(self, tab: Page, agent: Agent) -> list[Json]:
+    async def _look_for_each(self, page: Page, agent: Agent) -> list[SearchAnswer]:
         searches, _ = self._unsent.pop(agent)
-        answers: list[Json] = []
+        answers: list[SearchAnswer] = []
         while left := searches[len(answers) :]:
-            answers += await self._ctx.answer(agent.ask("lookForEach", {"searches": left, "ms": _READING_MS}), tab)
+            answers += await self._ctx.answer(agent.query_each(left, _READING_MS), page)
         return answers

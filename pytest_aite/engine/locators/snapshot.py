@@ -44,9 +44,8 @@ class _Snapshot:
     async def lines(self, with_texts: bool) -> list[str]:
         result = await search(self._ctx, Query(), Readiness.NAVIGATED, None)
         lines = [f"# {result.top.answer['title'] or '(no title)'} at {result.top.answer['url']}"]
-        params = {"longList": _LONG_LIST, "firstItems": _FIRST_ITEMS}
         outlines = [
-            (view, await self._ctx.ask(view.agent, "shortOutline", params | {"search": view.search}))
+            (view, await self._ctx.answer(view.agent.short_outline(view.search, _LONG_LIST, _FIRST_ITEMS)))
             for view in result.top.walk()
         ]
         entries = [Match(view, entry) for view, outline in outlines for entry in outline["entries"]]

@@ -6,7 +6,7 @@ import contextlib
 import dataclasses
 import time
 
-from pytest_aite.browser.channels.pipe import Json
+from pytest_aite.browser.agent.types import ListView, Search, VirtualList
 from pytest_aite.browser.errors import BrowserError
 from pytest_aite.engine.context.command_context import CommandContext
 from pytest_aite.engine.context.failure import Failure, RetryLater
@@ -23,31 +23,33 @@ async def list_holding(ctx: CommandContext, result: QueryResult) -> str | None:
     """The opening tag of a list in which scrolling brings up a match. That time is not taken from the command's."""
     began, role = time.monotonic(), dict(result.query.locator.levels[-1]).get("role")
     for view in result.top.walk():
-        scopes = {**view.search, "levels": view.search["levels"][:-1], "inside": view.search["inside"][:-1]}
-        for box in await ctx.ask(view.agent, "partlyDrawnLists", {"search": scopes, "role": role}):
+        scopes: Search = {**view.search, "levels": view.search["levels"][:-1], "inside": view.search["inside"][:-1]}
+        for box in await ctx.answer(view.agent.virtual_lists(scopes, role)):
             try:
                 if await _has_match(ctx, result, view, box):
                     return "a list" if view.is_count_only else f"the list {box['tag']}"
             finally:
                 with contextlib.suppress(BrowserError):
-                    await ctx.ask(view.agent, "scrollListTo", box)
-                    await ctx.ask(view.agent, "readList", box)
+                    await ctx.answer(view.agent.scroll_list_to(box["id"], box["axis"], box["offset"]))
+                    await ctx.answer(view.agent.read_list(box["id"], box["axis"], awaits_change=False))
     ctx.deadline += time.monotonic() - began
     return None
 
 
-async def _has_match(ctx: CommandContext, result: QueryResult, view: FrameResult, box: Json) -> bool:
-    async def show(offset: float, *, awaits_change: bool) -> Json:
-        await ctx.ask(view.agent, "scrollListTo", {**box, "offset": offset})
-        if ctx.context.around.traffic.loading.pending(result.tab.id):
+async def _has_match(ctx: CommandContext, result: QueryResult, view: FrameResult, box: VirtualList) -> bool:
+    async def show(offset: float, *, awaits_change: bool) -> ListView:
+        await ctx.answer(view.agent.scroll_list_to(box["id"], box["axis"], offset))
+        if ctx.context.test.inflight.loading.pending(result.page.id):
             await await_settled(ctx)
-        if (shown := await ctx.ask(view.agent, "readList", {**box, "awaitsChange": awaits_change})) is None:
+        if (
+            shown := await ctx.answer(view.agent.read_list(box["id"], box["axis"], awaits_change=awaits_change))
+        ) is None:
             raise RetryLater(Reason.TIMEOUT, "a list keeps being replaced while it is searched", retry_in=0)
-        return dict(shown)
+        return shown
 
     # One jump tells whether it draws rows there at all, and whether placeholders come first.
     if (trial := await show(box["blank"], awaits_change=True))["is_blank"]:
-        await ctx.ask(view.agent, "noteWholeList", box)
+        await ctx.answer(view.agent.note_whole_list(box["id"], box["axis"]))
         return False
     query, offset = dataclasses.replace(result.query, read=(), limit=0), 0.0
     for _ in range(MAX_SCREENS):

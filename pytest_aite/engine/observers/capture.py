@@ -3,17 +3,15 @@
 from __future__ import annotations
 
 import asyncio
-import base64
 import itertools
 import time
+from typing import Any
 
-from mycdp import page
-
-from pytest_aite.browser.agent import Agent
+from pytest_aite.browser.agent.client import Agent
 from pytest_aite.browser.context import Context
 from pytest_aite.browser.errors import AgentGone, BrowserError, PageClosed, ProtocolError
 from pytest_aite.browser.frames import Frame
-from pytest_aite.browser.tab import Page
+from pytest_aite.browser.page import Page
 from pytest_aite.engine.context.command_context import ANSWER_SECONDS
 from pytest_aite.support.secrets import Secrets
 
@@ -23,13 +21,14 @@ _ATTEMPTS_IN_FRAMES = 3
 
 async def begin_screenshot(context: Context, secrets: Secrets) -> asyncio.Task[bytes]:
     """Returns once the frame that the picture shows has been drawn. Copying and encoding it takes another."""
-    tab, taking = context.tab, asyncio.create_task(take_screenshot(context, secrets))
+    page, taking = context.page, asyncio.create_task(take_screenshot(context, secrets))
     await asyncio.sleep(0)
-    agent = tab.frames.main.agent
+    agent = page.frames.main.agent
     # Masks must stay on until it is done.
-    if agent and not secrets.values and tab.frames.main.pending_url is None:
-        drawn = agent.ask("nextFrame")
-        await asyncio.wait([taking, drawn], return_when=asyncio.FIRST_COMPLETED)
+    if agent and not secrets.values and page.frames.main.pending_url is None:
+        drawn = agent.next_frame()
+        either: list[asyncio.Future[Any]] = [taking, drawn]
+        await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
         if drawn.done() and not drawn.exception():
             return taking
     await asyncio.wait([taking])
@@ -41,21 +40,21 @@ async def take_screenshot(context: Context, secrets: Secrets) -> bytes:
     deadline = time.monotonic() + ANSWER_SECONDS
     attempts = itertools.count()
     while True:
-        tab = context.tab
+        page = context.page
         try:
             seconds = max(deadline - time.monotonic(), 1)
-            return await _attempt(context, tab, secrets, seconds, covers_frames=next(attempts) >= _ATTEMPTS_IN_FRAMES)
+            return await _attempt(context, page, secrets, seconds, covers_frames=next(attempts) >= _ATTEMPTS_IN_FRAMES)
         except (AgentGone, ProtocolError, PageClosed):
             # The page went away meanwhile.
             if time.monotonic() > deadline:
                 raise
-            await asyncio.wait([context.around.changes.next()], timeout=_RETRY_SECONDS)
+            await asyncio.wait([context.changes.next()], timeout=_RETRY_SECONDS)
 
 
-async def _attempt(context: Context, tab: Page, secrets: Secrets, seconds: float, *, covers_frames: bool) -> bytes:
+async def _attempt(context: Context, page: Page, secrets: Secrets, seconds: float, *, covers_frames: bool) -> bytes:
     """With `covers_frames`, every iframe is grey, and so may change as it likes."""
-    tab.raise_if_blocked()
-    frames = tab.frames
+    page.raise_if_blocked()
+    frames = page.frames
 
     def documents() -> object:
         watched = [frames.main] if covers_frames else frames.by_id.values()
@@ -67,17 +66,17 @@ async def _attempt(context: Context, tab: Page, secrets: Secrets, seconds: float
     try:
         if secrets.values:
             _require_maskable(context, frames.main, secrets)
-            masks = asyncio.gather(*(_mask(tab, agent, secrets, covers_frames=covers_frames) for agent in agents))
-            if await tab.unless_blocked(masks, seconds, lambda: documents() != before) is None:
+            masks = asyncio.gather(*(_mask(page, agent, secrets, covers_frames=covers_frames) for agent in agents))
+            if await page.unless_blocked(masks, seconds, lambda: documents() != before) is None:
                 raise AgentGone("the page keeps changing")
-        shot = tab.session.send(page.capture_screenshot("png", optimize_for_speed=True))
-        reply = await tab.unless_blocked(shot, seconds, lambda: frames.main.arrivals != arrivals)
-        if reply is None or documents() != before:
+        shot = page.driver.screenshot()
+        png = await page.unless_blocked(shot, seconds, lambda: frames.main.arrivals != arrivals)
+        if png is None or documents() != before:
             raise AgentGone("the page keeps changing")
-        return base64.b64decode(reply["data"])
+        return png
     finally:
         for agent in agents:
-            agent.ask("unmask")
+            agent.unmask()
 
 
 def _require_maskable(context: Context, main: Frame, secrets: Secrets) -> None:
@@ -91,18 +90,18 @@ def _require_maskable(context: Context, main: Frame, secrets: Secrets) -> None:
         raise AgentGone("secrets could not be masked")
 
 
-async def _mask(tab: Page, agent: Agent, secrets: Secrets, *, covers_frames: bool) -> None:
+async def _mask(page: Page, agent: Agent, secrets: Secrets, *, covers_frames: bool) -> None:
     """An iframe that has no agent to mask what it shows is grey as a whole."""
-    linked = {name for name, frame in tab.frames.by_id.items() if frame.agent and frame.agent.is_linked}
-    iframes = await agent.ask("mask", {"secrets": secrets.needles()})
+    linked = {name for name, frame in page.frames.by_id.items() if frame.agent and frame.agent.is_linked}
+    iframes = await agent.mask(secrets.needles())
     if not covers_frames:
         iframes = [element for element in iframes if await agent.frame_id(element) not in linked]
     if iframes:
-        await agent.ask("maskWhole", iframes)
+        await agent.mask_whole(iframes)
 
 
-def can_be_masked(context: Context, tab: Page) -> bool:
-    return all(_has_its_agent(context, frame) for frame in tab.frames.by_id.values())
+def can_be_masked(context: Context, page: Page) -> bool:
+    return all(_has_its_agent(context, frame) for frame in page.frames.by_id.values())
 
 
 def _has_its_agent(context: Context, frame: Frame) -> bool:

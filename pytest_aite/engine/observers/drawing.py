@@ -7,11 +7,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from pytest_aite.browser.agent.types import Box
+
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-Box = tuple[float, float, float, float]
-"""Left, top, right and bottom, in the viewport's pixels."""
 RED, AMBER, BLUE = "#d1123f", "#a85b00", "#0b57d0"
 _LINE = 4
 _GAP = 4

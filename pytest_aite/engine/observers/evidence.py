@@ -9,7 +9,6 @@ import time
 from typing import TYPE_CHECKING
 
 from pytest_aite.browser.errors import BrowserError
-from pytest_aite.browser.network.journal import RequestRecord
 from pytest_aite.config import dns_server
 from pytest_aite.diagnosis.evidence import Evidence, PageState, Symptom
 from pytest_aite.diagnosis.probe_results import ProbeResults
@@ -22,11 +21,12 @@ from pytest_aite.engine.values.variables import Lacking, Unset
 from pytest_aite.language.plan import Line
 from pytest_aite.results import Reason
 from pytest_aite.results.diagnosis import Blame, Diagnosis, Layer
+from pytest_aite.results.records import RequestRecord, ResourceType
 from pytest_aite.support.urls import url_holds
 
 if TYPE_CHECKING:
     from pytest_aite.browser.context import Context
-    from pytest_aite.browser.tab import Page
+    from pytest_aite.browser.page import Page
     from pytest_aite.engine.observers.highlights import Highlights
 
 _log = logging.getLogger(__name__)
@@ -49,8 +49,8 @@ class EvidenceCollector:
 
     def note_page(self) -> None:
         """Before each command."""
-        tab = _last_tab(self._stage.context) if self._stage.context else None
-        self._url_before = tab.url if tab else ""
+        page = _last_page(self._stage.context) if self._stage.context else None
+        self._url_before = page.url if page else ""
 
     def note(self, line: Line, ctx: CommandContext, began: float, failure: Failure | None) -> Evidence | None:
         """Call it on the browser's loop, so that a failure's evidence is taken before anything more happens."""
@@ -64,7 +64,7 @@ class EvidenceCollector:
             self._timeline.confirm()
         if context and statement.form == "request" and statement.keyword in _CONFIRMING:
             part, status = ctx.command.option("url~"), ctx.command.option("status")
-            for record in context.around.journal.requests():
+            for record in context.test.network.requests():
                 record.is_expected |= status is not None and record.status == status and url_holds(record.url, part)
         return None
 
@@ -78,18 +78,20 @@ class EvidenceCollector:
     def _evidence(self, symptom: Symptom) -> Evidence:
         context = self._stage.context
         if desk := self._stage.desk:
-            sent = tuple(map(copy.copy, desk.journal.requests()))
+            sent = tuple(map(copy.copy, desk.network.requests()))
             return Evidence(
                 symptom, self._timeline.times(), PageState(), sent, (), desk.hosts, tuple(self._setting.config.noise)
             )
         if context is None:
             return Evidence(symptom)
-        requests = tuple(map(copy.copy, context.around.journal.requests()))
+        requests = tuple(map(copy.copy, context.test.network.requests()))
         for record in requests:
-            documents = (tab.frames.documents.get(record.loader) for tab in context.tabs if tab.id == record.tab)
-            record.is_expected |= record.kind == "Document" and any(one and one.is_expected for one in documents)
+            documents = (page.frames.documents.get(record.loader) for page in context.pages if page.id == record.tab)
+            record.is_expected |= record.kind is ResourceType.DOCUMENT and any(
+                one and one.is_expected for one in documents
+            )
         requests += self._writes_of_others()
-        messages, noise = tuple(context.around.console.messages()), tuple(self._setting.config.noise)
+        messages, noise = tuple(context.test.console.messages()), tuple(self._setting.config.noise)
         return Evidence(symptom, self._timeline.times(), _page_of(context), requests, messages, context.hosts, noise)
 
     def _writes_of_others(self) -> tuple[RequestRecord, ...]:
@@ -98,13 +100,13 @@ class EvidenceCollector:
             dataclasses.replace(record, profile=stage.profile)
             for stage in self._stages
             if stage is not self._stage and stage.context
-            for record in stage.context.around.journal.requests()
+            for record in stage.context.test.network.requests()
             if is_write(record)
         )
 
     def _symptom(self, ctx: CommandContext, began: float, failure: Failure) -> Symptom:
         command, statement = ctx.command, ctx.command.statement
-        downloads = self._stage.context.downloads.of_step if self._stage.context else []
+        downloads = self._stage.context.test.downloads.of_step if self._stage.context else []
         refused = next((one for one in downloads if one.refusal and statement.form == "download"), None)
         is_of_request = statement.form == "request" and statement.keyword != "request"
         is_of_data = isinstance(failure, Lacking) or (
@@ -173,16 +175,16 @@ def _words_of(ctx: CommandContext) -> str:
     return " ".join(str(value) for locator in ctx.command.locators for level in locator.levels for _, value in level)
 
 
-def _last_tab(context: Context) -> Page | None:
+def _last_page(context: Context) -> Page | None:
     try:
-        return context.tab
+        return context.page
     except BrowserError:
         return context.visited[-1] if context.visited else None
 
 
 def _page_of(context: Context) -> PageState:
-    if not (tab := _last_tab(context)):
+    if not (page := _last_page(context)):
         return PageState()
-    main = tab.frames.main
-    loaders = frozenset(frame.loader for frame in tab.frames.by_id.values())
-    return PageState(tab.url, tab.id, loaders, main.loader, main.is_error_page)
+    main = page.frames.main
+    loaders = frozenset(frame.loader for frame in page.frames.by_id.values())
+    return PageState(page.url, page.id, loaders, main.loader, main.is_error_page)

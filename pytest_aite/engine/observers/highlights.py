@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 from dataclasses import dataclass, field
 
+from pytest_aite.browser.agent.types import Box
 from pytest_aite.browser.errors import BrowserError
 from pytest_aite.engine.actions.input.actionability import Actionability, ElementHandle, scroll_into_view
 from pytest_aite.engine.context.command import Locator
@@ -14,7 +15,7 @@ from pytest_aite.engine.locators.lookup import is_renaming, look_alike_of
 from pytest_aite.engine.locators.readiness import Readiness, top_agent
 from pytest_aite.engine.locators.search import FrameResult, Match, Query, QueryResult, search_as_it_is
 from pytest_aite.engine.locators.wording import target_for
-from pytest_aite.engine.observers.drawing import AMBER, BLUE, RED, Box, Highlight
+from pytest_aite.engine.observers.drawing import AMBER, BLUE, RED, Highlight
 from pytest_aite.language.grammar import Family
 from pytest_aite.language.verbs import VERBS
 from pytest_aite.results import Reason
@@ -110,34 +111,34 @@ async def _mark(
     if matches and may_scroll and not highlights.outlines and not await _is_in_view(ctx, matches[0]):
         await scroll_into_view(ctx, matches[0].view, matches[0].facts["id"], "center")
         for _ in range(5 if matches[0].view.parent else 0):
-            await ctx.ask(top_agent(ctx.tab), "nextFrame")
+            await ctx.answer(top_agent(ctx.page).next_frame())
     for number, match in enumerate(matches, 1):
-        if box := await _on_top(ctx, match.view, await ctx.ask(match.view.agent, "boxOf", match.facts["id"])):
+        if box := await _on_top(ctx, match.view, await ctx.answer(match.view.agent.box_of(match.facts["id"]))):
             highlights.outlines.append(Highlight(box, label if len(matches) == 1 else f"match {number}", colour))
 
 
 async def _is_in_view(ctx: CommandContext, match: Match) -> bool:
-    aim = await Actionability(ctx).aim(ElementHandle("it", ctx.tab, match.view, match.facts, is_searched=False))
+    aim = await Actionability(ctx).aim(ElementHandle("it", ctx.page, match.view, match.facts, is_searched=False))
     return bool(aim.top["points"])
 
 
 async def _cover_of(ctx: CommandContext, match: Match) -> Box | None:
     """The cover may lie in the element's own frame, or over a frame round it."""
     view, element = match.view, match.facts["id"]
-    box = await ctx.ask(view.agent, "boxOf", element)
+    box = await ctx.answer(view.agent.box_of(element))
     while box:
         point = [(box[0] + box[2]) / 2, (box[1] + box[3]) / 2]
-        if cover := await ctx.ask(view.agent, "coverBox", {"id": element, "point": point}):
+        if cover := await ctx.answer(view.agent.cover_box(element, point)):
             return await _on_top(ctx, view, cover)
         if not view.parent or not view.holder:
             break
         element, view = view.holder["id"], view.parent
-        box = await ctx.ask(view.agent, "boxThroughFrame", {"id": element, "box": box})
+        box = await ctx.answer(view.agent.box_through_frame(element, box))
     return None
 
 
 async def _on_top(ctx: CommandContext, view: FrameResult, box: Box | None) -> Box | None:
     while box and view.parent and view.holder:
-        box = await ctx.ask(view.parent.agent, "boxThroughFrame", {"id": view.holder["id"], "box": box})
+        box = await ctx.answer(view.parent.agent.box_through_frame(view.holder["id"], box))
         view = view.parent
     return box

@@ -70,7 +70,7 @@ def signing_in(performer: CommandRunner, seat: Seat, head: Statement) -> Iterato
             with contextlib.suppress(Failure, BrowserError):
                 performer.seats.open(seat)
                 assert seat.stage.context
-                pool.run(seat.stage.context.forget_session(seat.stage.base_url))
+                pool.run(seat.stage.context.clear_storage_state(seat.stage.base_url))
         yield PlannedStep(f"Sign in as {seat.name}", head, lines, is_sign_in=True)
 
 

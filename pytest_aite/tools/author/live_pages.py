@@ -62,7 +62,7 @@ def _links(performer: CommandRunner) -> list[str]:
     links: list[str] = []
     with contextlib.suppress(BrowserError, Failure, RetryLater, ValueError):
         result = performer.setting.shared.pool.run(search(performer.reading(), _LINKS, Readiness.ANY, None))
-        here = result.tab.url
+        here = result.page.url
         for match in result.matches:
             link, words = urldefrag(urljoin(here, match["attribute"]))[0], f"{match['attribute']} {match['text']}"
             is_plain = urlsplit(link)[:2] == urlsplit(here)[:2] and not urlsplit(link).query and link != here

@@ -9,7 +9,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from pytest_aite.browser.errors import LaunchError
-from pytest_aite.browser.finding import find_chrome
 from pytest_aite.browser.process import LaunchOptions, external_launch
 from pytest_aite.config import (
     AiteConfig,
@@ -21,6 +20,7 @@ from pytest_aite.config import (
     find_root,
     load_config,
 )
+from pytest_aite.drivers.chromium.finding import find_chrome
 from pytest_aite.language.errors import ScriptError
 from pytest_aite.support.errors import UserError
 from pytest_aite.support.system import posix
@@ -58,8 +58,8 @@ class AuthoringProject:
         return Conversation(self.root, self.config, self.model, self.app_name, guarded)
 
     def launch(self, *, headed: bool = False) -> LaunchOptions:
-        foreign = None if self.chrome else external_launch(self.config, self.root)
-        return foreign or LaunchOptions(
+        external = None if self.chrome else external_launch(self.config, self.root)
+        return external or LaunchOptions(
             find_chrome(self.chrome, self.config.chrome), chrome_arguments(self.config), headed
         )
 

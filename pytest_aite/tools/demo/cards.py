@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from markupsafe import Markup
-from mycdp import dom, emulation, page
 from PIL import Image, ImageOps
 
-from pytest_aite.browser.chrome import Chrome
+from pytest_aite.browser.browser import Browser
+from pytest_aite.browser.downloads import Downloads
+from pytest_aite.browser.scope import TestScope
 from pytest_aite.engine.observers.capture import take_screenshot
 from pytest_aite.support.secrets import Secrets
 from pytest_aite.tools.demo.manifest import TILE
@@ -48,15 +49,13 @@ class Card:
         return cls(_STYLE + _CARD.format(text=text, colour=NEUTRAL, size=8 if len(text) < 80 else 5), size)
 
 
-async def draw(chrome: Chrome, signs: dict[Path, Card]) -> None:
+async def draw(chrome: Browser, signs: dict[Path, Card]) -> None:
     """Raises BrowserError or OSError."""
-    context = await chrome.new_context(TILE, next(iter(signs)).parent)
+    context = await chrome.new_context(TILE, TestScope(Downloads(next(iter(signs)).parent)))
     try:
-        session = context.tab.session
-        await session.send(emulation.set_default_background_color_override(dom.RGBA(0, 0, 0, 0)))
         for path, sign in signs.items():
             await context.resize(sign.size)
-            await session.send(page.set_document_content(page.FrameId(context.tab.id), sign.markup))
+            await context.page.driver.set_content(sign.markup)
             picture = Image.open(io.BytesIO(await take_screenshot(context, Secrets())))
             (picture if path.suffix == ".png" else picture.convert("RGB")).save(path, quality=_QUALITY)
     finally:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import base64
 import contextlib
 import queue
 import threading
@@ -18,15 +17,15 @@ class FrameWriter:
         self.dropped = 0
         self.error: OSError | None = None
         self._take, self._folder = take, folder
-        self._waiting: queue.Queue[tuple[float, str] | None] = queue.Queue(_MAX_WAITING)
+        self._waiting: queue.Queue[tuple[float, bytes] | None] = queue.Queue(_MAX_WAITING)
         self._writer = threading.Thread(target=self._write, name="pytest-aite-reel", daemon=True)
         self._writer.start()
 
-    def add(self, at: float, encoded: str) -> None:
+    def add(self, at: float, jpeg: bytes) -> None:
         """When the queue is full its oldest frame goes, since the newest may be the last for a long time."""
         while True:
             try:
-                self._waiting.put_nowait((at, encoded))
+                self._waiting.put_nowait((at, jpeg))
                 return
             except queue.Full:
                 with contextlib.suppress(queue.Empty):
@@ -44,7 +43,7 @@ class FrameWriter:
             try:
                 if not self.error:
                     (self._take / self._folder).mkdir(parents=True, exist_ok=True)
-                    (self._take / file).write_bytes(base64.b64decode(frame[1]))
+                    (self._take / file).write_bytes(frame[1])
                     self.stills.append((frame[0], file))
             except OSError as error:
                 self.error = error

@@ -11,7 +11,7 @@ from pathlib import Path
 from weakref import WeakKeyDictionary
 
 from pytest_aite.browser.errors import BrowserError
-from pytest_aite.browser.mouse import Point
+from pytest_aite.browser.input import Point
 from pytest_aite.browser.pool import Pool
 from pytest_aite.config.demo import Demo
 from pytest_aite.engine.context.command_context import CommandContext, Stage
@@ -197,9 +197,9 @@ class Pacer:
 
     async def _roll_when_settled(self, camera: Screencast, stage: Stage) -> None:
         assert stage.context
-        traffic, began = stage.context.around.traffic, time.monotonic()
+        inflight, began = stage.context.test.inflight, time.monotonic()
         while (now := time.monotonic()) < began + _MAX_SETTLING_SECONDS:
-            if not traffic.open and now > max(began, traffic.quiet_since) + _QUIET_SECONDS:
+            if not inflight.open and now > max(began, inflight.quiet_since) + _QUIET_SECONDS:
                 break
             await asyncio.sleep(_QUIET_SECONDS / 3)
         await self._roll(camera)
@@ -242,7 +242,7 @@ class Pacer:
             filming[1].has_dwelt = True
             await _pause(ctx, self._style.settle_ms / 1000)
             if will_press:
-                filming[0].ask("pulseCursor", self._style.pulse_ms)
+                filming[0].ask(lambda agent: agent.pulse_cursor(self._style.pulse_ms))
                 await _pause(ctx, self._style.pulse_ms / 1000)
 
     async def follow(self, ctx: CommandContext, point: Point) -> None:
@@ -276,13 +276,13 @@ def _opens_with_actions(step: PlannedStep, opening: Line) -> bool:
 
 def _has_page(stage: Stage) -> bool:
     with contextlib.suppress(BrowserError):
-        return stage.context is not None and stage.context.tab.url != "about:blank"
+        return stage.context is not None and stage.context.page.url != "about:blank"
     return False
 
 
 async def _move(ctx: CommandContext, camera: Screencast, point: Point, seconds: float) -> None:
     camera.scene["cursor"] = list(point)
-    camera.ask("moveCursor", {"point": list(point), "ms": seconds * 1000})
+    camera.ask(lambda agent: agent.move_cursor(list(point), seconds * 1000))
     await _pause(ctx, seconds)
 
 

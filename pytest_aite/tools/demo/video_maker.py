@@ -9,9 +9,9 @@ import shutil
 from collections.abc import Iterable, Iterator, Sequence
 
 from pytest_aite.browser.errors import BrowserError
-from pytest_aite.browser.finding import find_chrome
 from pytest_aite.browser.process import LaunchOptions
 from pytest_aite.config import chrome_arguments
+from pytest_aite.drivers.chromium.finding import find_chrome
 from pytest_aite.engine.context.artifacts import folder_name
 from pytest_aite.engine.context.options import RunOptions
 from pytest_aite.results import Reason, Status, TestResult, Video
@@ -160,9 +160,9 @@ class VideoMaker:
             pool = self._setting.shared.pool
             launch, config = self._setting.launch_with_hosts(), self._setting.config
             own = (
-                LaunchOptions(find_chrome(None, config.chrome), chrome_arguments(config)) if launch.foreign else launch
+                LaunchOptions(find_chrome(None, config.chrome), chrome_arguments(config)) if launch.external else launch
             )
-            chrome = pool.chrome(own)
+            chrome = pool.browser(own)
             pool.run(cards.draw(chrome, {self._folder / file: sign for file, sign in wanted.items()}))
         clips = {name: self._clip(name, [f"{_WORK}/{name}.jpg"] * ticks_in(style.card_ms / 1000)) for name in titles}
         self._take.title_seconds = style.card_ms / 1000 * ("title" in titles)

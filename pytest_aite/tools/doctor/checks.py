@@ -9,13 +9,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from pytest_aite.browser.chrome import FIRST_VERSION_FOR_EXTENSION
 from pytest_aite.browser.errors import LaunchError
-from pytest_aite.browser.finding import find_chrome, is_named_as_shell
 from pytest_aite.browser.process import LaunchOptions, external_launch
 from pytest_aite.browser.profiles import read_state, user_of
-from pytest_aite.browser.snaps import snap_of
 from pytest_aite.config import AiteConfig, ConfigError, chrome_arguments, load_config
+from pytest_aite.drivers.chromium.browser import FIRST_VERSION_FOR_EXTENSION, ChromiumBrowser
+from pytest_aite.drivers.chromium.finding import find_chrome, is_named_as_shell
+from pytest_aite.drivers.chromium.snaps import snap_of
 from pytest_aite.engine.context.failure import Failure
 from pytest_aite.engine.runner.runner import TestRunner
 from pytest_aite.engine.runner.sign_in import login_lines
@@ -63,8 +63,8 @@ def examine(root: Path, chrome: str | None) -> Iterator[DoctorResult]:
         fix = error.fix or "Install Chrome or Chromium, or name one with --chrome or AITE_CHROME."
         yield DoctorResult("Chrome", "FAIL", error.cause, fix)
     yield from _of_results(root / "results")
-    if foreign := external_launch(config, root):
-        yield _of_app(root, config, foreign)
+    if external := external_launch(config, root):
+        yield _of_app(root, config, external)
     with standalone_browser(root, config, LaunchOptions(""), None) as player:
         yield from (_of_profile(player, name) for name in config.profiles)
     try:
@@ -81,10 +81,11 @@ def _of_chrome(config: AiteConfig, launch: LaunchOptions) -> Iterator[DoctorResu
     ):
         Path(folder, "page.html").write_text(_PAGE, encoding="utf-8")
         player.play([step_of(_TRIAL, "doctor.aite", 1, player.performer.linker, ())])
-        chrome = player.performer.seat.chrome
-        assert chrome
+        browser = player.performer.seat.chrome
+        chrome = browser and browser.driver
+        assert isinstance(chrome, ChromiumBrowser)
         yield DoctorResult("Chrome", "ok", f"{chrome.version}, at {launch.program}")
-        if bridge := chrome.carrier.bridge:
+        if bridge := chrome.loader.bridge:
             yield DoctorResult("extension", "ok", "it is loaded")
             sound = DoctorResult("bridge", "ok", "the extension is connected")
             lost = DoctorResult("bridge", "FAIL", "the extension has lost it", "Let Chrome connect to 127.0.0.1.")

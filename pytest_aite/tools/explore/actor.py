@@ -5,12 +5,12 @@ from __future__ import annotations
 import contextlib
 import time
 from collections.abc import Awaitable, Callable, Iterable, Iterator
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from pytest_aite.audit.safety import destructive_actions_of_text
+from pytest_aite.browser.agent.client import Agent
 from pytest_aite.browser.context import Context
 from pytest_aite.browser.errors import BrowserError
-from pytest_aite.browser.network import gating, outgoing
 from pytest_aite.config.defaults import MIN_LOAD_SECONDS
 from pytest_aite.engine.context.command import Locator
 from pytest_aite.engine.context.command_context import CommandContext, failure_for
@@ -54,7 +54,7 @@ def closing_pages(player: TestRunner) -> Iterator[None]:
         yield
     finally:
         for context in performer.seats.contexts():
-            performer.setting.shared.pool.run(outgoing.stop_senders(context))
+            performer.setting.shared.pool.run(context.driver.stop_sending())
         performer.seats.close()
 
 
@@ -91,12 +91,12 @@ class Actor:
             raise ActionFailed(self.played[-1] if self.played else "", failure) from None
 
     async def _set_gate(self, ctx: CommandContext) -> None:
-        ctx.context.around.gate = self.gate.lets_navigate
-        ctx.context.around.observers.append(self.gate.observe)
+        ctx.context.test.may_navigate = self.gate.lets_navigate
+        ctx.context.test.page_listeners.append(self.gate.observe)
         if not self.scope.submits:
-            outgoing.mute_sockets(ctx.tab.session, self.gate.note_message)
-        await outgoing.judge_requests(ctx.context.pipe, self.gate.decide)
-        await gating.intercept(ctx.tab.session)
+            ctx.context.driver.mute_sockets(self.gate.note_message)
+        await ctx.context.driver.route_all(self.gate.route)
+        await ctx.context.update_interception()
 
     def do(self, command: str) -> None:
         """Raises Stumble."""
@@ -120,7 +120,7 @@ class Actor:
     def _answer_dialogs(self) -> None:
         """A question gets a no, unless it is about leaving the page or about a deed that the config allows."""
         for _ in range(_MAX_DIALOGS):
-            if not (dialogs := self.context.around.dialogs):
+            if not (dialogs := self.context.dialogs):
                 return
             dialog = dialogs[0]
             objection = self.scope.objection_to_words(dialog.message)
@@ -154,9 +154,9 @@ class Actor:
         self.gate.forget()
 
     async def _tidy(self, ctx: CommandContext) -> None:
-        await ctx.context.keep_one_tab()
+        await ctx.context.keep_one_page()
         await self.kept_storage.forget_the_rest(ctx, self.scope)
-        ctx.tab.mouse.move(_OFF_THE_PAGE)
+        ctx.page.mouse.move(_OFF_THE_PAGE)
 
     def replay(self, commands: Iterable[str]) -> None:
         """Raises Stumble."""
@@ -171,26 +171,26 @@ class Actor:
         """It would hold open the menu that lies where the last page's link was."""
 
         async def move(ctx: CommandContext) -> None:
-            ctx.tab.mouse.move(_OFF_THE_PAGE)
+            ctx.page.mouse.move(_OFF_THE_PAGE)
 
         self.run(move)
 
     def abandon_tab(self) -> None:
-        self.run(lambda ctx: ctx.context.keep_one_tab(is_new=True))
+        self.run(lambda ctx: ctx.context.keep_one_page(is_new=True))
 
-    def ask(self, method: str, params: object) -> Any:
-        return self.run(lambda ctx: ask_at_length(ctx, method, params))
+    def ask(self, question: Callable[[Agent], Awaitable[T]]) -> T:
+        return self.run(lambda ctx: ask_at_length(ctx, question))
 
     def targets(self, elements: Iterable[int]) -> dict[int, str]:
         """Those for which there is none are left out. Raises Stumble."""
         ids = list(dict.fromkeys(elements))
-        found = self.ask("targetsFor", {"ids": ids, "testid": self.performer.stage.testid_attribute}) if ids else []
+        found = self.ask(lambda agent: agent.targets_for(ids, self.performer.stage.testid_attribute)) if ids else []
         locators = (levels and Locator(tuple(tuple(map(tuple, level)) for level in levels)) for levels in found)
         return {number: str(locator) for number, locator in zip(ids, locators, strict=True) if locator}
 
     def picture(self, element: int = 0, label: str = "") -> bytes | None:
         try:
-            box = self.ask("boxInView", element) if element else None
+            box = self.ask(lambda agent: agent.box_in_view(element)) if element else None
             png = self.run(lambda ctx: take_screenshot(ctx.context, self.secrets))
         except ActionFailed:
             return None

@@ -80,7 +80,7 @@ class Authenticator:
 
     def is_shut_out(self, glance: PageSnapshot | None) -> bool:
         driver = self._driver
-        frames = driver.context.tab.frames
+        frames = driver.context.page.frames
         is_sent_away = any(is_sign_in(url) or names_a_way_back(url) for url in driver.gate.turned_back)
         return is_sent_away or frames.document_of(frames.main).status == 401 or bool(glance and sign_in_fields(glance))
 

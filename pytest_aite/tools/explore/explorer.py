@@ -17,6 +17,7 @@ from pytest_aite.engine.observers.audit.inspector import Inspector
 from pytest_aite.engine.observers.audit.links import LinkChecker
 from pytest_aite.engine.runner.runner import TestRunner
 from pytest_aite.results import Reason
+from pytest_aite.results.network_errors import NetworkErrorKind, kind_of
 from pytest_aite.support.url_purposes import is_sign_in
 from pytest_aite.tools.explore.actor import ActionFailed, Actor, goto
 from pytest_aite.tools.explore.authenticator import Authenticator, Credentials
@@ -96,7 +97,7 @@ class Explorer:
         try:
             self._try(move, minds_sign_in=self._porter.has_identity)
         except SignedOut:
-            self._sign_in(move.url or self._driver.context.tab.url)
+            self._sign_in(move.url or self._driver.context.page.url)
             # If it asks again, that is what this move leads to.
             self._try(move, minds_sign_in=False)
         found.moves += 1
@@ -137,7 +138,7 @@ class Explorer:
         is_beyond_use = (
             failure.is_page_hung or failure.reason in (Reason.CRASHED, Reason.DIALOG) or not driver.context.open_pages
         )
-        is_refused = "ERR_CONNECTION_REFUSED" in failure.message
+        is_refused = kind_of(failure.network_error) is NetworkErrorKind.REFUSED
         # A write that the page sent by itself is seldom why a command failed, and must not hide the real cause.
         stopped = [one for one in gate.stopped if one.was_pressed or one.reason != NEEDS_SUBMIT]
         if gate.turned_back or stopped:

@@ -147,7 +147,7 @@ class Mover:
             self._travel(page, way)
 
     def _play(self, commands: list[str]) -> PageFacts:
-        document = self.driver.context.tab.frames.main.loader
+        document = self.driver.context.page.frames.main.loader
         for command in commands:
             try:
                 self.driver.do(command)

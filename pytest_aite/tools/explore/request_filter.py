@@ -6,21 +6,23 @@ import re
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from enum import Enum, auto
 
 from pytest_aite.audit.safety import destructive_actions_of_url
 from pytest_aite.audit.writes import is_reading, method_meant
-from pytest_aite.browser.channels.pipe import Json, Session
-from pytest_aite.browser.network.gating import body_of
-from pytest_aite.browser.network.outgoing import RouteDecision
-from pytest_aite.browser.tab import Page
+from pytest_aite.browser import events
+from pytest_aite.browser.network import mocks
+from pytest_aite.browser.network.routes import HeldRequest, Route
+from pytest_aite.browser.page import Page
+from pytest_aite.results.records import ResourceType
 from pytest_aite.support.hosts import Hosts
 from pytest_aite.support.url_purposes import is_sign_in, is_telemetry
 from pytest_aite.support.urls import is_same_site, origin_of, parts_of
 from pytest_aite.tools.explore.scope import NEEDS_SUBMIT, ExploreScope
 
-_ACTING_KINDS = ("Document", "XHR", "Fetch", "Ping", "Other")
+_ACTING_KINDS = (ResourceType.DOCUMENT, ResourceType.XHR, ResourceType.FETCH, ResourceType.BEACON, ResourceType.OTHER)
 """An image or a script may be called "delete" and do nothing."""
-_UNANSWERED_KINDS = ("Ping", "CSPViolationReport")
+_UNANSWERED_KINDS = (ResourceType.BEACON, ResourceType.CSP_REPORT)
 _RENEWAL_PATH = re.compile(r"(auth|oauth2?|session|jwt|token)[/_-](refresh|renew)|refresh[_-]?token", re.IGNORECASE)
 _RENEWAL_BODY = re.compile(r"grant_type\W{1,4}refresh_token")
 _SIGN_IN_STEP = re.compile(r"(?<![a-z])(auth|callback|csrf|sessions?|token)(?![a-z])|[?&#]code=", re.IGNORECASE)
@@ -59,23 +61,34 @@ class RequestFilter:
     def forget(self) -> None:
         self.has_pressed, self.stopped, self.unnoticed, self.turned_back, self.popped_up = False, [], [], [], []
 
-    def lets_navigate(self, tab: Page, paused: Json) -> bool:
-        url = paused["request"]["url"]
+    def lets_navigate(self, page: Page, request: HeldRequest) -> bool:
+        url = request.url
         is_outside = self.hosts.refuses(url) if self.is_signing_in else not self._scope.holds(url)
-        if is_outside and paused.get("frameId") == tab.id:
-            self.turned_back += [url] * (not tab.is_pop_up)
+        if is_outside and request.frame == page.id:
+            self.turned_back += [url] * (not page.is_pop_up)
             return False
         return True
 
-    def decide(self, paused: Json) -> RouteDecision:
-        request, kind, scope = paused["request"], paused["resourceType"], self._scope
-        url, body = request["url"], body_of(request)
-        method = method_meant(request["method"], url, request["headers"])
+    def route(self, route: Route) -> None:
+        request = route.request
+        match self.decide(request) if request.url.startswith("http") else RouteDecision.SEND:
+            case RouteDecision.SEND:
+                route.resume()
+            case RouteDecision.ABORT:
+                route.abort()
+            case RouteDecision.ANSWER:
+                mocks.answer([mocks.Mock("", request.method, "", 200, "{}", 0)], route)
+
+    def decide(self, request: HeldRequest) -> RouteDecision:
+        url, body, kind, scope = request.url, request.body, request.type, self._scope
+        method = method_meant(request.method, url, request.headers)
         writes = not is_reading(method, url, body)
         is_held = writes and not scope.submits
         if not is_held and (self.is_signing_in or kind not in _ACTING_KINDS):
             return RouteDecision.SEND
-        may_be_telemetry = kind != "Document" and method != "DELETE" and "delete" not in destructive_actions_of_url(url)
+        may_be_telemetry = (
+            kind is not ResourceType.DOCUMENT and method != "DELETE" and "delete" not in destructive_actions_of_url(url)
+        )
         if may_be_telemetry and is_telemetry(url, is_own=is_same_site(url, scope.start), is_write=writes):
             if is_held and not (self.is_signing_in and is_sign_in(url)):
                 self.unnoticed.append(Stopped(method, url, NEEDS_SUBMIT, was_pressed=False))
@@ -111,17 +124,16 @@ class RequestFilter:
         is_named_so = any(is_sign_in(one) or _SIGN_IN_STEP.search(one) for one in (url, self._page_url))
         return self.has_pressed or self.is_playing_login() or is_abroad or is_named_so or "grant_type" in body
 
-    def observe(self, tab: Page, session: Session, method: str, event: Json) -> None:
-        if method == "Page.windowOpen":
-            self.popped_up.append(event["url"])
-        # What a new page sends as it loads is its own doing, though a press has led to it.
-        elif method == "Page.frameNavigated" and event["frame"]["id"] == tab.id and not tab.is_pop_up:
-            self.has_pressed, self._page_url, self.loaded_at = False, tab.url, time.monotonic()
-        elif method == "Page.navigatedWithinDocument" and event["frameId"] == tab.id and self.is_signing_in:
-            self.has_pressed, self._page_url = False, event["url"]
-        # This event comes only for what really goes to a server.
-        elif method == "Network.requestWillBeSentExtraInfo":
-            host = event["headers"].get("Host") or event["headers"].get(":authority", "")
+    def observe(self, page: Page, event: events.Event) -> None:
+        if isinstance(event, events.WindowOpened):
+            self.popped_up.append(event.url)
+        # What a new page sends as it loads is its own doing, though a click has led to it.
+        elif isinstance(event, events.NavigationCommitted) and event.frame == page.id and not page.is_pop_up:
+            self.has_pressed, self._page_url, self.loaded_at = False, page.url, time.monotonic()
+        elif isinstance(event, events.NavigatedWithinDocument) and event.frame == page.id and self.is_signing_in:
+            self.has_pressed, self._page_url = False, event.url
+        elif isinstance(event, events.RequestSent):
+            host = event.headers.get("Host") or event.headers.get(":authority", "")
             if origin_of(self._scope.start).endswith(f"//{host}"):
                 self.count()
 
@@ -131,3 +143,10 @@ class RequestFilter:
     def delay(self) -> float:
         """Seconds until the requests so far are within the rate."""
         return max(0.0, self._due - time.monotonic())
+
+
+class RouteDecision(Enum):
+    SEND = auto()
+    ABORT = auto()
+    ANSWER = auto()
+    """It is not sent, and the page is told that it succeeded."""

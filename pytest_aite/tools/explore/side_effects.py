@@ -6,7 +6,7 @@ import math
 
 from pytest_aite.audit.catalogue import RuleViolation
 from pytest_aite.audit.visit import Visit
-from pytest_aite.browser.console import ConsoleMessage
+from pytest_aite.results.records import ConsoleMessage
 from pytest_aite.tools.explore.request_filter import RequestFilter
 
 _OF_MISSING_DATA = ("error-on-load", "endless-loading", "near-empty")

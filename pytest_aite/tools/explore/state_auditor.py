@@ -51,9 +51,9 @@ def signature_of(page: PageSnapshot) -> str:
         for one in page.controls
         if one.is_reachable
     }
-    tabs = [one.name for one in page.controls if one.role == "tab" and one.is_current]
+    pages = [one.name for one in page.controls if one.role == "tab" and one.is_current]
     opened = [one.name for one in page.controls if one.is_expanded]
-    marks: list[object] = [page.url.removesuffix("#"), purposes.plain(page.heading), sorted(controls), tabs, opened]
+    marks: list[object] = [page.url.removesuffix("#"), purposes.plain(page.heading), sorted(controls), pages, opened]
     marks += [[purposes.plain(one.name) for one in page.dialogs], any(one.is_error for one in page.messages)]
     return hashlib.sha256(ascii(marks).encode()).hexdigest()[:16]
 
@@ -88,7 +88,7 @@ class StateAuditor:
 
     def audit_events(self, attempt: Attempt, *, frozen_for: float = 0) -> None:
         """For a page that cannot be read."""
-        visit = self.events(PageSnapshot(url=self.driver.context.tab.url))
+        visit = self.events(PageSnapshot(url=self.driver.context.page.url))
         visit.frozen_for = frozen_for
         self._note(attempt, visit, has_picture=not frozen_for)
 

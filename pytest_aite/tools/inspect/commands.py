@@ -10,9 +10,9 @@ from pathlib import Path
 from urllib.parse import quote
 
 from pytest_aite.browser.errors import LaunchError
-from pytest_aite.browser.finding import find_chrome
 from pytest_aite.browser.process import LaunchOptions, external_launch
 from pytest_aite.config import ConfigError, checked_base_url, chrome_arguments, find_root, load_config
+from pytest_aite.drivers.chromium.finding import find_chrome
 from pytest_aite.engine.commands.runner import CommandRunner
 from pytest_aite.engine.context.failure import Failure
 from pytest_aite.engine.standalone import SETTLE, opening_of, standalone_browser
@@ -28,7 +28,7 @@ from pytest_aite.support.text import printable
 
 def snapshot_lines(url: str | None, base_url: str | None, viewport: str | None, chrome: str | None) -> list[str]:
     with _browser(base_url, chrome) as performer:
-        if not url and not performer.setting.launch().foreign:
+        if not url and not performer.setting.launch().external:
             raise UserError("give an address, a path on the base URL, or an HTML file")
         if viewport:
             performer.seats.set_viewport(kinds.VIEWPORT.read(viewport))
@@ -54,8 +54,8 @@ def _browser(base_url: str | None, chrome: str | None) -> Iterator[CommandRunner
     here = Path.cwd()
     try:
         config = load_config(find_root(here))
-        foreign = None if chrome else external_launch(config, find_root(here))
-        launch = foreign or LaunchOptions(find_chrome(chrome, config.chrome), chrome_arguments(config))
+        external = None if chrome else external_launch(config, find_root(here))
+        launch = external or LaunchOptions(find_chrome(chrome, config.chrome), chrome_arguments(config))
         with standalone_browser(
             here, config, launch, checked_base_url(base_url) if base_url else config.base_url
         ) as player:

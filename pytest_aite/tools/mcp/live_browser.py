@@ -45,7 +45,7 @@ class LiveBrowser:
         if profile:
             self._config.profile_named(profile)
         launch = self._launch()
-        if not (url := url or (None if launch.foreign else self._base_url)) and not launch.foreign:
+        if not (url := url or (None if launch.external else self._base_url)) and not launch.external:
             raise ConfigError("give an address, since the config has no base URL")
         player = self._cleanups.enter_context(
             standalone_browser(self._root, self._config, launch, self._base_url, profile)

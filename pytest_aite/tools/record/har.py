@@ -3,18 +3,18 @@
 from __future__ import annotations
 
 import asyncio
+import functools
 import importlib.metadata
 import json
 from collections import deque
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from urllib.parse import parse_qsl, urlsplit
 
-from mycdp import network
-
-from pytest_aite.browser.channels.pipe import Json, Session
-from pytest_aite.browser.network.journal import API_KINDS, HARMLESS_HEADERS
+from pytest_aite.browser import events
+from pytest_aite.browser.agent.types import Json
+from pytest_aite.results.records import API_TYPES, HARMLESS_HEADERS, ResourceType
 from pytest_aite.support.credentials import HIDDEN, is_credential_name, redact_text, redact_urls
 
 MAX_EXCHANGES = 5000
@@ -27,20 +27,19 @@ Redact = Callable[[str], str]
 class HarEntry:
     seconds: float
     """Since the recording began."""
-    sent: Json
-    """Chrome's event."""
-    reply: Json = field(default_factory=dict)
+    request: events.RequestStarted
+    response: events.Response | None = None
     ended: float | None = None
     body: str | None = None
 
     @property
     def is_api_call(self) -> bool:
-        return self.sent.get("type") in API_KINDS
+        return self.request.type in API_TYPES
 
     def in_brief(self, redact: Redact) -> str:
-        request = self.sent["request"]
-        path = urlsplit(redact(request["url"]))._replace(scheme="", netloc="").geturl()
-        return f"{request['method']} {redact_urls(path)[:200]} {self.reply.get('status', 'no reply')}"
+        path = urlsplit(redact(self.request.url))._replace(scheme="", netloc="").geturl()
+        outcome = self.response.status if self.response else "no response"
+        return f"{self.request.method} {redact_urls(path)[:200]} {outcome}"
 
 
 class HarLog:
@@ -48,26 +47,28 @@ class HarLog:
         self.all: deque[HarEntry] = deque(maxlen=MAX_EXCHANGES)
         self._open: dict[str, HarEntry] = {}
 
-    def follow(self, session: Session, method: str, event: Json, seconds: float) -> None:
-        known = self._open.get(event.get("requestId", ""))
-        if method == "Network.requestWillBeSent" and event.get("type") in (*API_KINDS, "Document"):
-            if known and "redirectResponse" in event:
-                known.reply, known.ended = event["redirectResponse"], event["timestamp"]
-            if event["request"]["url"].startswith("http"):
-                self.all.append(HarEntry(seconds, event))
-                self._open[event["requestId"]] = self.all[-1]
-        elif known and method == "Network.responseReceived":
-            known.reply = event["response"]
-        elif known and method in ("Network.loadingFinished", "Network.loadingFailed"):
-            self._open.pop(event["requestId"]).ended = event["timestamp"]
-            if known.is_api_call and "json" in known.reply.get("mimeType", ""):
-                asked = session.send(network.get_response_body(network.RequestId(event["requestId"])))
-                asked.add_done_callback(lambda reply: _keep_body(known, reply))
+    def follow(self, event: events.NetworkEvent, seconds: float) -> None:
+        known = self._open.get(event.id)
+        match event:
+            case events.RequestStarted() if event.type in (*API_TYPES, ResourceType.DOCUMENT):
+                if known and event.redirect:
+                    known.response, known.ended = event.redirect, event.timestamp
+                if event.url.startswith("http"):
+                    self.all.append(HarEntry(seconds, event))
+                    self._open[event.id] = self.all[-1]
+            case events.ResponseReceived() if known:
+                known.response = event.response
+            case events.RequestFinished() | events.RequestFailed() if known:
+                self._open.pop(event.id).ended = event.timestamp
+                is_json = known.is_api_call and known.response and "json" in known.response.mime_type
+                if is_json and isinstance(event, events.RequestFinished):
+                    event.read_body().add_done_callback(functools.partial(_keep_body, known))
 
 
-def _keep_body(exchange: HarEntry, reply: asyncio.Future[Json]) -> None:
-    if not reply.cancelled() and not reply.exception() and not reply.result()["base64Encoded"]:
-        exchange.body = reply.result()["body"] if len(reply.result()["body"]) <= MAX_BODY else None
+def _keep_body(entry: HarEntry, read: asyncio.Future[bytes]) -> None:
+    if not read.cancelled() and not read.exception():
+        body = read.result().decode(errors="replace")
+        entry.body = body if len(body) <= MAX_BODY else None
 
 
 def har_of(exchanges: Iterable[HarEntry], redact: Redact) -> str:
@@ -77,40 +78,40 @@ def har_of(exchanges: Iterable[HarEntry], redact: Redact) -> str:
 
 
 def _entry(exchange: HarEntry, redact: Redact) -> Json:
-    request, reply = exchange.sent["request"], exchange.reply
-    url, protocol = redact_urls(redact(request["url"])), reply.get("protocol", "")
-    milliseconds = round(max(0, (exchange.ended or 0) - exchange.sent["timestamp"]) * 1000, 1)
+    request, response = exchange.request, exchange.response or events.Response(0, {})
+    url, protocol = redact_urls(redact(request.url)), response.protocol
+    milliseconds = round(max(0, (exchange.ended or 0) - request.timestamp) * 1000, 1)
     common = {"httpVersion": protocol.upper(), "cookies": [], "headersSize": -1, "bodySize": -1}
     sent = common | {
-        "method": request["method"],
+        "method": request.method,
         "url": url,
-        "headers": _headers(request["headers"], redact),
+        "headers": _headers(request.headers, redact),
         "queryString": [{"name": name, "value": value} for name, value in parse_qsl(urlsplit(url).query)],
     }
-    if "postData" in request:
-        kind = _header(request, "content-type")
+    if request.body is not None:
+        kind = _header(request.headers, "content-type")
         is_readable = "json" in kind or "urlencoded" in kind
-        sent["postData"] = {"mimeType": kind, "text": _body(request["postData"], redact) if is_readable else HIDDEN}
-    content = {"size": len((exchange.body or "").encode(errors="replace")), "mimeType": reply.get("mimeType", "")}
+        sent["postData"] = {"mimeType": kind, "text": _body(request.body, redact) if is_readable else HIDDEN}
+    content = {"size": len((exchange.body or "").encode(errors="replace")), "mimeType": response.mime_type}
     return {
-        "startedDateTime": datetime.fromtimestamp(exchange.sent["wallTime"], UTC).isoformat(timespec="milliseconds"),
+        "startedDateTime": datetime.fromtimestamp(request.wall_time, UTC).isoformat(timespec="milliseconds"),
         "time": milliseconds,
         "request": sent,
         "response": common
         | {
-            "status": reply.get("status", 0),
-            "statusText": reply.get("statusText", ""),
-            "headers": _headers(reply.get("headers", {}), redact),
+            "status": response.status,
+            "statusText": response.status_text,
+            "headers": _headers(response.headers, redact),
             "content": content | ({"text": _body(exchange.body, redact)} if exchange.body else {}),
-            "redirectURL": redact_urls(redact(_header(reply, "location"))),
+            "redirectURL": redact_urls(redact(_header(response.headers, "location"))),
         },
         "cache": {},
         "timings": {"send": 0, "wait": milliseconds, "receive": 0},
     }
 
 
-def _header(message: Json, wanted: str) -> str:
-    return next((value for name, value in message.get("headers", {}).items() if name.lower() == wanted), "")
+def _header(headers: dict[str, str], wanted: str) -> str:
+    return next((value for name, value in headers.items() if name.lower() == wanted), "")
 
 
 def _headers(headers: Json, redact: Redact) -> list[Json]:

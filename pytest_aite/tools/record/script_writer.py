@@ -8,12 +8,10 @@ from collections.abc import Callable
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from mycdp import dom, page, runtime
-
-from pytest_aite.browser.agent import Agent
-from pytest_aite.browser.channels.pipe import Json
+from pytest_aite.browser import events
+from pytest_aite.browser.agent.client import Agent
 from pytest_aite.browser.errors import BrowserError, ProtocolError
-from pytest_aite.browser.tab import Page
+from pytest_aite.browser.page import Page
 from pytest_aite.engine.context.command_context import CommandContext
 from pytest_aite.language.keys import parse_chord
 from pytest_aite.language.printer import string_literal
@@ -33,8 +31,8 @@ class DraftWriter:
         """`folder` is the draft's."""
         self._draft, self._reading, self._folder, self._base_url = draft, reading, folder, base_url
         self._context = reading().context
-        self._current: Page | None = self._context.tab
-        self._used = [self._context.tab]
+        self._current: Page | None = self._context.page
+        self._used = [self._context.page]
         self._history_index: dict[Page, int] = {}
         self._by_hand: set[Page] = set()
         self._closed_by_person: set[Page] = set()
@@ -49,24 +47,24 @@ class DraftWriter:
         if not (self._draft.last and self._draft.last.before == text):
             self._add(DraftLine("#", text))
 
-    async def note_deed(self, tab: Page, agent: Agent, deed: UserAction) -> None:
+    async def note_deed(self, page: Page, agent: Agent, deed: UserAction) -> None:
         draft, subject = self._draft, (agent.name, deed.element)
         if deed.verb == "leave":
-            (self._closed_by_person.discard if deed.is_by_page else self._closed_by_person.add)(tab)
+            (self._closed_by_person.discard if deed.is_by_page else self._closed_by_person.add)(page)
         elif deed.verb == "doubleClick" and not deed.targets:
             self._join_clicks(subject)
         elif deed.verb == "keep":
             if draft.last and draft.last.subject == subject:
                 draft.last.is_needed = True
         elif deed.verb == "commit":
-            await self._note_commit(tab, agent, deed)
+            await self._note_commit(page, agent, deed)
         elif deed.verb in ("highlight", "drag"):
             if (click := draft.take_back("click")) and deed.verb == "drag":
                 self.remark(f"A drag is not recorded. To do it: drag {click.target} to TARGET")
         else:
             if deed.is_line_break and draft.last and draft.last.before.endswith("Enter"):
                 draft.take_back("press", subject)
-            line = await self._line_for(tab, agent, deed)
+            line = await self._line_for(page, agent, deed)
             if line:
                 # The next action takes the focus away as Tab did.
                 if (
@@ -76,18 +74,18 @@ class DraftWriter:
                     and deed.verb != "verify"
                 ):
                     draft.take_back("press")
-                self._go_to(tab, deed.place)
+                self._go_to(page, deed.place)
                 self._add(line)
 
-    async def _note_commit(self, tab: Page, agent: Agent, deed: UserAction) -> None:
+    async def _note_commit(self, page: Page, agent: Agent, deed: UserAction) -> None:
         """The field took its text away at this key, so the key is no part of the text."""
         last = self._draft.last
         if last and last.verb == "type" and not last.secret:
             key = string_literal({"Enter": "\n", "Space": " "}.get(deed.key, deed.key))[1:]
             last.after = last.after.removesuffix(key) + '"' * last.after.endswith(key)
-            await self.note_deed(tab, agent, deed.model_copy(update={"verb": "press"}))
+            await self.note_deed(page, agent, deed.model_copy(update={"verb": "press"}))
 
-    async def _line_for(self, tab: Page, agent: Agent, deed: UserAction) -> DraftLine | None:
+    async def _line_for(self, page: Page, agent: Agent, deed: UserAction) -> DraftLine | None:
         line = DraftLine(
             deed.verb, subject=(agent.name, deed.element), place=None if deed.verb == "verify" else deed.place
         )
@@ -95,7 +93,7 @@ class DraftWriter:
         if last and last.subject == line.subject and last.verb in ("type", "select") and deed.verb == last.verb:
             line.target = last.target
         elif deed.targets:
-            self._context.visit(tab)
+            self._context.visit(page)
             line.target, line.doubt = await proved(self._reading(), agent, deed)
         elif deed.verb == "upload" and (click := self._draft.take_back("click")):
             line.target, line.place = click.target, click.place
@@ -132,58 +130,56 @@ class DraftWriter:
         paths = list(deed.values)
         with contextlib.suppress(BrowserError):
             for at in range(len(paths)):
-                expression = f"aiteRecorder.chosenFiles[{deed.batch}][{at}]"
-                file = (await agent.session.send(runtime.evaluate(expression, context_id=agent.context)))["result"]
-                found = await agent.session.send(dom.get_file_info(runtime.RemoteObjectId(file["objectId"])))
-                paths[at] = relative_path(found["path"], self._folder) if found["path"] else paths[at]
+                if found := await agent.driver.path_of_file(f"aiteRecorder.chosenFiles[{deed.batch}][{at}]"):
+                    paths[at] = relative_path(found, self._folder)
         return paths
 
-    def _go_to(self, tab: Page, place: str | None = None) -> None:
-        if tab is self._current:
+    def _go_to(self, page: Page, place: str | None = None) -> None:
+        if page is self._current:
             return
-        path = urlsplit(tab.url).path
+        path = urlsplit(page.url).path
         way = (
             "new"
-            if tab not in self._used
+            if page not in self._used
             else "main"
-            if tab is self._context.tabs[0]
+            if page is self._context.pages[0]
             else f"url~:{string_literal(path)}"
         )
         # A script has one tab for those that were opened by hand and for the one that they were opened from.
         self._add(
-            self._goto(tab.url) if {tab, self._current} & self._by_hand else DraftLine("switchTab", way, place=place)
+            self._goto(page.url) if {page, self._current} & self._by_hand else DraftLine("switchTab", way, place=place)
         )
-        self._used = [*(other for other in self._used if other is not tab), tab]
-        self._current = tab
+        self._used = [*(other for other in self._used if other is not page), page]
+        self._current = page
 
-    def note_closing(self, tab: Page) -> None:
-        if tab is self._current and self._context.open_pages and tab not in self._by_hand:
-            if tab in self._closed_by_person:
+    def note_closing(self, page: Page) -> None:
+        if page is self._current and self._context.open_pages and page not in self._by_hand:
+            if page in self._closed_by_person:
                 self._add(DraftLine("closeTab"))
             self._current = next((other for other in reversed(self._used) if not other.is_closed), None)
 
-    def note_answer(self, kind: str, event: Json) -> None:
-        reply = f"reply:{string_literal(event['userInput'])}" if kind == "prompt" and event["result"] else ""
-        self._add(DraftLine("dialog", "accept" if event["result"] else "dismiss", after=reply))
+    def note_answer(self, kind: str, event: events.DialogClosed) -> None:
+        reply = f"reply:{string_literal(event.reply)}" if kind == "prompt" and event.is_accepted else ""
+        self._add(DraftLine("dialog", "accept" if event.is_accepted else "dismiss", after=reply))
 
-    async def note_arrival(self, tab: Page, url: str, start: Json | None) -> None:
+    async def note_arrival(self, page: Page, url: str, start: events.NavigationStarted | None) -> None:
         """`start` is the event with which the navigation began, unless the page asked for it."""
-        self._closed_by_person.discard(tab)
-        before, now = self._history_index.get(tab), await _history_index(tab)
+        self._closed_by_person.discard(page)
+        before, now = self._history_index.get(page), await _history_index(page)
         if now is not None:
-            self._history_index[tab] = now
-        kind = start["navigationType"] if start else ""
+            self._history_index[page] = now
+        kind = start.cause if start else ""
         is_pages_own = bool(self._draft.lines) and self.seconds - self._draft.lines[-1].seconds < _PAGES_OWN_SECONDS
-        if kind.startswith("reload"):
-            self._travel(tab, DraftLine("reload"))
-        elif kind.startswith(("history", "restore")) and before is not None and now is not None:
+        if kind == "reload":
+            self._travel(page, DraftLine("reload"))
+        elif kind == "history" and before is not None and now is not None:
             is_after_input = is_pages_own and self._draft.lines[-1].verb in ("click", "press", "dialog")
             for _ in range(0 if is_after_input else abs(now - before)):
-                self._travel(tab, DraftLine("back" if now < before else "forward"))
-        elif start and host_of(start["url"]):
-            is_by_link = tab.is_pop_up or (is_pages_own and "with:" in self._draft.lines[-1].after)
+                self._travel(page, DraftLine("back" if now < before else "forward"))
+        elif start and host_of(start.url):
+            is_by_link = page.is_pop_up or (is_pages_own and "with:" in self._draft.lines[-1].after)
             if before is not None or not is_by_link:
-                self._travel(tab, self._goto(start["url"]))
+                self._travel(page, self._goto(start.url))
         if (host := host_of(url)) and self._context.hosts.refuses(url):
             self.remark(f'Nothing is recorded on {host}: add it to "allow" in the config, or sign in with a profile.')
 
@@ -191,20 +187,20 @@ class DraftWriter:
         self._draft.note_address(url)
         return DraftLine("goto", string_literal(relative_to(self._base_url, url)))
 
-    def _travel(self, tab: Page, line: DraftLine) -> None:
-        if tab not in self._used and not tab.is_pop_up and line.verb == "goto":
+    def _travel(self, page: Page, line: DraftLine) -> None:
+        if page not in self._used and not page.is_pop_up and line.verb == "goto":
             self.remark("This was in a tab that was opened by hand, which a script cannot do.")
-            self._used.append(tab)
-            self._by_hand.add(tab)
-            self._current = tab
-        self._go_to(tab)
+            self._used.append(page)
+            self._by_hand.add(page)
+            self._current = page
+        self._go_to(page)
         self._add(line)
 
 
-async def _history_index(tab: Page) -> int | None:
+async def _history_index(page: Page) -> int | None:
     for _ in range(_HISTORY_TRIES):
         try:
-            return int((await tab.session.send(page.get_navigation_history()))["currentIndex"])
+            return (await page.driver.history()).index
         except ProtocolError:
             # Chrome refuses while a page comes back from its cache.
             await asyncio.sleep(0.05)

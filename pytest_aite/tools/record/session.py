@@ -59,7 +59,7 @@ def recording(order: RecordOptions) -> Iterator[tuple[CommandRunner, Recorder, S
         draft.note_address(url)
         draft.checks_session = order.profile in order.config.with_account
         script = create_file(order.folder, slug_of(order.name), ".draft.aite", draft.script().encode())
-        shown = redact_urls(performer.stage.asked_url or performer.reading().tab.url)
+        shown = redact_urls(performer.stage.asked_url or performer.reading().page.url)
         recorded = Recording(url=shown, app=order.app, started=datetime.now(UTC).replace(microsecond=0))
         store = Store(draft, script, order.root / RECORDINGS / new_run_id(), recorded)
         try:

@@ -48,24 +48,24 @@ class SnapshotTaker:
         async with self._in_use:
             with contextlib.suppress(BrowserError):
                 ctx, seconds = self._reading(), self._clock()
-                ctx.tab.raise_if_blocked()
+                ctx.page.raise_if_blocked()
                 outline = await snapshot(ctx, with_texts=True)
                 is_known = views and views[-1].outline == outline and not self._has_news
                 if len(views) < MAX_VIEWS and not (is_known and cause == "quiet"):
                     self._has_news &= cause == "click"
-                    view = RecordedView(seconds=round(seconds, 3), cause=cause, url=ctx.tab.url, outline=outline)
+                    view = RecordedView(seconds=round(seconds, 3), cause=cause, url=ctx.page.url, outline=outline)
                     self._store.add_view(view, await self._picture(ctx))
 
     async def _picture(self, ctx: CommandContext) -> bytes | None:
-        agent = ctx.tab.frames.main.agent
+        agent = ctx.page.frames.main.agent
         if not agent:
             return None
         try:
-            await ctx.ask(agent, "hideToolbar", True)
+            await ctx.answer(agent.hide_toolbar(True))
             png = await take_screenshot(ctx.context, self._store.secrets())
             # The next page has a toolbar of its own.
-            return png if ctx.tab.frames.main.agent is agent else None
+            return png if ctx.page.frames.main.agent is agent else None
         except BrowserError:
             return None
         finally:
-            agent.ask("hideToolbar", False)
+            agent.hide_toolbar(False)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from pytest_aite.browser.agent import Agent
+from pytest_aite.browser.agent.client import Agent
 from pytest_aite.browser.errors import AgentGone, BrowserError
 from pytest_aite.engine.context.command import Locator
 from pytest_aite.engine.context.command_context import CommandContext
@@ -22,7 +22,7 @@ def locator_of(levels: Levels) -> Locator:
 async def proved(ctx: CommandContext, agent: Agent, deed: UserAction) -> tuple[Locator, str]:
     """The target, and any doubt about it."""
     candidates = list(map(locator_of, deed.targets))
-    if len(ctx.tab.frames.agents()) <= 1 and ctx.tab.frames.main.agent in (agent, None):
+    if len(ctx.page.frames.agents()) <= 1 and ctx.page.frames.main.agent in (agent, None):
         return candidates[0], ""
     try:
         return await _Proof(ctx, agent, deed).best_of(candidates), ""
@@ -42,7 +42,7 @@ class _Proof:
         result = await self._look(_without_index(first))
         own = next((view for view in result.top.walk() if view.agent is self._agent), None)
         if own and own.parent and own.holder:
-            for levels in await self._ctx.ask(own.parent.agent, "targetsOf", own.holder["id"]):
+            for levels in await self._ctx.answer(own.parent.agent.targets_of(own.holder["id"])):
                 scoped = Locator((*locator_of(levels).levels, *first.levels))
                 if not await self._rivals(scoped):
                     return scoped

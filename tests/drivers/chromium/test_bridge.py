@@ -9,8 +9,7 @@ import pytest_asyncio
 from websockets.asyncio.client import connect
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 
-from pytest_aite.browser.channels.bridge import MAX_MESSAGE_BYTES, Bridge
-from pytest_aite.browser.channels.messages import PROTOCOL
+from pytest_aite.drivers.chromium.bridge import MAX_MESSAGE_BYTES, PROTOCOL, Bridge
 
 pytestmark = pytest.mark.asyncio
 ORIGIN = "chrome-extension://abc"

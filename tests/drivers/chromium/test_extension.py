@@ -6,8 +6,8 @@ import shutil
 import pytest
 from mycdp import runtime, target
 
-from pytest_aite.browser.channels.pipe import Session
-from pytest_aite.browser.extension import SOURCE, install_extension
+from pytest_aite.drivers.chromium.connection import Session
+from pytest_aite.drivers.chromium.extension import SOURCE, install_extension
 from pytest_aite.support.hosts import Hosts
 from tests.helpers.inside import chrome_of, context_of, on_loop
 
@@ -38,21 +38,21 @@ def test_it_evaluates_nothing_and_loads_nothing_from_afar():
 def test_what_a_page_posts_is_not_heard(aite):
     aite.do('goto "/choices.html"')
     forged = """(() => {
-      const request = {type: "request", id: 1, method: "setOpen", params: true};
+      const request = {type: "request", id: 1, method: "letAllInputThrough", params: true};
       const event = {type: "event", name: "landed", data: {}};
       for (const message of [request, JSON.stringify(request), event]) postMessage(message, "*");
       return [typeof aite, typeof chrome?.runtime, typeof tellRunner];
     })()"""
     heard = []
-    context_of(aite).around.listeners.append(heard.append)
+    context_of(aite).test.agent_listeners.append(heard.append)
 
     async def post_then_press():
-        tab = context_of(aite).tab
-        reply = await tab.session.send(runtime.evaluate(forged, return_by_value=True))
-        await tab.frames.main.agent.ask("nextTurn")
-        await tab.mouse.move((5, 5))
-        await asyncio.gather(tab.mouse.press(), tab.mouse.release())
-        await tab.frames.main.agent.ask("nextTurn")
+        page = context_of(aite).page
+        reply = await page.driver.session.send(runtime.evaluate(forged, return_by_value=True))
+        await page.frames.main.agent.next_turn()
+        await page.mouse.move((5, 5))
+        await asyncio.gather(page.mouse.down(), page.mouse.up())
+        await page.frames.main.agent.next_turn()
         return reply["result"]["value"]
 
     assert on_loop(aite, post_then_press()) == ["undefined"] * 3
@@ -62,17 +62,17 @@ def test_what_a_page_posts_is_not_heard(aite):
 def test_a_page_cannot_reach_the_bridge_or_the_token(aite):
     aite.do('goto "/about.html"')
     chrome = chrome_of(aite)
-    port = chrome.carrier.bridge._current.local_address[1]
+    port = chrome.loader.bridge._current.local_address[1]
     attempts = f"""Promise.all([
       new Promise((settle) => Object.assign(new WebSocket("ws://127.0.0.1:{port}/"), {{
         onopen: () => settle("open"),
         onerror: () => settle("refused"),
       }})),
-      fetch("{chrome.carrier.origin}/bridge.json").then(() => "read", () => "refused"),
+      fetch("{chrome.loader.origin}/bridge.json").then(() => "read", () => "refused"),
     ])"""
 
     async def attempt():
-        return await context_of(aite).tab.session.send(
+        return await context_of(aite).page.driver.session.send(
             runtime.evaluate(attempts, await_promise=True, return_by_value=True)
         )
 
@@ -84,10 +84,10 @@ def test_the_badge_follows_the_connection_and_an_alarm_stands_by(aite):
     chrome = chrome_of(aite)
 
     async def watch():
-        targets = (await chrome.pipe.send(target.get_targets(target.TargetFilter([{}]))))["targetInfos"]
-        (worker,) = [one["targetId"] for one in targets if one["url"].startswith(f"{chrome.carrier.origin}/worker")]
-        attached = await chrome.pipe.send(target.attach_to_target(target.TargetID(worker), flatten=True))
-        session = Session(chrome.pipe, attached["sessionId"])
+        targets = (await chrome.connection.send(target.get_targets(target.TargetFilter([{}]))))["targetInfos"]
+        (worker,) = [one["targetId"] for one in targets if one["url"].startswith(f"{chrome.loader.origin}/worker")]
+        attached = await chrome.connection.send(target.attach_to_target(target.TargetID(worker), flatten=True))
+        session = Session(chrome.connection, attached["sessionId"])
 
         async def read(expression):
             reply = await session.send(runtime.evaluate(expression, await_promise=True, return_by_value=True))
@@ -98,14 +98,14 @@ def test_the_badge_follows_the_connection_and_an_alarm_stands_by(aite):
                 await asyncio.sleep(0.02)
             return await read("chrome.action.getTitle({})")
 
-        token, chrome.carrier.bridge.token = chrome.carrier.bridge.token, "not for now"
-        await chrome.carrier.bridge._current.close()
+        token, chrome.loader.bridge.token = chrome.loader.bridge.token, "not for now"
+        await chrome.loader.bridge._current.close()
         titles = [await await_badge("off")]
-        chrome.carrier.bridge.token = token
+        chrome.loader.bridge.token = token
         titles.append(await await_badge("on"))
         assert await read("chrome.alarms.onAlarm.hasListener(connect)")
         timing = await read("chrome.alarms.getAll().then((alarms) => [alarms.length, PING_MS, LAST_RETRY_MS])")
-        await chrome.pipe.send(target.detach_from_target(target.SessionID(session.id)))
+        await chrome.connection.send(target.detach_from_target(target.SessionID(session.id)))
         return titles, timing
 
     titles, (alarms, ping_ms, longest_retry_ms) = on_loop(aite, watch())
@@ -116,20 +116,20 @@ def test_the_badge_follows_the_connection_and_an_alarm_stands_by(aite):
 
 def test_a_request_that_comes_by_both_ways_is_served_once(aite):
     aite.do('goto "/about.html"')
-    bridge, heard = chrome_of(aite).carrier.bridge, []
+    bridge, heard = chrome_of(aite).loader.bridge, []
 
     async def ask_both_ways():
-        agent = context_of(aite).tab.frames.main.agent
-        receive = agent.exchange.receive
-        agent.exchange.receive = lambda answer: (heard.append(answer.id), receive(answer))
-        answers = [agent.ask("nextTurn") for _ in range(3)]
-        requests = agent.exchange.unanswered()
+        agent = context_of(aite).page.frames.main.agent
+        receive = agent.calls.receive
+        agent.calls.receive = lambda answer: (heard.append(answer.id), receive(answer))
+        answers = [agent.next_turn() for _ in range(3)]
+        requests = agent.calls.unanswered()
         for request in [*reversed(requests), *requests]:
             bridge.send({"type": "request", **request})
         await asyncio.gather(*answers)
         # This one has the bridge alone, and so comes after the repeats.
         last = asyncio.get_running_loop().create_future()
-        bridge.send({"type": "request", **agent.exchange.request("nextTurn", None, last)})
+        bridge.send({"type": "request", **agent.calls.request("nextTurn", None, last)})
         await last
 
     on_loop(aite, ask_both_ways())
@@ -145,8 +145,7 @@ def test_a_profile_does_not_keep_the_worker_of_an_earlier_release(project):
         "earlier_release.py",
         """
         import pathlib
-        from pytest_aite.browser.channels import bridge
-        from pytest_aite.browser import extension
+        from pytest_aite.drivers.chromium import bridge, extension
         extension.SOURCE, bridge.PROTOCOL = pathlib.Path("earlier"), 0
         """,
     )

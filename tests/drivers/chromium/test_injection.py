@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from pytest_aite.browser.carriers import Injection
+from pytest_aite.drivers.chromium.agent_loaders import Injection
 from tests.helpers.inside import chrome_of, context_of
 from tests.helpers.project import SHELL
 
@@ -33,7 +33,7 @@ def show(aite, tmp_path):
     def show(markup):
         (tmp_path / "page.html").write_text(f"<!doctype html>{markup}")
         aite.do('goto "file:${page}"', page=tmp_path / "page.html")
-        assert isinstance(chrome_of(aite).carrier, Injection)
+        assert isinstance(chrome_of(aite).loader, Injection)
 
     return show
 
@@ -76,7 +76,7 @@ def test_a_window_needs_a_gesture_unless_it_is_there_already(aite, show):
     opened = "[open('about:blank'), open('about:blank', 'inner'), open('#x', '_self')].map(Boolean).join()"
     show(f"<iframe name=inner src=data:,x></iframe><script>onload = () => (document.title = {opened})</script>")
     aite.do('verify title:"false,true,true"')
-    assert len(context_of(aite).tabs) == 1
+    assert len(context_of(aite).pages) == 1
 
 
 def test_a_click_that_closes_its_window_is_known_to_have_landed(aite):

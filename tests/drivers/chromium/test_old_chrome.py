@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from pytest_aite.browser.finding import find_chrome
+from pytest_aite.drivers.chromium.finding import find_chrome
 from pytest_aite.tools.doctor.checks import examine
 from tests.helpers import old_chrome
 from tests.helpers.inside import chrome_of

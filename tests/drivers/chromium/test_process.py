@@ -12,8 +12,9 @@ import psutil
 import pytest
 
 from pytest_aite.browser.errors import LaunchError
-from pytest_aite.browser.finding import find_chrome
-from pytest_aite.browser.process import LaunchOptions, command_line
+from pytest_aite.browser.process import LaunchOptions
+from pytest_aite.drivers.chromium.arguments import command_line
+from pytest_aite.drivers.chromium.finding import find_chrome
 from tests.helpers.project import PYTEST, SHELL
 
 SCRIPT = 'test "T"\nstart "/about.html"\nstep "S"\nverify title:"About us"\n'
@@ -21,7 +22,7 @@ REPORTER = """
 import pathlib
 
 def pytest_aite_step_finished(item):
-    scratch = item.funcargs["aite"]._player.performer.seat.chrome.process.scratch
+    scratch = item.funcargs["aite"]._player.performer.seat.chrome.driver.process.scratch
     pathlib.Path("scratch.partial").write_text(str(scratch))
     pathlib.Path("scratch.partial").rename("scratch")
 """

@@ -5,11 +5,12 @@ import subprocess
 
 import pytest
 
-from pytest_aite.browser import sandbox
 from pytest_aite.browser.errors import LaunchError
-from pytest_aite.browser.finding import find_chrome
 from pytest_aite.browser.pool import Pool
 from pytest_aite.browser.process import ExternalOptions, LaunchOptions
+from pytest_aite.drivers.chromium import sandbox
+from pytest_aite.drivers.chromium.finding import find_chrome
+from pytest_aite.drivers.launcher import start_browser
 from pytest_aite.tools.doctor.checks import examine
 
 NO_SANDBOX = "[1:1:FATAL:zygote_host_impl_linux.cc(128)] No usable sandbox! If you are running on Ubuntu 23.10+ or"
@@ -40,9 +41,9 @@ def test_a_run_names_the_fix(tmp_path, monkeypatch, said, apparmor, is_app, fixe
     if apparmor:
         sandbox.APPARMOR_SETTING.write_text(apparmor)
     program = program_in(tmp_path, f"echo '{said}' >&2; seq -f '#%g stack frame' 40 >&2")
-    pool = Pool()
+    pool = Pool(start_browser)
     with pytest.raises(LaunchError, match="this system blocks its sandbox") as refused:
-        pool.chrome(LaunchOptions(program, foreign=ExternalOptions(tmp_path, (program,)) if is_app else None))
+        pool.browser(LaunchOptions(program, external=ExternalOptions(tmp_path, (program,)) if is_app else None))
     pool.close()
     assert [fix for fix in fixes if fix not in str(refused.value)] == []
     assert "stack frame" not in str(refused.value)

@@ -11,9 +11,10 @@ import pytest
 from websockets.sync.server import serve
 
 from pytest_aite.audit.writes import is_reading, method_meant
-from pytest_aite.browser.network.outgoing import RouteDecision
+from pytest_aite.browser.network.routes import HeldRequest
 from pytest_aite.config import AiteConfig
-from pytest_aite.tools.explore.request_filter import RequestFilter
+from pytest_aite.results.records import ResourceType
+from pytest_aite.tools.explore.request_filter import RequestFilter, RouteDecision
 from pytest_aite.tools.explore.scope import NEEDS_SUBMIT, ExploreScope
 from tests.helpers.project import AITE
 from tests.tools.explore.conftest import site_of
@@ -31,9 +32,7 @@ def script(source):
 
 
 def decision_on(gate, method, path, kind="Fetch", headers=None):
-    return gate.decide(
-        {"request": {"method": method, "url": APP + path, "headers": headers or {}}, "resourceType": kind}
-    )
+    return gate.decide(HeldRequest(method, APP + path, ResourceType(kind), headers or {}))
 
 
 def gate_of(*, submits=False, **explore):

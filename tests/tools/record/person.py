@@ -7,10 +7,11 @@ import time
 from mycdp import dom, input_, page
 
 from pytest_aite.browser.errors import BrowserError, ProtocolError
-from pytest_aite.browser.finding import find_chrome
-from pytest_aite.browser.keyboard import Stroke, strokes_for
+from pytest_aite.browser.input import MouseDown, MouseUp, Stroke, strokes_for
 from pytest_aite.browser.process import LaunchOptions, external_launch
 from pytest_aite.config import chrome_arguments, load_config
+from pytest_aite.drivers.chromium.finding import find_chrome
+from pytest_aite.drivers.chromium.keyboard import key_events
 from pytest_aite.engine.actions.input.actionability import Actionability, find_element
 from pytest_aite.engine.context.command import NO_COMMAND, Locator
 from pytest_aite.engine.context.command_context import CommandContext
@@ -23,7 +24,7 @@ class Person:
     def __init__(self, performer, recorder, store):
         self.performer, self.recorder, self.store = performer, recorder, store
         self.context = performer.stage.context
-        self.tab = self.context.tab
+        self.page = self.context.page
 
     def run(self, work):
         async def bounded():
@@ -46,31 +47,31 @@ class Person:
         locator = Locator.of(parse_target(target), self.performer.variables)
 
         async def find():
-            self.context.visit(self.tab)
+            self.context.visit(self.page)
             chosen = await find_element(call, locator)
             _, point = await Actionability(call).find_point(chosen)
-            await self.tab.mouse.move(point)
-            await call.ask(chosen.view.agent, "nextFrame")
+            await self.page.mouse.move(point)
+            await call.answer(chosen.view.agent.next_frame())
             return point
 
-        return self.run(call.until(find))
+        return self.run(call.retry(find))
 
     def click(self, target, button="left", times=1):
         self._press(self.point_at(target), button, times)
 
     def _press(self, point, button="left", times=1):
         async def press():
-            self.tab.mouse.move(point)
+            self.page.mouse.move(point)
             for count in range(1, times + 1):
-                await self._handled(self.tab.mouse.press(button, count))
+                await self._handled(self.page.driver.send_input([MouseDown(button, count)]))
                 await asyncio.sleep(0.08)
-                await self._handled(self.tab.mouse.release(count))
+                await self._handled(self.page.driver.send_input([MouseUp(count)]))
 
         self.run(press)
 
     async def _handled(self, event):
         with contextlib.suppress(BrowserError):
-            await self.tab.unless_blocked(event, 30)
+            await self.page.unless_blocked(event, 30)
 
     def keys(self, text):
         self.strike(*strokes_for(text))
@@ -78,8 +79,8 @@ class Person:
     def strike(self, *strokes):
         async def strike():
             for stroke in (Stroke(one) if isinstance(one, str) else one for one in strokes):
-                for event in stroke.events():
-                    await self._handled(self.tab.session.send(event))
+                for event in key_events(stroke):
+                    await self._handled(self.page.driver.session.send(event))
 
         self.run(strike)
 
@@ -88,12 +89,12 @@ class Person:
         self.keys(text)
 
     def send(self, command):
-        return self.run(lambda: self.tab.session.send(command))
+        return self.run(lambda: self.page.driver.session.send(command))
 
     def answer(self, *, accepts, reply=None):
-        self.until(lambda: self.context.around.dialogs)
+        self.until(lambda: self.context.dialogs)
         self.send(page.handle_java_script_dialog(accepts, reply))
-        self.until(lambda: not self.context.around.dialogs)
+        self.until(lambda: not self.context.dialogs)
 
     def toolbar_nodes(self):
         def walk(node, is_inside):

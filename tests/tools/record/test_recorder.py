@@ -125,7 +125,7 @@ def test_each_kind_of_input_is_recorded_once_as_what_it_did(project):
 
         person.send(page.set_intercept_file_chooser_dialog(True))
         person.click("text:Attach")
-        chooser = person.until(lambda: person.tab.chooser)[1]
+        chooser = person.until(lambda: person.page.chooser)[1]
         person.point_at("text:Attach")
         person.send(
             dom.set_file_input_files([str(letter)], backend_node_id=dom.BackendNodeId(chooser["backendNodeId"]))
@@ -217,19 +217,19 @@ def test_input_that_a_page_takes_away_or_that_is_a_secret_in_disguise(project):
 
 def test_frames_tabs_and_the_browsers_own_buttons(project, site):
     with recorded(project, "/recording.html?framed") as person:
-        main = person.tab
+        main = person.page
         person.click('text:"Only here"')
         person.click("text:Save in css:iframe")
         person.click("text:Save in css:form")
         for closes_itself in (True, False):
             person.click('text:"Second tab"')
-            person.tab = person.until(lambda: person.context.open_pages[1:])[0]
+            person.page = person.until(lambda: person.context.open_pages[1:])[0]
             person.until(lambda: "Finish" in person.toolbar_text())
             person.click('text:"Close this"' if closes_itself else "role:button in role:row has:Ann")
             if not closes_itself:
                 person.send(page.close())
-            person.until(lambda: person.tab.is_closed)
-            person.tab = main
+            person.until(lambda: person.page.is_closed)
+            person.page = main
             person.click('text:"Plain words"')
         person.click("text:About")
         person.until(lambda: main.url.endswith("about.html"))
@@ -243,9 +243,13 @@ def test_frames_tabs_and_the_browsers_own_buttons(project, site):
         history = person.send(page.get_navigation_history())
         person.send(page.navigate_to_history_entry(history["entries"][history["currentIndex"] - 1]["id"]))
         person.wrote("back")
-        person.run(lambda: person.context.pipe.send(target.create_target("", browser_context_id=person.context.id)))
-        person.tab = person.until(lambda: person.context.open_pages[1:])[0]
-        person.run(lambda: person.tab.ready)
+        person.run(
+            lambda: person.page.driver.session.connection.send(
+                target.create_target("", browser_context_id=person.context.driver.id)
+            )
+        )
+        person.page = person.until(lambda: person.context.open_pages[1:])[0]
+        person.run(lambda: person.page.ready)
         person.send(page.navigate(f"{site}/about.html?by-hand"))
         person.wrote("by-hand")
     assert person.commands == [

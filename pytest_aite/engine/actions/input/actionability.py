@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import asyncio
 import time
 from dataclasses import dataclass
 
-from pytest_aite.browser.channels.pipe import Json
+from pytest_aite.browser.agent.types import Alignment, Choice, Facts, HitPoints
 from pytest_aite.browser.errors import AgentGone
-from pytest_aite.browser.mouse import Point
-from pytest_aite.browser.tab import Page
+from pytest_aite.browser.input import Button, Point
+from pytest_aite.browser.page import Page
 from pytest_aite.engine.actions.input.receipt import InputReceipt, after_input, before_action
 from pytest_aite.engine.context.command import Locator
 from pytest_aite.engine.context.command_context import CommandContext
@@ -22,7 +21,7 @@ from pytest_aite.engine.locators.settling import settle_new_document
 from pytest_aite.results import Reason
 
 # The ends of the viewport get an element out from under a sticky header or footer.
-_ALIGNMENTS = ("center", "end", "start")
+_ALIGNMENTS: tuple[Alignment, ...] = ("center", "end", "start")
 _RESCROLL_SECONDS = 0.5
 _POINTS_IN_FRAME = 49
 _AWAY = (-1.0, -1.0)
@@ -36,25 +35,25 @@ class ElementHandle:
     """The element that an action is for."""
 
     name: str
-    tab: Page
+    page: Page
     view: FrameResult
-    facts: Json
+    facts: Facts
     is_searched: bool = True
     text: str | None = None
 
-    def choice(self, *, is_for_keys: bool = False) -> Json:
+    def choice(self, *, is_for_keys: bool = False) -> Choice:
         found_by = self.view.search if self.is_searched else None
         return {"id": self.facts["id"], "search": found_by, "text": self.text, "isForKeys": is_for_keys}
 
     def part(self, element: int, name: str, text: str | None = None) -> ElementHandle:
         """Another element of the same frame, such as a combobox's option."""
-        return ElementHandle(name, self.tab, self.view, {"id": element}, is_searched=False, text=text)
+        return ElementHandle(name, self.page, self.view, {"id": element}, is_searched=False, text=text)
 
 
 @dataclass(frozen=True)
-class _HitPoints:
-    local: Json
-    top: Json
+class _PointsOnPage:
+    local: HitPoints
+    top: HitPoints
     frame_places: tuple[str, ...]
 
 
@@ -64,7 +63,7 @@ async def find_element(ctx: CommandContext, locator: Locator, *read: str, needs_
     if not result.count() and not ctx.has_scrolled_to_hidden and not ctx.command.statement.says("optional"):
         ctx.has_scrolled_to_hidden = True
         await ctx.await_picture()
-        await ctx.ask(result.top.agent, "scrollTowardsHidden", result.top.search)
+        await ctx.answer(result.top.agent.scroll_towards_hidden(result.top.search))
     match = only_match(ctx, result)
     await settle_new_document(ctx, match.view.agent)
     if match["enabled"] or not needs_enabled or not ctx.time_left:
@@ -74,14 +73,13 @@ async def find_element(ctx: CommandContext, locator: Locator, *read: str, needs_
     if ctx.stage.trail:
         await ctx.stage.trail.note_target(ctx, match.view.agent, match["id"])
     among = sum(view.answer["counts"][-1] for view in result.top.walk())
-    return ElementHandle(str(locator), result.tab, match.view, {**match.facts, "among": among})
+    return ElementHandle(str(locator), result.page, match.view, {**match.facts, "among": among})
 
 
-async def scroll_into_view(ctx: CommandContext, view: FrameResult, element: int, alignment: str) -> None:
-    box = await ctx.ask(view.agent, "scroll", {"id": element, "alignment": alignment})
+async def scroll_into_view(ctx: CommandContext, view: FrameResult, element: int, alignment: Alignment) -> None:
+    box = await ctx.answer(view.agent.scroll(element, alignment))
     while box and view.parent and view.holder:
-        params = {"id": view.holder["id"], "box": box, "alignment": alignment}
-        box, view = await ctx.ask(view.parent.agent, "scrollToFrame", params), view.parent
+        box, view = await ctx.answer(view.parent.agent.scroll_to_frame(view.holder["id"], box, alignment)), view.parent
 
 
 class Actionability:
@@ -95,7 +93,7 @@ class Actionability:
 
     async def find_point(
         self, chosen: ElementHandle, *, is_for_keys: bool = False, hovers: bool = True
-    ) -> tuple[_HitPoints, Point]:
+    ) -> tuple[_PointsOnPage, Point]:
         """An uncovered point of the element, scrolling as needed."""
         aim = await self.aim(chosen, is_for_keys)
         may_scroll = aim.top["inView"] is None or time.monotonic() - self._scrolled_at > _RESCROLL_SECONDS
@@ -105,7 +103,7 @@ class Actionability:
                 aim = await self.aim(chosen, is_for_keys)
             if not aim.top["points"] and hovers and (in_view := aim.top["inView"]):
                 # What covers an element may give way to the pointer.
-                await self._ctx.answer(chosen.tab.mouse.move((in_view[0], in_view[1])))
+                await self._ctx.answer(chosen.page.mouse.move((in_view[0], in_view[1])))
                 aim = await self.aim(chosen, is_for_keys)
             if aim.top["points"]:
                 return aim, (aim.top["points"][0][0], aim.top["points"][0][1])
@@ -121,7 +119,8 @@ class Actionability:
         is_for_keys: bool = False,
         needs_enabled: bool = True,
         may_be_covered: bool = False,
-        arming: Json | None = None,
+        clicks: int = 0,
+        token: int = 0,
     ) -> None:
         ctx = self._ctx
         aim, point = await self.find_point(chosen, is_for_keys=is_for_keys)
@@ -129,24 +128,25 @@ class Actionability:
         if presenter and await presenter.approach(ctx, point):
             aim, point = await self.find_point(chosen, is_for_keys=is_for_keys)
             await presenter.approach(ctx, point)
-        await ctx.answer(chosen.tab.mouse.move(point))
+        await ctx.answer(chosen.page.mouse.move(point))
         if presenter:
-            await presenter.dwell(ctx, will_press=arming is not None)
-        params: Json = {
-            "choice": chosen.choice(is_for_keys=is_for_keys),
-            "place": aim.local["place"],
-            "point": aim.top["origins"][0],
-            "needsEnabled": needs_enabled,
-            **(arming or {"presses": 0, "token": 0}),
-        }
-        state = await ctx.ask(chosen.view.agent, "settle", params)
+            await presenter.dwell(ctx, will_press=clicks > 0)
+        choice, origin = chosen.choice(is_for_keys=is_for_keys), aim.top["origins"][0]
+
+        async def await_stable() -> str:
+            given = choice, aim.local["place"], origin
+            return await ctx.answer(
+                chosen.view.agent.await_stable_and_arm(*given, needs_enabled=needs_enabled, clicks=clicks, token=token)
+            )
+
+        state = await await_stable()
         if may_be_covered and state in ("changed", "replaced"):
             return
         if state == "replaced" and await self._answers_to_hover(chosen):
-            await ctx.answer(chosen.tab.mouse.move(point))
+            await ctx.answer(chosen.page.mouse.move(point))
             aim = await self.aim(chosen, is_for_keys)
-            params |= {"choice": {**params["choice"], "search": None}, "place": aim.local["place"]}
-            state = await ctx.ask(chosen.view.agent, "settle", params)
+            choice = {**choice, "search": None}
+            state = await await_stable()
         if state == "ready" and chosen.view.parent:
             again = await self.aim(chosen, is_for_keys)
             is_still = again.frame_places == aim.frame_places
@@ -154,7 +154,7 @@ class Actionability:
         if state == "ready" and not self._is_stable((aim.local["place"], aim.frame_places)):
             state = "unsure"
         if state != "ready":
-            chosen.view.agent.ask("disarm")
+            chosen.view.agent.disarm()
             raise self._not_ready(chosen, state)
         readable_page(ctx, Readiness.NAVIGATED)
 
@@ -163,64 +163,63 @@ class Actionability:
         await self.wait_until_actionable(chosen, needs_enabled=False, may_be_covered=True)
 
     async def click(
-        self, chosen: ElementHandle, button: str = "left", times: int = 1, *, releases: bool = True
+        self, chosen: ElementHandle, button: Button = "left", times: int = 1, *, releases: bool = True
     ) -> None:
         """Raises NotYet only if no press reached the page."""
-        ctx, mouse = self._ctx, chosen.tab.mouse
+        ctx, mouse = self._ctx, chosen.page.mouse
         if button == "left" and releases:
             await ctx.require_leave_to_press(chosen.view.agent, chosen.facts["id"])
-        with InputReceipt(ctx, chosen.tab, chosen.view.agent) as receipt:
-            await self.wait_until_actionable(chosen, arming={"presses": times, "token": receipt.token})
+        with InputReceipt(ctx, chosen.page, chosen.view.agent) as receipt:
+            await self.wait_until_actionable(chosen, clicks=times, token=receipt.token)
             await before_action(ctx)
             for count in range(1, times + 1):
-                events = [mouse.press(button, count), *([mouse.release(count)] if releases else [])]
-                await receipt.handled(asyncio.gather(*events))
+                await receipt.handled(mouse.click(button, count) if releases else mouse.down(button))
                 if receipt.is_cut_short:
                     break
             await receipt.account_for(count)
         if not receipt.landed:
             if not releases:
-                await ctx.answer(mouse.release())
+                await ctx.answer(mouse.up())
             ctx.result.retries += 1
             raise RetryLater(
                 Reason.NOT_VISIBLE, f"{chosen.name} was covered or replaced just as it was pressed", retry_in=0
             )
         if receipt.landed < times and not receipt.is_cut_short:
             raise Failure(Reason.NOT_VISIBLE, f"{chosen.name} was covered or gone after the first of the two clicks")
-        await after_input(ctx, chosen.tab, chosen.view.agent)
+        await after_input(ctx, chosen.page, chosen.view.agent)
 
-    async def aim(self, chosen: ElementHandle, is_for_keys: bool = False) -> _HitPoints:
+    async def aim(self, chosen: ElementHandle, is_for_keys: bool = False) -> _PointsOnPage:
         view = chosen.view
-        params = {"choice": chosen.choice(is_for_keys=is_for_keys), "wanted": _POINTS_IN_FRAME if view.parent else 1}
-        local = await self._ctx.ask(view.agent, "aim", params)
+        wanted = _POINTS_IN_FRAME if view.parent else 1
+        local = await self._ctx.answer(view.agent.hit_points(chosen.choice(is_for_keys=is_for_keys), wanted))
         top, places = local, []
         while top and view.parent and view.holder:
-            top = await self._ctx.ask(view.parent.agent, "aimThroughFrame", {"id": view.holder["id"], "aim": top})
-            places.append(top and top["place"])
+            top = await self._ctx.answer(view.parent.agent.hit_points_through_frame(view.holder["id"], top))
+            places.append(top["place"] if top else "")
             view = view.parent
-        if not top:
+        if not local or not top:
             raise self._not_ready(chosen, "replaced")
-        return _HitPoints(local, top, tuple(places))
+        return _PointsOnPage(local, top, tuple(places))
 
-    async def scroll(self, chosen: ElementHandle, alignment: str) -> None:
+    async def scroll(self, chosen: ElementHandle, alignment: Alignment) -> None:
         await self._ctx.await_picture()
         self._scrolled_at = time.monotonic()
         await scroll_into_view(self._ctx, chosen.view, chosen.facts["id"], alignment)
-        top = chosen.tab.frames.main.agent
+        top = chosen.page.frames.main.agent
         if top is None:
             raise AgentGone("the page was left")
         # Chrome routes input to a frame by where it was last drawn.
         for _ in range(3 if chosen.view.parent else 1):
-            await self._ctx.ask(top, "nextFrame")
+            await self._ctx.answer(top.next_frame())
 
     async def _answers_to_hover(self, chosen: ElementHandle) -> bool:
         """Whether it matches again without the pointer, as a Following button that reads Unfollow under it does."""
         ctx, agent = self._ctx, chosen.view.agent
-        if not chosen.is_searched or not await ctx.ask(agent, "exists", chosen.facts["id"]):
+        if not chosen.is_searched or not await ctx.answer(agent.exists(chosen.facts["id"])):
             return False
-        await ctx.answer(chosen.tab.mouse.move(_AWAY))
-        await ctx.ask(agent, "nextTurn")
-        return bool(await ctx.ask(agent, "isStillChosen", chosen.choice()))
+        await ctx.answer(chosen.page.mouse.move(_AWAY))
+        await ctx.answer(agent.next_turn())
+        return bool(await ctx.answer(agent.is_still_chosen(chosen.choice())))
 
     def _is_stable(self, place: object) -> bool:
         if self._moved_at is not None and place != self._last_place:

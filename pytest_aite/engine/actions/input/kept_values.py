@@ -29,7 +29,7 @@ async def require_held(
     """A page that has moved on took the input. `lasting` is what must still hold after other fields were typed into."""
 
     def is_leaving() -> bool:
-        return not chosen.view.agent.is_linked or chosen.tab.frames.main.pending_url is not None
+        return not chosen.view.agent.is_linked or chosen.page.frames.main.pending_url is not None
 
     async def attempt(current: CommandContext, judge: Confirm = confirm) -> None:
         with contextlib.suppress(AgentGone, PageClosed, DialogOpen):
@@ -56,7 +56,7 @@ async def require_held(
 
     subject = (chosen.view.agent.name, chosen.facts["id"])
     ctx.stage.rechecks = [one for one in ctx.stage.rechecks if one.subject != subject]
-    loading = ctx.context.around.traffic.loading
+    loading = ctx.context.test.inflight.loading
     ended = loading.ended
     await ctx.retry(lambda: attempt(ctx))
     if again():
@@ -65,4 +65,4 @@ async def require_held(
 
 
 def _is_loading(ctx: CommandContext, chosen: ElementHandle) -> bool:
-    return any(not load.is_delayed_by_mock for load in ctx.context.around.traffic.loading.pending(chosen.tab.id))
+    return any(not load.is_delayed_by_mock for load in ctx.context.test.inflight.loading.pending(chosen.page.id))

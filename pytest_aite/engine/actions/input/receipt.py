@@ -9,12 +9,10 @@ import time
 from collections.abc import Awaitable
 from types import TracebackType
 
-from mycdp import runtime
-
-from pytest_aite.browser.agent import Agent
-from pytest_aite.browser.channels.messages import AgentEvent
+from pytest_aite.browser.agent.client import Agent
+from pytest_aite.browser.agent.messages import AgentEvent
 from pytest_aite.browser.errors import AgentGone, DialogOpen, NoAnswer, PageClosed, ProtocolError
-from pytest_aite.browser.tab import Page
+from pytest_aite.browser.page import Page
 from pytest_aite.engine.context.command_context import ANSWER_SECONDS, CommandContext
 from pytest_aite.engine.context.failure import Failure, RetryLater
 from pytest_aite.engine.locators.lookup import read_texts
@@ -26,23 +24,23 @@ _tokens = itertools.count(1)
 class InputReceipt:
     """While it is entered, it hears what the guards report."""
 
-    def __init__(self, ctx: CommandContext, tab: Page, agent: Agent) -> None:
+    def __init__(self, ctx: CommandContext, page: Page, agent: Agent) -> None:
         self.token = next(_tokens)
         self.landed = 0
         self.refusal: str | None = None
         self.is_cut_short = False
         """The input raised a dialog or closed the tab."""
-        self._ctx, self._tab, self._agent = ctx, tab, agent
-        self._around = ctx.context.around
+        self._ctx, self._page, self._agent = ctx, page, agent
+        self._context = ctx.context
 
     def __enter__(self) -> InputReceipt:
-        self._around.listeners.append(self._hear)
+        self._context.test.agent_listeners.append(self._hear)
         return self
 
     def __exit__(
         self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None
     ) -> None:
-        self._around.listeners.remove(self._hear)
+        self._context.test.agent_listeners.remove(self._hear)
 
     def _hear(self, event: AgentEvent) -> None:
         if event.name == "landed" and event.data.get("token") == self.token:
@@ -53,7 +51,7 @@ class InputReceipt:
 
     async def handled(self, sent: Awaitable[object]) -> None:
         try:
-            await self._ctx.answer(sent, self._tab)
+            await self._ctx.answer(sent, self._page)
         except (DialogOpen, PageClosed):
             self.is_cut_short = True
         except ProtocolError:
@@ -65,26 +63,26 @@ class InputReceipt:
         if self.landed >= sent:
             return
         # Its reports come before this answer.
-        disarmed = self._agent.ask("disarm")
+        disarmed = self._agent.disarm()
         limit = time.monotonic() + ANSWER_SECONDS
         while self.landed < sent and not (disarmed.done() and not disarmed.exception()) and time.monotonic() < limit:
             if self.refusal and disarmed.done():
                 break
-            if self._tab.has_crashed or self._tab.session.pipe.is_lost:
+            if self._page.has_crashed or self._context.is_lost:
                 break
-            wakers = [self._around.changes.next(), *([] if disarmed.done() else [disarmed])]
+            wakers = [self._context.changes.next(), *([] if disarmed.done() else [disarmed])]
             await asyncio.wait(wakers, timeout=limit - time.monotonic(), return_when=asyncio.FIRST_COMPLETED)
         if self.landed >= sent:
             return
         is_heard = disarmed.done() and not disarmed.exception()
         if not self.is_cut_short and (self.refusal or is_heard):
-            if self.refusal or all(frame.agent for frame in self._tab.frames.by_id.values()):
+            if self.refusal or all(frame.agent for frame in self._page.frames.by_id.values()):
                 return
             raise Failure(Reason.NOT_VISIBLE, "a frame that cannot be read came in the way and may have got the input")
         if self.landed and self.is_cut_short:
             return
-        if not self._tab.is_closed:
-            self._tab.raise_if_blocked()
+        if not self._page.is_closed:
+            self._page.raise_if_blocked()
         raise Failure(
             Reason.NAVIGATION,
             "the page went out of reach as the input was sent. It may have arrived, so it is not sent again",
@@ -103,24 +101,23 @@ async def before_action(ctx: CommandContext) -> None:
         try:
             remembered[locator] = await read_texts(ctx, locator)
         except (Failure, AgentGone) as error:
-            if isinstance(error, RetryLater) and ctx.tab.url != "about:blank" and ctx.time_left:
+            if isinstance(error, RetryLater) and ctx.page.url != "about:blank" and ctx.time_left:
                 raise
             remembered[locator] = []
     ctx.stage.texts_before_action = remembered
     if ctx.stage.context:
-        ctx.context.around.traffic.loading.note_action()
+        ctx.context.test.inflight.loading.note_action()
     ctx.stage.last_action_began_at = ctx.stage.last_action_at = time.monotonic()
 
 
-async def after_input(ctx: CommandContext, tab: Page, agent: Agent | None = None) -> None:
+async def after_input(ctx: CommandContext, page: Page, agent: Agent | None = None) -> None:
     """Wait until what the input did at once has been reported: a navigation, a request, an error."""
-    session = agent.session if agent else tab.session
-    barrier = agent.ask("disarm") if agent and agent.is_linked else session.send(runtime.evaluate("0"))
+    barrier = agent.disarm() if agent and agent.is_linked else (agent or page).driver.flush_events()
 
     def is_navigating() -> bool:
         # Chrome holds back questions to a page that is being left.
-        return any(frame.pending_url and frame.agent is agent for frame in tab.frames.by_id.values())
+        return any(frame.pending_url and frame.agent is agent for frame in page.frames.by_id.values())
 
     with contextlib.suppress(DialogOpen, PageClosed, ProtocolError, NoAnswer, AgentGone):
-        await ctx.answer(barrier, tab, lambda: tab.frames.main.pending_url or is_navigating())
+        await ctx.answer_unless(lambda: page.frames.main.pending_url or is_navigating(), barrier, page)
     ctx.stage.last_action_at = time.monotonic()

@@ -6,11 +6,11 @@ import asyncio
 import contextlib
 from collections.abc import Awaitable, Callable
 
-from pytest_aite.browser.agent import Agent
-from pytest_aite.browser.channels.pipe import Json
+from pytest_aite.browser.agent.client import Agent
+from pytest_aite.browser.agent.types import FieldChange
 from pytest_aite.browser.errors import AgentGone
-from pytest_aite.browser.keyboard import Stroke
-from pytest_aite.browser.tab import Page
+from pytest_aite.browser.input import Stroke
+from pytest_aite.browser.page import Page
 from pytest_aite.engine.actions.input.actionability import ElementHandle
 from pytest_aite.engine.actions.input.receipt import InputReceipt, after_input, before_action
 from pytest_aite.engine.context.command_context import CommandContext
@@ -43,40 +43,38 @@ class TextInput:
         """One attempt. `purpose` is "press", or "replace" to type over the content."""
 
         async def arm(token: int) -> None:
-            params: Json = {"token": token, "count": len(self.left), "isSecret": self.is_secret}
-            params |= {"choice": chosen.choice(), "purpose": "resume" if self.has_begun else purpose}
-            focus = await self._ctx.ask(chosen.view.agent, "focusForKeys", params)
+            given = chosen.choice(), token, len(self.left), "resume" if self.has_begun else purpose
+            focus = await self._ctx.answer(chosen.view.agent.focus_for_keys(*given, is_secret=self.is_secret))
             if focus["state"] == "picked":
                 raise RetryLater(Reason.NOT_ENABLED, f"{chosen.name} keeps changing its type", retry_in=0)
             require_usable(self._ctx, chosen, focus["state"])
             if not self.has_begun:
                 self.value_before = focus["value"]
             # Keys that strayed into another frame and back would land out of order.
-            self._may_hurry = focus["is_free_text"] and not self.has_begun and len(chosen.tab.frames.by_id) == 1
+            self._may_hurry = focus["is_free_text"] and not self.has_begun and len(chosen.page.frames.by_id) == 1
 
-        await self._send(chosen.tab, chosen.view.agent, arm)
+        await self._send(chosen.page, chosen.view.agent, arm)
 
     async def send_to_focus(self, focused: ElementHandle, *, is_text: bool) -> None:
         """One attempt. The keys follow the focus, wherever in that frame it goes."""
 
         async def arm(token: int) -> None:
-            params = {"token": token, "count": len(self.left), "isText": is_text, "isSecret": self.is_secret}
-            params["hasBegun"] = self.has_begun
-            await self._ctx.ask(focused.view.agent, "awaitKeysAtFocus", params)
+            facts = {"is_text": is_text, "is_secret": self.is_secret, "has_begun": self.has_begun}
+            await self._ctx.answer(focused.view.agent.await_keys_at_focus(token, len(self.left), **facts))
 
         if not self.has_begun:
             self.value_before = focused.facts["value"]
-        await self._send(focused.tab, focused.view.agent, arm)
+        await self._send(focused.page, focused.view.agent, arm)
 
     def _next_strokes(self, sent: int) -> list[Stroke]:
         """Keys that are sent at once give the page's timers no turn, so only the letters of one word are."""
         strokes = self.left[sent : sent + (_KEYS_AT_ONCE if self._may_hurry else 1)]
         return strokes[: next((at for at, one in enumerate(strokes, 1) if not one.key.isalnum()), None)]
 
-    async def _send(self, tab: Page, agent: Agent, arm: Callable[[int], Awaitable[None]]) -> None:
+    async def _send(self, page: Page, agent: Agent, arm: Callable[[int], Awaitable[None]]) -> None:
         ctx = self._ctx
         while self.left and not self.is_cut_short:
-            with InputReceipt(ctx, tab, agent) as receipt:
+            with InputReceipt(ctx, page, agent) as receipt:
                 if not self.has_begun:
                     await before_action(ctx)
                 await arm(receipt.token)
@@ -86,15 +84,14 @@ class TextInput:
                     if ctx.stage.presenter:
                         strokes = strokes[:1]
                         await ctx.stage.presenter.between_keys(ctx, is_secret=self.is_secret)
-                    events = (event for stroke in strokes for event in stroke.events())
-                    await receipt.handled(asyncio.gather(*map(tab.session.send, events)))
+                    await receipt.handled(page.driver.send_input(strokes))
                     sent += len(strokes)
                     if receipt.refusal or receipt.is_cut_short or not agent.is_linked:
                         break
                     if sent < len(self.left):
                         # On a busy machine Chrome lets the next key overtake a timer that the last one has set.
                         with contextlib.suppress(AgentGone):
-                            await receipt.handled(agent.ask("dueTimers"))
+                            await receipt.handled(agent.due_timers())
                         if receipt.is_cut_short or not agent.is_linked:
                             break
                 # The guards let a lone modifier pass without a word.
@@ -107,16 +104,16 @@ class TextInput:
                 # Typing a long text is no waiting.
                 ctx.restart_clock()
             if self.left and receipt.refusal == "full":
-                await ctx.ask(agent, "awaitNextBox")
+                await ctx.answer(agent.await_next_box())
             elif self.left and not self.is_cut_short and receipt.refusal != "reformatting":
                 ctx.result.retries += 1
                 raise RetryLater(
                     Reason.NOT_ENABLED, "the page keeps moving the focus away", retry_in=0 if landed else 0.02
                 )
         if self.left:
-            reason = Reason.NAVIGATION if tab.is_closed else Reason.DIALOG
+            reason = Reason.NAVIGATION if page.is_closed else Reason.DIALOG
             raise Failure(reason, "the page stopped the typing before its end")
-        await after_input(ctx, tab, agent)
+        await after_input(ctx, page, agent)
 
 
 def require_usable(ctx: CommandContext, chosen: ElementHandle, state: str) -> None:
@@ -131,7 +128,7 @@ def require_usable(ctx: CommandContext, chosen: ElementHandle, state: str) -> No
 async def focused_element(ctx: CommandContext) -> ElementHandle:
     result = await search(ctx, Query(), Readiness.NAVIGATED, "stir")
     view = result.top
-    while (focus := await ctx.ask(view.agent, "readFocus"))["is_frame"]:
+    while (focus := await ctx.answer(view.agent.read_focus()))["is_frame"]:
         inner = next((child for child in view.children if child.holder and child.holder["id"] == focus["id"]), None)
         if inner is None:
             skipped = next(iter(view.skipped_frames), None)
@@ -141,17 +138,19 @@ async def focused_element(ctx: CommandContext) -> ElementHandle:
             )
         view = inner
     await settle_new_document(ctx, view.agent)
-    return ElementHandle("the focused element", result.tab, view, focus, is_searched=False)
+    return ElementHandle("the focused element", result.page, view, focus, is_searched=False)
 
 
-async def change_once(ctx: CommandContext, chosen: ElementHandle, method: str, params: Json) -> Json:
-    """Ask the agent for a change that must not be asked for again if its answer is lost."""
-    with InputReceipt(ctx, chosen.tab, chosen.view.agent) as receipt:
-        answer = chosen.view.agent.ask(method, {**params, "token": receipt.token})
+async def change_once(
+    ctx: CommandContext, chosen: ElementHandle, change: Callable[[int], asyncio.Future[FieldChange]]
+) -> FieldChange:
+    """Ask the agent for a change that must not be asked for again if its answer is lost. `change` gets a token."""
+    with InputReceipt(ctx, chosen.page, chosen.view.agent) as receipt:
+        answer = change(receipt.token)
         with contextlib.suppress(AgentGone):
             await receipt.handled(asyncio.shield(answer))
         if answer.done() and not answer.exception() and answer.result()["state"] != "ready":
-            return dict(answer.result())
+            return answer.result()
         await receipt.account_for(1)
-    await after_input(ctx, chosen.tab, chosen.view.agent)
+    await after_input(ctx, chosen.page, chosen.view.agent)
     return {"state": "ready" if receipt.landed else "replaced"}

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from pytest_aite.browser.channels.pipe import Json
-from pytest_aite.browser.keyboard import SELECT_ALL_MODIFIER, Stroke
+from pytest_aite.browser.agent.types import FieldState
+from pytest_aite.browser.input import SELECT_ALL_MODIFIER, Stroke
 from pytest_aite.engine.actions.input.actionability import ElementHandle
 from pytest_aite.engine.actions.input.text_input import TextInput
 from pytest_aite.engine.context.command_context import CommandContext
@@ -25,7 +25,7 @@ class TypedField:
         self._copied: tuple[list[str], str | None] | None = None
         """What the editor showed when it was last asked for all its text, and its answer."""
 
-    async def read(self, ctx: CommandContext) -> Json | None:
+    async def read(self, ctx: CommandContext) -> FieldState | None:
         field = await self._facts(ctx)
         if field is None or (value := field["values"][0]) is None:
             return None
@@ -33,7 +33,7 @@ class TypedField:
         if self._is_secret and len(value) >= MIN_SECRET_LENGTH and value != self._before:
             ctx.stage.secrets.add(value)
         ctx.result.value = HIDDEN if self._is_secret else value
-        return dict(field)
+        return field
 
     async def confirm(self, ctx: CommandContext) -> None:
         field, name, text = await self.read(ctx), self._chosen.name, self._text
@@ -64,12 +64,12 @@ class TypedField:
                 Reason.MISMATCH, f"{self._chosen.name} is empty", self._wanted, "", retry_in=_RETRY_SECONDS
             )
 
-    async def _facts(self, ctx: CommandContext) -> Json | None:
+    async def _facts(self, ctx: CommandContext) -> FieldState | None:
         chosen = self._chosen
-        facts: Json | None = await ctx.answer(chosen.view.agent.ask("readField", chosen.choice()), chosen.tab)
+        facts: FieldState | None = await ctx.answer(chosen.view.agent.read_field(chosen.choice()), chosen.page)
         return facts
 
-    async def _holds(self, ctx: CommandContext, field: Json) -> bool:
+    async def _holds(self, ctx: CommandContext, field: FieldState) -> bool:
         text, kind, value = self._text, self._chosen.facts["kind"], field["values"][0]
         if kind == "picked":
             return bool(value) == bool(text) and text.lower().replace(" ", "t").startswith(value.lower())
@@ -93,7 +93,7 @@ class TypedField:
         """An editor may draw only some of its lines. It gives them all to the clipboard."""
         chosen = self._chosen
         await select_all(ctx, chosen)
-        copied: str | None = await ctx.ask(chosen.view.agent, "copiedFrom", chosen.facts["id"])
+        copied: str | None = await ctx.answer(chosen.view.agent.copied_from(chosen.facts["id"]))
         await TextInput(ctx, [Stroke("ArrowRight")], is_progress=False).send_to(chosen, "press")
         return copied
 
@@ -101,4 +101,5 @@ class TypedField:
 async def select_all(ctx: CommandContext, chosen: ElementHandle) -> None:
     """An editor keeps a selection of its own, which only its select-all is sure to set."""
     await TextInput(ctx, [Stroke("a", (SELECT_ALL_MODIFIER,))], is_progress=False).send_to(chosen, "press")
-    await ctx.ask(chosen.view.agent, "nextTurn" if chosen.facts["kind"] == "editor" else "dueTimers")
+    agent = chosen.view.agent
+    await ctx.answer(agent.next_turn() if chosen.facts["kind"] == "editor" else agent.due_timers())

@@ -67,8 +67,8 @@ async def check_session(ctx: CommandContext, claimed: ExpectedAccount) -> None:
         try:
             sign = await _sign_of_being_out(ctx)
         except RetryLater as obstacle:
-            if obstacle.reason is Reason.NOT_ALLOWED and is_settled and is_sign_in(ctx.tab.url):
-                raise SessionFault.signed_out(f"it was sent to {ctx.tab.url}") from None
+            if obstacle.reason is Reason.NOT_ALLOWED and is_settled and is_sign_in(ctx.page.url):
+                raise SessionFault.signed_out(f"it was sent to {ctx.page.url}") from None
             obstacle.retry_in = QUIET_SECONDS
             raise
         shown = [] if sign else await _accounts_shown(ctx, claimed)
@@ -99,8 +99,8 @@ async def is_signed_out(ctx: CommandContext) -> bool:
 
 
 def _is_quiet(ctx: CommandContext) -> bool:
-    traffic = ctx.context.around.traffic
-    return not traffic.open and time.monotonic() - traffic.quiet_since >= QUIET_SECONDS
+    inflight = ctx.context.test.inflight
+    return not inflight.open and time.monotonic() - inflight.quiet_since >= QUIET_SECONDS
 
 
 def _has_settled(ctx: CommandContext, began: float) -> bool:
@@ -116,7 +116,7 @@ async def _sign_of_being_out(ctx: CommandContext) -> str | None:
     """These outweigh the account's name, which a sign-in form may well remember."""
     if await _texts(ctx, _PASSWORD):
         return "the page asks for a password"
-    if ctx.tab.frames.document_of(ctx.tab.frames.main).status == 401:
+    if ctx.page.frames.document_of(ctx.page.frames.main).status == 401:
         return "the page came with status 401"
     buttons = [_one(("role", "button"), ("name", words)) for words in _WAYS_IN]
     buttons += [_one(("role", "button"), ("name~", words)) for words in ("Continue as", "Sign in as", "Sign in with")]
@@ -124,7 +124,7 @@ async def _sign_of_being_out(ctx: CommandContext) -> str | None:
         if found := await _texts(ctx, locator):
             return f'the page offers "{found[0]}"'
     invitations = [text for text in await _texts(ctx, _PROMPTS, _MAX_PROMPTS) if _WAY_IN.match(text)]
-    sign = f'the page says "{invitations[0]}"' if invitations else "it is on a sign-in page" * is_sign_in(ctx.tab.url)
+    sign = f'the page says "{invitations[0]}"' if invitations else "it is on a sign-in page" * is_sign_in(ctx.page.url)
     return sign if sign and not await _offers_way_out(ctx) else None
 
 

@@ -11,22 +11,26 @@ from typing import TYPE_CHECKING
 
 from pytest_aite.audit.facts import Control, PageSnapshot
 from pytest_aite.audit.visit import Action
+from pytest_aite.browser import events
+from pytest_aite.browser.driver import FileChooserOpened
 from pytest_aite.browser.errors import BrowserError
+from pytest_aite.browser.page import Page
 from pytest_aite.diagnosis.relevance import THROWN
 from pytest_aite.engine.context.command_context import CommandContext
 from pytest_aite.engine.context.failure import Failure
 from pytest_aite.engine.observers.audit.idle import LOADING_SECONDS, IdleWaiter, Reading, read
 from pytest_aite.language.grammar import Family
 from pytest_aite.language.verbs import VERBS
+from pytest_aite.results.records import ResourceType
 from pytest_aite.support.secrets import HIDDEN
 
 if TYPE_CHECKING:
-    from pytest_aite.browser.agent import Agent
+    from pytest_aite.browser.agent.client import Agent
     from pytest_aite.browser.context import Context
 
 REACTION_SECONDS = 1.0
 """How long an action that seems to have done nothing is watched."""
-_OUTER_EVENTS = ("Page.javascriptDialogOpening", "Page.windowOpen", "Page.fileChooserOpened", "Page.downloadWillBegin")
+_OUTER_EVENTS = (events.DialogOpened, events.WindowOpened, FileChooserOpened, events.DownloadRequested)
 _MAX_STEPS = 200
 _FRESH_SECONDS = 0.05
 
@@ -38,7 +42,7 @@ class _Open:
     ctx: CommandContext
     step: Action
     began: float
-    tabs: int
+    pages: int
 
 
 class ActionLog:
@@ -57,11 +61,11 @@ class ActionLog:
         family = VERBS[keyword].family if keyword in VERBS else None
         if ctx.context is not self._context:
             self._context = ctx.context
-            ctx.context.around.observers.append(lambda tab, session, method, event: self._hear(method))
+            ctx.context.test.page_listeners.append(self._hear)
         latest, self._latest = self._latest, None
         if keyword in ("start", "goto"):
             self.steps, self.since, self.frozen_for, self._open = [], time.monotonic(), 0, None
-        elif (family in (Family.INPUT, Family.NAVIGATION) or keyword.endswith("Tab")) and ctx.tab.url != "about:blank":
+        elif (family in (Family.INPUT, Family.NAVIGATION) or keyword.endswith("Tab")) and ctx.page.url != "about:blank":
             # A page that cannot be read is for the command itself to complain of.
             with contextlib.suppress(Failure, BrowserError):
                 is_fresh = latest and time.monotonic() - latest[0] < _FRESH_SECONDS
@@ -69,13 +73,13 @@ class ActionLog:
                 self._latest = None
                 if family is not Family.WINDOW:
                     step = Action(keyword, _value_of(ctx), None, before, before)
-                    self._open = _Open(ctx, step, time.monotonic(), len(ctx.context.tabs))
+                    self._open = _Open(ctx, step, time.monotonic(), len(ctx.context.pages))
             ctx.restart_clock()
 
     async def note_target(self, ctx: CommandContext, agent: Agent, element: int) -> None:
-        if self._is_ahead(ctx) and self._open and agent is ctx.tab.frames.main.agent:
-            facts = await ctx.ask(agent, "readControl", element)
-            self._open.step.control = facts and Control.model_validate(facts)
+        if self._is_ahead(ctx) and self._open and agent is ctx.page.frames.main.agent:
+            facts = await ctx.answer(agent.read_control(element))
+            self._open.step.control = Control.model_validate(facts) if facts else None
 
     async def note_start(self, ctx: CommandContext) -> None:
         """Scrolling to a control, and pointing at it, are no effects of pressing it."""
@@ -101,7 +105,7 @@ class ActionLog:
             reading = await self.rest.await_idle(ctx, kind, seconds=seconds, is_early=is_early)
         finally:
             # Behind one of the browser's dialogs, the outcome is still to come.
-            self._open = pending if ctx.context.around.dialogs else None
+            self._open = pending if ctx.context.dialogs else None
         if pending:
             self.steps = [*self.steps[-_MAX_STEPS:], self._outcome(pending, reading)]
         if (left := ctx.stage.last_action_at + linger - time.monotonic()) > 0:
@@ -122,19 +126,23 @@ class ActionLog:
     def _is_ahead(self, ctx: CommandContext) -> bool:
         return self._open is not None and self._open.ctx is ctx and not ctx.has_acted
 
-    def _hear(self, method: str) -> None:
-        if self._open and method in _OUTER_EVENTS:
+    def _hear(self, page: Page, event: events.Event) -> None:
+        if self._open and isinstance(event, _OUTER_EVENTS):
             self._open.step.has_outer_effect = True
 
     def _outcome(self, pending: _Open, after: PageSnapshot) -> Action:
         context = pending.ctx.context
-        made = (one for one in context.around.journal.requests() if one.began >= pending.began)
+        made = (one for one in context.test.network.requests() if one.began >= pending.began)
         return dataclasses.replace(
             pending.step,
             after=after,
-            has_thrown=any(one.at >= pending.began and one.kind in THROWN for one in context.around.console.messages()),
-            requests=[one for one in made if one.kind not in ("Image", "Font") and "favicon" not in one.url],
-            has_outer_effect=pending.step.has_outer_effect or len(context.tabs) != pending.tabs,
+            has_thrown=any(one.at >= pending.began and one.kind in THROWN for one in context.test.console.messages()),
+            requests=[
+                one
+                for one in made
+                if one.kind not in (ResourceType.IMAGE, ResourceType.FONT) and "favicon" not in one.url
+            ],
+            has_outer_effect=pending.step.has_outer_effect or len(context.pages) != pending.pages,
         )
 
 

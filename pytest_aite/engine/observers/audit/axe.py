@@ -27,15 +27,15 @@ class Axe:
 
     async def violations(self, ctx: CommandContext, catalogue: Catalogue) -> list[AxeViolation]:
         """Raises RuleError or BrowserError."""
-        agent = top_agent(ctx.tab)
+        agent = top_agent(ctx.page)
         # axe-core cannot even be loaded into a document that a script has emptied.
-        if not await ctx.answer(agent.value_of("document.documentElement !== null")):
+        if not await ctx.answer(agent.driver.evaluate("document.documentElement !== null")):
             return []
         # An element with the id "axe" or "module" is a global too.
-        if not await ctx.answer(agent.value_of("typeof globalThis.axe?.run === 'function'")):
-            await ctx.answer(agent.value_of(f"((module, define) => {{\n{self.source}\n}})()"))
-        params = {"only": catalogue.axe_only, "off": [*COVERED_BY_OURS, *catalogue.axe_off]}
-        answer = await ask_at_length(ctx, "runAxe", params)
+        if not await ctx.answer(agent.driver.evaluate("typeof globalThis.axe?.run === 'function'")):
+            await ctx.answer(agent.driver.evaluate(f"((module, define) => {{\n{self.source}\n}})()"))
+        off = [*COVERED_BY_OURS, *catalogue.axe_off]
+        answer = await ask_at_length(ctx, lambda agent: agent.run_axe(catalogue.axe_only, off))
         if answer["violations"] is None:
             name = f"{AXE_PREFIX}{catalogue.axe_only}"
             hint = did_you_mean(name, [AXE_PREFIX + one for one in answer["known"]]) or "see its list of rules"

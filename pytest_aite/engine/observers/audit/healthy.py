@@ -61,7 +61,7 @@ async def _visit_or_page_left(ctx: CommandContext, setting: RunOptions, catalogu
     try:
         return await _visit(ctx, setting, catalogue)
     except Failure as failure:
-        is_unreadable, url = failure.reason in (Reason.NAVIGATION, Reason.NOT_ALLOWED), ctx.tab.frames.main.url
+        is_unreadable, url = failure.reason in (Reason.NAVIGATION, Reason.NOT_ALLOWED), ctx.page.frames.main.url
         if not (before and is_unreadable and url.startswith("http")) or is_same_site(url, before.url):
             raise
     leaving = Action("click", "", None, before, PageSnapshot(url=url))

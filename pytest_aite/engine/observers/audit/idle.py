@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from typing import TypeVar, cast
 
 from pytest_aite.audit.facts import PageSnapshot
+from pytest_aite.browser.agent.client import Agent
 from pytest_aite.browser.errors import AgentGone
 from pytest_aite.config.defaults import MIN_LOAD_SECONDS
 from pytest_aite.engine.context.command import NO_COMMAND
@@ -18,6 +19,7 @@ from pytest_aite.engine.locators.search import Query, search
 from pytest_aite.results import CommandResult, Reason
 from pytest_aite.support.url_purposes import is_meant_to_stay_open
 
+T = TypeVar("T")
 Reading = TypeVar("Reading", bound=PageSnapshot)
 LOADING_SECONDS = 5.0
 """The least that requests and spinners are given."""
@@ -28,16 +30,16 @@ _POLL_SECONDS = 0.02
 _READING_SECONDS = 60.0
 
 
-async def ask_at_length(ctx: CommandContext, method: str, params: object = None) -> Any:
+async def ask_at_length(ctx: CommandContext, question: Callable[[Agent], Awaitable[T]]) -> T:
     """On a large page these take longer than a page is given to answer."""
-    tab = ctx.tab
-    return await tab.unless_blocked(top_agent(tab).ask(method, params), _READING_SECONDS)
+    page = ctx.page
+    return cast("T", await page.unless_blocked(question(top_agent(page)), _READING_SECONDS))
 
 
 async def read(ctx: CommandContext, kind: type[Reading]) -> Reading:
-    document = ctx.tab.frames.main.loader
-    facts = await ask_at_length(ctx, "glance" if kind is PageSnapshot else "inspect")
-    if ctx.tab.frames.main.loader != document:
+    document = ctx.page.frames.main.loader
+    facts = await ask_at_length(ctx, Agent.page_snapshot if kind is PageSnapshot else Agent.inspect)
+    if ctx.page.frames.main.loader != document:
         raise AgentGone("the page was left")
     return kind.model_validate({**facts, "document": document})
 
@@ -58,20 +60,20 @@ class IdleWaiter:
 
         async def attempt() -> Reading:
             result = await search(waiting, Query(), Readiness.NAVIGATED, None)
-            still = await waiting.ask(result.top.agent, "stillFor")
-            traffic, now, here = ctx.context.around.traffic, time.monotonic(), ctx.tab.url
-            loading = {one.url for one in traffic.open.values() if not is_meant_to_stay_open(one.url)}
+            still = await waiting.answer(result.top.agent.still_for())
+            inflight, now, here = ctx.context.test.inflight, time.monotonic(), ctx.page.url
+            loading = {one.url for one in inflight.open.values() if not is_meant_to_stay_open(one.url)}
             self._wait_for(loading, now - began < seconds)
             if now - ctx.stage.last_action_at < _QUIET_SECONDS:
                 raise RetryLater(Reason.TIMEOUT, "the page has not come to rest", retry_in=_POLL_SECONDS)
-            if min(still, now - traffic.quiet_since) < _QUIET_SECONDS:
-                since = max(began, traffic.quiet_since) if now - began < seconds else began
+            if min(still, now - inflight.quiet_since) < _QUIET_SECONDS:
+                since = max(began, inflight.quiet_since) if now - began < seconds else began
                 self._wait_for({f"still {here}"}, now - since < _RESTLESS_SECONDS)
             reading = await read(waiting, kind)
             self._wait_for({f"{here} {sign.text}" for sign in reading.busy}, now - began < seconds)
             if waiting.time_left and is_early(reading):
                 raise RetryLater(Reason.TIMEOUT, "", retry_in=_REREAD_SECONDS)
-            if ctx.tab.frames.main.pending_url is not None:
+            if ctx.page.frames.main.pending_url is not None:
                 raise AgentGone("the page was left")
             return reading
 

@@ -19,6 +19,7 @@ from pytest_aite.engine.locators.readiness import top_agent
 from pytest_aite.engine.observers.audit.axe import Axe, find_axe
 from pytest_aite.engine.observers.audit.idle import LOADING_SECONDS
 from pytest_aite.engine.observers.audit.links import LinkChecker
+from pytest_aite.results.records import ResourceType
 from pytest_aite.support.text import quote
 
 
@@ -36,14 +37,18 @@ class Inspector:
 
     def events(self, ctx: CommandContext, page: PageFacts, waited: float = LOADING_SECONDS) -> Visit:
         """It asks nothing of the page, which may be past answering."""
-        trail, around = ctx.stage.trail, ctx.context.around
+        trail, logs = ctx.stage.trail, ctx.context.test
         assert trail
         return Visit(
             page,
-            ctx.tab.frames.document_of(ctx.tab.frames.main).status,
+            ctx.page.frames.document_of(ctx.page.frames.main).status,
             list(trail.steps),
-            [copy.copy(one) for one in around.journal.requests() if one.began >= trail.since and one.kind != "Runner"],
-            [one for one in around.console.messages() if one.at >= trail.since],
+            [
+                copy.copy(one)
+                for one in logs.network.requests()
+                if one.began >= trail.since and one.kind is not ResourceType.RUNNER
+            ],
+            [one for one in logs.console.messages() if one.at >= trail.since],
             frozen_for=trail.frozen_for,
             waited=waited,
             now=time.monotonic(),
@@ -59,7 +64,7 @@ class Inspector:
             return visit
         for rule in self.catalogue.rules:
             try:
-                visit.probed[rule.id] = rule.probe and await ctx.answer(top_agent(ctx.tab).value_of(rule.probe))
+                visit.probed[rule.id] = rule.probe and await ctx.answer(top_agent(ctx.page).driver.evaluate(rule.probe))
             except AgentError as error:
                 raise RuleError(f"the probe of the rule {quote(rule.id)} threw {error}") from None
         if with_axe and self.axe:

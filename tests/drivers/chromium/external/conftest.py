@@ -10,8 +10,9 @@ import time
 
 import pytest
 
-from pytest_aite.browser.finding import find_chrome
-from pytest_aite.browser.process import LaunchOptions, command_line
+from pytest_aite.browser.process import LaunchOptions
+from pytest_aite.drivers.chromium.arguments import command_line
+from pytest_aite.drivers.chromium.finding import find_chrome
 from tests.helpers.project import Project
 
 COUNTER = """<!doctype html><title>Counter</title><label>Name <input></label> <output>0</output>

@@ -8,7 +8,9 @@ import pytest
 
 from pytest_aite.browser.errors import LaunchError
 from pytest_aite.browser.pool import Pool
-from pytest_aite.browser.process import BridgeSettings, ExternalOptions, LaunchOptions, command_line
+from pytest_aite.browser.process import BridgeSettings, ExternalOptions, LaunchOptions
+from pytest_aite.drivers.chromium.arguments import command_line
+from pytest_aite.drivers.launcher import start_browser
 from tests.drivers.chromium.external.conftest import app_command
 
 needs_npm = pytest.mark.skipif(not shutil.which("npm"), reason="npm is not installed")
@@ -24,14 +26,14 @@ def npm_stays_offline(monkeypatch):
 def launch_of(folder, command, seconds=30):
     words = tuple(shlex.split(command))
     return LaunchOptions(
-        words[0], bridge=BridgeSettings(connect_timeout=seconds), foreign=ExternalOptions(folder, words)
+        words[0], bridge=BridgeSettings(connect_timeout=seconds), external=ExternalOptions(folder, words)
     )
 
 
 def refusal_of(launch):
-    pool = Pool()
+    pool = Pool(start_browser)
     with pytest.raises(LaunchError) as refused:
-        pool.chrome(launch)
+        pool.browser(launch)
     pool.close()
     return str(refused.value)
 

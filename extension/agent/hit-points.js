@@ -1,0 +1,219 @@
+// Finds where the pointer can reach an element, and whether the element is at rest.
+
+/**
+ * @typedef {[number, number]} Point
+ *
+ * @typedef {object} Choice
+ * @property {number} id
+ * @property {Search | null} search What must still lead to the element.
+ * @property {string | null} text What it must still say, where there is no search.
+ * @property {boolean} isForKeys It is not going to be pressed.
+ */
+
+const SPREAD = [0.5, 0.25, 0.75, 0.08, 0.92];
+const MOVING_PROPERTIES =
+  /^(transform|translate|scale|rotate|left|right|top|bottom|inset|margin|(max|min)?(width|height)|offsetD|grid|flex)/i;
+
+/**
+ * The chosen element if its search still leads to it alone. A page may reuse a node for another row.
+ * @param {Choice} choice
+ */
+function stillChosen({ id, search, text }) {
+  const element = elementOf(id);
+  if (!element || !search) return element && (text === null || textOf(element) === text) ? element : null;
+  const matches = runSearch(search).at(-1)?.chosen ?? [];
+  return matches.length === 1 && matches[0] === element ? element : null;
+}
+
+/**
+ * What must be uncovered for an element to be used. A field that takes keys may be drawn by its parent alone.
+ * @param {Element} element
+ * @param {Choice} choice
+ */
+function faceOf(element, { isForKeys }) {
+  const isUndrawn = (/** @type {Element} */ other) => {
+    const { width, height } = other.getBoundingClientRect();
+    return (
+      styleOf(other).getPropertyValue("clip") !== "auto" ||
+      styleOf(other).clipPath.startsWith("inset(50%") ||
+      Math.min(width, height) <= 2
+    );
+  };
+  const editor = editorOfKeyField(element);
+  if (editor || !isForKeys || !isUndrawn(element) || surfacesOf(element).length > 1) return editor ?? element;
+  return closest(element, (above) => !isUndrawn(above)) ?? element;
+}
+
+/**
+ * Points spread over the part of a rectangle that is in view, from the middle outwards.
+ * @param {DOMRect} rect
+ * @param {Element} element
+ * @returns {Point[]}
+ */
+function pointsIn(rect, element) {
+  let [left, top] = [Math.max(rect.left, 0), Math.max(rect.top, 0)];
+  let [right, bottom] = [Math.min(rect.right, innerWidth), Math.min(rect.bottom, innerHeight)];
+  for (let above = containerOf(element); above; above = containerOf(above)) {
+    const style = styleOf(above);
+    if (lendsOverflowToViewport(above) || /^(inline|contents)$/.test(style.display) || style.overflow === "visible")
+      continue;
+    const box = above.getBoundingClientRect();
+    if (style.overflowX !== "visible") [left, right] = [Math.max(left, box.left), Math.min(right, box.right)];
+    if (style.overflowY !== "visible") [top, bottom] = [Math.max(top, box.top), Math.min(bottom, box.bottom)];
+  }
+  if (right <= left || bottom <= top) return [];
+  // Mouse events are hit-tested at whole pixels. The edges find the strip that a cover leaves free.
+  const along = (/** @type {number} */ from, /** @type {number} */ to) => [
+    ...new Set(
+      [...SPREAD.map((part) => from + (to - from) * part), Math.min(from + 2, to), Math.max(to - 2, from)].map(
+        Math.floor,
+      ),
+    ),
+  ];
+  return along(top, bottom).flatMap((y) => along(left, right).map((x) => /** @type {Point} */ ([x, y])));
+}
+
+/** @param {Element} element */
+function placeOf(element) {
+  const surface = surfacesOf(element).find((candidate) => rectsOf(candidate).length) ?? element;
+  const { x, y, width, height } = rectsOf(surface)[0] ?? new DOMRect();
+  // A button that pulses for ever stays where it is.
+  const pulses = surface.getAnimations().some(({ effect }) => effect?.getComputedTiming().endTime === Infinity);
+  const lengths = pulses ? [x + width / 2, y + height / 2] : [x, y, width, height];
+  return lengths.map((length) => Math.round(length * 10 + 0.25)).join();
+}
+
+/**
+ * How an element and its nearest ancestors are shifted, and where each stands among its siblings.
+ * @param {Element} element
+ */
+function poseOf(element) {
+  const parent = parentOf(element);
+  const line = [element, parent, parent && parentOf(parent)].filter((above) => above !== null);
+  return line
+    .map((above) => `${styleOf(above).transform} ${childrenOf(parentOf(above) ?? document).indexOf(above)}`)
+    .join();
+}
+
+/**
+ * @typedef {object} Aim
+ * @property {Point[]} points Where a press would reach the element, the best first.
+ * @property {Point[]} origins The same points, in the frame of the element.
+ * @property {Point | null} inView A point of the element that is in view, covered or not.
+ * @property {string} cover What lies on top at that point.
+ */
+
+/**
+ * @param {{choice: Choice, wanted: number}} params
+ * @returns {(Aim & {place: string, box: number[], pose: string}) | null} Null if the element has gone.
+ */
+function hitPoints({ choice, wanted }) {
+  const chosen = elementOf(choice.id);
+  if (!chosen) return null;
+  const element = faceOf(chosen, choice);
+  beginRest(element, choice);
+  const tried = surfacesOf(element).flatMap((surface) =>
+    rectsOf(surface)
+      .slice(0, 8)
+      .flatMap((rect) => pointsIn(rect, surface)),
+  );
+  /** @type {Point[][]} */
+  const byQuality = [[], [], []];
+  for (const point of tried) {
+    byQuality[hitQuality(elementAt(point), element)].push(point);
+    if (byQuality[2].length >= wanted) break;
+  }
+  const points = byQuality[2].length ? byQuality[2] : byQuality[1];
+  const inView = tried[0] ?? null;
+  const { left, top, right, bottom } = element.getBoundingClientRect();
+  return {
+    points,
+    origins: points,
+    inView,
+    cover: points.length || !inView ? "" : coverAt(inView, element),
+    place: placeOf(element),
+    box: [left, top, right, bottom],
+    pose: poseOf(element),
+  };
+}
+
+/**
+ * @param {Point} point
+ * @param {Element} element
+ */
+function coverAt(point, element) {
+  const hit = elementAt(point);
+  if (!hit) return "";
+  if (isWithin(element, hit)) {
+    if (isInert(element)) return "it is inert";
+    if (styleOf(element).pointerEvents === "none") return "it has pointer-events: none";
+  }
+  return `it is covered by ${isWithin(element, hit) ? openingTag(hit) : coverInWords(hit)}`;
+}
+
+/**
+ * Carries an aim from a child frame's coordinates into this frame's, and drops the points that are covered here.
+ * @param {{id: number, aim: Aim}} params
+ * @returns {(Aim & {place: string}) | null}
+ */
+function hitPointsThroughFrame({ id, aim: inner }) {
+  const frame = /** @type {HTMLElement | null} */ (elementOf(id));
+  if (!frame) return null;
+  const outward = outwardFrom(frame);
+  const isFree = inner.points.map((point) => elementAt(outward(point)) === frame);
+  const [points, origins] = [inner.points.map(outward), inner.origins].map((all) => all.filter((_, at) => isFree[at]));
+  const mapped = inner.inView && outward(inner.inView);
+  const inView = mapped && elementAt(mapped) ? mapped : null;
+  const cover = inner.cover || (points.length || !inView ? "" : coverAt(inView, frame));
+  return { points, origins, inView, cover, place: isAnimated(frame) ? String(performance.now()) : placeOf(frame) };
+}
+
+/**
+ * @param {HTMLElement} frame
+ * @returns {(point: Point) => Point} From the coordinates of the page in it to this page's.
+ */
+function outwardFrom(frame) {
+  const style = styleOf(frame);
+  const box = frame.getBoundingClientRect();
+  const turn = turnOf(frame);
+  const [width, height] = [frame.offsetWidth, frame.offsetHeight];
+  // Whatever scales the frame shows in its box, once the turn's share of that is taken out.
+  const scaleX = box.width / (Math.abs(turn.a) * width + Math.abs(turn.c) * height);
+  const scaleY = box.height / (Math.abs(turn.b) * width + Math.abs(turn.d) * height);
+  const [left, top] = [
+    frame.clientLeft + parseFloat(style.paddingLeft),
+    frame.clientTop + parseFloat(style.paddingTop),
+  ];
+  return ([x, y]) => {
+    const turned = turn.transformPoint({ x: left + x + 0.5 - width / 2, y: top + y + 0.5 - height / 2, w: 0 });
+    return [box.left + box.width / 2 + turned.x * scaleX, box.top + box.height / 2 + turned.y * scaleY];
+  };
+}
+
+/**
+ * The transforms on an element and its ancestors, as one matrix.
+ * @param {Element} element
+ */
+function turnOf(element) {
+  let matrix = new DOMMatrix();
+  for (let /** @type {Element?} */ above = element; above; above = parentOf(above)) {
+    matrix = ownTurnOf(above).multiply(matrix);
+  }
+  return matrix;
+}
+
+/**
+ * An animation that has just begun has not moved anything yet, so comparing places would miss it.
+ * @param {Element} element
+ */
+function isAnimated(element) {
+  const moves = (/** @type {Animation} */ { effect, playState, timeline }) => {
+    if (playState !== "running" || timeline !== document.timeline || !(effect instanceof KeyframeEffect)) return false;
+    const { localTime, delay, endTime } = effect.getComputedTiming();
+    const [played, left] = [Number(localTime) - Number(delay), Number(endTime) - Number(localTime)];
+    // One that goes on for long is judged by whether it really moves the element.
+    if (played < -200 || endTime === Infinity || (played > 300 && left > 1500)) return false;
+    return effect.getKeyframes().some((keyframe) => Object.keys(keyframe).some((name) => MOVING_PROPERTIES.test(name)));
+  };
+  return closest(element, (above) => above.getAnimations().some(moves)) !== null;
+}

@@ -1,0 +1,1 @@
+"""The typed client of the page agent, which is the script in extension/agent."""

@@ -1,0 +1,204 @@
+"""What goes to the page agent and what comes back. extension/agent has the same shapes as JSDoc typedefs."""
+
+from __future__ import annotations
+
+from typing import Any, Literal, NotRequired, TypedDict
+
+Json = dict[str, Any]
+Facts = dict[str, Any]
+"""Of one element: its `id`, and whichever facts a query has asked for."""
+Box = tuple[float, float, float, float]
+"""Left, top, right and bottom, in the viewport's pixels."""
+Alignment = Literal["center", "end", "start"]
+Levels = list[list[Any]]
+"""A target as JSON: its levels, each a list of keys with their values."""
+
+
+class AgentRequest(TypedDict):
+    id: int
+    agent: str
+    method: str
+    params: object
+
+
+class Rules(TypedDict):
+    testid: str
+    ignoresCase: bool
+    takesRestyled: bool
+    takesUnreachable: bool
+    prefersReachable: bool
+    takesHidden: bool
+    ignoresScrollLock: bool
+    isOutOfReach: bool
+
+
+class Search(TypedDict):
+    levels: list[Json]
+    rules: Rules
+    inside: list[bool]
+    picks: dict[int, int | None]
+    read: tuple[str, ...]
+    readsPage: bool
+    limits: Json | None
+    needsReady: bool
+    limit: int
+    attribute: str | None
+
+
+class Watching(TypedDict):
+    token: int
+    mode: Literal["change", "stir", "frames"]
+
+
+class Watch(TypedDict):
+    search: Search
+    watching: Watching
+
+
+class AgentOptions(TypedDict):
+    interceptsInput: bool
+    isAttached: bool
+    watch: Watch | None
+    scene: Json | None
+
+
+class FrameHolder(TypedDict):
+    """An iframe, as its parent sees it."""
+
+    id: int
+    address: str
+    visible: bool
+    reachable: bool
+    cover: str
+    is_match: bool
+    is_scope: bool
+    is_lazy: bool
+    inside: list[bool]
+    limits: Json | None
+    before: list[int]
+    kept_before: int
+
+
+class SearchAnswer(TypedDict):
+    state: str
+    url: str
+    title: str
+    text: str
+    counts: list[int]
+    """For each level, before its `index:`."""
+    kept: list[int]
+    matches: list[Facts]
+    frames: list[FrameHolder]
+    needs_sweep: bool
+    needs_wheel: bool
+    shows_something: bool
+
+
+class Choice(TypedDict):
+    id: int
+    search: Search | None
+    """What must still lead to the element."""
+    text: str | None
+    isForKeys: bool
+
+
+class HitPoints(TypedDict):
+    points: list[list[float]]
+    """Where a click would reach the element, the best first."""
+    origins: list[list[float]]
+    """The same points, in the element's own frame."""
+    inView: list[float] | None
+    cover: str
+    place: str
+    box: NotRequired[Box]
+    pose: NotRequired[str]
+
+
+class ShortOutline(TypedDict):
+    entries: list[Facts]
+    items_left_out: int
+    is_cut: bool
+
+
+class SeenElement(TypedDict):
+    key: int
+    facts: Json
+    ancestors: list[int]
+    is_enabled: bool
+    neighbours: NotRequired[list[SeenElement] | None]
+
+
+class CheckedState(TypedDict):
+    state: bool | str | None
+    is_there: bool
+
+
+class VirtualList(TypedDict):
+    id: int
+    axis: int
+    tag: str
+    offset: float
+    blank: float
+
+
+class ListView(TypedDict):
+    offset: float
+    size: float
+    length: float
+    blanks: list[list[float]]
+    is_blank: bool
+    has_changed: bool
+
+
+class FocusState(TypedDict):
+    state: str
+    value: NotRequired[str | None]
+    is_free_text: NotRequired[bool]
+
+
+class FieldState(TypedDict):
+    values: list[Any]
+    """Its value first, which is None if it has none, and then other readings of it."""
+    is_code: bool
+    is_shown: bool
+    is_typed_last: bool
+    max_length: int
+    decimal: str
+
+
+class FieldChange(TypedDict):
+    state: str
+    type: NotRequired[str]
+    label: NotRequired[str]
+    offered: NotRequired[list[str]]
+
+
+class SelectionState(TypedDict):
+    shown: str
+    chosen: list[str] | None
+    """Only a native select tells."""
+
+
+class ListOption(TypedDict):
+    id: int
+    label: str
+    wanted_as: str | None
+    is_chosen: bool
+    is_enabled: bool
+    tells_choice: bool
+
+
+class Choices(TypedDict):
+    options: list[ListOption]
+    lists: list[int]
+    filter: int | None
+    is_open: bool
+    is_expanded: bool
+    is_multiple: bool
+    stays_open: bool
+
+
+class AxeAnswer(TypedDict):
+    violations: list[Json] | None
+    """None if the rule that was named does not exist."""
+    known: list[str]

@@ -1,0 +1,100 @@
+"""A running browser, which opens and closes contexts."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+
+from pytest_aite.browser.context import Context
+from pytest_aite.browser.driver import BrowserDriver, ContextOptions, Size
+from pytest_aite.browser.errors import BrowserError, ConnectionLost, NoAnswer
+from pytest_aite.browser.page import Page
+from pytest_aite.browser.process import LaunchOptions
+from pytest_aite.browser.scope import TestScope
+
+_NEW_CONTEXT_SECONDS = 60.0
+_CLOSE_SECONDS = 10.0
+_LEAVING_SECONDS = 5.0
+
+
+class Browser:
+    def __init__(self, launch: LaunchOptions, driver: BrowserDriver) -> None:
+        self.launch, self.driver = launch, driver
+
+    async def new_context(self, viewport: Size | None, test: TestScope) -> Context:
+        """With one page. In a persistent profile it is the profile's own, of which there is one at a time."""
+        launch = self.launch
+        is_attached = bool(launch.external and launch.external.address)
+        options = ContextOptions(launch.hosts, test.downloads.folder, viewport, is_attached, launch.records)
+        context = Context(self.driver, options, test)
+        await (self._take_windows(context) if launch.external else self._open_first_page(context))
+        return context
+
+    async def _open_first_page(self, context: Context) -> None:
+        try:
+            async with asyncio.timeout(_NEW_CONTEXT_SECONDS):
+                await context.connect()
+                await context.new_page()
+                if self.launch.profile:
+                    # What an earlier test or an earlier release of the app left there could make this one pass.
+                    await context.driver.clear_cache()
+        except TimeoutError:
+            self.driver.disconnect()
+            raise ConnectionLost("Chrome does not answer") from None
+
+    async def _take_windows(self, context: Context) -> None:
+        try:
+            async with asyncio.timeout(self.launch.bridge.connect_timeout):
+                await context.connect()
+                await _await_windows(context)
+        except TimeoutError:
+            is_silent = any(not page.ready.done() for page in context.pages)
+            lack = "has no page yet" if context.pages else "has not been opened"
+            lack = "does not answer: a dialog may be open in it" if is_silent else lack
+            raise NoAnswer(f"the window of {self.launch.program} {lack}") from None
+
+    async def close_context(self, context: Context) -> None:
+        if context.options.is_attached:
+            await _hand_back(context)
+        elif not self.launch.external:
+            try:
+                closing = context.close_pages() if self.launch.profile else context.driver.dispose()
+                await asyncio.wait_for(closing, _CLOSE_SECONDS)
+            except BrowserError:
+                pass
+            except TimeoutError:
+                # A browser that hangs is given up, and the next test starts another.
+                self.driver.disconnect()
+        context.driver.detach()
+
+
+async def _await_windows(context: Context) -> None:
+    for page in context.pages:
+        page.was_there = True
+    if context.options.is_attached and not context.pages:
+        await context.new_page()
+    # Until its first page arrives a window is empty, and everything is absent from it.
+    while not (context.visited or any(page.frames.main.url for page in context.pages) or context.is_lost):
+        await asyncio.wait([context.changes.next()])
+    await asyncio.gather(*(page.ready for page in context.pages))
+    context.pages.sort(key=lambda page: page.url == "about:blank")
+    if context.pages:
+        context.visit(context.pages[0])
+    context.page.raise_if_blocked()
+
+
+async def _hand_back(context: Context) -> None:
+    """Someone else's pages must take a person's input again."""
+
+    async def leave(page: Page) -> None:
+        with contextlib.suppress(BrowserError):
+            if page.is_pop_up and not page.was_there and not context.pages[0].is_closed:
+                await page.driver.close()
+            else:
+                await asyncio.gather(*(agent.leave() for agent in page.frames.agents()))
+
+    context.intercepts_input, context.test.scene = False, None
+    for dialog in context.dialogs:
+        dialog.page.driver.handle_dialog(accepts=False)
+    with contextlib.suppress(TimeoutError):
+        await asyncio.wait_for(asyncio.gather(*map(leave, context.open_pages)), _LEAVING_SECONDS)

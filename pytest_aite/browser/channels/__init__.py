@@ -1,1 +1,0 @@
-"""The ways to Chrome and to its page agents."""

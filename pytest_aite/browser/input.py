@@ -1,0 +1,86 @@
+"""Trusted input, as a list of actions that a driver sends at once."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from pytest_aite.support.system.host import IS_MAC
+
+Point = tuple[float, float]
+Button = Literal["left", "right"]
+SELECT_ALL_MODIFIER = "Meta" if IS_MAC else "Control"
+
+
+@dataclass(frozen=True)
+class Stroke:
+    """One key, pressed and released while others are held, or a text that is inserted whole."""
+
+    key: str
+    held: tuple[str, ...] = ()
+    is_insertion: bool = False
+
+
+@dataclass(frozen=True)
+class HoldKeys:
+    """These modifiers stay down for the mouse's actions, and those that were down go up."""
+
+    keys: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class MouseMove:
+    point: Point
+
+
+@dataclass(frozen=True)
+class MouseDown:
+    button: Button = "left"
+    count: int = 1
+
+
+@dataclass(frozen=True)
+class MouseUp:
+    count: int = 1
+    drops: bool = True
+    """Otherwise a drag is cancelled."""
+
+
+InputAction = Stroke | HoldKeys | MouseMove | MouseDown | MouseUp
+
+
+def strokes_for(text: str) -> list[Stroke]:
+    """No key makes a line break or a tab without also submitting, indenting or moving the focus."""
+    if any(character < " " or character == "\x7f" for character in text):
+        return [Stroke(text, is_insertion=True)]
+    return [Stroke(character) for character in text]
+
+
+class Mouse:
+    """Each method sends at once, and its future is done when the page has handled it."""
+
+    def __init__(self, send: Callable[[Sequence[InputAction]], asyncio.Future[None]]) -> None:
+        self.position: Point | None = None
+        self.is_dragging = False
+        """An HTML5 drag is under way."""
+        self._send = send
+
+    def hold(self, keys: tuple[str, ...]) -> None:
+        self._send([HoldKeys(keys)])
+
+    def move(self, point: Point) -> asyncio.Future[None]:
+        self.position = point
+        return self._send([MouseMove(point)])
+
+    def click(self, button: Button, count: int) -> asyncio.Future[None]:
+        """`count` is 2 for the second click of a double click."""
+        return self._send([MouseDown(button, count), MouseUp(count)])
+
+    def down(self, button: Button = "left") -> asyncio.Future[None]:
+        return self._send([MouseDown(button)])
+
+    def up(self, *, drops: bool = True) -> asyncio.Future[None]:
+        self.is_dragging = False
+        return self._send([MouseUp(drops=drops)])

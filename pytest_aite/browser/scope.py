@@ -1,0 +1,65 @@
+"""What one test records and sets up in a context. None of it is meant to outlast that test."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from pytest_aite.browser import events
+from pytest_aite.browser.agent.messages import AgentEvent
+from pytest_aite.browser.agent.types import Json
+from pytest_aite.browser.console import ConsoleLog
+from pytest_aite.browser.downloads import Downloads
+from pytest_aite.browser.network.inflight import NO_PAGE, InflightRequests
+from pytest_aite.browser.network.log import NetworkLog
+from pytest_aite.browser.network.mocks import Mock, answer
+from pytest_aite.browser.network.rewriting import Rewrite
+from pytest_aite.browser.network.routes import HeldRequest, Interception, RequestHeld, Route
+from pytest_aite.browser.page import Page
+
+
+@dataclass
+class TestScope:
+    __test__ = False
+
+    downloads: Downloads
+    rewrite: Rewrite | None = None
+    network: NetworkLog = field(default_factory=NetworkLog)
+    inflight: InflightRequests = field(default_factory=InflightRequests)
+    console: ConsoleLog = field(default_factory=ConsoleLog)
+    mocks: list[Mock] = field(default_factory=list)
+    may_navigate: Callable[[Page, HeldRequest], bool] | None = None
+    scene: Json | None = None
+    """What a demo's overlay shows and masks, from the start of each document."""
+    agent_listeners: list[Callable[[AgentEvent], None]] = field(default_factory=list)
+    page_listeners: list[Callable[[Page, events.Event], None]] = field(default_factory=list)
+    """They get each event of a page, once that has taken it in."""
+
+    @property
+    def interception(self) -> Interception:
+        if self.rewrite or self.mocks:
+            return Interception.RESPONSES if self.rewrite else Interception.REQUESTS
+        return Interception.NAVIGATIONS if self.may_navigate else Interception.NONE
+
+    def record(self, page: Page | None, event: events.Event) -> None:
+        """Without a page, it is the event of a shared or a service worker."""
+        page_id = page.id if page else NO_PAGE
+        if isinstance(event, RequestHeld):
+            self._route(page, event.route)
+            return
+        self.inflight.follow(page_id, event, is_leaving=bool(page and page.frames.main.pending_url is not None))
+        self.network.follow(page_id, event)
+        if self.console.follow(page_id, event):
+            self.inflight.changes.fire()
+
+    def _route(self, page: Page | None, route: Route) -> None:
+        if self.rewrite and route.response:
+            self.rewrite.pass_on(route, route.response)
+        elif page and self.may_navigate:
+            route.resume() if self.may_navigate(page, route.request) else route.abort()
+        else:
+            if (mock := answer(self.mocks, route)) and route.request.id:
+                self.network.note_mocked(route.request.id)
+                if mock.delay:
+                    self.inflight.loading.note_delayed(route.request.id)
+            self.inflight.changes.fire()

@@ -1,0 +1,1 @@
+"""The only code that knows a browser's protocol. `launcher` is the way in."""

@@ -1,0 +1,1 @@
+"""Chrome, Chromium and Electron, over the DevTools protocol (CDP) and the extension's bridge."""

@@ -1,0 +1,139 @@
+"""Chrome's command line and preferences."""
+
+from __future__ import annotations
+
+import contextlib
+import json
+import shutil
+from pathlib import Path
+
+from pytest_aite.browser.errors import LaunchError
+from pytest_aite.browser.process import LaunchOptions
+from pytest_aite.drivers.chromium.app_command import app_command
+from pytest_aite.drivers.chromium.finding import is_named_as_shell
+from pytest_aite.drivers.chromium.snaps import snap_of
+from pytest_aite.support.files import replace_file
+from pytest_aite.support.system import posix
+
+_QUIET = (
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-component-extensions-with-background-pages",
+    "--disable-client-side-phishing-detection",
+    "--disable-default-apps",
+    "--disable-domain-reliability",
+    "--disable-sync",
+    "--disable-breakpad",
+    "--metrics-recording-only",
+    "--no-pings",
+    # No switch stops the check for Google accounts or for updates. Chrome refuses to connect to port 9.
+    "--gaia-url=http://127.0.0.9:9/",
+    "--component-updater=url-source=http://127.0.0.9:9/",
+)
+_DRIVEN = ("--remote-debugging-pipe", "--enable-unsafe-extension-debugging", "--no-startup-window")
+_UNATTENDED = (
+    "--no-first-run",
+    "--no-default-browser-check",
+    "--hide-crash-restore-bubble",
+    "--disable-search-engine-choice-screen",
+    "--disable-hang-monitor",
+    "--disable-prompt-on-repost",
+    "--password-store=basic",
+    "--use-mock-keychain",
+)
+_STEADY = (
+    "--allow-pre-commit-input",
+    "--disable-auto-reload",
+    "--disable-field-trial-config",
+    "--disable-background-timer-throttling",
+    "--disable-backgrounding-occluded-windows",
+    "--disable-renderer-backgrounding",
+    "--disable-ipc-flooding-protection",
+    "--disable-dev-shm-usage",
+    "--disable-smooth-scrolling",
+    "--force-color-profile=srgb",
+)
+_HEADLESS = (
+    "--headless",
+    "--disable-gpu",
+    "--mute-audio",
+    # These are about the window's own parts, which nobody sees, and not about pages.
+    "--animation-duration-scale=0",
+    "--wm-window-animations-disabled",
+    # Headless Linux would otherwise claim a device that cannot hover or point finely.
+    "--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4",
+)
+_DISABLED_FEATURES = (
+    # Hidden pages that each new window would start.
+    "WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,PreloadTopChromeWebUI",
+    # A spare process for each context, and a search page that no one opens.
+    "SpareRendererForSitePerProcess,LensOverlay,AimEnabled,PreconnectToSearch",
+    # Traffic that no page asked for.
+    "AutofillServerCommunication,DialMediaRouteProvider,MediaRouter,NetworkTimeServiceQuerying,OptimizationHints",
+    "HttpsUpgrades,HttpsFirstModeIncognito,Translate",
+    # These drop input after a navigation, and hold a page's timers back after input.
+    "PaintHolding,DeferRendererTasksAfterInput",
+)
+_ENABLED_FEATURES = ("CDPScreenshotNewSurface",)  # A picture takes two frames instead of three.
+_OURS_ALONE = ("--user-data-dir", "--remote-debugging-port", "--remote-debugging-pipe", "--disable-extensions")
+_PREFERENCES = {
+    # Otherwise a profile loses its session cookies whenever its last window closes.
+    "session": {"restore_on_startup": 1},
+    # Chrome's password dialogs block input, and are in no picture.
+    "credentials_enable_service": False,
+    "profile": {"password_manager_enabled": False, "password_manager_leak_detection": False},
+    "browser": {"enable_spellchecking": False},
+    "autofill": {"profile_enabled": False, "credit_card_enabled": False},
+}
+
+
+def command_line(launch: LaunchOptions, profile: Path, *, is_for_person: bool = False) -> list[str]:
+    if launch.external:
+        return app_command(launch.external.command, launch.external.folder, profile)
+    if launch.headed and is_named_as_shell(launch.program):
+        raise LaunchError(f"{launch.program} is the headless shell, which has no window to show.")
+    if launch.profile and (snap := snap_of(launch.program)) and not snap.can_reach(launch.profile):
+        raise LaunchError(
+            f"{launch.program} is a snap, which cannot reach the profile in {launch.profile}.",
+            f'Give the profile a "dir" in {snap.folder}, or use a Chrome that is no snap.',
+        )
+    features = {"--disable-features": [*_DISABLED_FEATURES], "--enable-features": [*_ENABLED_FEATURES]}
+    extra = []
+    for argument in launch.arguments:
+        name, _, value = argument.partition("=")
+        if name in _OURS_ALONE:
+            raise LaunchError(f"Chrome's argument {name} cannot be given: pytest-aite depends on its own choice.")
+        # Chrome would keep only the last of two such lists.
+        if name in features:
+            features[name].append(value)
+        else:
+            extra.append(argument)
+    return [
+        launch.program,
+        f"--user-data-dir={profile}",
+        *([] if is_for_person else _DRIVEN),
+        *(["--restore-last-session"] if launch.profile else []),
+        *(f"{name}={','.join(values)}" for name, values in features.items()),
+        *_QUIET,
+        *_UNATTENDED,
+        *_STEADY,
+        *(() if launch.headed else _HEADLESS),
+        # Chrome refuses to run its sandbox as root.
+        *(["--no-sandbox"] if posix.is_root() else []),
+        *extra,
+    ]
+
+
+def prepare_profile(profile: Path) -> None:
+    path, kept = profile / "Default" / "Preferences", {}
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with contextlib.suppress(FileNotFoundError, ValueError):
+        kept = dict(json.loads(path.read_bytes()))
+    ours = {name: kept.get(name, {}) | one if isinstance(one, dict) else one for name, one in _PREFERENCES.items()}
+    replace_file(path, json.dumps(kept | ours).encode(), is_only_writer=True)
+    forget_tabs(profile)
+
+
+def forget_tabs(folder: Path) -> None:
+    """Chrome keeps session cookies only when it restores the last session, which would also reopen its tabs."""
+    shutil.rmtree(folder / "Default" / "Sessions", ignore_errors=True)

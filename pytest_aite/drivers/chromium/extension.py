@@ -1,0 +1,69 @@
+"""Makes this run's copy of the extension."""
+
+from __future__ import annotations
+
+import functools
+import json
+import zlib
+from pathlib import Path
+from typing import Any
+
+from pytest_aite.support.hosts import Hosts
+from pytest_aite.support.system import host
+
+_PACKAGE = Path(__file__).parents[2]
+SOURCE = _PACKAGE / "extension" if (_PACKAGE / "extension").is_dir() else _PACKAGE.parent / "extension"
+"""In a wheel it lies inside the package, and in a checkout beside it."""
+NAME = "pytest-aite"
+"""The extension's, which Chrome also gives to the world in which its agent runs."""
+RECORDER = tuple(f"recorder/{name}.js" for name in ("toolbar", "panels", "typing", "capture"))
+OVERLAY = ("demo/masking.js", "demo/overlay.js")
+
+
+def install_extension(
+    folder: Path, hosts: Hosts, port: int, token: str, scratch: Path, extras: tuple[str, ...] = ()
+) -> None:
+    """The token lies in `scratch`, so that it goes with that even if the folder stays."""
+    manifest = _manifest()
+    manifest["host_permissions"] = hosts.match_patterns()
+    manifest["content_scripts"][0] |= {"matches": hosts.match_patterns(), "js": ["agent.js"]}
+    # A profile goes on running the worker that it has cached under a name, whatever the file or the version says.
+    worker = (SOURCE / "worker.js").read_bytes()
+    name = manifest["background"]["service_worker"] = f"worker-{zlib.crc32(worker):08x}.js"
+    folder.mkdir(mode=0o700, exist_ok=True)
+    (folder / name).write_bytes(worker)
+    (folder / "manifest.json").write_text(json.dumps(manifest), encoding="utf-8")
+    (folder / "agent.js").write_text(agent_source(extras), encoding="utf-8")
+    (scratch / "bridge.json").touch(mode=0o600)
+    (scratch / "bridge.json").write_text(json.dumps({"port": port, "token": token}), encoding="utf-8")
+    (folder / "bridge.json").unlink(missing_ok=True)
+    host.link(folder / "bridge.json", scratch / "bridge.json")
+
+
+@functools.cache
+def agent_source(extras: tuple[str, ...] = ()) -> str:
+    """The agent's files as one script. Chrome runs it a second time where a new document keeps the old window."""
+    files = [*_manifest()["content_scripts"][0]["js"], *extras]
+    body = "\n".join((SOURCE / name).read_text(encoding="utf-8") for name in files)
+    # The runner may have come first, and left its orders. An element's id makes a global too, but no own property.
+    body += '\nif (Object.hasOwn(globalThis, "aiteOptions")) aite.attach(...aiteOptions);\n'
+    return f'"use strict";\nif (Object.hasOwn(globalThis, "aite")) aite.listen();\nelse (() => {{\n{body}}})();\n'
+
+
+def page_world_source(*, blocks_pop_ups: bool) -> str:
+    files = ["page-world.js", "page-internals.js", *["pop-up-blocker.js"] * blocks_pop_ups]
+    return "\n".join((SOURCE / name).read_text(encoding="utf-8") for name in files)
+
+
+@functools.cache
+def internals_source() -> str:
+    return (SOURCE / "page-internals.js").read_text(encoding="utf-8")
+
+
+@functools.cache
+def muted_sockets_source() -> str:
+    return (SOURCE / "muted-sockets.js").read_text(encoding="utf-8")
+
+
+def _manifest() -> Any:
+    return json.loads((SOURCE / "manifest.json").read_text(encoding="utf-8"))

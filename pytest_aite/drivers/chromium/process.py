@@ -1,0 +1,105 @@
+"""Chrome's process. This module is light, so that Chrome can start while the rest is imported."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import shutil
+import socket
+import subprocess
+import tempfile
+from pathlib import Path
+
+from pytest_aite.browser.errors import LaunchError
+from pytest_aite.browser.process import LaunchOptions
+from pytest_aite.drivers.chromium.arguments import (
+    command_line,
+    prepare_profile,
+)
+from pytest_aite.drivers.chromium.finding import is_named_as_shell
+from pytest_aite.drivers.chromium.snaps import snap_of
+from pytest_aite.support.system import posix
+
+# Chrome makes a socket below its temporary folder, and a socket's path holds about 100 bytes.
+_MAX_TEMP_PATH = 40
+
+
+EXTENSION_FOLDER = "aite-extension"
+
+
+def _make_scratch(launch: LaunchOptions) -> Path:
+    temp = tempfile.gettempdir()
+    snap = snap_of(shutil.which(launch.program) or launch.program)
+    parent = snap.folder if snap else Path(temp if len(temp) <= _MAX_TEMP_PATH else "/tmp")
+    try:
+        parent.mkdir(parents=True, exist_ok=True)
+        return Path(tempfile.mkdtemp(prefix="aite-", dir=parent))
+    except OSError as error:
+        raise LaunchError(f"Chrome's temporary folder cannot be made in {parent}: {error.strerror}") from None
+
+
+def _environment(scratch: Path) -> dict[str, str]:
+    # A snap's folder may be too long for a socket, and the snap has a temporary folder of its own.
+    temp = {"TMPDIR": str(scratch)} if len(str(scratch.parent)) <= _MAX_TEMP_PATH else {}
+    # Editors that are built on Electron set this, and it would start the app as plain Node.js.
+    inherited = {name: value for name, value in os.environ.items() if name != "ELECTRON_RUN_AS_NODE"}
+    return {**inherited, **temp, "BREAKPAD_DUMP_LOCATION": str(scratch)}
+
+
+class ChromeProcess:
+    """Chrome under a keeper, with a private scratch folder for all that must not outlast it."""
+
+    def __init__(self, launch: LaunchOptions) -> None:
+        if not posix.IS_SUPPORTED:
+            raise LaunchError(posix.UNSUPPORTED)
+        command_line(launch, Path())  # Refuse bad arguments before anything is made.
+        self.launch = launch
+        self.scratch = _make_scratch(launch)
+        profile = launch.profile or self.scratch / "profile"
+        if launch.profile and is_named_as_shell(launch.program):
+            # It would drop the session cookies that a person has signed in for.
+            profile /= "aite-shell"
+        self.extension = profile / EXTENSION_FOLDER if launch.profile else self.scratch / "extension"
+        try:
+            profile.mkdir() if launch.external else prepare_profile(profile)
+        except OSError as error:
+            shutil.rmtree(self.scratch, ignore_errors=True)
+            raise LaunchError(f"Chrome's profile cannot be written: {error}") from None
+        self.pipe, theirs = socket.socketpair()
+        with theirs:
+            self._keeper = posix.start_apart(
+                [*posix.WATCHDOG, str(self.scratch), str(theirs.fileno()), *command_line(launch, profile)],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL,
+                cwd=launch.external.folder if launch.external else None,
+                line=theirs,
+                env=_environment(self.scratch),
+            )
+
+    def log(self) -> str:
+        with contextlib.suppress(OSError):
+            return (self.scratch / "chrome.log").read_text(errors="replace")
+        return ""
+
+    def last_words(self) -> str:
+        return "\n".join(self.log().strip().splitlines()[-8:])
+
+    def stop(self) -> None:
+        """Returns once Chrome has gone and the scratch folder with it."""
+        self.pipe.close()
+        if self._keeper.returncode is None:
+            self._keeper.communicate(b"q")
+
+
+class NoProcess(ChromeProcess):
+    """For a browser that someone else has started, and that we never end."""
+
+    def __init__(self, launch: LaunchOptions) -> None:
+        self.launch = launch
+
+    def log(self) -> str:
+        return ""
+
+    def stop(self) -> None:
+        pass

@@ -1,0 +1,27 @@
+"""What the pages and workers of one context go by."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from pytest_aite.browser.driver import ContextOptions, Listener, Size
+from pytest_aite.browser.network.routes import Interception
+from pytest_aite.drivers.chromium.agent_loaders import AgentLoader
+from pytest_aite.drivers.chromium.connection import Session
+
+
+@dataclass
+class ContextSettings:
+    options: ContextOptions
+    loader: AgentLoader
+    emit: Listener
+    viewport: Size | None
+    interception: Interception = Interception.NONE
+    running_workers: dict[str, Session] = field(default_factory=dict)
+    """Those of every kind, by their sessions' ids."""
+    shared_workers: dict[str, Session] = field(default_factory=dict)
+    """The shared and the service workers, whose requests pass no page."""
+
+    @property
+    def intercepts_in_workers(self) -> bool:
+        return self.interception in (Interception.REQUESTS, Interception.RESPONSES)
