@@ -10,8 +10,9 @@ from pytest_aite.audit.catalogue import BUILT_IN
 from pytest_aite.browser.profiles import ProfileState
 from pytest_aite.checks.registry import AllowList
 from pytest_aite.config import AiteConfig
+from pytest_aite.language.conditions import CONDITIONS, WAIT_CONDITIONS
 from pytest_aite.language.grammar import Family, Form
-from pytest_aite.language.verbs import CONDITIONS, VERBS, WAIT_CONDITIONS
+from pytest_aite.language.verbs import VERBS
 from pytest_aite.repair.locks import Lock
 from pytest_aite.results import RunResult
 from pytest_aite.tools.author.model import Spending

@@ -7,8 +7,9 @@ from xml.etree import ElementTree
 
 import pytest
 
+from pytest_aite.language.conditions import CONDITIONS, WAIT_CONDITIONS
 from pytest_aite.language.parser import parse
-from pytest_aite.language.verbs import CONDITIONS, VERBS, WAIT_CONDITIONS
+from pytest_aite.language.verbs import VERBS
 from pytest_aite.results import Reason
 
 CASES = Path(__file__).with_name("cases")

@@ -4,7 +4,13 @@ import ast
 import re
 from collections import Counter
 
-from tests.helpers.project import ROOT
+import pytest
+
+from pytest_aite.engine.commands.dispatch import load_handlers
+from pytest_aite.engine.context.handlers import HANDLERS
+from pytest_aite.language.verbs import VERBS
+from tests.benchmarks.seeded_faults import FAULTS
+from tests.helpers.project import ON_THE_SHELL, ROOT, WITHOUT_STEP_SCREENSHOTS
 
 
 def test_no_two_of_the_agents_files_declare_one_name():
@@ -50,3 +56,21 @@ def test_the_client_asks_for_each_of_the_agents_methods_and_no_other():
     asked = set(re.findall(r'_ask\(\s*"(\w+)"', (ROOT / "pytest_aite/browser/agent/client.py").read_text("utf-8")))
     # The agent calls this one itself, as the runner leaves.
     assert asked == served - {"clearScene"}
+
+
+@pytest.mark.parametrize("name", FAULTS)
+def test_a_seeded_fault_still_applies(name):
+    fault = FAULTS[name]
+    assert (ROOT / fault["file"]).read_text(encoding="utf-8").count(fault["old"]) == 1
+    tests = [*fault.get("tests", ()), *(f"tests/cases/{case}.aite" for case in fault.get("cases", ()))]
+    assert [test for test in tests if "/" in test and not (ROOT / test.partition("::")[0]).exists()] == []
+
+
+def test_each_command_has_a_handler_and_each_handler_a_row():
+    load_handlers()
+    commands = {name for name, verb in VERBS.items() if verb.is_command}
+    assert {verb for verb, form in HANDLERS if form is None} == {*commands, "start"}
+
+
+def test_each_path_that_chooses_a_tests_browser_exists():
+    assert [start for start in (*ON_THE_SHELL, *WITHOUT_STEP_SCREENSHOTS) if not any(ROOT.glob(f"{start}*"))] == []

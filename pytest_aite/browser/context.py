@@ -8,7 +8,7 @@ import contextlib
 from pytest_aite.browser import events
 from pytest_aite.browser.agent.client import Agent
 from pytest_aite.browser.agent.messages import AgentEvent
-from pytest_aite.browser.agent.types import AgentOptions, Watch
+from pytest_aite.browser.agent_types import AgentOptions, Watch
 from pytest_aite.browser.driver import BrowserDriver, ContextDriver, ContextOptions, PageOpened, Size
 from pytest_aite.browser.errors import BrowserError, ConnectionLost, NoAnswer, PageClosed
 from pytest_aite.browser.loop import ChangeSignal
@@ -17,6 +17,8 @@ from pytest_aite.browser.scope import TestScope
 from pytest_aite.support.urls import origin_of
 
 _HUNG_SECONDS = 2.0
+_DIALOG_SECONDS = 5.0
+_MAX_STRAY_DIALOGS = 5
 
 
 class Context:
@@ -114,6 +116,13 @@ class Context:
         """Ends an endless loop, so that a screenshot can be taken and the cleanups can run."""
         for page in self.open_pages:
             page.driver.stop_scripts()
+
+    async def dismiss_dialogs(self) -> None:
+        """After a failure, so that a screenshot can be taken and the cleanups can run."""
+        for _ in range(_MAX_STRAY_DIALOGS):
+            if self.dialogs:
+                with contextlib.suppress(BrowserError, TimeoutError):
+                    await asyncio.wait_for(self.dialogs[0].page.driver.handle_dialog(accepts=False), _DIALOG_SECONDS)
 
     async def resize(self, viewport: Size) -> None:
         self.viewport = viewport

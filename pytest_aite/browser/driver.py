@@ -18,7 +18,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol
 
-from pytest_aite.browser.agent.types import AgentOptions, AgentRequest
+from pytest_aite.browser.agent_types import AgentOptions, AgentRequest
 from pytest_aite.browser.events import Event
 from pytest_aite.browser.input import InputAction
 from pytest_aite.browser.network.routes import Interception, Route

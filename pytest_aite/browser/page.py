@@ -12,7 +12,7 @@ from typing import Any, Protocol, TypeVar
 from pytest_aite.browser import events
 from pytest_aite.browser.agent.client import Agent
 from pytest_aite.browser.agent.messages import FROM_AGENT, AgentEvent, Joined
-from pytest_aite.browser.agent.types import AgentOptions, Watch
+from pytest_aite.browser.agent_types import AgentOptions, Watch
 from pytest_aite.browser.driver import AgentReady, ContextOptions, FileChooserOpened, FrameDriver, PageDriver
 from pytest_aite.browser.errors import ConnectionLost, Crashed, DialogOpen, NoAnswer, PageClosed, ProtocolError
 from pytest_aite.browser.frames import Document, Frames

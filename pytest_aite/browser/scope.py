@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from pytest_aite.browser import events
 from pytest_aite.browser.agent.messages import AgentEvent
-from pytest_aite.browser.agent.types import Json
+from pytest_aite.browser.agent_types import Json
 from pytest_aite.browser.console import ConsoleLog
 from pytest_aite.browser.downloads import Downloads
 from pytest_aite.browser.network.inflight import NO_PAGE, InflightRequests

@@ -9,6 +9,8 @@ from pytest_aite.diagnosis.evidence import Evidence
 from pytest_aite.diagnosis.findings import LayerFinding
 from pytest_aite.diagnosis.net_errors import meaning_of
 from pytest_aite.diagnosis.relevance import THROWN, is_named, is_own, is_prompted, is_subject, is_write
+from pytest_aite.language.grammar import Trait
+from pytest_aite.language.verbs import has_trait
 from pytest_aite.results import Reason
 from pytest_aite.results.diagnosis import Blame, Layer, LayerState
 from pytest_aite.results.records import API_TYPES, ConsoleMessage, MessageType, RequestRecord, ResourceType
@@ -53,7 +55,12 @@ _Found = tuple[Layer, Blame, str] | None
 def _bad_status(request: RequestRecord, evidence: Evidence) -> _Found:
     symptom, status = evidence.symptom, request.status
     is_asked_for = is_subject(request, evidence) or (request.is_top_document and request.began >= symptom.began)
-    if status and is_asked_for and symptom.wanted_status not in (None, status) and symptom.keyword != "verifyNot":
+    if (
+        status
+        and is_asked_for
+        and symptom.wanted_status not in (None, status)
+        and not has_trait(symptom.keyword, Trait.NEGATES)
+    ):
         blame = Blame.APP if status >= 500 else Blame.UNCLEAR
         return Layer.HTTP, blame, f"answered {status}, where the script wants {symptom.wanted_status}"
     before = request.preflight
@@ -61,7 +68,7 @@ def _bad_status(request: RequestRecord, evidence: Evidence) -> _Found:
         return Layer.HTTP, Blame.APP, f"was not sent, since its preflight answered {before.status}"
     if not status or status < 400 or (is_asked_for and status == symptom.wanted_status):
         return None
-    is_typed_in = is_asked_for and symptom.keyword in ("start", "goto", "request")
+    is_typed_in = is_asked_for and has_trait(symptom.keyword, Trait.OPENS_URL | Trait.SENDS_REQUEST)
     if status in (404, 405, 410) and is_typed_in:
         return Layer.HTTP, Blame.UNCLEAR, f"answered {status}: the app has lost it, or the script's address is old"
     if status in (401, 403):

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from pytest_aite.diagnosis.evidence import Evidence
+from pytest_aite.language.grammar import Trait
+from pytest_aite.language.verbs import has_trait
 from pytest_aite.results.records import API_TYPES, ConsoleMessage, MessageType, RequestRecord, ResourceType
 from pytest_aite.support import url_purposes
 from pytest_aite.support.url_purposes import is_telemetry, shares_a_word
@@ -68,7 +70,7 @@ def why_request_is_noise(request: RequestRecord, evidence: Evidence) -> str | No
         return MOCKED
     if is_subject(request, evidence):
         return None
-    if evidence.symptom.keyword == "request":
+    if has_trait(evidence.symptom.keyword, Trait.SENDS_REQUEST):
         return "the command does not use the page"
     if request.is_expected:
         return "the script asked for this status"
@@ -128,9 +130,13 @@ def _arrival(evidence: Evidence) -> float:
 
 def why_message_is_noise(message: ConsoleMessage, evidence: Evidence) -> str | None:
     symptom, times = evidence.symptom, evidence.times
-    if symptom.form == "no-errors" and symptom.keyword != "verifyNot" and message.kind in (*THROWN, MessageType.ERROR):
+    if (
+        symptom.form == "no-errors"
+        and not has_trait(symptom.keyword, Trait.NEGATES)
+        and message.kind in (*THROWN, MessageType.ERROR)
+    ):
         return None
-    if symptom.keyword == "request":
+    if has_trait(symptom.keyword, Trait.SENDS_REQUEST):
         return "the command does not use the page"
     if message.kind is MessageType.POLICY:
         if not message.directive.startswith((*_CONTENT_DIRECTIVES, "require-trusted", "trusted-types")):

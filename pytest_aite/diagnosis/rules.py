@@ -21,6 +21,8 @@ from pytest_aite.diagnosis.relevance import (
     why_request_is_noise,
 )
 from pytest_aite.diagnosis.sign_in_rule import sign_in_fault
+from pytest_aite.language.grammar import Trait
+from pytest_aite.language.verbs import has_trait
 from pytest_aite.results import Reason
 from pytest_aite.results.diagnosis import Blame, Diagnosis, Layer, LayerState, LayerStatus
 from pytest_aite.results.records import ConsoleMessage, MessageType, RequestRecord
@@ -203,7 +205,7 @@ def _upper_layers(evidence: Evidence, related: list[Sorted]) -> Iterator[LayerFi
         yield LayerFinding(Layer.HTTP, LayerState.OK, "the server answered")
     elif any(one.fault and one.fault.layer is not Layer.BROWSER for one in related):
         yield LayerFinding(Layer.HTTP, LayerState.NOT_CHECKED, "no reply came")
-    if evidence.symptom.keyword == "request":
+    if has_trait(evidence.symptom.keyword, Trait.SENDS_REQUEST):
         return
     page = evidence.page
     if page.has_loaded and evidence.symptom.reason not in (Reason.CRASHED, Reason.CONNECTION_LOST):

@@ -8,6 +8,8 @@ from collections.abc import Iterator
 from pytest_aite.diagnosis.evidence import Evidence, Symptom
 from pytest_aite.diagnosis.findings import LayerFinding
 from pytest_aite.diagnosis.relevance import is_write
+from pytest_aite.language.grammar import Trait
+from pytest_aite.language.verbs import has_trait
 from pytest_aite.results.diagnosis import Blame, Layer, LayerState
 from pytest_aite.support.url_purposes import is_sign_in, is_sign_out, named, names_a_way_back
 from pytest_aite.support.urls import parts_of
@@ -42,5 +44,5 @@ def sign_in_fault(evidence: Evidence) -> Iterator[LayerFinding]:
 
 
 def _means_to_be_there(symptom: Symptom) -> bool:
-    is_at_field = symptom.keyword == "type" and _OF_ITS_FIELDS.search(symptom.target)
-    return symptom.keyword == "request" or bool(is_at_field or _OF_SIGNING_IN.search(symptom.target))
+    is_at_field = has_trait(symptom.keyword, Trait.TYPES) and _OF_ITS_FIELDS.search(symptom.target)
+    return has_trait(symptom.keyword, Trait.SENDS_REQUEST) or bool(is_at_field or _OF_SIGNING_IN.search(symptom.target))

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 from pytest_aite.language import kinds
+from pytest_aite.language.conditions import WAIT_CONDITIONS
 from pytest_aite.language.errors import Code, LineError, Span
 from pytest_aite.language.grammar import (
     SELECTORS,
@@ -22,7 +23,6 @@ from pytest_aite.language.grammar import (
 from pytest_aite.language.kinds import Kind
 from pytest_aite.language.lexer import Token
 from pytest_aite.language.tree import Argument, Pair, Target, Value, Word
-from pytest_aite.language.verbs import WAIT_CONDITIONS
 from pytest_aite.support.text import did_you_mean, quote
 
 _LOOKS_LIKE_PAIR = re.compile(r'([\w~-]+):("?)')

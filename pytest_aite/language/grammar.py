@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from enum import StrEnum
+from enum import Flag, StrEnum, auto
 from functools import cached_property
 
 from pytest_aite.language import kinds
@@ -102,6 +102,31 @@ class Family(StrEnum):
     STAGING = "staging"
 
 
+class Trait(Flag):
+    """What the engine and the tools must know of a verb, beyond its family. Most verbs need none."""
+
+    NONE = 0
+    OPENS_URL = auto()
+    """Its first value is a page's URL, and it gets more time to load that."""
+    SENDS_REQUEST = auto()
+    """It is an action that can do without a browser."""
+    NEEDS_NO_PAGE = auto()
+    RUNS_COMMANDS = auto()
+    """It may use and change the page through commands of its own."""
+    SWITCHES_TAB = auto()
+    ACTIVATES = auto()
+    """It sets off whatever its target's text says, so authoring judges that text."""
+    FILLS = auto()
+    """It gives a field its value. Several such lines may stand in any order."""
+    TYPES = auto()
+    """Its value is typed, and so is kept out of locks."""
+    FINDS_FIRST = auto()
+    """It changes nothing until it has told the observers, so a screenshot may still be taken meanwhile."""
+    HAS_NO_RECEIPT = auto()
+    """The agent does not confirm that its input has landed."""
+    NEGATES = auto()
+
+
 COMMON_OPTIONS = (KeySlot({"timeout": kinds.DURATION}, required=False), KeySlot({"on": kinds.PROFILE}, required=False))
 
 
@@ -114,6 +139,11 @@ class Verb:
     asserts: bool = False
     repeats: bool = field(default=False, kw_only=True)
     """A header that may stand several times, and adds to the file's."""
+    traits: Trait = field(default=Trait.NONE, kw_only=True)
+    by_hand: str = field(default="", kw_only=True)
+    """How a person would do it, for an issue's text. `language.prose` fills in the names in braces."""
+    fails_as: str | None = field(default=None, kw_only=True)
+    """The reason with which a check fails when its condition is not met, if that is not the condition's own."""
 
     @property
     def is_command(self) -> bool:

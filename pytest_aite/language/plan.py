@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from pytest_aite.language.grammar import Family
+from pytest_aite.language.grammar import Family, Trait
 from pytest_aite.language.linker import Linker
 from pytest_aite.language.tree import Statement, Step
 from pytest_aite.language.verbs import VERBS
@@ -24,24 +24,34 @@ class Line:
     profile: str | None = None
     """The nearest `on:`, of its own, of a step or of a `run` line."""
 
+    def has(self, traits: Trait) -> bool:
+        """Whether its verb has any of them."""
+        return bool(VERBS[self.statement.keyword].traits & traits)
+
+    @property
+    def family(self) -> Family:
+        return VERBS[self.statement.keyword].family
+
     @property
     def is_action(self) -> bool:
-        keyword = self.statement.keyword
-        return keyword in ("start", "request") or VERBS[keyword].family in (Family.INPUT, Family.NAVIGATION)
+        return self.has(Trait.OPENS_URL | Trait.SENDS_REQUEST) or self.family in (Family.INPUT, Family.NAVIGATION)
 
     @property
     def may_change_page(self) -> bool:
-        keyword = self.statement.keyword
-        return self.is_action or keyword in ("call", "together") or VERBS[keyword].family is Family.WINDOW
+        is_block = self.statement.keyword == "together"
+        return self.is_action or is_block or self.has(Trait.RUNS_COMMANDS) or self.family is Family.WINDOW
 
     @property
     def is_staging(self) -> bool:
-        return VERBS[self.statement.keyword].family is Family.STAGING
+        return self.family is Family.STAGING
 
     @property
     def needs_browser(self) -> bool:
-        is_ours_alone = self.statement.keyword in ("set", "run", "sleep", "call") or self.is_staging
-        return not is_ours_alone and self.statement.form != "variable"
+        return not (self.has(Trait.NEEDS_NO_PAGE) or self.is_staging) and self.statement.form != "variable"
+
+    @property
+    def may_use_browser(self) -> bool:
+        return self.needs_browser or self.has(Trait.RUNS_COMMANDS)
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,10 +89,7 @@ def _on(statement: Statement) -> str | None:
 
 
 def has_only_requests(lines: list[Line]) -> bool:
-    return all(
-        line.statement.keyword == "request" or not (line.needs_browser or line.statement.keyword == "call")
-        for line in lines
-    )
+    return all(line.has(Trait.SENDS_REQUEST) or not line.may_use_browser for line in lines)
 
 
 def has_assertion(lines: list[Line]) -> bool:
@@ -93,11 +100,10 @@ def has_assertion(lines: list[Line]) -> bool:
 
 
 def checks_nothing(lines: list[Line]) -> bool:
-    keywords = {line.statement.keyword for line in lines}
-    return not any(VERBS[one].family is Family.CHECK or one in ("call", "request") for one in keywords)
+    return not any(line.family is Family.CHECK or line.has(Trait.RUNS_COMMANDS | Trait.SENDS_REQUEST) for line in lines)
 
 
-def text_waits_after(lines: list[Line], action: int) -> Iterator[Line]:
+def text_waits_after(lines: Sequence[Line], action: int) -> Iterator[Line]:
     """The `wait T text-changes` lines for which this action is the last one."""
     for at in range(action + 1, len(lines)):
         statement = lines[at].statement

@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 from pytest_aite.language.sessions import is_session_check
 from pytest_aite.language.tree import Pair, Statement, Target, Value, Word
+from pytest_aite.language.verbs import VERBS
 from pytest_aite.support.credentials import is_credential_name
 
 Show = Callable[[str], str]
@@ -56,40 +57,6 @@ _CONDITIONS = {
     "text-changes": "the text of {target} has changed",
     "network-idle": "the page has stopped loading",
 }
-_COMMANDS = {
-    **dict.fromkeys(("start", "goto"), "Open {values}"),
-    "reload": "Reload the page",
-    "back": "Go back one page",
-    "forward": "Go forward one page",
-    "click": "Click {target}",
-    "doubleClick": "Double-click {target}",
-    "rightClick": "Right-click {target}",
-    "hover": "Move the pointer onto {target}",
-    "type": "Replace what is in {target} with {values}",
-    "press": "Press {values} in {target}",
-    "select": "Choose {values} in {target}",
-    "check": "Tick {target}",
-    "uncheck": "Untick {target}",
-    "drag": "Drag {target} onto {other}",
-    "scroll": "Scroll to {target}",
-    "upload": "Give {values} to {target}",
-    "dialog": "In the browser's dialog, press {answer}",
-    "switchTab": "Go to {tab}",
-    "closeTab": "Close the tab",
-    "capture": "Note {captured}, as {as}",
-    "set": "Let {first} stand for {last}",
-    "run": "Do what {values} does",
-    "call": "Run the project's check {values}",
-    "request": "With the browser's cookies, send a {first} request to {last}",
-    "mock": "From here on, the test itself answers each {values} request whose address {test}",
-    "sleep": "Wait for {values}",
-    "together": "Do the next steps at the same time, as each user",
-    "end": "Wait until each user has finished",
-    "verify": "Check that {condition}",
-    "verifyNot": "Check that this never happens: {condition}",
-    "wait": "Wait until {condition}",
-    "require": "Before going on, make sure that {condition}",
-}
 _DETAILS = {
     "with": "holding {}",
     "rule": "by the rule {}",
@@ -120,7 +87,7 @@ def in_words(statement: Statement, show: Show) -> str:
 
 
 def has_words(statement: Statement) -> bool:
-    return statement.keyword in _COMMANDS
+    return statement.keyword in VERBS and bool(VERBS[statement.keyword].by_hand)
 
 
 def takes_password(statement: Statement) -> bool:
@@ -135,7 +102,7 @@ def _template(statement: Statement) -> str:
         return "Type the password or code into {target}"
     if statement.keyword == "type" and not statement.values[0].raw:
         return "Clear {target}"
-    return _COMMANDS[statement.keyword]
+    return VERBS[statement.keyword].by_hand
 
 
 def _parts(statement: Statement, show: Show) -> dict[str, str]:

@@ -1,8 +1,23 @@
-"""The verb table. The parser, the suggestions and the language reference all read it."""
+"""The verb table. The parser, the engine, the tools and the language reference all read it.
+
+A new command needs a row here, and a function with `@handles` in engine/actions.
+"""
 
 from __future__ import annotations
 
 from pytest_aite.language import kinds
+from pytest_aite.language.conditions import (
+    CONDITIONS,
+    STATUS,
+    TEXT_TESTS,
+    URL_PART,
+    WAIT_CONDITIONS,
+    T,
+    form_of,
+    key_of,
+    may_have,
+    one_of,
+)
 from pytest_aite.language.grammar import (
     COMMON_OPTIONS,
     Family,
@@ -10,139 +25,35 @@ from pytest_aite.language.grammar import (
     KeySlot,
     Slot,
     TargetSlot,
+    Trait,
     ValueSlot,
     Verb,
-    WordSlot,
     fold,
 )
 from pytest_aite.language.kinds import Kind
 
-T = TargetSlot()
-STATES = ("enabled", "disabled", "checked", "unchecked", "focused")
-
-
-def _words(*words: str) -> WordSlot:
-    return WordSlot(words)
-
-
-def _key(key: str, kind: Kind) -> KeySlot:
-    return KeySlot({key: kind})
-
-
-def _may(key: str, kind: Kind, *, many: bool = False) -> KeySlot:
-    return KeySlot({key: kind}, required=False, many=many)
-
-
-def _form(name: str, summary: str, *slots: Slot, then: tuple[KeySlot, ...] = ()) -> Form:
-    return Form(name, summary, slots, then)
-
 
 def _verb(
-    name: str, family: Family, summary: str, *slots: Slot, then: tuple[KeySlot, ...] = (), flags: tuple[str, ...] = ()
+    name: str,
+    family: Family,
+    summary: str,
+    *slots: Slot,
+    then: tuple[KeySlot, ...] = (),
+    flags: tuple[str, ...] = (),
+    traits: Trait = Trait.NONE,
+    by_hand: str = "",
 ) -> Verb:
-    return Verb(name, family, (Form(name, summary, slots, then, flags),))
+    return Verb(name, family, (Form(name, summary, slots, then, flags),), traits=traits, by_hand=by_hand)
 
 
 def _list_header(name: str, summary: str, kind: Kind) -> Verb:
-    return Verb(name, Family.HEADER, (_form(name, summary, ValueSlot(kind, many=True)),), repeats=True)
+    return Verb(name, Family.HEADER, (form_of(name, summary, ValueSlot(kind, many=True)),), repeats=True)
 
 
-_STATUS = _may("status", kinds.STATUS)
-_WITH = _may("with", kinds.MODIFIERS, many=True)
-_AS = _key("as", kinds.VARIABLE)
-_URL_PART = _key("url~", kinds.URL_PART)
+_WITH = may_have("with", kinds.MODIFIERS, many=True)
+_AS = key_of("as", kinds.VARIABLE)
 _ON = COMMON_OPTIONS[1]
-_TEXT_TESTS = {"text": kinds.TEXT, "text~": kinds.NEEDLE, "text-i": kinds.TEXT, "text~i": kinds.NEEDLE}
-_STRING_TESTS = {"equals": kinds.TEXT, "contains": kinds.NEEDLE, "matches": kinds.REGEX}
 
-# The first form that fits is taken, so a trailing text selector is tried as a condition before it is a selector.
-CONDITIONS = (
-    _form(
-        "text",
-        "T's text equals, contains (`~`) or matches this; `i` ignores case.",
-        TargetSlot(leaves_text=True),
-        KeySlot({**_TEXT_TESTS, "matches": kinds.REGEX}),
-    ),
-    _form("shown", "Some visible element has this text. Several are fine.", TargetSlot(text_only=True)),
-    Form("visible", "T is visible. Several matches are fine.", (T,), flags=("visible",)),
-    _form("gone", "Nothing visible matches T.", T, _words("gone", "hidden")),
-    _form("state", "T has that native or ARIA state.", T, _words(*STATES)),
-    _form(
-        "value",
-        "A field's value, or a select's chosen label.",
-        T,
-        KeySlot({"value": kinds.TEXT, "value~": kinds.NEEDLE, "value-matches": kinds.REGEX}),
-    ),
-    _form("count", "T has exactly N visible matches.", T, _key("count", kinds.COUNT)),
-    _form(
-        "texts",
-        "The texts of T's matches, all of them and in order.",
-        T,
-        _key("texts", kinds.TEXT),
-        ValueSlot(kinds.TEXT, least=0, many=True),
-    ),
-    _form("attr", "The attribute, as written.", T, _key("attr", kinds.WORD), KeySlot(_STRING_TESTS)),
-    _form(
-        "number",
-        "The one number in T's text, compared with N.",
-        T,
-        _key("number", kinds.COMPARISON),
-        _key("equals", kinds.NUMBER),
-    ),
-    _form(
-        "number-change",
-        "The number in T's text, less the one in the variable NAME, is N.",
-        T,
-        _key("number", kinds.CHANGED_BY),
-        then=(_key("from", kinds.VARIABLE), _key("equals", kinds.NUMBER)),
-    ),
-    _form(
-        "url",
-        "The current tab's address. A relative `url:` joins the base URL.",
-        KeySlot({"url": kinds.URL, "url~": kinds.URL_PART}),
-    ),
-    _form("url", "The address matches this.", _words("url"), _key("matches", kinds.REGEX)),
-    _form("title", "The current tab's title.", KeySlot({"title": kinds.TEXT, "title~": kinds.NEEDLE})),
-    _form(
-        "download",
-        "The newest download of that name that began during this step has finished.",
-        _words("download"),
-        then=(
-            KeySlot({"name": kinds.NEEDLE, "name~": kinds.NEEDLE}),
-            _may("size", kinds.COUNT),
-            _may("size-min", kinds.COUNT),
-            _may("contains", kinds.NEEDLE),
-        ),
-    ),
-    _form(
-        "request",
-        "The page or a worker made that request during this step. Without `status:`, it did not fail.",
-        _words("request"),
-        ValueSlot(kinds.METHOD),
-        then=(_URL_PART, _STATUS, _may("count", kinds.COUNT)),
-    ),
-    _form(
-        "no-errors",
-        "No uncaught exception, rejected promise or `console.error` so far in this test, in any frame or worker.",
-        _words("no-errors"),
-    ),
-    _form(
-        "healthy",
-        "The audit rules, or the one named, find no fault with the page. It is judged once, when the page is at rest.",
-        _words("healthy"),
-        then=(_may("rule", kinds.RULE),),
-    ),
-    _form(
-        "variable",
-        "A variable's value, judged at once.",
-        ValueSlot(kinds.TEXT, needs_variable=True),
-        KeySlot({**_STRING_TESTS, "schema": kinds.SCHEMA}),
-    ),
-)
-WAIT_CONDITIONS = (
-    _form("text-changes", "T's text differs from what it was before the last action.", T, _words("text-changes")),
-    _form("network-idle", "No request has been open for 500 ms.", _words("network-idle")),
-)
 
 _BLOCKS = (
     _verb("test", Family.BLOCK, "A test: headers, then steps, then cleanups.", ValueSlot(kinds.LITERAL)),
@@ -156,23 +67,25 @@ _HEADERS = (
         Family.HEADER,
         "The first page. `file:NAME.html` is a file beside the script, served on loopback.",
         ValueSlot(kinds.URL),
-        then=(_STATUS, *COMMON_OPTIONS),
+        then=(STATUS, *COMMON_OPTIONS),
+        traits=Trait.OPENS_URL,
+        by_hand="Open {values}",
     ),
     _verb("timeout", Family.HEADER, "How long commands wait.", ValueSlot(kinds.DURATION)),
     Verb(
         "needs",
         Family.HEADER,
         (
-            _form(
+            form_of(
                 "session",
                 "Run in these configured profiles.",
-                _words("session"),
+                one_of("session"),
                 ValueSlot(kinds.PROFILE, many=True),
             ),
-            _form(
+            form_of(
                 "fixture",
                 "Request pytest fixtures. Each value becomes `${NAME}`.",
-                _words("fixture"),
+                one_of("fixture"),
                 ValueSlot(kinds.VARIABLE, many=True),
             ),
         ),
@@ -188,18 +101,54 @@ _HEADERS = (
 )
 
 _COMMANDS = (
-    _verb("goto", Family.NAVIGATION, "Open a page and wait for it.", ValueSlot(kinds.URL), then=(_STATUS,)),
-    _verb("reload", Family.NAVIGATION, "Load the page again.", then=(_STATUS,)),
-    _verb("back", Family.NAVIGATION, "Go one page back in the tab's history.", then=(_STATUS,)),
-    _verb("forward", Family.NAVIGATION, "Go one page forward.", then=(_STATUS,)),
+    _verb(
+        "goto",
+        Family.NAVIGATION,
+        "Open a page and wait for it.",
+        ValueSlot(kinds.URL),
+        then=(STATUS,),
+        traits=Trait.OPENS_URL,
+        by_hand="Open {values}",
+    ),
+    _verb("reload", Family.NAVIGATION, "Load the page again.", then=(STATUS,), by_hand="Reload the page"),
+    _verb(
+        "back", Family.NAVIGATION, "Go one page back in the tab's history.", then=(STATUS,), by_hand="Go back one page"
+    ),
+    _verb("forward", Family.NAVIGATION, "Go one page forward.", then=(STATUS,), by_hand="Go forward one page"),
     Verb(
         "click",
         Family.INPUT,
         (Form("click", "Click. `optional` skips it if T does not show in time.", (T,), (_WITH,), ("optional",)),),
+        traits=Trait.ACTIVATES | Trait.FINDS_FIRST,
+        by_hand="Click {target}",
     ),
-    _verb("doubleClick", Family.INPUT, "Click twice.", T, then=(_WITH,)),
-    _verb("rightClick", Family.INPUT, "Click with the right button.", T, then=(_WITH,)),
-    _verb("hover", Family.INPUT, "Move the pointer onto T.", T, then=(_WITH,)),
+    _verb(
+        "doubleClick",
+        Family.INPUT,
+        "Click twice.",
+        T,
+        then=(_WITH,),
+        traits=Trait.ACTIVATES | Trait.FINDS_FIRST,
+        by_hand="Double-click {target}",
+    ),
+    _verb(
+        "rightClick",
+        Family.INPUT,
+        "Click with the right button.",
+        T,
+        then=(_WITH,),
+        traits=Trait.FINDS_FIRST,
+        by_hand="Right-click {target}",
+    ),
+    _verb(
+        "hover",
+        Family.INPUT,
+        "Move the pointer onto T.",
+        T,
+        then=(_WITH,),
+        traits=Trait.HAS_NO_RECEIPT,
+        by_hand="Move the pointer onto {target}",
+    ),
     _verb(
         "type",
         Family.INPUT,
@@ -207,6 +156,8 @@ _COMMANDS = (
         TargetSlot(optional=True),
         ValueSlot(kinds.TEXT),
         flags=("unverified",),
+        traits=Trait.FILLS | Trait.TYPES | Trait.FINDS_FIRST,
+        by_hand="Replace what is in {target} with {values}",
     ),
     _verb(
         "press",
@@ -214,6 +165,8 @@ _COMMANDS = (
         "Press a key such as `Enter` or `Control+a`. T gets the focus first.",
         ValueSlot(kinds.KEY),
         TargetSlot(optional=True),
+        traits=Trait.FINDS_FIRST,
+        by_hand="Press {values} in {target}",
     ),
     _verb(
         "select",
@@ -222,61 +175,109 @@ _COMMANDS = (
         T,
         ValueSlot(kinds.TEXT, many=True),
         flags=("unverified",),
+        traits=Trait.ACTIVATES | Trait.FILLS | Trait.FINDS_FIRST,
+        by_hand="Choose {values} in {target}",
     ),
-    _verb("check", Family.INPUT, "Click at most once, then T must be checked.", T),
-    _verb("uncheck", Family.INPUT, "Click at most once, then T must be unchecked.", T),
-    _verb("drag", Family.INPUT, "Drag, with mouse events or as an HTML5 drag.", T, _words("to"), T),
-    _verb("scroll", Family.INPUT, "Bring T into view.", T),
+    _verb(
+        "check",
+        Family.INPUT,
+        "Click at most once, then T must be checked.",
+        T,
+        traits=Trait.FILLS | Trait.FINDS_FIRST,
+        by_hand="Tick {target}",
+    ),
+    _verb(
+        "uncheck",
+        Family.INPUT,
+        "Click at most once, then T must be unchecked.",
+        T,
+        traits=Trait.FILLS | Trait.FINDS_FIRST,
+        by_hand="Untick {target}",
+    ),
+    _verb(
+        "drag",
+        Family.INPUT,
+        "Drag, with mouse events or as an HTML5 drag.",
+        T,
+        one_of("to"),
+        T,
+        by_hand="Drag {target} onto {other}",
+    ),
+    _verb("scroll", Family.INPUT, "Bring T into view.", T, traits=Trait.HAS_NO_RECEIPT, by_hand="Scroll to {target}"),
     _verb(
         "upload",
         Family.INPUT,
         "Give files to a file input, or to the chooser that T opens. Paths are relative to the script.",
         T,
         ValueSlot(kinds.FILE, many=True),
+        traits=Trait.FILLS | Trait.HAS_NO_RECEIPT,
+        by_hand="Give {values} to {target}",
     ),
     _verb(
         "dialog",
         Family.WINDOW,
         "Answer the open alert, confirm, prompt or leave-page dialog.",
-        _words("accept", "dismiss"),
-        then=(_may("reply", kinds.TEXT), KeySlot(_TEXT_TESTS, required=False)),
+        one_of("accept", "dismiss"),
+        then=(may_have("reply", kinds.TEXT), KeySlot(TEXT_TESTS, required=False)),
+        by_hand="In the browser's dialog, press {answer}",
     ),
     Verb(
         "switchTab",
         Family.WINDOW,
         (
-            _form("new", "Go to the tab that has not been current yet.", _words("new")),
-            _form("main", "Go to the test's first tab.", _words("main")),
-            _form(
+            form_of("new", "Go to the tab that has not been current yet.", one_of("new")),
+            form_of("main", "Go to the test's first tab.", one_of("main")),
+            form_of(
                 "matching",
                 "Go to the one tab with that address or title.",
                 KeySlot({"url~": kinds.URL_PART, "title~": kinds.NEEDLE}),
             ),
         ),
+        traits=Trait.SWITCHES_TAB,
+        by_hand="Go to {tab}",
     ),
-    _verb("closeTab", Family.WINDOW, "Close the current tab. The previous one becomes current."),
+    _verb(
+        "closeTab",
+        Family.WINDOW,
+        "Close the current tab. The previous one becomes current.",
+        traits=Trait.SWITCHES_TAB,
+        by_hand="Close the tab",
+    ),
     Verb(
         "capture",
         Family.DATA,
         (
-            _form("text", "Keep T's text in a variable.", T, then=(_AS,)),
-            _form("value", "Keep a field's value.", T, _words("value"), then=(_AS,)),
-            _form("attr", "Keep an attribute.", T, _key("attr", kinds.WORD), then=(_AS,)),
-            _form("count", "Keep the number of matches, at once. It may be 0.", T, _words("count"), then=(_AS,)),
-            _form("url", "Keep the current address.", _words("url"), then=(_AS,)),
+            form_of("text", "Keep T's text in a variable.", T, then=(_AS,)),
+            form_of("value", "Keep a field's value.", T, one_of("value"), then=(_AS,)),
+            form_of("attr", "Keep an attribute.", T, key_of("attr", kinds.WORD), then=(_AS,)),
+            form_of("count", "Keep the number of matches, at once. It may be 0.", T, one_of("count"), then=(_AS,)),
+            form_of("url", "Keep the current address.", one_of("url"), then=(_AS,)),
         ),
+        by_hand="Note {captured}, as {as}",
     ),
-    _verb("set", Family.DATA, "Set a variable.", ValueSlot(kinds.VARIABLE), ValueSlot(kinds.TEXT)),
+    _verb(
+        "set",
+        Family.DATA,
+        "Set a variable.",
+        ValueSlot(kinds.VARIABLE),
+        ValueSlot(kinds.TEXT),
+        traits=Trait.NEEDS_NO_PAGE,
+        by_hand="Let {first} stand for {last}",
+    ),
     Verb(
         "run",
         Family.DATA,
         (Form("run", "Run a fragment's commands in place.", (ValueSlot(kinds.SCRIPT),), free_pairs=True),),
+        traits=Trait.NEEDS_NO_PAGE,
+        by_hand="Do what {values} does",
     ),
     Verb(
         "call",
         Family.DATA,
         (Form("call", "Run a reviewed Python check.", (ValueSlot(kinds.NAME),), free_pairs=True),),
         asserts=True,
+        traits=Trait.NEEDS_NO_PAGE | Trait.RUNS_COMMANDS,
+        by_hand="Run the project's check {values}",
     ),
     _verb(
         "request",
@@ -285,25 +286,45 @@ _COMMANDS = (
         ValueSlot(kinds.METHOD),
         ValueSlot(kinds.URL),
         then=(
-            _may("json", kinds.JSON),
-            _may("form", kinds.FORM, many=True),
-            _may("file", kinds.ATTACHMENT, many=True),
-            _may("header", kinds.HEADER, many=True),
-            _STATUS,
-            _may("as", kinds.VARIABLE),
+            may_have("json", kinds.JSON),
+            may_have("form", kinds.FORM, many=True),
+            may_have("file", kinds.ATTACHMENT, many=True),
+            may_have("header", kinds.HEADER, many=True),
+            STATUS,
+            may_have("as", kinds.VARIABLE),
         ),
+        traits=Trait.SENDS_REQUEST,
+        by_hand="With the browser's cookies, send a {first} request to {last}",
     ),
     _verb(
         "mock",
         Family.DATA,
         "Answer matching requests for the rest of the test. Unless it is `optional`, it must answer one.",
         ValueSlot(kinds.METHOD),
-        then=(_URL_PART, _STATUS, _may("body", kinds.TEXT), _may("delay", kinds.DURATION)),
+        then=(URL_PART, STATUS, may_have("body", kinds.TEXT), may_have("delay", kinds.DURATION)),
         flags=("optional",),
+        by_hand="From here on, the test itself answers each {values} request whose address {test}",
     ),
-    _verb("sleep", Family.DATA, "Do nothing for that long, and add a warning.", ValueSlot(kinds.DURATION)),
-    _verb("together", Family.STAGING, "Until `end`, each profile's commands run at the same time as the others'."),
-    _verb("end", Family.STAGING, "Wait for all the profiles of a `together` block."),
+    _verb(
+        "sleep",
+        Family.DATA,
+        "Do nothing for that long, and add a warning.",
+        ValueSlot(kinds.DURATION),
+        traits=Trait.NEEDS_NO_PAGE,
+        by_hand="Wait for {values}",
+    ),
+    _verb(
+        "together",
+        Family.STAGING,
+        "Until `end`, each profile's commands run at the same time as the others'.",
+        by_hand="Do the next steps at the same time, as each user",
+    ),
+    _verb(
+        "end",
+        Family.STAGING,
+        "Wait for all the profiles of a `together` block.",
+        by_hand="Wait until each user has finished",
+    ),
     _verb(
         "caption",
         Family.STAGING,
@@ -311,10 +332,39 @@ _COMMANDS = (
         ValueSlot(kinds.TEXT),
     ),
     _verb("film", Family.STAGING, "A demo begins here."),
-    Verb("verify", Family.CHECK, CONDITIONS, "Passes as soon as the condition holds.", asserts=True),
-    Verb("verifyNot", Family.CHECK, CONDITIONS, "Passes if it is false for the whole timeout.", asserts=True),
-    Verb("wait", Family.CHECK, CONDITIONS + WAIT_CONDITIONS, "As `verify`, but no assertion. Fails with `timeout`."),
-    Verb("require", Family.CHECK, CONDITIONS, "As `verify`, but fails with `pre-state`: the test data is wrong."),
+    Verb(
+        "verify",
+        Family.CHECK,
+        CONDITIONS,
+        "Passes as soon as the condition holds.",
+        asserts=True,
+        by_hand="Check that {condition}",
+    ),
+    Verb(
+        "verifyNot",
+        Family.CHECK,
+        CONDITIONS,
+        "Passes if it is false for the whole timeout.",
+        asserts=True,
+        traits=Trait.NEGATES,
+        by_hand="Check that this never happens: {condition}",
+    ),
+    Verb(
+        "wait",
+        Family.CHECK,
+        CONDITIONS + WAIT_CONDITIONS,
+        "As `verify`, but no assertion. Fails with `timeout`.",
+        by_hand="Wait until {condition}",
+        fails_as="timeout",
+    ),
+    Verb(
+        "require",
+        Family.CHECK,
+        CONDITIONS,
+        "As `verify`, but fails with `pre-state`: the test data is wrong.",
+        by_hand="Before going on, make sure that {condition}",
+        fails_as="pre-state",
+    ),
 )
 
 VERBS = {verb.name: verb for verb in (*_BLOCKS, *_HEADERS, *_COMMANDS)}
@@ -323,3 +373,12 @@ _BY_FOLDED = {fold(name): verb for name, verb in VERBS.items()}
 
 def find_verb(word: str) -> Verb | None:
     return _BY_FOLDED.get(fold(word))
+
+
+def has_trait(keyword: str, traits: Trait) -> bool:
+    """Any of them."""
+    return keyword in VERBS and bool(VERBS[keyword].traits & traits)
+
+
+def verbs_with(trait: Trait) -> tuple[str, ...]:
+    return tuple(name for name in VERBS if has_trait(name, trait))

@@ -27,7 +27,8 @@ from pytest_aite.plugin.fixtures import (
     aite_profile,
 )
 from pytest_aite.plugin.options import pytest_addoption, results_folder, root_of
-from pytest_aite.plugin.state import RUN, STARTED, STREAMS, VIDEO_MODE, run_id_of, run_of
+from pytest_aite.plugin.stash_keys import STARTED, STREAMS
+from pytest_aite.plugin.state import RUN, VIDEO_MODE, run_id_of, run_of
 
 __all__ = [
     "aite",
@@ -59,7 +60,7 @@ def pytest_configure(config: pytest.Config) -> None:
     if config.getoption("aite_pause") and config.getoption("numprocesses", None):
         raise pytest.UsageError("--aite-pause needs the terminal, which xdist's workers lack: leave out -n")
     if config.getoption("aite_demo") and not config.getoption("help"):
-        from pytest_aite.plugin.modes.video import VideoMode
+        from pytest_aite.plugin.video import VideoMode
 
         config.stash[VIDEO_MODE] = VideoMode(config)
     elif config.getoption("aite_demo_output") or config.getoption("aite_keep_frames"):

@@ -24,7 +24,7 @@ from pytest_aite.plugin.failures import AiteFailure, AppFailed, CouldNotJudge, S
 from pytest_aite.plugin.outcome import result_of
 from pytest_aite.plugin.pause import prompt
 from pytest_aite.plugin.state import run_of
-from pytest_aite.report.terminal import Paths, headline, render_failure, repairs_of, warnings_of
+from pytest_aite.report.terminal import headline, render_failure, repairs_of, warnings_of
 from pytest_aite.results import CommandResult, Reason, Status, StepResult, TestResult
 from pytest_aite.results.diagnosis import Blame
 from pytest_aite.support.system.host import relative_path
@@ -37,26 +37,27 @@ _NOT_THE_APPS_FAULT = (Reason.INTERNAL, Reason.CONNECTION_LOST)
 class Aite:
     """A failed command raises an AssertionError whose `command` is its result."""
 
-    def __init__(self, request: pytest.FixtureRequest, setting: RunOptions, paths: Paths) -> None:
-        self._request, self._setting, self._paths = request, setting, paths
-        item = request.node
-        self._player = TestRunner(setting, result_of(item))
-        self._player.on_interrupt = self._announce_cleanups
+    def __init__(self, request: pytest.FixtureRequest, options: RunOptions) -> None:
+        item, run, result = request.node, run_of(request.config), result_of(request.node)
+        options = run.prepare(request, options, result)
+        self._request, self._options, self._paths = request, options, run.paths
+        self._runner = TestRunner(options, result, [make(options, result) for make in run.observers])
+        self._runner.on_interrupt = self._announce_cleanups
         if item.ihook.pytest_aite_step_finished.get_hookimpls():
-            self._player.on_step = lambda step: item.ihook.pytest_aite_step_finished(item=item, step=step)
+            self._runner.on_step = lambda step: item.ihook.pytest_aite_step_finished(item=item, step=step)
         if request.config.getoption("aite_pause"):
-            self._player.on_failure = self._pause
-        elif look := run_of(request.config).on_failure:
-            self._player.on_failure = lambda step, command: look(self._player)
+            self._runner.on_failure = self._pause
+        elif look := run.on_failure:
+            self._runner.on_failure = lambda step, command: look(self._runner)
 
     @property
     def variables(self) -> dict[str, Any]:
         """What `${NAME}` reads, and what `capture`, `set` and `request` have kept."""
-        return self._player.performer.variables.own
+        return self._runner.commands.variables.own
 
     @property
     def result(self) -> TestResult:
-        return self._player.result
+        return self._runner.result
 
     def do(self, *commands: str, **variables: Any) -> CommandResult:
         """Run commands, one a line, and return the last one's result. Pass data as variables, not in the text."""
@@ -64,15 +65,15 @@ class Aite:
         caller = inspect.currentframe().f_back  # type: ignore[union-attr]
         assert caller
         self.variables.update(variables)
-        file, linker = self._from_root(Path(caller.f_code.co_filename)), self._setting.shared.linker
+        file, linker = self._from_root(Path(caller.f_code.co_filename)), self._options.worker.linker
 
-        def play() -> list[StepResult]:
+        def run_steps() -> list[StepResult]:
             step = step_of(commands, file, caller.f_lineno, linker, self.variables)
             if not step.lines:
                 raise ValueError("aite.do needs a command")
-            return self._player.play([step])
+            return self._runner.run_steps([step])
 
-        return self._judged(play)[-1].commands[-1]
+        return self._raising_failures(run_steps)[-1].commands[-1]
 
     def run(self, path: str | os.PathLike[str], test: str | None = None, /, **variables: Any) -> TestResult:
         """Run a fragment, or a script's tests, or the one named. The path is relative to the test's file.
@@ -81,45 +82,44 @@ class Aite:
         """
         __tracebackhide__ = True
         self.variables.update(variables)
-        file, linker = self._from_root(self._request.path.parent / path), self._setting.shared.linker
+        file, linker = self._from_root(self._request.path.parent / path), self._options.worker.linker
 
-        if not self._setting.shared.path_of(file).is_file():
-            raise FileNotFoundError(f"there is no script {self._setting.shared.path_of(file)}")
+        if not self._options.worker.path_of(file).is_file():
+            raise FileNotFoundError(f"there is no script {self._options.worker.path_of(file)}")
 
-        def play_fragment() -> list[StepResult]:
+        def run_fragment() -> list[StepResult]:
             script = linker.load(file, self.variables)
             if script.tests:
                 return []
             if test or not script.steps:
                 raise ValueError(f"{file} has no {'tests' if test else 'steps'}")
             linker.check_steps(script, self.variables)
-            return self._player.play(plan(linker, file, script.steps))
+            return self._runner.run_steps(plan(linker, file, script.steps))
 
-        if not self._judged(play_fragment):
+        if not self._raising_failures(run_fragment):
             self._run_tests(linker.load(file, self.variables), test)
         return self.result
 
-    def play(self, script: Script, case: Case, variables: dict[str, Any]) -> None:
+    def run_case(self, script: Script, case: Case, variables: dict[str, Any]) -> None:
         """Run one case of a script that has been loaded. The page stays open for the fixtures' teardown."""
         __tracebackhide__ = True
 
-        def play() -> list[StepResult]:
-            steps = self._player.play_case(script, case, variables)
-            self._player.end_filming()
-            self._player.note_open_dialogs()
+        def run_steps() -> list[StepResult]:
+            steps = self._runner.run_case(script, case, variables)
+            self._runner.end_script()
             return steps
 
-        self._judged(play)
+        self._raising_failures(run_steps)
 
     def conclude(self) -> None:
         """Judge what only the end of a Python test can tell: that each of its mocks has answered."""
         __tracebackhide__ = True
-        if steps := self._player.conclude():
-            self._judged(lambda: steps)
+        if steps := self._runner.conclude():
+            self._raising_failures(lambda: steps)
 
     def close(self) -> None:
         """Close the context. A further command opens a fresh one."""
-        self._player.finish()
+        self._runner.finish()
 
     def _run_tests(self, script: Script, name: str | None) -> None:
         __tracebackhide__ = True
@@ -134,11 +134,11 @@ class Aite:
         to_run = [case for case in cases if not case.headers.get("skip")]
         if skip := not to_run and cases[0].headers.get("skip"):
             pytest.skip(skip.values[0].literal())
-        self._setting.shared.note_secrets(case.row for case in cases if case.row)
+        self._options.worker.note_secrets(case.row for case in cases if case.row)
         given = dict(self.variables)
         for case in to_run:
             if case is not to_run[0]:
-                self._player.start_afresh()
+                self._runner.start_afresh()
             if case.headers.get("posts"):
                 run_of(self._request.config).before_posting()
             fixtures = {
@@ -146,12 +146,12 @@ class Aite:
                 for name in case.headers.listed("fixture")
                 if name not in given
             }
-            self._judged(lambda: self._player.play_case(script, case, given | fixtures))  # noqa: B023 - called at once.
+            self._raising_failures(lambda: self._runner.run_case(script, case, given | fixtures))  # noqa: B023 - called at once.
 
-    def _judged(self, play: Callable[[], list[StepResult]]) -> list[StepResult]:
+    def _raising_failures(self, run_steps: Callable[[], list[StepResult]]) -> list[StepResult]:
         __tracebackhide__ = True
         try:
-            steps = play()
+            steps = run_steps()
         except (LaunchError, ScriptError) as error:
             trouble = CouldNotJudge(str(error), str(error).partition("\n")[0])
         else:
@@ -203,10 +203,10 @@ class Aite:
             capture.suspend(in_=True)
         try:
             print(f"\n{render_failure(step, command, self._paths)}\n")
-            prompt(self._player, command.file, self._paths)
+            prompt(self._runner, command.file, self._paths)
         finally:
             if capture:
                 capture.resume()
 
     def _from_root(self, path: Path) -> str:
-        return relative_path(path, self._setting.shared.root)
+        return relative_path(path, self._options.worker.root)

@@ -16,10 +16,12 @@ import pytest
 from pytest_aite.config import find_root, has_config
 from pytest_aite.language.cases import Case, cases_of
 from pytest_aite.language.errors import ScriptError
+from pytest_aite.language.grammar import Trait
 from pytest_aite.language.plan import QUARANTINE, plan
 from pytest_aite.language.sessions import require_session_checks
 from pytest_aite.language.together import require_separate_lanes
 from pytest_aite.language.tree import Script
+from pytest_aite.language.verbs import has_trait
 from pytest_aite.plugin.failures import AiteFailure, AppFailed
 from pytest_aite.plugin.options import id_of
 from pytest_aite.plugin.outcome import BLANK_RESULT
@@ -59,7 +61,7 @@ class ScriptFile(pytest.Module):
         if own != run.paths.root and not has_config(run.paths.root) and has_config(own):
             raise self.CollectError(f"{self.path} would run without the config in {own}: run that folder by itself")
         try:
-            script = run.shared.linker.load(relative_path(self.path, run_of(self.config).paths.root))
+            script = run.worker.linker.load(relative_path(self.path, run_of(self.config).paths.root))
             cases = cases_of(script)
             for case in {id(case.test): case for case in cases}.values():
                 self._foresee(script, case)
@@ -107,28 +109,30 @@ class ScriptFile(pytest.Module):
 
     def _foresee(self, script: Script, case: Case) -> None:
         """Notes its hosts and secrets. Raises ScriptError for an unchecked session, or lanes that cross."""
-        shared = run_of(self.config).shared
-        steps = plan(shared.linker, script.file, case.test.steps, case.headers.get("start"))
+        worker = run_of(self.config).worker
+        steps = plan(worker.linker, script.file, case.test.steps, case.headers.get("start"))
         require_session_checks(steps, case.headers.session, run_of(self.config).aite_config.with_account)
         require_separate_lanes(steps, case.headers.session)
-        shared.note_secrets(
+        worker.note_secrets(
             [*case.headers.statements, *case.headers.rows, *(line.statement for step in steps for line in step.lines)]
         )
         urls = [
             line.statement.values[0]
             for step in steps
             for line in step.lines
-            if line.statement.keyword in ("start", "goto")
+            if has_trait(line.statement.keyword, Trait.OPENS_URL)
         ]
         # A variable further on in the address leaves its host known.
         known = [(str(url.parts()[0]), bool(url.references())) for url in urls]
-        shared.note_addresses(text for text, is_cut in known if not is_cut or text.count("/") > 2)
+        worker.note_addresses(text for text, is_cut in known if not is_cut or text.count("/") > 2)
 
     def _function(self, script: Script, case: Case) -> Callable[..., None]:
         needed = case.headers.listed("fixture")
 
         def test(**fixtures: Any) -> None:
-            fixtures["aite"].play(script, case, {name: fixtures["request"].getfixturevalue(name) for name in needed})
+            fixtures["aite"].run_case(
+                script, case, {name: fixtures["request"].getfixturevalue(name) for name in needed}
+            )
 
         names = dict.fromkeys([*filter(_is_parameter, needed), "aite", "request"])
         parameters = [inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY) for name in names]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
@@ -80,9 +81,10 @@ def aite(
     aite_profile: str | None,
 ) -> Iterator[Aite]:
     """A fresh browser context, in which a Python test runs scripts or single commands."""
+    from pytest_aite.plugin.api import Aite
+
     run = run_of(request.config)
-    setting = run.setting(request, aite_config, aite_base_url, aite_bridge, aite_profile)
-    setting.lock_store, setting.is_frozen = aite_lock_store, aite_freeze
-    browser = run.open(request, setting)
+    options = run.options(request, aite_config, aite_base_url, aite_bridge, aite_profile)
+    browser = Aite(request, dataclasses.replace(options, lock_store=aite_lock_store, is_frozen=aite_freeze))
     yield browser
     browser.close()

@@ -6,10 +6,11 @@ import contextlib
 
 from pytest_aite.engine.commands.runner import CommandRunner
 from pytest_aite.engine.runner.runner import TestRunner
+from pytest_aite.engine.standalone import snapshot_or_reason
 from pytest_aite.language.errors import ScriptError
 from pytest_aite.language.inline import step_of
 from pytest_aite.report.terminal import Paths, render_reason
-from pytest_aite.results import CommandResult
+from pytest_aite.results import Status
 from pytest_aite.support.text import printable
 
 _HELP = """\
@@ -19,19 +20,19 @@ The browser is open. Type a command to try it, such as: click role:button name:"
   quit       stop the run"""
 
 
-def prompt(player: TestRunner, file: str, paths: Paths) -> None:
+def prompt(runner: TestRunner, file: str, paths: Paths) -> None:
     """Returns when the person is done. What is tried here is in no result."""
     with contextlib.suppress(ImportError):
         import readline  # noqa: F401 - importing it gives input() line editing.
 
     print(_HELP)
-    with player.performer.variables.kept(), player.performer.aside(player.performer.seat):
-        _converse(player, file, paths)
+    with runner.commands.variables.kept(), runner.commands.aside(runner.commands.session):
+        _converse(runner, file, paths)
 
 
-def _converse(player: TestRunner, file: str, paths: Paths) -> None:
+def _converse(runner: TestRunner, file: str, paths: Paths) -> None:
     while True:
-        with player.performer.seats.person_in_control():
+        with runner.commands.sessions.person_in_control():
             try:
                 text = input("aite> ").strip()
             except EOFError:
@@ -43,22 +44,31 @@ def _converse(player: TestRunner, file: str, paths: Paths) -> None:
         if text.lower() in ("help", "?"):
             print(_HELP)
         elif text.lower() == "snapshot":
-            print("\n".join(map(printable, player.performer.snapshot())))
+            print(
+                "\n".join(
+                    map(
+                        printable,
+                        snapshot_or_reason(
+                            runner.commands,
+                        ),
+                    )
+                )
+            )
         elif text:
-            print("\n".join(_try(player.performer, text, file, paths)))
+            print("\n".join(_try(runner.commands, text, file, paths)))
 
 
-def _try(performer: CommandRunner, text: str, file: str, paths: Paths) -> list[str]:
+def _try(commands: CommandRunner, text: str, file: str, paths: Paths) -> list[str]:
     try:
-        step = step_of([text], file, 1, performer.linker, performer.variables.names())
+        step = step_of([text], file, 1, commands.linker, commands.variables.names())
     except ScriptError as error:
         return [f"{problem.code} {problem.message}: {problem.suggestion}" for problem in error.problems]
     said = []
-    performer.foresee(step.lines)
-    with performer.aside(performer.seat):
+    commands.prepare(step.lines)
+    with commands.aside(commands.session):
         for line in step.lines:
-            result = CommandResult(file=line.file, line=line.statement.line, source=line.statement.source)
-            if performer.perform(line, result):
+            result = commands.run(line).result
+            if result.status is Status.FAILED:
                 return render_reason(result, paths)
             said = [printable(f"{result.status}" + (f': "{result.value}"' if result.value is not None else ""))]
     return said

@@ -15,7 +15,7 @@ from typing import Any
 import pytest
 
 from pytest_aite.plugin.junit import editing_junit
-from pytest_aite.plugin.state import STREAMS
+from pytest_aite.plugin.stash_keys import STREAMS
 from pytest_aite.support.secrets import Secrets
 
 _JUNIT_TEXTS = ("name", "message", "value")

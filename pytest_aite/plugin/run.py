@@ -16,13 +16,13 @@ from pytest_aite.config import AiteConfig, ConfigError, checked_base_url, chrome
 from pytest_aite.config.defaults import DEFAULT_TIMEOUT
 from pytest_aite.config.scripts import linker_for
 from pytest_aite.drivers.launcher import start_browser
-from pytest_aite.engine.context.options import RunOptions, WorkerState
+from pytest_aite.engine.context.options import RunOptions
+from pytest_aite.engine.context.worker import WorkerState
 from pytest_aite.plugin.options import results_folder, root_of
 from pytest_aite.plugin.redacting import Redactor
 from pytest_aite.plugin.remote import files_of
 from pytest_aite.plugin.result_collector import ResultCollector
 from pytest_aite.plugin.rules import rules_from
-from pytest_aite.plugin.state import VIDEO_MODE
 from pytest_aite.report.terminal import Paths
 from pytest_aite.results import TestResult
 from pytest_aite.support.secrets import Secrets
@@ -30,13 +30,14 @@ from pytest_aite.support.system.host import has_display
 from pytest_aite.support.system.signals import termination_as_interrupt, uninterrupted
 
 if TYPE_CHECKING:
+    from pytest_aite.engine.context.observer import Observer
     from pytest_aite.engine.runner.runner import TestRunner
-    from pytest_aite.plugin.api import Aite
+    from pytest_aite.plugin.video import VideoMode
 
 
 class Run:
-    def __init__(self, config: pytest.Config, run_id: str) -> None:
-        self._config = config
+    def __init__(self, config: pytest.Config, run_id: str, video: VideoMode | None) -> None:
+        self._config, self._video = config, video
         self.paths = Paths(root_of(config), results_folder(config) / run_id, config.invocation_params.dir)
         self._secrets = Secrets()
         self.collector, self.redactor = (
@@ -45,9 +46,12 @@ class Run:
         )
         self._is_remote = getattr(config, "workerinput", {}).get("aite_is_remote", False)
         self.collected = 0
-        self.adjust: Callable[[RunOptions], object] = lambda setting: None
+        self.adjust: Callable[[RunOptions], RunOptions] = lambda options: options
         """For the plugins of `aite schedule` and `aite author`, which no fixture may overrule."""
+        self.observers: list[Callable[[RunOptions, TestResult], Observer]] = []
         self.on_failure: Callable[[TestRunner], object] | None = None
+        if video:
+            self.observers.append(video.observer_for)
         self.unsaved: dict[str, bytes] = {}
         self.before_posting: Callable[[], None] = lambda: None
         """For a `posts` test that a Python test runs. It may skip that."""
@@ -65,13 +69,13 @@ class Run:
         pytest.fail(message, pytrace=False)
 
     @functools.cached_property
-    def shared(self) -> WorkerState:
+    def worker(self) -> WorkerState:
         pool = Pool(start_browser, self.paths.run_folder.name, takes_turns=hasattr(self._config, "workerinput"))
         return WorkerState(
             self.paths.root, linker_for(self.paths.root, self.aite_config, self.unsaved), pool, self._secrets
         )
 
-    def setting(
+    def options(
         self,
         request: pytest.FixtureRequest,
         config: AiteConfig,
@@ -94,7 +98,7 @@ class Run:
             is_headed = option("aite_headed") or (option("aite_pause") and has_display())
             external = None if option("aite_chrome") else external_launch(config, self.paths.root)
             return RunOptions(
-                self.shared,
+                self.worker,
                 config.model_copy(update={"probes": False}) if option("aite_no_probes") else config,
                 lambda: (
                     replace(external, bridge=bridge)
@@ -114,17 +118,13 @@ class Run:
             )
         pytest.fail(message, pytrace=False)
 
-    def open(self, request: pytest.FixtureRequest, setting: RunOptions) -> Aite:
-        from pytest_aite.plugin.api import Aite
-
-        self.adjust(setting)
+    def prepare(self, request: pytest.FixtureRequest, options: RunOptions, result: TestResult) -> RunOptions:
+        """For a test that is about to run. Gives the options as the modes have adjusted them."""
+        options = self.adjust(options)
         if request.path.suffix == ".py":
-            self.shared.note_secrets_named_in(request.path)
-        if VIDEO_MODE in self._config.stash:
-            self._config.stash[VIDEO_MODE].equip(setting)
-        browser = Aite(request, setting, self.paths)
-        self.collector.running, self.collector.keep_runs = browser.result, setting.config.keep_runs
-        return browser
+            self.worker.note_secrets_named_in(request.path)
+        self.collector.running, self.collector.keep_runs = result, options.config.keep_runs
+        return self._video.adjust(options) if self._video else options
 
     def pack_for_controller(self, report: pytest.TestReport, result: TestResult) -> None:
         report.aite_keep_runs = self.collector.keep_runs  # type: ignore[attr-defined]
@@ -133,19 +133,19 @@ class Run:
 
     def finish(self, session: pytest.Session) -> None:
         with uninterrupted():
-            self.collector.troubles += self.shared.flush_locks() if "shared" in vars(self) else []
+            self.collector.troubles += self.worker.flush_locks() if "worker" in vars(self) else []
             written = self.collector.finish(session)
         if written and (receipt := self._config.getoption("aite_receipt")):
             receipt.write_bytes(bytes(self.paths.run_folder))
-        if written and VIDEO_MODE in self._config.stash:
-            self._config.stash[VIDEO_MODE].conclude(session, written, self.paths.run_folder)
+        if written and self._video:
+            self._video.conclude(session, written, self.paths.run_folder)
         if written:
             self._config.hook.pytest_aite_run_finished(config=self._config, run=written, folder=self.paths.run_folder)
 
     def close(self) -> None:
         with self._cleanups:
-            if "shared" in vars(self):
-                self.shared.pool.close()
+            if "worker" in vars(self):
+                self.worker.pool.close()
 
 
 def _contributed_checks(request: pytest.FixtureRequest) -> dict[str, Callable[..., object]]:

@@ -2,20 +2,18 @@
 
 from __future__ import annotations
 
-from datetime import datetime
-from typing import TYPE_CHECKING, TextIO
+from typing import TYPE_CHECKING
 
 import pytest
 
+from pytest_aite.plugin.stash_keys import STARTED
+
 if TYPE_CHECKING:
-    from pytest_aite.plugin.modes.video import VideoMode
     from pytest_aite.plugin.run import Run
+    from pytest_aite.plugin.video import VideoMode
 
 VIDEO_MODE: pytest.StashKey[VideoMode] = pytest.StashKey()
 RUN: pytest.StashKey[Run] = pytest.StashKey()
-STARTED: pytest.StashKey[datetime] = pytest.StashKey()
-STREAMS: pytest.StashKey[tuple[TextIO, TextIO]] = pytest.StashKey()
-"""The real ones, which pytest replaces while it captures."""
 _RUN_ID: pytest.StashKey[str] = pytest.StashKey()
 
 
@@ -30,5 +28,5 @@ def run_of(config: pytest.Config) -> Run:
     if RUN not in config.stash:
         from pytest_aite.plugin.run import Run
 
-        config.stash[RUN] = Run(config, run_id_of(config))
+        config.stash[RUN] = Run(config, run_id_of(config), config.stash.get(VIDEO_MODE, None))
     return config.stash[RUN]

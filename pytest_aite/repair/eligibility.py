@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 
-from pytest_aite.language.grammar import Family
+from pytest_aite.language.grammar import Family, Trait
 from pytest_aite.language.tree import Statement, Target
-from pytest_aite.language.verbs import VERBS
+from pytest_aite.language.verbs import VERBS, has_trait
 from pytest_aite.repair.scoring import parts_of
 from pytest_aite.repair.vetoes import Purpose
 
@@ -40,13 +40,13 @@ def is_repairable(statement: Statement, target: Target) -> bool:
     # Words in a check's target are the assertion, also inside an XPath.
     reads_words = any(pair.key == "xpath" and _tests_text(pair.value.literal()) for pair in target.levels[0])
     is_by_markup = bool(keys & _MARKUP_KEYS) and keys <= {*_MARKUP_KEYS, "role"} and not reads_words
-    return statement.keyword != "verifyNot" and statement.form in _CHECKS_OF_ONE and is_by_markup
+    return not has_trait(statement.keyword, Trait.NEGATES) and statement.form in _CHECKS_OF_ONE and is_by_markup
 
 
 def may_go_blind(statement: Statement, target: Target) -> bool:
     """A check that a role with a name is absent, which a rewording would make pass for ever."""
     count = statement.option("count")
-    if statement.keyword == "verifyNot":
+    if has_trait(statement.keyword, Trait.NEGATES):
         is_absence = statement.form == "visible"
     else:
         is_none = statement.form == "count" and count is not None and not count.references() and count.literal() == 0

@@ -18,7 +18,6 @@ from pytest_aite.browser import console
 from pytest_aite.browser.network.log import NetworkLog
 from pytest_aite.drivers.chromium import network_events
 from pytest_aite.language.inline import step_of
-from pytest_aite.results import CommandResult
 from pytest_aite.tools.inspect.commands import _browser
 
 PAIRS = 150
@@ -40,15 +39,15 @@ def without_evidence():
         yield
 
 
-def seconds_for_load(performer, site):
+def seconds_for_load(commands, site):
     lines = [f'goto "{site}/answer?body={quote(PAGE)}"', 'wait title:"done" timeout:1m']
-    step = step_of(lines, "load", 1, performer.linker, ())
-    performer.seats.open(performer.seat)
+    step = step_of(lines, "load", 1, commands.linker, ())
+    commands.sessions.open(commands.session)
     began = time.perf_counter()
     for line in step.lines:
-        assert not performer.perform(line, CommandResult(file="", line=1, source=""))
+        assert not commands.run(line).failure
     taken = time.perf_counter() - began
-    performer.seats.close()
+    commands.sessions.close()
     return taken
 
 
@@ -60,12 +59,12 @@ if __name__ == "__main__":
     ) as server:
         try:
             site = server.stdout.readline().split()[-1]
-            with _browser(None, None) as performer:
+            with _browser(None, None) as commands:
                 times = {True: [], False: []}
                 for turn in range(2 * PAIRS):
                     is_on = turn % 4 in (0, 3)
                     with contextlib.nullcontext() if is_on else without_evidence():
-                        times[is_on].append(seconds_for_load(performer, site))
+                        times[is_on].append(seconds_for_load(commands, site))
         finally:
             server.terminate()
     on, off = (statistics.median(times[is_on]) for is_on in (True, False))

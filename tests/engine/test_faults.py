@@ -93,6 +93,7 @@ def test_a_bug_of_ours_is_internal(aite, monkeypatch):
     async def broken(call):
         raise KeyError("oops")
 
-    monkeypatch.setitem(dispatch.HANDLERS, "reload", broken)
+    dispatch.load_handlers()
+    monkeypatch.setitem(dispatch.HANDLERS, ("reload", None), broken)
     with pytest.raises(CouldNotJudge, match=r"(?s)internal: .*KeyError"):
         aite.do("reload")

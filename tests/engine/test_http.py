@@ -111,7 +111,7 @@ def test_a_request_goes_through_the_environments_proxy(aite, aite_base_url, serv
     monkeypatch.setenv("http_proxy", aite_base_url.replace("//", "//mia:pw@"))
     monkeypatch.setenv("no_proxy", "")
     aite.do('set url "http://shop.test/a"')
-    aite._setting.shared.named_hosts.add("shop.test")
+    aite._options.worker.named_hosts.add("shop.test")
     server.answers = [answer()]
     aite.do('request GET "${url}"')
     assert (lines_of(server), "Basic bWlhOnB3" in server.asked[0]) == (["GET http://shop.test/a"], True)

@@ -6,15 +6,15 @@ from mycdp import target
 
 
 def context_of(aite):
-    return aite._player.performer.stage.context
+    return aite._runner.commands.session.context
 
 
 def chrome_of(aite):
-    return aite._player.performer.seat.chrome.driver
+    return aite._runner.commands.session.browser.driver
 
 
 def on_loop(aite, work):
-    return aite._setting.shared.pool.run(asyncio.wait_for(work, 60))
+    return aite._options.worker.pool.run(asyncio.wait_for(work, 60))
 
 
 async def stop_worker(chrome):

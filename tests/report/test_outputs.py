@@ -9,7 +9,7 @@ import pytest
 from mycdp import runtime
 from PIL import Image, ImageChops, ImageColor
 
-from pytest_aite.engine.observers.drawing import AMBER, BLUE, RED
+from pytest_aite.engine.context.outcome import AMBER, BLUE, RED
 from tests.benchmarks.cold_reader import CASES, run_case
 from tests.helpers.inside import context_of, on_loop
 from tests.helpers.project import AITE

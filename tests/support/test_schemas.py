@@ -5,7 +5,7 @@ import json
 import jsonschema
 import pytest
 
-from pytest_aite.engine.values.variables import parse_json
+from pytest_aite.engine.context.variables import parse_json
 from pytest_aite.support.schema.documents import DocumentError
 from pytest_aite.support.schema.validation import misfits
 

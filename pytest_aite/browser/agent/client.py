@@ -6,7 +6,7 @@ from asyncio import Future
 from collections.abc import Mapping, Sequence
 
 from pytest_aite.browser.agent.link import AgentLink
-from pytest_aite.browser.agent.types import (
+from pytest_aite.browser.agent_types import (
     Alignment,
     AxeAnswer,
     Box,

@@ -7,7 +7,7 @@ import itertools
 from typing import Any
 
 from pytest_aite.browser.agent.pending_calls import PendingCalls
-from pytest_aite.browser.agent.types import AgentOptions
+from pytest_aite.browser.agent_types import AgentOptions
 from pytest_aite.browser.driver import FrameDriver
 
 _numbers = itertools.count(1)

@@ -10,7 +10,7 @@ import itertools
 from typing import Any, Protocol
 
 from pytest_aite.browser.agent.messages import AgentAnswer
-from pytest_aite.browser.agent.types import AgentRequest
+from pytest_aite.browser.agent_types import AgentRequest
 from pytest_aite.browser.errors import AgentError, AgentGone, BadSelector
 
 _LEFT = "the page was left"

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from mycdp import dom, runtime
 
-from pytest_aite.browser.agent.types import AgentOptions, AgentRequest
+from pytest_aite.browser.agent_types import AgentOptions, AgentRequest
 from pytest_aite.browser.errors import AgentError, AgentGone, PageClosed, ProtocolError
 from pytest_aite.drivers.chromium.closed_roots import hand_over_closed_roots, pass_node
 from pytest_aite.drivers.chromium.connection import Json, Session, mapped

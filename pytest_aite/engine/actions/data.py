@@ -7,12 +7,13 @@ import asyncio
 from pytest_aite.browser.network import mocks
 from pytest_aite.engine.context.command_context import ANSWER_SECONDS, CommandContext, Due, Recheck
 from pytest_aite.engine.context.failure import RetryLater
+from pytest_aite.engine.context.handlers import handles
+from pytest_aite.engine.context.variables import CapturedText
 from pytest_aite.engine.locators.fingerprinting import note_resolved
 from pytest_aite.engine.locators.lookup import account_for_skipped_frames, missing, only_match
 from pytest_aite.engine.locators.readiness import Readiness
 from pytest_aite.engine.locators.search import Query, search
 from pytest_aite.engine.values.numbers import read_number
-from pytest_aite.engine.values.variables import CapturedText
 from pytest_aite.language.kinds import format_duration
 from pytest_aite.results import Reason
 from pytest_aite.results.records import API_TYPES
@@ -20,6 +21,7 @@ from pytest_aite.results.records import API_TYPES
 _MAX_LISTED = 5
 
 
+@handles("capture")
 async def capture(ctx: CommandContext) -> None:
     readers = {"url": _url, "count": _count}
     ctx.output = await ctx.retry(lambda: readers.get(ctx.command.statement.form, _fact)(ctx))
@@ -71,6 +73,7 @@ async def _fact(ctx: CommandContext) -> str:
     return text
 
 
+@handles("mock")
 async def mock(ctx: CommandContext) -> None:
     command, context = ctx.command, ctx.context
     test, part = context.test, command.option("url~")
@@ -88,9 +91,10 @@ async def mock(ctx: CommandContext) -> None:
             )
 
     if not command.statement.says("optional"):
-        ctx.stage.rechecks.append(Recheck(ctx, lambda later: later.retry(attempt), Due.TEST_END))
+        ctx.rechecks.append(Recheck(ctx, lambda later: later.retry(attempt), Due.TEST_END))
 
 
+@handles("sleep")
 async def sleep(ctx: CommandContext) -> None:
     seconds = ctx.command.values[0]
     ctx.warn(f"sleep {format_duration(seconds)}: wait for a condition instead")

@@ -10,11 +10,13 @@ from pytest_aite.engine.actions.input.actionability import Actionability, Elemen
 from pytest_aite.engine.actions.input.receipt import after_input, before_action
 from pytest_aite.engine.context.command_context import CommandContext
 from pytest_aite.engine.context.failure import Failure, RetryLater
+from pytest_aite.engine.context.handlers import handles
 from pytest_aite.results import Reason
 
 _STATES = {True: "checked", False: "unchecked", "mixed": "mixed", None: "nothing that can be checked"}
 
 
+@handles("check", "uncheck")
 async def set_checked(ctx: CommandContext) -> None:
     wanted, locator, actionability = ctx.command.statement.keyword == "check", ctx.command.locator, Actionability(ctx)
 
@@ -60,6 +62,7 @@ async def set_checked(ctx: CommandContext) -> None:
             await ctx.retry(lambda: confirm(clicked))
 
 
+@handles("upload")
 async def upload(ctx: CommandContext) -> None:
     paths = [(ctx.command.folder / name.replace("\\", "/")).resolve() for name in ctx.command.values]
     for path in paths:

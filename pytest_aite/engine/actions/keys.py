@@ -14,6 +14,7 @@ from pytest_aite.engine.actions.input.text_input import TextInput, change_once, 
 from pytest_aite.engine.actions.input.typed_field import TypedField, select_all
 from pytest_aite.engine.context.command_context import CommandContext
 from pytest_aite.engine.context.failure import Failure, RetryLater
+from pytest_aite.engine.context.handlers import handles
 from pytest_aite.results import Reason
 from pytest_aite.support.secrets import MIN_SECRET_LENGTH
 
@@ -22,31 +23,35 @@ _FORMATS = {"date": "2031-04-09", "time": "14:30", "datetime-local": "2031-04-09
 _FORMATS |= {"week": "2031-W15", "color": "#ff8800", "range": "a value on one of its steps"}
 
 
+@handles("press")
 async def press(ctx: CommandContext) -> None:
     chord = ctx.command.values[0]
     text_input, actionability = TextInput(ctx, [Stroke(chord.key, chord.held)]), Actionability(ctx)
 
-    async def require_leave(chosen: ElementHandle) -> None:
+    async def announce(chosen: ElementHandle) -> None:
         if chord.key in ("Enter", "Space", " "):
-            await ctx.require_leave_to_press(chosen.view.agent, chosen.facts["id"])
+            await ctx.notify(
+                lambda observer: observer.before_activation(ctx, chosen.view.agent, chosen.facts["id"], is_key=True)
+            )
 
     async def attempt() -> None:
         if not ctx.command.locators:
             focused = await focused_element(ctx)
-            await require_leave(focused)
+            await announce(focused)
             await text_input.send_to_focus(focused, is_text=False)
             return
         chosen = await find_element(ctx, ctx.command.locator)
-        await require_leave(chosen)
+        await announce(chosen)
         await actionability.wait_until_actionable(chosen, is_for_keys=True)
         await text_input.send_to(chosen, "press")
 
     await ctx.retry(attempt)
 
 
+@handles("type")
 async def type_text(ctx: CommandContext) -> None:
     text = ctx.command.values[0].replace("\r\n", "\n")
-    text_input = TextInput(ctx, strokes_for(text) or [Stroke("Delete")], is_secret=ctx.stage.secrets.are_in(text))
+    text_input = TextInput(ctx, strokes_for(text) or [Stroke("Delete")], is_secret=ctx.secrets.are_in(text))
     filling = _Filling(ctx, text_input, text)
     chosen = await ctx.retry(filling.of_target if ctx.command.locators else filling.at_focus)
     if chosen.facts["kind"] not in (*_TYPED_KINDS, "picked") or text_input.is_cut_short:
@@ -125,7 +130,7 @@ class _Filling:
         if chosen.facts["is_password"] and (values := self._ctx.command.typed_variables) and self._text:
             self._typist.is_secret = True
             for value in (value for value in values if len(value.strip()) >= MIN_SECRET_LENGTH):
-                self._ctx.stage.secrets.add(value)
+                self._ctx.secrets.add(value)
 
     async def _set_picked(self, chosen: ElementHandle) -> None:
         ctx = self._ctx

@@ -13,6 +13,7 @@ from pytest_aite.config.defaults import MIN_LOAD_SECONDS
 from pytest_aite.engine.actions.input.receipt import before_action
 from pytest_aite.engine.context.command_context import CommandContext
 from pytest_aite.engine.context.failure import Failure, RetryLater
+from pytest_aite.engine.context.handlers import handles
 from pytest_aite.engine.context.script_urls import absolute
 from pytest_aite.engine.locators.readiness import Readiness, not_allowed
 from pytest_aite.engine.locators.search import Query, search
@@ -20,19 +21,20 @@ from pytest_aite.results import Reason
 from pytest_aite.results.network_errors import NetworkErrorKind, kind_of
 
 
+@handles("start", "goto")
 async def goto(ctx: CommandContext) -> None:
-    ctx.stage.asked_url = absolute(ctx, ctx.command.values[0])
-    await _open(ctx, ctx.stage.asked_url)
+    ctx.session.asked_url = absolute(ctx, ctx.command.values[0])
+    await _open(ctx, ctx.session.asked_url)
 
 
 async def open_home(ctx: CommandContext) -> None:
     """A blank tab shows no session. A page that refuses the visitor is left for the caller to judge."""
-    if ctx.page.url != "about:blank" or not ctx.stage.base_url:
+    if ctx.page.url != "about:blank" or not ctx.options.base_url:
         return
     timeout, ctx.timeout = ctx.timeout, max(ctx.timeout, MIN_LOAD_SECONDS)
     ctx.restart_clock()
     try:
-        await _open(ctx, ctx.stage.base_url)
+        await _open(ctx, ctx.options.base_url)
     except Failure as failure:
         if failure.found not in ("401", "403"):
             raise
@@ -68,6 +70,7 @@ async def _open(ctx: CommandContext, url: str) -> None:
     await _arrive(ctx, page, lambda: page.frames.main.arrivals > arrivals or not result.loader, document)
 
 
+@handles("reload")
 async def reload(ctx: CommandContext) -> None:
     page = await _prepare(ctx)
     arrivals = page.frames.main.arrivals
@@ -75,6 +78,7 @@ async def reload(ctx: CommandContext) -> None:
     await _arrive(ctx, page, lambda: page.frames.main.arrivals > arrivals)
 
 
+@handles("back", "forward")
 async def travel(ctx: CommandContext) -> None:
     """`back` and `forward`."""
     is_back = ctx.command.statement.keyword == "back"
@@ -139,7 +143,7 @@ async def _arrive(
         try:
             await ctx.retry(attempt)
         except DialogOpen:
-            ctx.stage.after_dialog = resume
+            ctx.session.after_dialog = resume
 
     async def resume() -> None:
         ctx.restart_clock()

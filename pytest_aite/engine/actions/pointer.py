@@ -5,13 +5,14 @@ from __future__ import annotations
 import contextlib
 from collections.abc import Iterator
 
-from pytest_aite.browser.agent.types import HitPoints
+from pytest_aite.browser.agent_types import HitPoints
 from pytest_aite.browser.errors import BrowserError, DialogOpen
 from pytest_aite.browser.input import Button, Point
 from pytest_aite.engine.actions.input.actionability import Actionability, ElementHandle, find_element
 from pytest_aite.engine.actions.input.receipt import after_input, before_action
 from pytest_aite.engine.context.command_context import CommandContext
 from pytest_aite.engine.context.failure import Failure, RetryLater
+from pytest_aite.engine.context.handlers import handles
 from pytest_aite.engine.locators.lookup import missing, only_match
 from pytest_aite.engine.locators.readiness import Readiness
 from pytest_aite.engine.locators.search import Query, search
@@ -32,6 +33,7 @@ def _keys_held(ctx: CommandContext, chosen: ElementHandle) -> Iterator[None]:
         chosen.page.mouse.hold(())
 
 
+@handles("click", "doubleClick", "rightClick")
 async def click(ctx: CommandContext) -> None:
     actionability = Actionability(ctx)
 
@@ -48,6 +50,7 @@ async def click(ctx: CommandContext) -> None:
         ctx.is_skipped = True
 
 
+@handles("hover")
 async def hover(ctx: CommandContext) -> None:
     actionability = Actionability(ctx)
     has_begun = False
@@ -66,6 +69,7 @@ async def hover(ctx: CommandContext) -> None:
     await ctx.retry(attempt)
 
 
+@handles("scroll")
 async def scroll(ctx: CommandContext) -> None:
     async def attempt() -> ElementHandle:
         chosen = await find_element(ctx, ctx.command.locator, needs_enabled=False)
@@ -77,6 +81,7 @@ async def scroll(ctx: CommandContext) -> None:
     await after_input(ctx, chosen.page, chosen.view.agent)
 
 
+@handles("drag")
 async def drag(ctx: CommandContext) -> None:
     at_source, at_goal = Actionability(ctx), Actionability(ctx)
 
@@ -167,6 +172,10 @@ class _Goal:
             self._aim = aim
 
 
+async def _tell_of_drag(ctx: CommandContext, point: Point) -> None:
+    await ctx.notify(lambda observer: observer.on_drag(ctx, point))
+
+
 async def _glide(ctx: CommandContext, source: ElementHandle, goal: _Goal) -> None:
     mouse = source.page.mouse
     # The pointer stops at the goal's edge first, so that what it causes on the way is seen before it enters.
@@ -176,10 +185,8 @@ async def _glide(ctx: CommandContext, source: ElementHandle, goal: _Goal) -> Non
         line = [(x + (end[0] - x) * share * at / 50, y + (end[1] - y) * share * at / 50) for at in range(1, 51)]
         if outside := [point for point in line if not goal.holds(point)]:
             await ctx.answer(mouse.move(outside[-1]))
-            if ctx.stage.presenter:
-                await ctx.stage.presenter.follow(ctx, outside[-1])
+            await _tell_of_drag(ctx, outside[-1])
     end = await goal.point()
-    if ctx.stage.presenter:
-        await ctx.stage.presenter.follow(ctx, end)
+    await _tell_of_drag(ctx, end)
     for _ in range(2):
         await ctx.answer(mouse.move(end))

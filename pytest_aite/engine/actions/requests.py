@@ -16,9 +16,10 @@ from pytest_aite.engine.actions.input.receipt import before_action
 from pytest_aite.engine.context.api_requests import ApiRequestContext
 from pytest_aite.engine.context.command_context import CommandContext
 from pytest_aite.engine.context.failure import Failure
+from pytest_aite.engine.context.handlers import handles
 from pytest_aite.engine.context.script_urls import absolute
+from pytest_aite.engine.context.variables import parse_json
 from pytest_aite.engine.locators.readiness import Readiness, not_allowed, readable_page
-from pytest_aite.engine.values.variables import parse_json
 from pytest_aite.results import Reason
 from pytest_aite.results.network_errors import NetworkError, NetworkErrorKind
 from pytest_aite.results.records import MAX_TEXT, Redirect, RequestRecord, ResourceType
@@ -33,6 +34,7 @@ _HURRIED_SECONDS = 0.4
 """After an interrupt, a cleanup may have only 2 s in all."""
 
 
+@handles("request")
 async def request(ctx: CommandContext) -> None:
     command = ctx.command
     method, url, wanted = command.values[0], absolute(ctx, command.values[1]), command.option("status")
@@ -40,15 +42,15 @@ async def request(ctx: CommandContext) -> None:
     from pytest_aite.support.http import MAX_REDIRECTS, TooManyRedirects, fetch
 
     body = body_of(command)
-    if ctx.stage.desk:
-        ctx.stage.last_action_began_at = ctx.stage.last_action_at = time.monotonic()
-    elif ctx.stage.is_in_cleanup:
+    if ctx.session.api:
+        ctx.session.last_action_began_at = ctx.session.last_action_at = time.monotonic()
+    elif ctx.test.is_in_cleanup:
         await _await_cookies_or_go_on_alone(ctx)
     else:
         await ctx.retry(lambda: _await_cookies(ctx))
     ctx.restart_clock()
     _require_allowed(ctx, url)
-    logs = ctx.stage.desk or ctx.context.test
+    logs = ctx.session.api or ctx.context.test
     record = RequestRecord(
         method, url, ResourceType.RUNNER, time.monotonic(), fingerprint=hash((method, url, ResourceType.RUNNER))
     )
@@ -80,7 +82,7 @@ async def request(ctx: CommandContext) -> None:
         reply = dataclasses.replace(reply, body=rewrite.apply(reply.body, reply.headers.get("Content-Type", "")))
     record.is_expected = reply.status == wanted
     if reply.status != wanted and (wanted or not 200 <= reply.status < 300):
-        said = redact_body(ctx.stage.secrets.redact(record.body or ""))
+        said = redact_body(ctx.secrets.redact(record.body or ""))
         message = f"{method} {url} answered {reply.status}" + f": {said}" * bool(said)
         raise Failure(Reason.MISMATCH, message, str(wanted or "2xx"), str(reply.status))
     ctx.output = parse_json(reply.text)
@@ -97,15 +99,15 @@ async def _await_cookies(ctx: CommandContext) -> None:
 
 async def _await_cookies_or_go_on_alone(ctx: CommandContext) -> None:
     """A cleanup's request is sent whatever has become of the browser, with the cookies that it last had."""
-    context, backup = ctx.context, ctx.stage.cookie_backup
+    context, backup = ctx.context, ctx.session.cookie_backup
     try:
-        async with asyncio.timeout(_HURRIED_SECONDS if ctx.stage.is_stopping else None):
+        async with asyncio.timeout(_HURRIED_SECONDS if ctx.test.is_stopping else None):
             await ctx.retry(lambda: _await_cookies(ctx))
             await asyncio.wait_for(ctx.page.driver.cookies_for([]), _PROBE_SECONDS)
     except (Failure, BrowserError, TimeoutError):
-        ctx.stage.desk = ApiRequestContext(context.hosts, None)
-        ctx.stage.desk.apply(backup.state if backup else StorageState())
-        ctx.stage.last_action_began_at = ctx.stage.last_action_at = time.monotonic()
+        ctx.session.api = ApiRequestContext(context.hosts, None)
+        ctx.session.api.apply(backup.state if backup else StorageState())
+        ctx.session.last_action_began_at = ctx.session.last_action_at = time.monotonic()
 
 
 class _ScriptRequestHooks:
@@ -140,8 +142,8 @@ class _ScriptRequestHooks:
     async def may_follow(self, url: str, response: HttpResponse) -> bool:
         ctx = self._ctx
         for line in response.headers.getall("Set-Cookie", []):
-            if ctx.stage.desk:
-                ctx.stage.desk.keep_cookie(url, line)
+            if ctx.session.api:
+                ctx.session.api.keep_cookie(url, line)
             else:
                 await ctx.page.keep_cookie(url, line)
         if response.is_redirect:
@@ -157,16 +159,16 @@ class _ScriptRequestHooks:
 
 
 def checks_certificates(ctx: CommandContext) -> bool:
-    return "--ignore-certificate-errors" not in ctx.stage.chrome_arguments
+    return "--ignore-certificate-errors" not in ctx.session.chrome_arguments
 
 
 async def cookie_header(ctx: CommandContext, url: str) -> str:
-    if ctx.stage.desk:
-        return ctx.stage.desk.cookie_header(url)
+    if ctx.session.api:
+        return ctx.session.api.cookie_header(url)
     cookies = await ctx.page.driver.cookies_for([url])
     return "; ".join(f"{cookie.name}={cookie.value}" for cookie in cookies)
 
 
 def _require_allowed(ctx: CommandContext, url: str) -> None:
-    if not host_of(url) or (ctx.stage.desk or ctx.context).hosts.refuses(url):
+    if not host_of(url) or (ctx.session.api or ctx.context).hosts.refuses(url):
         raise Failure(Reason.NOT_ALLOWED, not_allowed(url))

@@ -9,7 +9,7 @@ from collections.abc import Callable
 
 from rapidfuzz import fuzz, process
 
-from pytest_aite.browser.agent.types import Choices, SelectionState
+from pytest_aite.browser.agent_types import Choices, SelectionState
 from pytest_aite.browser.errors import BrowserError, ConnectionLost, DialogOpen
 from pytest_aite.browser.input import Stroke, strokes_for
 from pytest_aite.engine.actions.input.actionability import Actionability, ElementHandle, find_element
@@ -18,6 +18,7 @@ from pytest_aite.engine.actions.input.receipt import before_action
 from pytest_aite.engine.actions.input.text_input import TextInput, change_once, focused_element, require_usable
 from pytest_aite.engine.context.command_context import CommandContext
 from pytest_aite.engine.context.failure import Failure, RetryLater
+from pytest_aite.engine.context.handlers import handles
 from pytest_aite.engine.values.texts import tidy
 from pytest_aite.results import Reason
 
@@ -27,6 +28,7 @@ _RETRY_SECONDS = 0.03
 _STRAIGHT_QUOTES = str.maketrans("‘’‚‛“”„‟", "''''\"\"\"\"")
 
 
+@handles("select")
 async def select(ctx: CommandContext) -> None:
     labels, actionability = list(dict.fromkeys(ctx.command.values)), Actionability(ctx)
 

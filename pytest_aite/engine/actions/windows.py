@@ -2,25 +2,24 @@
 
 from __future__ import annotations
 
-import asyncio
 import contextlib
 
-from pytest_aite.browser.context import Context
-from pytest_aite.browser.errors import BrowserError, DialogOpen, PageClosed
+from pytest_aite.browser.errors import DialogOpen, PageClosed
 from pytest_aite.browser.page import Dialog, Page
 from pytest_aite.engine.actions.input.receipt import after_input
-from pytest_aite.engine.context.command_context import ANSWER_SECONDS, CommandContext
+from pytest_aite.engine.context.command_context import CommandContext
 from pytest_aite.engine.context.failure import Failure, RetryLater
+from pytest_aite.engine.context.handlers import handles
 from pytest_aite.engine.values.texts import fits, relation, tidy
 from pytest_aite.language.grammar import TEXT_KEYS
 from pytest_aite.results import Reason
 from pytest_aite.support.urls import url_holds
 
-_MAX_STRAY_DIALOGS = 5
 # Chrome has no event for a change of title.
 _TITLE_RETRY_SECONDS = 0.1
 
 
+@handles("dialog")
 async def dialog(ctx: CommandContext) -> None:
     dialogs, command = ctx.context.dialogs, ctx.command
 
@@ -32,7 +31,7 @@ async def dialog(ctx: CommandContext) -> None:
 
     shown = await ctx.retry(opened)
     if command.statement.says("accept") and shown.kind in ("confirm", "prompt"):
-        ctx.require_leave_for(shown.message)
+        await ctx.notify(lambda observer: observer.before_accepting(ctx, shown.message))
     key, wanted = command.one_of(*TEXT_KEYS) or ("", None)
     reply = command.option("reply")
     failure = None
@@ -42,7 +41,7 @@ async def dialog(ctx: CommandContext) -> None:
         failure = Failure(Reason.MISMATCH, "this dialog takes no reply", "a prompt", str(shown))
     accepts = command.statement.says("accept") and not failure
     await _answer(shown, accepts=accepts, reply=shown.default_reply if reply is None else reply)
-    resume, ctx.stage.after_dialog = ctx.stage.after_dialog, None
+    resume, ctx.session.after_dialog = ctx.session.after_dialog, None
     if failure:
         raise failure
     await after_input(ctx, shown.page)
@@ -59,14 +58,7 @@ async def _answer(shown: Dialog, *, accepts: bool, reply: str = "") -> None:
         await shown.page.driver.handle_dialog(accepts=accepts, reply=reply)
 
 
-async def dismiss_dialogs(context: Context) -> None:
-    """After a failure, so that a picture can be taken and the cleanups can run."""
-    for _ in range(_MAX_STRAY_DIALOGS):
-        if context.dialogs:
-            with contextlib.suppress(BrowserError, TimeoutError):
-                await asyncio.wait_for(_answer(context.dialogs[0], accepts=False), ANSWER_SECONDS)
-
-
+@handles("switchTab")
 async def switch_tab(ctx: CommandContext) -> None:
     context = ctx.context
     finders = {"new": _new_tabs, "main": _main_tab, "matching": _matching_tabs}
@@ -89,7 +81,7 @@ async def switch_tab(ctx: CommandContext) -> None:
 
 async def _new_tabs(ctx: CommandContext) -> list[Page]:
     unvisited = [page for page in ctx.context.open_pages if page not in ctx.context.visited and not page.was_there]
-    return [page for page in unvisited if page.opened_at >= ctx.stage.last_action_began_at] or unvisited
+    return [page for page in unvisited if page.opened_at >= ctx.session.last_action_began_at] or unvisited
 
 
 async def _main_tab(ctx: CommandContext) -> list[Page]:
@@ -104,6 +96,7 @@ async def _matching_tabs(ctx: CommandContext) -> list[Page]:
     return [page for page in pages if fits(key, wanted, await page.driver.title())]
 
 
+@handles("closeTab")
 async def close_tab(ctx: CommandContext) -> None:
     page = ctx.page
     if not page.has_crashed:

@@ -15,8 +15,9 @@ from pytest_aite.engine.context.script_urls import absolute
 from pytest_aite.engine.locators.search import Match, Query, QueryResult
 from pytest_aite.engine.values.numbers import read_number
 from pytest_aite.engine.values.texts import fits, relation, shown, tidy
-from pytest_aite.language.grammar import TEXT_KEYS
-from pytest_aite.language.verbs import STATES
+from pytest_aite.language.conditions import STATES
+from pytest_aite.language.grammar import TEXT_KEYS, Trait
+from pytest_aite.language.verbs import has_trait
 from pytest_aite.results import Reason
 from pytest_aite.support.urls import same_url, url_holds
 
@@ -64,7 +65,7 @@ def _text(ctx: CommandContext) -> Condition:
 
 
 def _is_negated(ctx: CommandContext) -> bool:
-    return ctx.command.statement.keyword == "verifyNot"
+    return has_trait(ctx.command.statement.keyword, Trait.NEGATES)
 
 
 def _text_fact(ctx: CommandContext) -> str:
@@ -203,10 +204,10 @@ def _earlier_number(ctx: CommandContext, match: Match) -> Decimal:
 
 def _text_changes(ctx: CommandContext) -> Condition:
     locator = ctx.command.locator
-    if locator not in ctx.stage.texts_before_action:
+    if locator not in ctx.session.texts_before_action:
         message = f"the text of {locator} before the last action is not known: set its variables before that action"
         raise Failure(Reason.PRE_STATE, message)
-    before = ctx.stage.texts_before_action[locator]
+    before = ctx.session.texts_before_action[locator]
     message = f"the text of {locator} has not changed"
     return Condition(
         Query(locator, ("text",)),

@@ -9,6 +9,8 @@ from pytest_aite.browser.network.inflight import StepRequest
 from pytest_aite.engine.assertions.conditions import MatchResult
 from pytest_aite.engine.context.command_context import CommandContext
 from pytest_aite.engine.values.texts import fits
+from pytest_aite.language.grammar import Trait
+from pytest_aite.language.verbs import has_trait
 from pytest_aite.support.credentials import redact_text
 from pytest_aite.support.text import encoding_of
 from pytest_aite.support.urls import url_holds
@@ -30,7 +32,7 @@ def _request(ctx: CommandContext) -> MatchResult:
     sent = [request for request in to_address if request.method == method]
     fitting = [request for request in sent if status in (None, request.status)]
     # To a check that it was not made, a request that failed was made all the same.
-    needs_success = status is None and count != 0 and command.statement.keyword != "verifyNot"
+    needs_success = status is None and count != 0 and not has_trait(command.statement.keyword, Trait.NEGATES)
     failed = [request.last_hop for request in fitting if needs_success and request.last_hop.has_failed]
     # One that is still unanswered may yet fail, change the count, or be the one that must not happen.
     awaited = (request.last_hop if needs_success else request for request in sent)
@@ -81,14 +83,14 @@ def _download(ctx: CommandContext) -> MatchResult:
 
 def _no_errors(ctx: CommandContext) -> MatchResult:
     errors = list(dict.fromkeys(ctx.context.test.console.errors()))
-    found = "; ".join(redact_text(ctx.stage.secrets.redact(error)) for error in errors[:_MAX_LISTED])
+    found = "; ".join(redact_text(ctx.secrets.redact(error)) for error in errors[:_MAX_LISTED])
     return MatchResult(not errors, "the page has raised errors", "no errors", found or "none")
 
 
 def _network_idle(ctx: CommandContext) -> MatchResult:
     inflight = ctx.context.test.inflight
     # A request that an action is about to cause has not been seen yet.
-    is_quiet = time.monotonic() - max(inflight.quiet_since, ctx.stage.last_action_at) >= IDLE_SECONDS
+    is_quiet = time.monotonic() - max(inflight.quiet_since, ctx.session.last_action_at) >= IDLE_SECONDS
     still_open = ", ".join(f"{one.method} {one.url}" for one in list(inflight.open.values())[:_MAX_LISTED])
     return MatchResult(is_quiet and not inflight.open, "the network was not idle for 500 ms", None, still_open or None)
 

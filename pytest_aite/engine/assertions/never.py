@@ -7,7 +7,7 @@ import dataclasses
 from collections.abc import Awaitable, Callable
 
 from pytest_aite.browser.agent.messages import AgentEvent
-from pytest_aite.browser.agent.types import SearchAnswer
+from pytest_aite.browser.agent_types import SearchAnswer
 from pytest_aite.browser.errors import AgentGone, PageClosed
 from pytest_aite.engine.assertions.absence import confirm_absence
 from pytest_aite.engine.assertions.conditions import CONDITIONS, Condition, MatchResult
@@ -15,6 +15,7 @@ from pytest_aite.engine.assertions.events import EVENT_CONDITIONS
 from pytest_aite.engine.assertions.verify import match_all, match_events, match_variable
 from pytest_aite.engine.context.command_context import CommandContext
 from pytest_aite.engine.context.failure import Failure, RetryLater
+from pytest_aite.engine.context.handlers import handles
 from pytest_aite.engine.locators.lookup import account_for_skipped_frames, missing, only_match
 from pytest_aite.engine.locators.readiness import Readiness, not_allowed, require_ready
 from pytest_aite.engine.locators.search import FrameResult, QueryResult, search_as_it_is, top_search
@@ -25,6 +26,7 @@ _MAX_JUDGED = 200
 _FIRST_WATCH = 0
 
 
+@handles("verifyNot")
 async def verify_not(ctx: CommandContext) -> None:
     form = ctx.command.statement.form
     if form == "variable":

@@ -13,6 +13,7 @@ from pytest_aite.engine.assertions.conditions import CONDITIONS, Condition, Matc
 from pytest_aite.engine.assertions.events import EVENT_CONDITIONS
 from pytest_aite.engine.context.command_context import CommandContext, Due, Recheck
 from pytest_aite.engine.context.failure import Failure, RetryLater
+from pytest_aite.engine.context.handlers import handles
 from pytest_aite.engine.locators.fingerprinting import note_resolved
 from pytest_aite.engine.locators.lookup import account_for_skipped_frames, missing, only_match
 from pytest_aite.engine.locators.readiness import Readiness, readable_page, still_leaving
@@ -22,7 +23,6 @@ from pytest_aite.engine.values.texts import fits, relation, shown
 from pytest_aite.results import Reason
 from pytest_aite.support.credentials import redact_text
 
-_OWN_REASONS = {"wait": Reason.TIMEOUT, "require": Reason.PRE_STATE}
 _UNMET = (Reason.MISMATCH, Reason.NOT_FOUND, Reason.NOT_VISIBLE, Reason.AMBIGUOUS)
 _MAX_TOLD = 8000
 _MAX_COVERED = 500
@@ -30,8 +30,9 @@ _IDLE_RETRY_SECONDS = 0.05
 _BUSY_WORKER_SECONDS = 1.0
 
 
+@handles("verify", "wait", "require")
 async def verify(ctx: CommandContext) -> None:
-    statement, stage = ctx.command.statement, ctx.stage
+    statement = ctx.command.statement
     with _own_reason(ctx):
         if statement.form == "variable":
             if not (match_result := match_variable(ctx)).holds:
@@ -44,7 +45,7 @@ async def verify(ctx: CommandContext) -> None:
     if statement.form == "request":
         _count_again_later(ctx)
     elif statement.form == "value":
-        stage.rechecks = [one for one in stage.rechecks if not (one.is_moot and await one.is_moot(one.ctx))]
+        ctx.rechecks[:] = [one for one in ctx.rechecks if not (one.is_moot and await one.is_moot(one.ctx))]
 
 
 @contextlib.contextmanager
@@ -53,12 +54,12 @@ def _own_reason(ctx: CommandContext) -> Iterator[None]:
         yield
     except Failure as failure:
         if failure.reason in _UNMET:
-            failure.reason = _OWN_REASONS.get(ctx.command.statement.keyword, failure.reason)
+            failure.reason = Reason(ctx.verb.fails_as or failure.reason)
         raise
 
 
 def _count_again_later(ctx: CommandContext) -> None:
-    stage, subject = ctx.stage, (ctx.command.values[0], ctx.command.option("url~"))
+    session, subject = ctx.session, (ctx.command.values[0], ctx.command.option("url~"))
 
     async def recount(later: CommandContext) -> None:
         with contextlib.suppress(RetryLater, AgentGone, PageClosed, DialogOpen):
@@ -70,9 +71,9 @@ def _count_again_later(ctx: CommandContext) -> None:
                 )
 
     # After another action, the script says anew what it expects of this request.
-    stage.rechecks = [one for one in stage.rechecks if one.subject != subject or one.made_at > stage.last_action_at]
+    ctx.rechecks[:] = [one for one in ctx.rechecks if one.subject != subject or one.made_at > session.last_action_at]
     if ctx.command.option("count") is not None:
-        stage.rechecks.append(Recheck(ctx, recount, Due.STEP_END, subject))
+        ctx.rechecks.append(Recheck(ctx, recount, Due.STEP_END, subject))
 
 
 def _match_schema(ctx: CommandContext, address: str) -> MatchResult:
@@ -84,7 +85,7 @@ def _match_schema(ctx: CommandContext, address: str) -> MatchResult:
         found = misfits(command.data, command.folder, address)
     except DocumentError as error:
         raise Failure(Reason.PRE_STATE, str(error), is_of_script=True) from None
-    told = "\n".join(redact_text(ctx.stage.secrets.redact(one)[:_MAX_TOLD]) for one in found)
+    told = "\n".join(redact_text(ctx.secrets.redact(one)[:_MAX_TOLD]) for one in found)
     return MatchResult(not found, f"{command.statement.values[0].raw} does not fit the schema", address, told)
 
 
@@ -94,7 +95,7 @@ def match_variable(ctx: CommandContext) -> MatchResult:
     key, wanted = ctx.command.one_of("equals", "contains", "matches") or ("", "")
     found, name = ctx.command.values[0], ctx.command.statement.values[0].raw
     # A whole reply may hold credentials that the script never asked about.
-    told = redact_text(ctx.stage.secrets.redact(found)[:_MAX_TOLD]) if found.startswith(("{", "[")) else found
+    told = redact_text(ctx.secrets.redact(found)[:_MAX_TOLD]) if found.startswith(("{", "[")) else found
     return MatchResult(
         fits(key, wanted, found, is_tidied=False), f"{name} does not {relation(key)}", shown(wanted), told
     )

@@ -1,66 +1,62 @@
-"""Which function carries out which command."""
+"""Finds a command's handler, and runs one on the browser's loop."""
 
 from __future__ import annotations
 
+import functools
+import importlib
+import pkgutil
+import time
 import traceback
-from collections.abc import Awaitable, Callable
+from collections.abc import Sequence
 
 from pytest_aite.browser.errors import BrowserError
-from pytest_aite.engine.actions import data, forms, keys, navigation, pointer, requests, selecting, windows
-from pytest_aite.engine.assertions import never, verify
-from pytest_aite.engine.commands.repair import with_repair
-from pytest_aite.engine.context.command_context import CommandContext, failure_for
-from pytest_aite.engine.context.failure import Failure
+from pytest_aite.engine import actions, assertions
+from pytest_aite.engine.commands import python_checks
+from pytest_aite.engine.context.command_context import CommandContext
+from pytest_aite.engine.context.failure import Failure, failure_for
+from pytest_aite.engine.context.handlers import HANDLERS, PageHandler, ScriptHandler
+from pytest_aite.engine.context.observer import Observer
+from pytest_aite.engine.context.outcome import Outcome
+from pytest_aite.language.plan import Line
+from pytest_aite.language.tree import Statement
 from pytest_aite.results import Reason
 
-HANDLERS: dict[str, Callable[[CommandContext], Awaitable[None]]] = {
-    "start": navigation.goto,
-    "goto": navigation.goto,
-    "reload": navigation.reload,
-    "back": navigation.travel,
-    "forward": navigation.travel,
-    "click": pointer.click,
-    "doubleClick": pointer.click,
-    "rightClick": pointer.click,
-    "hover": pointer.hover,
-    "scroll": pointer.scroll,
-    "drag": pointer.drag,
-    "type": keys.type_text,
-    "press": keys.press,
-    "select": selecting.select,
-    "check": forms.set_checked,
-    "uncheck": forms.set_checked,
-    "upload": forms.upload,
-    "dialog": windows.dialog,
-    "switchTab": windows.switch_tab,
-    "closeTab": windows.close_tab,
-    "capture": data.capture,
-    "mock": data.mock,
-    "sleep": data.sleep,
-    "request": requests.request,
-    "verify": verify.verify,
-    "wait": verify.verify,
-    "require": verify.verify,
-    "verifyNot": never.verify_not,
-}
+
+def handler_of(statement: Statement) -> PageHandler | ScriptHandler:
+    load_handlers()
+    return HANDLERS.get((statement.keyword, statement.form)) or HANDLERS[statement.keyword, None]
 
 
-async def carry_out(
-    ctx: CommandContext, handler: Callable[[CommandContext], Awaitable[None]] | None = None
-) -> Failure | None:
+@functools.cache
+def load_handlers() -> None:
+    """Not at import, so that the browser can begin to start first."""
+    for package in (actions, assertions, python_checks):
+        for found in pkgutil.iter_modules(package.__path__, f"{package.__name__}."):
+            importlib.import_module(found.name)
+
+
+async def dispatch(line: Line, ctx: CommandContext, handler: PageHandler, observers: Sequence[Observer]) -> Outcome:
+    from pytest_aite.engine.commands.repair import with_repair
+
     async def work(ctx: CommandContext) -> None:
-        if ctx.stage.trail and ctx.stage.context:
-            await ctx.stage.trail.begin(ctx)
-        await with_repair(ctx, handler or HANDLERS[ctx.command.statement.keyword])
+        await ctx.notify(lambda observer: observer.before_command(ctx))
+        await with_repair(ctx, handler)
 
+    began = time.monotonic()
     failure = await failure_of(ctx, work)
-    if ctx.stage.cookie_backup:
-        # A script may have set one.
-        ctx.stage.cookie_backup.refresh()
-    return failure
+    if ctx.session.cookie_backup:
+        # The page's script may have set one.
+        ctx.session.cookie_backup.refresh()
+    return await observed(Outcome(line, ctx.result, ctx, failure, began), observers)
 
 
-async def failure_of(ctx: CommandContext, work: Callable[[CommandContext], Awaitable[None]]) -> Failure | None:
+async def observed(outcome: Outcome, observers: Sequence[Observer]) -> Outcome:
+    for observer in observers:
+        observer.after_command(outcome)
+    return outcome
+
+
+async def failure_of(ctx: CommandContext, work: PageHandler) -> Failure | None:
     has_passed = False
     try:
         await work(ctx)
@@ -72,6 +68,6 @@ async def failure_of(ctx: CommandContext, work: Callable[[CommandContext], Await
     except Exception:
         return Failure(Reason.INTERNAL, f"this is a bug in pytest-aite\n{traceback.format_exc()}")
     finally:
-        if ctx.stage.context and (ctx.is_watching or ctx.result.retries or not has_passed):
-            ctx.stage.context.stop_watching()
+        if ctx.session.context and (ctx.is_watching or ctx.result.retries or not has_passed):
+            ctx.session.context.stop_watching()
     return None

@@ -4,21 +4,24 @@ from __future__ import annotations
 
 import contextlib
 import dataclasses
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
 from typing import Literal, cast
 
-from pytest_aite.browser.errors import BrowserError, ConnectionLost, NoAnswer
-from pytest_aite.engine.context.command import PINNED, Command, Level, Locator
-from pytest_aite.engine.context.command_context import CommandContext, RepairedLocator
+from pytest_aite.browser.errors import ConnectionLost, NoAnswer
+from pytest_aite.engine.context.command import Command
+from pytest_aite.engine.context.command_context import CommandContext
 from pytest_aite.engine.context.failure import Failure, RetryLater
+from pytest_aite.engine.context.handlers import PageHandler
+from pytest_aite.engine.context.locator import PINNED, Level, Locator
 from pytest_aite.engine.context.lock_slots import LockSlot
+from pytest_aite.engine.context.session import RepairedLocator
 from pytest_aite.engine.locators.fingerprinting import ElementKey, Fingerprinter
 from pytest_aite.engine.locators.lookup import nearest_targets
 from pytest_aite.engine.locators.proposing import propose
 from pytest_aite.engine.locators.readiness import Readiness
 from pytest_aite.engine.locators.search import Match
-from pytest_aite.engine.observers.capture import take_screenshot
-from pytest_aite.engine.observers.highlights import highlights_of_repair
+from pytest_aite.language.grammar import Trait
+from pytest_aite.language.verbs import has_trait
 from pytest_aite.repair.choice import Decision, RepairOutcome, Scored, change_in_words, decide
 from pytest_aite.repair.scoring import own_words
 from pytest_aite.repair.words import essence
@@ -30,10 +33,9 @@ _ROLES_OF_KINDS = {
     ElementKind.LINK: ("link",),
     ElementKind.TEXT_FIELD: ("textbox", "searchbox", "spinbutton"),
 }
-Handler = Callable[[CommandContext], Awaitable[None]]
 
 
-async def with_repair(ctx: CommandContext, handler: Handler) -> None:
+async def with_repair(ctx: CommandContext, handler: PageHandler) -> None:
     _follow_earlier_repair(ctx)
     while True:
         try:
@@ -75,11 +77,9 @@ async def _repair(ctx: CommandContext, failure: Failure, lost: Locator) -> bool:
     if decision.outcome is RepairOutcome.DRIFTED:
         message = f"nothing matches {lost}, and what is most like it was not taken: {decision.why}"
         raise Failure(Reason.DRIFTED, message, instead=proposal)
-    with contextlib.suppress(BrowserError):
-        outlines = await highlights_of_repair(ctx, proposal)
-        ctx.stage.repair_pictures.append((repair, await take_screenshot(ctx.context, ctx.stage.secrets), outlines))
+    await ctx.notify(lambda observer: observer.on_repair(ctx, repair, proposal))
     ctx.command = _with_locator(ctx, lost, proposal)
-    ctx.stage.repaired_locators[lost.levels[-1]] = RepairedLocator(
+    ctx.session.repaired_locators[lost.levels[-1]] = RepairedLocator(
         lost.levels[:-1], proposal.levels[len(lost.levels) - 1 :], (where.agent, where.id), repair
     )
     return True
@@ -97,7 +97,7 @@ async def _record(
         fingerprinter.last_reading = first.last_reading
     where = cast("ElementKey", decision.best.candidate.key)
     chosen = await fingerprinter.one(Match(first.views[where.agent], {"id": where.id})) or decision.best.candidate
-    second, redact = decision.runner_up, ctx.stage.secrets.redact
+    second, redact = decision.runner_up, ctx.secrets.redact
     entry = await fingerprinter.entry(chosen)
     repair = Repair(
         outcome=cast('Literal["repaired", "drifted", "ambiguous"]', decision.outcome.value),
@@ -131,13 +131,15 @@ def _follow_earlier_repair(ctx: CommandContext) -> None:
     """The old target is absent from the start, so a check of its absence would prove nothing."""
     statement = ctx.command.statement
     is_count = statement.form == "count" and not ctx.command.option("count")
-    if not ctx.command.locators or not (is_count or statement.keyword == "verifyNot" or statement.form == "gone"):
+    if not ctx.command.locators or not (
+        is_count or has_trait(statement.keyword, Trait.NEGATES) or statement.form == "gone"
+    ):
         return
     old = ctx.command.locator
-    repaired = ctx.stage.repaired_locators.get(old.levels[-1])
+    repaired = ctx.session.repaired_locators.get(old.levels[-1])
     if repaired is None:
         meant = (
-            one for one in ctx.stage.repaired_locators.values() if _names_as_it_was(old.levels[-1], one.repair.old)
+            one for one in ctx.session.repaired_locators.values() if _names_as_it_was(old.levels[-1], one.repair.old)
         )
         if other := next(meant, None):
             pinned = (*old.levels[-1], (PINNED, other.element))
@@ -145,7 +147,7 @@ def _follow_earlier_repair(ctx: CommandContext) -> None:
     else:
         # A scope that the proposal added is for the one row, and this check may be about them all.
         levels = repaired.levels if repaired.scopes == old.levels[:-1] else repaired.levels[-1:]
-        new, redact = Locator((*old.levels[:-1], *levels)), ctx.stage.secrets.redact
+        new, redact = Locator((*old.levels[:-1], *levels)), ctx.secrets.redact
         facts = {
             "target": redact(str(old)),
             "proposal": redact(str(new)),

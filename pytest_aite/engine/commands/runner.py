@@ -1,360 +1,253 @@
-"""Carries out one line at a time in a test's browser contexts, and writes down what happened."""
+"""Runs one line at a time in its user's session, and writes down what happened."""
 
 from __future__ import annotations
 
 import contextlib
-import copy
+import dataclasses
 import time
-from collections.abc import Awaitable, Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
-from pathlib import Path
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
-from pytest_aite.browser.errors import BrowserError, LaunchError
+from pytest_aite.browser.errors import LaunchError
 from pytest_aite.config.defaults import MIN_LOAD_SECONDS
-from pytest_aite.diagnosis.evidence import Evidence
+from pytest_aite.engine.commands.dispatch import dispatch, failure_of, handler_of, observed
+from pytest_aite.engine.commands.results import record
 from pytest_aite.engine.context.artifacts import Artifacts
-from pytest_aite.engine.context.command import NO_COMMAND, Command, Locator
-from pytest_aite.engine.context.command_context import CommandContext, Recheck, Stage
+from pytest_aite.engine.context.command import NO_COMMAND, Command
+from pytest_aite.engine.context.command_context import CommandContext, Recheck, RunningTest
 from pytest_aite.engine.context.failure import Failure
+from pytest_aite.engine.context.handlers import PageHandler, ScriptAccess, ScriptHandler
+from pytest_aite.engine.context.locator import Locator
 from pytest_aite.engine.context.lock_slots import LockSlot
-from pytest_aite.engine.context.options import RunOptions, typed_by
-from pytest_aite.engine.context.sessions import Seat, Seats
+from pytest_aite.engine.context.observer import Numbers, Observer
+from pytest_aite.engine.context.options import RunOptions
+from pytest_aite.engine.context.outcome import Outcome
+from pytest_aite.engine.context.session import UserSession
+from pytest_aite.engine.context.sessions import Sessions
+from pytest_aite.engine.context.variables import Variables
+from pytest_aite.engine.context.worker import typed_by
+from pytest_aite.engine.observers.audit.auditor import Auditor
+from pytest_aite.engine.observers.diagnosis import Diagnoser
 from pytest_aite.engine.observers.screenshots import Screenshotter
-from pytest_aite.engine.values.variables import Lacking, Variables
-from pytest_aite.language.linker import run_arguments, variable_set_by
+from pytest_aite.language.grammar import Trait
+from pytest_aite.language.linker import Linker, variable_set_by
 from pytest_aite.language.plan import Line
 from pytest_aite.language.sessions import may_precede_check, unchecked
-from pytest_aite.language.tree import Reference, Statement
+from pytest_aite.language.tree import Reference
 from pytest_aite.repair.normalize import placeholder_for
 from pytest_aite.results import CommandResult, Reason, Status, StepResult, TestResult
-from pytest_aite.results.diagnosis import Diagnosis
-from pytest_aite.support.redaction import fit_to_show
-
-_AWAIT_PICTURES = ("click", "doubleClick", "rightClick", "type", "press", "check", "uncheck", "select")
-"""These find their element, and bring the pointer onto it, while the last step's picture is encoded."""
-_MAX_PAGE_TEXT = 8000
-Handler = Callable[[CommandContext], Awaitable[None]]
-
-
-@dataclass(frozen=True)
-class _Failed:
-    ctx: CommandContext
-    failure: Failure
-    evidence: Evidence
 
 
 class CommandRunner:
-    def __init__(self, setting: RunOptions, result: TestResult) -> None:
-        shared = setting.shared
-        self.setting = setting
-        self.variables = Variables(shared.secrets)
-        self.linker = shared.linker
-        self.timeout = setting.timeout
-        self.default_profile = setting.profile
-        self._pool, self._secrets = shared.pool, shared.secrets
-        artifacts = Artifacts(setting.run_folder, result.id, result.file, len(result.earlier_attempts) + 1)
-        self.seats = Seats(setting, result, artifacts)
-        self.seat = self.seats.of(None)
+    """Its methods are for one thread. `for_lane` gives one for another."""
+
+    def __init__(
+        self, test: RunningTest, sessions: Sessions, observers: Sequence[Observer], variables: Variables
+    ) -> None:
+        self.test, self.sessions, self.observers, self.variables = test, sessions, observers, variables
+        self.options, self.default_profile = test.options, test.options.profile
+        self.session = sessions.of(None)
         """That of the latest line."""
-        self.screenshotter = Screenshotter(self._pool, artifacts, self._secrets)
-        self._failed: _Failed | None = None
-        self._run_timeouts: list[float] = []
+        self._pool, self._secrets = test.options.worker.pool, test.options.worker.secrets
         self._kept_depth = 0
         self._is_aside = False
-        self.has_only_requests = False
-        """The lines that are being played need no page."""
-        self.is_in_cleanup = False
-        self.backs_up_cookies = False
-        self.keeps_trail = False
-        """Each action waits for the page to rest, so that an audit can judge what it did."""
 
-    @property
-    def stage(self) -> Stage:
-        return self.seat.stage
-
-    @property
-    def is_short_of_time(self) -> bool:
-        """The test was interrupted, so its cleanups get no screenshot and no diagnosis."""
-        return self._pool.wait_limits.deadline is not None
+    @classmethod
+    def for_test(cls, options: RunOptions, result: TestResult, added: Sequence[Observer] = ()) -> CommandRunner:
+        artifacts = Artifacts(options.run_folder, result.id, result.file, len(result.earlier_attempts) + 1)
+        sessions = Sessions(options, result, artifacts)
+        # The diagnosis reads what was found for a failure's screenshot.
+        observers = [Screenshotter(options, artifacts), Diagnoser(options, sessions), Auditor(options), *added]
+        return cls(
+            RunningTest(options, observers, options.timeout), sessions, observers, Variables(options.worker.secrets)
+        )
 
     def for_lane(self) -> CommandRunner:
         """For one profile's lines in a `together` block."""
-        lane = copy.copy(self)
-        lane.variables, lane._run_timeouts = self.variables.for_lane(), list(self._run_timeouts)
-        lane.screenshotter = copy.copy(self.screenshotter)
+        lane = CommandRunner(self.test, self.sessions, self.observers, self.variables.for_lane())
+        lane.default_profile, lane._kept_depth, lane._is_aside = self.default_profile, self._kept_depth, self._is_aside
         return lane
 
-    def seat_of(self, line: Line) -> Seat:
-        return self.seats.of(line.profile or self.default_profile)
+    @property
+    def linker(self) -> Linker:
+        return self.options.worker.linker
 
-    def foresee(self, lines: Iterable[Line]) -> None:
-        """Learn the secrets before a page can show one, and the hosts before Chrome starts."""
-        for line in lines:
-            self.setting.shared.note_secrets([line.statement])
-            self.keeps_trail |= line.statement.form == "healthy"
-            if line.statement.keyword in ("start", "goto"):
-                with contextlib.suppress(Failure):
-                    self.setting.shared.note_addresses([self.variables.read(line.statement.values[0])])
+    def session_of(self, line: Line) -> UserSession:
+        return self.sessions.of(line.profile or self.default_profile)
+
+    def notify(self, hook: Callable[[Observer], None]) -> None:
+        for observer in self.observers:
+            hook(observer)
+
+    def prepare(self, lines: Sequence[Line]) -> None:
+        """Learns the secrets before a page can show one, and the hosts before the browser starts."""
+        self.options.worker.note_secrets(line.statement for line in lines)
+        for line in (line for line in lines if line.has(Trait.OPENS_URL)):
+            with contextlib.suppress(Failure):
+                self.options.worker.note_addresses([self.variables.read(line.statement.values[0])])
+
+    def begin_step(self, name: str, *, continues: bool = False, only: UserSession | None = None) -> None:
+        sessions = [only] if only else list(self.sessions)
+        self.notify(lambda observer: observer.on_step_name(name, sessions))
+        for context in (one.context for one in sessions if one.context and not continues):
+            context.test.inflight.of_step, context.test.downloads.of_step = [], []
 
     def leave_fragments(self, depth: int = 0) -> None:
-        depth += self._kept_depth
-        del self.variables.arguments[depth:], self._run_timeouts[depth:]
+        self.variables.leave_fragments(depth + self._kept_depth)
 
     @contextlib.contextmanager
-    def aside(self, seat: Seat) -> Iterator[None]:
-        """For lines that are not the test's own. They run in this seat, and see the fragments that are under way."""
+    def aside(self, session: UserSession) -> Iterator[None]:
+        """For lines that are not the test's own. They run in this session, and see the fragments that are under way."""
         before = self._kept_depth, self.default_profile, self._is_aside
-        self._kept_depth, self.default_profile, self._is_aside = len(self._run_timeouts), seat.name, True
+        self._kept_depth, self.default_profile, self._is_aside = len(self.variables.timeouts), session.name, True
         try:
             yield
         finally:
             self.leave_fragments()
-            self.seat, (self._kept_depth, self.default_profile, self._is_aside) = seat, before
+            self.session, (self._kept_depth, self.default_profile, self._is_aside) = session, before
 
-    def perform(
-        self, line: Line, result: CommandResult, to_remember: Iterable[Locator] = (), slots: Iterable[LockSlot] = ()
-    ) -> Failure | None:
-        """Raises LaunchError."""
+    def blank_context(self, session: UserSession | None = None) -> CommandContext:
+        """For a query that no line asked for."""
+        result = CommandResult(file="", line=0, source="")
+        return CommandContext(self.test, session or self.session, NO_COMMAND, self.test.timeout, result)
+
+    def run(
+        self,
+        line: Line,
+        result: CommandResult | None = None,
+        to_remember: Iterable[Locator] = (),
+        slots: Sequence[LockSlot] = (),
+    ) -> Outcome:
+        """A failure is also written into `result`. Raises LaunchError."""
+        result = result or CommandResult(file=line.file, line=line.statement.line, source=line.statement.source)
         self.leave_fragments(len(line.via))
-        self.seat, self._failed = self.seat_of(line), None
-        if not self.stage.picture or line.statement.keyword not in _AWAIT_PICTURES:
-            self.screenshotter.finish()
-        result.profile = self.seat.name
+        session = self.session = self.session_of(line)
+        self.notify(lambda observer: observer.before_dispatch(line, session))
+        is_exempt = self._is_aside and session.name == self.default_profile
+        if session.awaits_check and not is_exempt and not may_precede_check(line.statement):
+            return self.refuse(line, result, Failure(Reason.PRE_STATE, unchecked(session.name or "")))
+        result.profile = None if line.is_staging else session.name
         try:
-            is_exempt = self._is_aside and self.seat.name == self.default_profile
-            if self.seat.awaits_check and not is_exempt and not may_precede_check(line.statement):
-                raise Failure(Reason.PRE_STATE, unchecked(self.seat.name or ""))
-            self._perform(line, result, list(to_remember), list(slots))
+            ctx = self._context_for(line, result, slots)
+            ctx.to_remember = list(to_remember)
         except Failure as failure:
-            if isinstance(failure, Lacking) and not self._failed:
-                self._failed = self._pool.run(self._witnessed(line, self.reading(), time.monotonic(), failure))
-            self.record_failure(result, failure)
-            return failure
+            return self._recorded(self._failed(Outcome(line, result, self.blank_context(), failure, time.monotonic())))
+        try:
+            outcome = self._dispatch(line, ctx)
         finally:
-            for recheck in self.stage.rechecks:
+            for recheck in ctx.rechecks:
                 recheck.line = recheck.line or (line, result)
-            self._fit_to_show(result)
-        return None
+        if not outcome.failure:
+            if name := variable_set_by(line.statement):
+                self.variables.set(name, ctx.output)
+            passed = (
+                Status.REPAIRED if result.repair else Status.PASSED_AFTER_RETRY if result.retries else Status.PASSED
+            )
+            result.status = Status.SKIPPED if ctx.is_skipped else passed
+        return self._recorded(outcome)
 
-    def _fit_to_show(self, result: CommandResult) -> None:
-        result.source = self._secrets.redact(result.source)
-        result.value = fit_to_show(result.value, self._secrets)
-        result.warnings = [fit_to_show(warning, self._secrets) for warning in result.warnings]
+    def refuse(self, line: Line, result: CommandResult, failure: Failure) -> Outcome:
+        """The line fails without being run."""
+        self.session = self.session_of(line)
+        result.profile = self.session.name
+        return self._recorded(Outcome(line, result, self.blank_context(), failure))
 
-    def recheck(self, recheck: Recheck, line: Line, result: CommandResult) -> Failure | None:
-        """A failure is written into `result`."""
-        from pytest_aite.engine.commands.dispatch import failure_of
-
-        seat, began = self.seat_of(line), time.monotonic()
-        ctx = CommandContext(seat.stage, recheck.ctx.command, recheck.ctx.timeout, result)
+    def recheck(self, recheck: Recheck, line: Line, result: CommandResult) -> Outcome:
+        session, began = self.session_of(line), time.monotonic()
+        ctx = CommandContext(self.test, session, recheck.ctx.command, recheck.ctx.timeout, result)
         # Keys that it sends are no action of the script's.
         ctx.has_acted = True
-        failure = self._pool.run(failure_of(ctx, recheck.work)) if seat.stage.context else None
+        failure = self._pool.run(failure_of(ctx, recheck.work)) if session.context else None
+        outcome = Outcome(line, result, ctx, failure, began)
         if failure:
-            self.seat, ctx.has_acted = seat, False
-            self._failed = self._pool.run(self._witnessed(line, ctx, began, failure))
-            self.record_failure(result, failure)
-        self._fit_to_show(result)
-        return failure
+            self.session, ctx.has_acted = session, False
+            self._failed(outcome)
+        return self._recorded(outcome)
 
-    def refuse(self, line: Line, result: CommandResult, failure: Failure) -> None:
-        self.seat, self._failed = self.seat_of(line), None
-        result.profile = self.seat.name
-        self.record_failure(result, failure)
+    def explain(self, outcome: Outcome, step: StepResult, numbers: Numbers) -> None:
+        """Makes the page usable again after a failure, and has the observers add what they can."""
+        if context := outcome.ctx.session.context:
+            self._pool.run(context.dismiss_dialogs())
+            outcome.ctx.session.after_dialog = None
+            self.note_hang(outcome)
+            if outcome.is_page_hung:
+                self._pool.run(context.stop_scripts())
+        self.notify(lambda observer: observer.on_failure(outcome, step, numbers))
 
-    def _perform(self, line: Line, result: CommandResult, to_remember: list[Locator], slots: list[LockSlot]) -> None:
-        statement = line.statement
-        command = Command.of(statement, self._folder_of(line), self.variables)
-        timeout = command.option("timeout", self._run_timeouts[-1] if self._run_timeouts else self.timeout)
-        if statement.keyword in ("start", "goto") and command.option("timeout") is None:
-            timeout = max(timeout, MIN_LOAD_SECONDS)
-        ctx = CommandContext(self.stage, command, timeout, result)
-        if statement.keyword == "run":
-            given = {name: self.variables.handed_on(value) for name, value in run_arguments(statement).items()}
-            self.variables.arguments.append(given)
-            self._run_timeouts.append(timeout)
-        elif statement.keyword == "set":
-            ctx.output = self.variables.handed_on(statement.values[1])
-        elif statement.keyword == "caption" and self.stage.presenter:
-            self.stage.presenter.say(command.values[0])
-        elif line.is_staging:
-            result.profile = None
-        elif statement.keyword == "call":
-            self._call_check(line, ctx)
-        else:
-            self.note_typed(statement)
-            ctx.to_remember = to_remember
-            ctx.slots = {command.locators[slot.number]: slot for slot in slots if not slot.is_absence}
-            ctx.absence_slot = next((slot for slot in slots if slot.is_absence), None)
-            self.carry_out(line, ctx, self._audit() if statement.form == "healthy" else None)
-        if name := variable_set_by(statement):
-            self.variables.set(name, ctx.output)
-        passed = Status.REPAIRED if result.repair else Status.PASSED_AFTER_RETRY if result.retries else Status.PASSED
-        result.status = Status.SKIPPED if ctx.is_skipped else passed
+    def note_hang(self, outcome: Outcome) -> None:
+        """A command that only waited, as for a page to load, has not found out why nothing came."""
+        if outcome.failure and outcome.began is not None and (context := outcome.ctx.session.context):
+            outcome.is_page_hung = outcome.failure.is_page_hung or self._pool.run(context.is_page_hung())
 
-    def _audit(self) -> Handler:
-        from pytest_aite.engine.observers.audit.healthy import judge_health
+    def _context_for(self, line: Line, result: CommandResult, slots: Sequence[LockSlot]) -> CommandContext:
+        """Raises Failure."""
+        variables, typed_values = self.variables, self.test.typed_values
+        command = Command.of(line.statement, self.options.worker.path_of(line.file).parent, variables)
+        timeout = variables.timeouts[-1] if variables.timeouts else self.test.timeout
+        timeout = command.option("timeout", max(timeout, MIN_LOAD_SECONDS) if line.has(Trait.OPENS_URL) else timeout)
+        ctx = CommandContext(self.test, self.session, command, timeout, result)
+        ctx.slots = {command.locators[slot.number]: slot for slot in slots if not slot.is_absence}
+        ctx.absence_slot = next((slot for slot in slots if slot.is_absence), None)
+        typed_values[variables.text(Reference("unique"))] = placeholder_for("${unique}")
+        if typed := typed_by(line.statement):
+            typed_values[variables.read(typed)] = placeholder_for(typed.raw)
+        return ctx
 
-        # Hooks run on the user's thread.
-        rules = list(self.setting.contributed_rules())
-        return lambda ctx: judge_health(ctx, self.setting, rules)
-
-    def _folder_of(self, line: Line) -> Path:
-        return self.setting.shared.path_of(line.file).parent
-
-    def _call_check(self, line: Line, ctx: CommandContext) -> None:
-        from pytest_aite.engine.commands.python_checks.call import call_check
-
-        began = time.monotonic()
+    def _dispatch(self, line: Line, ctx: CommandContext, given: PageHandler | None = None) -> Outcome:
         try:
-            call_check(self, line, ctx)
+            self._open_session(line, ctx.session, needs_page=line.needs_browser or given is not None)
         except Failure as failure:
-            if not self._failed or self._failed.failure is not failure:
-                self._failed = self._pool.run(self._witnessed(line, ctx, began, failure))
-            raise
-        finally:
-            ctx.result.duration_ms = round((time.monotonic() - began) * 1000)
-
-    def carry_out(self, line: Line, ctx: CommandContext, handler: Handler | None = None) -> Any:
-        """In the current seat, by the handler of its verb unless another is given. Raises Failure."""
-        if self.has_only_requests and line.statement.keyword == "request" and self.seat.name is None:
-            self.seats.open_desk(self.seat)
-        elif line.needs_browser or handler:
-            self._open_seat(line)
-        # Imported only now, so that Chrome has begun to start.
-        from pytest_aite.engine.commands.dispatch import carry_out
-
-        if self.keeps_trail and not self.stage.trail:
-            from pytest_aite.engine.observers.audit.action_log import ActionLog
-
-            self.stage.trail = ActionLog()
-
-        async def work() -> _Failed | None:
-            return await self._witnessed(line, ctx, began, await carry_out(ctx, handler))
-
-        self.seat.witness.note_page()
+            return Outcome(line, ctx.result, ctx, failure)
+        handler = given or handler_of(line.statement)
+        if isinstance(handler, ScriptHandler):
+            return self._run_in_this_thread(line, ctx, handler)
         ctx.restart_clock()
         began = time.monotonic()
-        self._failed = self._pool.run(work())
+        outcome = self._pool.run(dispatch(line, ctx, handler, self.observers))
         ctx.result.duration_ms = round((time.monotonic() - began) * 1000)
-        if self._failed:
-            raise self._failed.failure
-        return ctx.output
+        return outcome
 
-    def _open_seat(self, line: Line) -> None:
-        stage = self.stage
-        stage.is_in_cleanup, stage.is_stopping = self.is_in_cleanup, self.is_short_of_time
+    def _run_in_this_thread(self, line: Line, ctx: CommandContext, handler: ScriptHandler) -> Outcome:
+        nested: list[Outcome] = []
+
+        def run_nested(inner: CommandContext, given: PageHandler | None) -> Any:
+            nested[:] = [self._dispatch(Line(inner.command.statement, line.file), inner, given)]
+            if nested[0].failure:
+                raise nested[0].failure
+            return inner.output
+
+        began = time.monotonic()
         try:
-            self.seats.open(self.seat)
-        except (Failure, LaunchError):
-            if not (self.is_in_cleanup and line.statement.keyword == "request" and self.seat.name is None):
-                raise
-            self.seats.open_desk(self.seat)
-        if stage.context and stage.desk and not self.is_in_cleanup:
-            # A Python test goes on after a script whose cleanup had to do without the browser.
-            stage.desk = None
-        if stage.context and self.backs_up_cookies and not stage.cookie_backup:
-            from pytest_aite.engine.context.cookies import CookieBackup
-
-            stage.cookie_backup = CookieBackup(stage.context)
-
-    async def _witnessed(
-        self, line: Line, ctx: CommandContext, began: float, failure: Failure | None
-    ) -> _Failed | None:
-        evidence = self.seat.witness.note(line, ctx, began, failure)
-        return _Failed(ctx, failure, evidence) if failure and evidence else None
-
-    def reading(self, seat: Seat | None = None) -> CommandContext:
-        """For a look at the page that no line asked for."""
-        return CommandContext(
-            (seat or self.seat).stage, NO_COMMAND, self.timeout, CommandResult(file="", line=0, source="")
-        )
-
-    def note_typed(self, statement: Statement) -> None:
-        self.seats.typed_values[self.variables.text(Reference("unique"))] = placeholder_for("${unique}")
-        if typed := typed_by(statement):
-            with contextlib.suppress(Failure):
-                self.seats.typed_values[self.variables.read(typed)] = placeholder_for(typed.raw)
-
-    def remember_texts(self, seat: Seat, locators: list[Locator]) -> None:
-        """For a `wait T text-changes` whose action is another profile's."""
-        from pytest_aite.engine.actions.input.receipt import before_action
-
-        ctx = self.reading(seat)
-        ctx.to_remember = locators
-        if seat.stage.context:
-            with contextlib.suppress(Failure, BrowserError):
-                self._pool.run(ctx.retry(lambda: before_action(ctx)))
-
-    def snapshot(self, *, with_texts: bool = False) -> list[str]:
-        """The page as targets, or why it cannot be read."""
-        try:
-            return self.read_snapshot(with_texts=with_texts)
+            handler.function(ctx, ScriptAccess(self.variables, run_nested))
         except Failure as failure:
-            return [fit_to_show(f"# {failure.message}", self._secrets)]
+            if nested and nested[0].failure is failure:
+                return dataclasses.replace(nested[0], line=line, result=ctx.result)
+            return self._failed(Outcome(line, ctx.result, ctx, failure, began))
+        return Outcome(line, ctx.result, ctx, None, began)
 
-    def read_snapshot(self, *, with_texts: bool = False) -> list[str]:
-        """Raises Failure."""
-        from pytest_aite.engine.locators.snapshot import snapshot
+    def _open_session(self, line: Line, session: UserSession, *, needs_page: bool) -> None:
+        test = self.test
+        can_do_without = line.has(Trait.SENDS_REQUEST) and session.name is None
+        if test.has_only_requests and can_do_without:
+            self.sessions.open_for_requests(session)
+        elif needs_page:
+            try:
+                self.sessions.open(session)
+            except (Failure, LaunchError):
+                if not (test.is_in_cleanup and can_do_without):
+                    raise
+                self.sessions.open_for_requests(session)
+            if session.context and not test.is_in_cleanup:
+                # A Python test goes on after a script whose cleanup had to do without the browser.
+                session.api = None
+            if session.context and test.backs_up_cookies and not session.cookie_backup:
+                from pytest_aite.engine.context.cookies import CookieBackup
 
-        self.seats.open(self.seat)
-        lines = self._pool.run(snapshot(self.reading(), with_texts=with_texts))
-        return [fit_to_show(line, self._secrets) for line in lines]
+                session.cookie_backup = CookieBackup(session.context)
 
-    def examine(self) -> Diagnosis:
-        """The state of each layer for the page that was last opened, whether or not that failed."""
-        from pytest_aite.engine.actions.windows import dismiss_dialogs
-        from pytest_aite.engine.observers.highlights import highlights_of_page
+    def _failed(self, outcome: Outcome) -> Outcome:
+        return self._pool.run(observed(outcome, self.observers))
 
-        assert self.stage.context
-        witness, failed = self.seat.witness, self._failed and self._with_hang_noted(self._failed)
-        evidence = self._pool.run(witness.evidence_of_visit(failed.evidence if failed else None))
-        self._pool.run(dismiss_dialogs(self.stage.context))
-        return witness.diagnose(evidence, None, self._pool.run(highlights_of_page(self.reading())))
-
-    def record_failure(self, result: CommandResult, failure: Failure) -> None:
-        result.status, result.reason = Status.FAILED, failure.reason
-        is_short = failure.reason is Reason.PRE_STATE and self.seat.is_checked and self.seat.profile.account
-        texts = (f"as {self.seat.profile.account}, " * bool(is_short) + failure.message, failure.wanted, failure.found)
-        result.message, result.wanted, result.found = (fit_to_show(text, self._secrets) for text in texts)
-        result.candidates = [fit_to_show(candidate, self._secrets) for candidate in failure.candidates]
-        with contextlib.suppress(BrowserError):
-            result.url = fit_to_show(self.stage.context.page.url, self._secrets) if self.stage.context else None
-
-    def explain_failure(self, step: StepResult, command: CommandResult, numbers: tuple[int, int]) -> None:
-        """Gives the command that has just failed its picture and its diagnosis."""
-        failed, self._failed = self._failed, None
-        highlights = None
-        if context := self.stage.context:
-            from pytest_aite.engine.actions.windows import dismiss_dialogs
-            from pytest_aite.engine.observers.highlights import highlights_of_failure
-
-            self._pool.run(dismiss_dialogs(context))
-            self.stage.after_dialog = None
-            failed = failed and self._with_hang_noted(failed)
-            if failed and failed.evidence.symptom.is_page_hung:
-                self._pool.run(context.stop_scripts())
-            elif failed:
-                highlights = self._pool.run(highlights_of_failure(failed.ctx, failed.failure))
-            self.screenshotter.take(self.stage, step, numbers, highlights.outlines if highlights else ())
-            command.picture = step.picture
-            command.page_text = fit_to_show(highlights.text if highlights else None, self._secrets, _MAX_PAGE_TEXT)
-        command.diagnosis = self.seat.witness.diagnose(failed.evidence if failed else None, command.reason, highlights)
-
-    def _with_hang_noted(self, failed: _Failed) -> _Failed:
-        """A command that only waited, as for a page to load, has not found out why nothing came."""
-        context, symptom = self.stage.context, failed.evidence.symptom
-        if symptom.is_page_hung or not context or not self._pool.run(context.is_page_hung()):
-            return failed
-        return replace(failed, evidence=replace(failed.evidence, symptom=replace(symptom, is_page_hung=True)))
-
-    def dismiss_dialogs(self) -> None:
-        from pytest_aite.engine.actions.windows import dismiss_dialogs
-
-        for context in self.seats.contexts():
-            self._pool.run(dismiss_dialogs(context))
-
-    def unanswered_dialogs(self) -> list[str]:
-        dialogs = (dialog for context in self.seats.contexts() for dialog in context.dialogs)
-        return [fit_to_show(f"{dialog} was never answered", self._secrets) for dialog in dialogs]
+    def _recorded(self, outcome: Outcome) -> Outcome:
+        record(outcome, self._secrets)
+        return outcome

@@ -6,41 +6,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from pytest_aite.engine.values.variables import CapturedText, Variables
+from pytest_aite.engine.context.locator import Locator
+from pytest_aite.engine.context.variables import CapturedText, Variables
 from pytest_aite.language import kinds
 from pytest_aite.language.errors import Span
-from pytest_aite.language.printer import string_literal
-from pytest_aite.language.tree import Reference, Statement, Target
-
-PINNED = "pinned"
-"""No script can write this key. Its value, an agent's name and an element's id, matches beside the selectors."""
-_BARE_KEYS = ("role", "index")
-
-Level = tuple[tuple[str, Any], ...]
-
-
-@dataclass(frozen=True)
-class Locator:
-    levels: tuple[Level, ...] = ()
-    """The outermost scope first, and the target's own selectors last."""
-
-    @classmethod
-    def of(cls, target: Target, variables: Variables) -> Locator:
-        levels = reversed(target.levels)
-        return cls(tuple(tuple((pair.key, variables.read(pair.value)) for pair in level) for level in levels))
-
-    def up_to(self, count: int) -> Locator:
-        return Locator(self.levels[:count])
-
-    def __str__(self) -> str:
-        return " in ".join(
-            " ".join(_selector(*one) for one in level if one[0] != PINNED) for level in reversed(self.levels)
-        )
-
-
-def _selector(key: str, value: Any) -> str:
-    is_bare = key in _BARE_KEYS or (key == "testid" and value.replace("-", "_").isidentifier())
-    return f"{key}:{value if is_bare else string_literal(value)}"
+from pytest_aite.language.grammar import Trait
+from pytest_aite.language.tree import Reference, Statement
+from pytest_aite.language.verbs import has_trait
 
 
 @dataclass(frozen=True)
@@ -61,7 +33,7 @@ class Command:
     @classmethod
     def of(cls, statement: Statement, folder: Path, variables: Variables) -> Command:
         """Raises Failure."""
-        locators = [Locator.of(target, variables) for target in statement.targets]
+        locators = [Locator.of(target, variables.read) for target in statement.targets]
         values = [variables.read(value) for value in statement.values]
         pairs = [(pair.key, variables.read(pair.value)) for pair in statement.pairs]
         source = statement.option("from")
@@ -71,7 +43,7 @@ class Command:
             earlier = captured.as_number if isinstance(captured, CapturedText) else variables.text(name)
         is_of_schema = statement.form == "variable" and statement.option("schema")
         data = variables.as_data(statement.values[0]) if is_of_schema else None
-        typed = statement.values[0].references() if statement.keyword == "type" else ()
+        typed = statement.values[0].references() if has_trait(statement.keyword, Trait.TYPES) else ()
         # The token is in the test's other texts too, and opens nothing by itself.
         texts = tuple("" if one.name == "unique" else variables.text(one) for one in typed)
         return cls(statement, folder, values, pairs, locators, earlier, data, texts)

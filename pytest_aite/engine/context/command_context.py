@@ -4,55 +4,34 @@ from __future__ import annotations
 
 import asyncio
 import time
-from collections.abc import Awaitable, Callable
+from collections import defaultdict
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from pytest_aite.browser import errors
-from pytest_aite.browser.file_server import FileServers
-from pytest_aite.engine.context.command import Command, Level, Locator
-from pytest_aite.engine.context.failure import Failure, RetryLater
+from pytest_aite.browser.input import Point
+from pytest_aite.engine.context.command import Command
+from pytest_aite.engine.context.failure import Failure, RetryLater, failure_for
+from pytest_aite.engine.context.locator import Locator
 from pytest_aite.engine.context.lock_slots import LockSlot
-from pytest_aite.engine.context.observer import Presenter
-from pytest_aite.engine.observers.drawing import Highlight
-from pytest_aite.language.grammar import Family
+from pytest_aite.engine.context.options import RunOptions
+from pytest_aite.engine.context.session import UserSession
+from pytest_aite.language.grammar import Family, Verb
 from pytest_aite.language.plan import Line
 from pytest_aite.language.verbs import VERBS
-from pytest_aite.results import CommandResult, Reason, Repair
-from pytest_aite.support.secrets import Secrets
+from pytest_aite.results import CommandResult, Repair
 
 if TYPE_CHECKING:
     from pytest_aite.browser.agent.client import Agent
     from pytest_aite.browser.context import Context
     from pytest_aite.browser.page import Page
-    from pytest_aite.engine.context.api_requests import ApiRequestContext
-    from pytest_aite.engine.context.cookies import CookieBackup
-    from pytest_aite.engine.observers.audit.action_log import ActionLog
 
 T = TypeVar("T")
 
 ANSWER_SECONDS = 5.0
 """The least time that a busy page gets for a question, however near the deadline is."""
-_REASONS = {
-    errors.Crashed: Reason.CRASHED,
-    errors.DialogOpen: Reason.DIALOG,
-    errors.NoAnswer: Reason.TIMEOUT,
-    errors.BadSelector: Reason.NOT_FOUND,
-    errors.AgentGone: Reason.NAVIGATION,
-    errors.PageClosed: Reason.NAVIGATION,
-    errors.ConnectionLost: Reason.CONNECTION_LOST,
-}
-
-
-@dataclass(frozen=True)
-class RepairedLocator:
-    """What a repaired target means for the rest of the test."""
-
-    scopes: tuple[Level, ...]
-    levels: tuple[Level, ...]
-    element: tuple[str, int]
-    repair: Repair
 
 
 class Due(Enum):
@@ -80,48 +59,75 @@ class Recheck:
     """The script's own, also where a Python check ran the command."""
 
 
-@dataclass
-class Stage:
-    """What one test's commands share."""
+class CommandObserver:
+    """Hears what a command does to the page. These run on the browser's loop, and may raise Failure to stop it.
 
-    base_url: str | None
-    testid_attribute: str
-    secrets: Secrets
-    files: FileServers
-    chrome_arguments: tuple[str, ...] = ()
-    profile: str | None = None
-    objection_to: Callable[[str], str | None] | None = None
-    """Given the words on a control or in a dialog, it tells why that may not be pressed."""
-    context: Context | None = None
-    desk: ApiRequestContext | None = None
-    """In place of a context, while the test has only sent requests, or once a cleanup has found that unusable."""
-    cookie_backup: CookieBackup | None = None
-    is_in_cleanup: bool = False
-    is_stopping: bool = False
-    """Something has stopped the test, and its cleanups have little time."""
-    trail: ActionLog | None = None
-    presenter: Presenter | None = None
-    asked_url: str | None = None
-    """That of the last `start` or `goto`."""
-    last_action_began_at: float = 0.0
-    last_action_at: float = 0.0
-    settled_at: object = None
-    """The document, the last action and the count of ended requests when the page was last found settled."""
-    rechecks: list[Recheck] = field(default_factory=list)
-    texts_before_action: dict[Locator, list[str]] = field(default_factory=dict)
+    One that takes time adds that to `ctx.deadline`. `Observer` has the hooks between commands too.
+    """
+
+    async def before_command(self, ctx: CommandContext) -> None:
+        pass
+
+    async def on_element(self, ctx: CommandContext, agent: Agent, element: int) -> None:
+        """An action has found its element."""
+
+    async def on_repair(self, ctx: CommandContext, repair: Repair, proposal: Locator) -> None:
+        pass
+
+    async def before_page_change(self, ctx: CommandContext) -> None:
+        """Before the command scrolls, or does anything else that shows."""
+
+    async def before_move(self, ctx: CommandContext, point: Point) -> bool:
+        """Whether it has taken time, so that the element must be found in its place again."""
+        return False
+
+    async def after_move(self, ctx: CommandContext, *, will_click: bool) -> None:
+        pass
+
+    async def before_activation(self, ctx: CommandContext, agent: Agent, element: int, *, is_key: bool) -> None:
+        """Before a left click, Enter or Space."""
+
+    async def before_accepting(self, ctx: CommandContext, question: str) -> None:
+        """Before a confirm or a prompt is accepted."""
+
+    async def before_input(self, ctx: CommandContext) -> None:
+        """Just before the action takes effect."""
+
+    async def before_key(self, ctx: CommandContext, *, is_secret: bool) -> bool:
+        """Whether it wants to hear of the next key too. Otherwise several may be sent at once."""
+        return False
+
+    async def on_drag(self, ctx: CommandContext, point: Point) -> None:
+        pass
+
+
+@dataclass
+class RunningTest:
+    """What all the commands of one test share."""
+
+    options: RunOptions
+    observers: Sequence[CommandObserver]
+    timeout: float
     typed_values: dict[str, str] = field(default_factory=dict)
     """What must not get into a lock, each with the word that stands for it there."""
-    repaired_locators: dict[Level, RepairedLocator] = field(default_factory=dict)
-    after_dialog: Callable[[], Awaitable[None]] | None = None
-    """The rest of a navigation that a dialog has interrupted."""
-    picture: asyncio.Task[bytes] | None = None
-    """One that is being taken while the next command looks for its element."""
-    repair_pictures: list[tuple[Repair, bytes, list[Highlight]]] = field(default_factory=list)
+    rechecks: defaultdict[UserSession, list[Recheck]] = field(default_factory=lambda: defaultdict(list))
+    has_only_requests: bool = False
+    """The lines that are being run need no page."""
+    backs_up_cookies: bool = False
+    is_in_cleanup: bool = False
+
+    @property
+    def is_stopping(self) -> bool:
+        """Something has interrupted it, so its cleanups have little time, no screenshot and no diagnosis."""
+        return self.options.worker.pool.wait_limits.deadline is not None
 
 
 class CommandContext:
-    def __init__(self, stage: Stage, command: Command, timeout: float, result: CommandResult) -> None:
-        self.stage, self.command, self.timeout, self.result = stage, command, timeout, result
+    def __init__(
+        self, test: RunningTest, session: UserSession, command: Command, timeout: float, result: CommandResult
+    ) -> None:
+        self.test, self.session, self.command, self.timeout, self.result = test, session, command, timeout, result
+        self.options, self.secrets = test.options, test.options.worker.secrets
         self.restart_clock()
         self.to_remember: list[Locator] = []
         """Targets whose text a later `wait T text-changes` compares with."""
@@ -146,16 +152,28 @@ class CommandContext:
 
     @property
     def context(self) -> Context:
-        assert self.stage.context, "the player opens a context before any command that needs one"
-        return self.stage.context
+        assert self.session.context, "the runner opens a context before any command that needs one"
+        return self.session.context
 
     @property
     def page(self) -> Page:
         return self.context.page
 
     @property
+    def verb(self) -> Verb:
+        return VERBS[self.command.statement.keyword]
+
+    @property
     def is_input(self) -> bool:
-        return VERBS[self.command.statement.keyword].family is Family.INPUT
+        return self.verb.family is Family.INPUT
+
+    @property
+    def rechecks(self) -> list[Recheck]:
+        return self.test.rechecks[self.session]
+
+    def for_another(self, command: Command, timeout: float) -> CommandContext:
+        """For a command that this one runs, and that is in no result."""
+        return CommandContext(self.test, self.session, command, timeout, CommandResult(file="", line=0, source=""))
 
     def warn(self, warning: str) -> None:
         if warning not in self.result.warnings:
@@ -176,19 +194,9 @@ class CommandContext:
                 raise errors.AgentGone(f"{page.frames.main.pending_url} has not answered yet") from None
             raise
 
-    def require_leave_for(self, words: str) -> None:
-        if self.stage.objection_to and (objection := self.stage.objection_to(words)):
-            raise Failure(Reason.NOT_ALLOWED, objection)
-
-    async def require_leave_to_press(self, agent: Agent, element: int) -> None:
-        if self.stage.objection_to:
-            asked = agent.text_of_activation(element, is_key=self.command.statement.keyword == "press")
-            self.require_leave_for(await self.answer(asked))
-
-    async def await_picture(self) -> None:
-        """The last step's picture must not show what this command does."""
-        if self.stage.picture:
-            await asyncio.wait([self.stage.picture])
+    async def notify(self, hook: Callable[[CommandObserver], Awaitable[bool | None]]) -> bool:
+        """Calls the hook of each observer in turn. Whether any answered True."""
+        return any([await hook(observer) for observer in self.test.observers])
 
     async def retry(self, attempt: Callable[[], Awaitable[T]]) -> T:
         """Make attempts until one does not raise NotYet. The last begins no earlier than the deadline."""
@@ -223,9 +231,3 @@ async def _explained(waiting: RetryLater) -> Failure:
         return await waiting.explain() if waiting.explain else plain
     except (RetryLater, errors.ConnectionLost, errors.NoAnswer):
         return plain
-
-
-def failure_for(error: errors.BrowserError) -> Failure:
-    reason = _REASONS.get(type(error), Reason.INTERNAL)
-    hint = ': answer it with "dialog accept" or "dialog dismiss"' if reason is Reason.DIALOG else ""
-    return Failure(reason, f"{error}{hint}", is_page_hung=isinstance(error, errors.NoAnswer))

@@ -6,11 +6,24 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal
 
+from pytest_aite.browser import errors
+from pytest_aite.engine.context.locator import Locator
 from pytest_aite.results import Reason
 from pytest_aite.results.network_errors import NetworkError
 
 if TYPE_CHECKING:
-    from pytest_aite.engine.context.command import Locator
+    from pytest_aite.engine.context.locator import Locator
+
+
+_REASONS = {
+    errors.Crashed: Reason.CRASHED,
+    errors.DialogOpen: Reason.DIALOG,
+    errors.NoAnswer: Reason.TIMEOUT,
+    errors.BadSelector: Reason.NOT_FOUND,
+    errors.AgentGone: Reason.NAVIGATION,
+    errors.PageClosed: Reason.NAVIGATION,
+    errors.ConnectionLost: Reason.CONNECTION_LOST,
+}
 
 
 @dataclass(eq=False)
@@ -56,3 +69,9 @@ class RetryLater(Failure):
     awaits_traffic: bool = False
     is_due: bool = False
     """The next attempt is made at once, even past the deadline."""
+
+
+def failure_for(error: errors.BrowserError) -> Failure:
+    reason = _REASONS.get(type(error), Reason.INTERNAL)
+    hint = ': answer it with "dialog accept" or "dialog dismiss"' if reason is Reason.DIALOG else ""
+    return Failure(reason, f"{error}{hint}", is_page_hung=isinstance(error, errors.NoAnswer))

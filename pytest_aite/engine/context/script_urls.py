@@ -22,7 +22,7 @@ def absolute(ctx: CommandContext, url: str) -> str:
         scheme, is_web = "", False
     if scheme == "file":
         return _served(ctx, url)
-    if is_web or (ctx.stage.context and ctx.context.hosts.is_app_page(url)):
+    if is_web or (ctx.session.context and ctx.context.hosts.is_app_page(url)):
         return joined
     if url == "about:blank":
         return url
@@ -31,11 +31,11 @@ def absolute(ctx: CommandContext, url: str) -> str:
 
 
 def _base(ctx: CommandContext, url: str) -> str:
-    if base := ctx.stage.base_url:
+    if base := ctx.options.base_url:
         parts = urlsplit(base)
         is_folder = parts.path.endswith("/") or "." in parts.path.rpartition("/")[2]
         return base if is_folder or url.startswith(("?", "#")) else parts._replace(path=f"{parts.path}/").geturl()
-    if ctx.stage.context and host_of(ctx.page.url):
+    if ctx.session.context and host_of(ctx.page.url):
         return ctx.page.url
     raise Failure(
         Reason.PRE_STATE,
@@ -50,5 +50,5 @@ def _served(ctx: CommandContext, url: str) -> str:
     if not path.exists():
         raise Failure(Reason.NAVIGATION, f"there is no file {path}", is_of_script=True)
     root = folder if path.is_relative_to(folder) else path.parent
-    served = f"{ctx.stage.files.origin_of(root)}/{quote(path.relative_to(root).as_posix())}"
+    served = f"{ctx.options.worker.pool.files.origin_of(root)}/{quote(path.relative_to(root).as_posix())}"
     return served + (f"?{parts.query}" if parts.query else "") + (f"#{parts.fragment}" if parts.fragment else "")

@@ -8,11 +8,11 @@ import re
 from dataclasses import dataclass
 from urllib.parse import urlsplit
 
-from pytest_aite.browser.agent.types import Json, SeenElement
+from pytest_aite.browser.agent_types import Json, SeenElement
 from pytest_aite.browser.errors import BrowserError
-from pytest_aite.engine.context.command import Locator
 from pytest_aite.engine.context.command_context import CommandContext
 from pytest_aite.engine.context.failure import RetryLater
+from pytest_aite.engine.context.locator import Locator
 from pytest_aite.engine.context.lock_slots import LockSlot
 from pytest_aite.engine.locators.readiness import Readiness
 from pytest_aite.engine.locators.search import FrameResult, Match, Query, QueryResult, gist_fact, search
@@ -35,13 +35,12 @@ class ElementKey:
 class Fingerprinter:
     def __init__(self, ctx: CommandContext, slot: LockSlot, locator: Locator) -> None:
         self._ctx, self._slot, self._locator = ctx, slot, locator
-        stage = ctx.stage
-        base_path = urlsplit(stage.base_url or "").path.rstrip("/")
+        base_path = urlsplit(ctx.options.base_url or "").path.rstrip("/")
 
         def redact(text: str) -> str:
-            return stage.secrets.redact(text, SECRET_IN_LOCK) if stage.secrets.values else text
+            return ctx.secrets.redact(text, SECRET_IN_LOCK) if ctx.secrets.values else text
 
-        self.normalizer = Normalizer(ctx.page.url, base_path, str(locator), stage.typed_values, slot.omits, redact)
+        self.normalizer = Normalizer(ctx.page.url, base_path, str(locator), ctx.test.typed_values, slot.omits, redact)
         self.views: dict[str, FrameResult] = {}
         self._last_one: tuple[FrameResult, SeenElement] | None = None
         self.last_reading: tuple[list[str], list[tuple[FrameResult, SeenElement]]] | None = None
@@ -75,7 +74,7 @@ class Fingerprinter:
         assert self.last_reading
         readings = [self._last_one, *self.last_reading[1]]
         texts = [self.normalizer.page, str(self._locator), *(str(seen) for _, seen in readings)]
-        if not any(map(self._ctx.stage.secrets.are_in, texts)):
+        if not any(map(self._ctx.secrets.are_in, texts)):
             return None
         self.normalizer = dataclasses.replace(self.normalizer)
         chosen, *others = (self._candidate(view, seen) for view, seen in readings)

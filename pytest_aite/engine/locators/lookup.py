@@ -6,9 +6,9 @@ import dataclasses
 
 from rapidfuzz import fuzz
 
-from pytest_aite.engine.context.command import PINNED, Level, Locator
 from pytest_aite.engine.context.command_context import CommandContext
 from pytest_aite.engine.context.failure import Failure, RetryLater
+from pytest_aite.engine.context.locator import PINNED, Level, Locator
 from pytest_aite.engine.locators.readiness import Readiness
 from pytest_aite.engine.locators.search import MAX_LISTED, FrameResult, Match, Query, QueryResult, search
 from pytest_aite.engine.locators.wording import Description, in_words, target_for

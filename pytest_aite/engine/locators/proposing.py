@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from pytest_aite.engine.context.command import Level, Locator
 from pytest_aite.engine.context.command_context import CommandContext
+from pytest_aite.engine.context.locator import Level, Locator
 from pytest_aite.engine.locators.fingerprinting import ElementKey, Fingerprinter
 from pytest_aite.engine.locators.readiness import Readiness
 from pytest_aite.engine.locators.search import Query, search

@@ -5,9 +5,9 @@ from __future__ import annotations
 import dataclasses
 import re
 
-from pytest_aite.engine.context.command import PINNED, Locator
 from pytest_aite.engine.context.command_context import CommandContext
 from pytest_aite.engine.context.failure import Failure
+from pytest_aite.engine.context.locator import PINNED, Locator
 from pytest_aite.engine.locators.fingerprinting import Fingerprinter
 from pytest_aite.engine.locators.readiness import Readiness
 from pytest_aite.engine.locators.search import Query, search
@@ -41,7 +41,7 @@ async def require_no_rewording(ctx: CommandContext, query: Query) -> None:
     if known is None:
         slot.fresh = entry if slot.may_write else None
     elif new := [name for stored, name in longer.items() if stored.casefold() not in map(str.casefold, known)]:
-        redact, role = ctx.stage.secrets.redact, dict(level).get("role", "element")
+        redact, role = ctx.secrets.redact, dict(level).get("role", "element")
         change = redact(f'the {role} "{new[0]}" is new')
         target = redact(str(locator))
         ctx.result.add_repair(

@@ -11,13 +11,13 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from pytest_aite.browser.agent.client import Agent
-from pytest_aite.browser.agent.types import Facts, FrameHolder, Json, Search, SearchAnswer, Watching
+from pytest_aite.browser.agent_types import Facts, FrameHolder, Json, Search, SearchAnswer, Watching
 from pytest_aite.browser.errors import AgentGone, NoAnswer, PageClosed, ProtocolError
 from pytest_aite.browser.frames import Frame
 from pytest_aite.browser.page import Page
-from pytest_aite.engine.context.command import PINNED, Level, Locator
 from pytest_aite.engine.context.command_context import CommandContext
 from pytest_aite.engine.context.failure import RetryLater
+from pytest_aite.engine.context.locator import PINNED, Level, Locator
 from pytest_aite.engine.locators.readiness import Readiness, not_allowed, readable_page, require_ready, top_agent
 from pytest_aite.engine.locators.sharing import SharedReading
 from pytest_aite.results import Reason
@@ -221,7 +221,7 @@ class _Searcher:
         return {
             "levels": [_level(level, agent) for level in query.locator.levels],
             "rules": {
-                "testid": self.ctx.stage.testid_attribute,
+                "testid": self.ctx.options.config.testid_attribute,
                 "ignoresCase": query.ignores_case,
                 "takesRestyled": query.takes_restyled,
                 "takesUnreachable": query.takes_unreachable,
@@ -252,7 +252,7 @@ class _Searcher:
         request, token = self.request(agent.name, parent, holder), next(_tokens)
         request["limit"] *= not is_count_only
         if not is_count_only:
-            agent.keep_whole(self.ctx.stage.secrets.values)
+            agent.keep_whole(self.ctx.secrets.values)
         answer = await self._look(agent, request, token)
         if had_new_roots := answer["needs_sweep"] and await self._sweep(agent):
             answer = await self._look(agent, request, token)

@@ -21,7 +21,7 @@ _IDLE_SECONDS = 3.0
 
 async def await_settled(ctx: CommandContext, *, awaits_mocks: bool = True) -> bool:
     """Whether there was anything to wait for. That time is not taken from the command's. Raises Failure."""
-    page, stage, inflight = ctx.page, ctx.stage, ctx.context.test.inflight
+    page, session, inflight = ctx.page, ctx.session, ctx.context.test.inflight
     began = time.monotonic()
     limit, has_waited = began + max(ctx.timeout, MIN_LOAD_SECONDS), False
     while True:
@@ -29,8 +29,8 @@ async def await_settled(ctx: CommandContext, *, awaits_mocks: bool = True) -> bo
         changes = [inflight.changes.next(), ctx.context.changes.next()]
         pending = [load for load in inflight.loading.pending(page.id) if awaits_mocks or not load.is_delayed_by_mock]
         agent = top_agent(page)
-        moment = (agent.name, stage.last_action_at, inflight.loading.ended)
-        if not pending and moment == stage.settled_at:
+        moment = (agent.name, session.last_action_at, inflight.loading.ended)
+        if not pending and moment == session.settled_at:
             ctx.deadline += time.monotonic() - began
             return has_waited
         if time.monotonic() > limit:
@@ -43,7 +43,7 @@ async def await_settled(ctx: CommandContext, *, awaits_mocks: bool = True) -> bo
             continue
         with contextlib.suppress(NoAnswer):
             await page.unless_blocked(agent.await_idle(), _IDLE_SECONDS, lambda: page.frames.main.pending_url)
-        stage.settled_at = moment
+        session.settled_at = moment
 
 
 async def settle_new_document(ctx: CommandContext, agent: Agent) -> None:

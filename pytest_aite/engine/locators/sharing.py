@@ -5,7 +5,7 @@ from __future__ import annotations
 import asyncio
 
 from pytest_aite.browser.agent.client import Agent
-from pytest_aite.browser.agent.types import Search, SearchAnswer
+from pytest_aite.browser.agent_types import Search, SearchAnswer
 from pytest_aite.browser.page import Page
 from pytest_aite.engine.context.command_context import CommandContext
 

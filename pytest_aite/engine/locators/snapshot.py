@@ -7,8 +7,9 @@ import time
 from collections.abc import Iterator
 
 from pytest_aite.browser.errors import BrowserError
-from pytest_aite.engine.context.command import Locator
-from pytest_aite.engine.context.command_context import CommandContext, failure_for
+from pytest_aite.engine.context.command_context import CommandContext
+from pytest_aite.engine.context.failure import failure_for
+from pytest_aite.engine.context.locator import Locator
 from pytest_aite.engine.locators.readiness import Readiness
 from pytest_aite.engine.locators.search import Match, Query, search
 from pytest_aite.engine.locators.sharing import SharedReading

@@ -6,7 +6,7 @@ import contextlib
 import dataclasses
 import time
 
-from pytest_aite.browser.agent.types import ListView, Search, VirtualList
+from pytest_aite.browser.agent_types import ListView, Search, VirtualList
 from pytest_aite.browser.errors import BrowserError
 from pytest_aite.engine.context.command_context import CommandContext
 from pytest_aite.engine.context.failure import Failure, RetryLater

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from pytest_aite.engine.context.command import Level, Locator
+from pytest_aite.engine.context.locator import Level, Locator
 from pytest_aite.language import escaping
 from pytest_aite.language.escaping import Piece
 

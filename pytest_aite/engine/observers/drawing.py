@@ -4,29 +4,20 @@ from __future__ import annotations
 
 import io
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from pytest_aite.browser.agent.types import Box
+from pytest_aite.browser.agent_types import Box
+from pytest_aite.engine.context.outcome import Highlight
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-RED, AMBER, BLUE = "#d1123f", "#a85b00", "#0b57d0"
 _LINE = 4
 _GAP = 4
 _FONT_SIZE = 24
 _PADDING = 6
 _PLAIN_ENOUGH = 8
 """Of the spread of brightness under a label."""
-
-
-@dataclass(frozen=True)
-class Highlight:
-    box: Box
-    label: str
-    """Our own words, since the built-in font has only Latin letters."""
-    colour: str = RED
 
 
 def with_highlights(png: bytes, outlines: Sequence[Highlight]) -> bytes:

@@ -3,33 +3,24 @@
 from __future__ import annotations
 
 import contextlib
-from dataclasses import dataclass, field
 
-from pytest_aite.browser.agent.types import Box
+from pytest_aite.browser.agent_types import Box
 from pytest_aite.browser.errors import BrowserError
 from pytest_aite.engine.actions.input.actionability import Actionability, ElementHandle, scroll_into_view
-from pytest_aite.engine.context.command import Locator
 from pytest_aite.engine.context.command_context import CommandContext
 from pytest_aite.engine.context.failure import Failure
+from pytest_aite.engine.context.locator import Locator
+from pytest_aite.engine.context.outcome import AMBER, BLUE, RED, Highlight, Highlights
 from pytest_aite.engine.locators.lookup import is_renaming, look_alike_of
 from pytest_aite.engine.locators.readiness import Readiness, top_agent
 from pytest_aite.engine.locators.search import FrameResult, Match, Query, QueryResult, search_as_it_is
 from pytest_aite.engine.locators.wording import target_for
-from pytest_aite.engine.observers.drawing import AMBER, BLUE, RED, Highlight
-from pytest_aite.language.grammar import Family
-from pytest_aite.language.verbs import VERBS
+from pytest_aite.language.grammar import Family, Trait
+from pytest_aite.language.verbs import VERBS, has_trait
 from pytest_aite.results import Reason
 
 _PASSWORD_FIELD = Locator(((("css", "input[type=password]"),),))
 _BODY = Locator(((("css", "body"),),))
-
-
-@dataclass
-class Highlights:
-    outlines: list[Highlight] = field(default_factory=list)
-    look_alike: str | None = None
-    asks_for_password: bool = False
-    text: str | None = None
 
 
 async def highlights_of_page(ctx: CommandContext) -> Highlights:
@@ -68,7 +59,7 @@ async def _highlight(ctx: CommandContext, highlights: Highlights, locator: Locat
     statement = ctx.command.statement
     result = await _query(ctx, locator)
     if result.count():
-        is_unwanted = statement.keyword == "verifyNot" or statement.form == "gone"
+        is_unwanted = has_trait(statement.keyword, Trait.NEGATES) or statement.form == "gone"
         is_check = VERBS[statement.keyword].family is Family.CHECK
         await _outline(
             ctx, highlights, result, "not wanted" if is_unwanted else "checked here" if is_check else "wanted"

@@ -22,8 +22,8 @@ _KEPT_FOR_REQUESTS = 2
 class Cleanups:
     """Holds back whatever ends a test early until its cleanups have run."""
 
-    def __init__(self, performer: CommandRunner, on_interrupt: Callable[[], object]) -> None:
-        self._performer, self._pool, self._on_interrupt = performer, performer.setting.shared.pool, on_interrupt
+    def __init__(self, commands: CommandRunner, on_interrupt: Callable[[], object]) -> None:
+        self._commands, self._pool, self._on_interrupt = commands, commands.options.worker.pool, on_interrupt
         self.cause: BaseException | None = None
         self._ends_at: float | None = None
         """Set by Ctrl-C, a signal or a time limit, and not by an error."""
@@ -35,7 +35,7 @@ class Cleanups:
         try:
             yield
         except BaseException as error:
-            self._performer.screenshotter.abandon()
+            self._commands.notify(lambda observer: observer.on_interrupt())
             if not self._holds_back(error):
                 self._pool.disconnect()
                 raise
@@ -47,18 +47,21 @@ class Cleanups:
         if self.cause:
             raise self.cause
 
-    def run(self, step: PlannedStep, result: StepResult, later: list[PlannedStep], play: Callable[[], None]) -> None:
-        performer = self._performer
-        performer.leave_fragments()
-        if not _may_clean_up(performer, step):
+    def run(
+        self, step: PlannedStep, result: StepResult, later: list[PlannedStep], run_step: Callable[[], None]
+    ) -> None:
+        commands = self._commands
+        commands.leave_fragments()
+        if not _may_clean_up(commands, step):
             return
         is_requests, *others = (has_only_requests(list(one.lines)) for one in (step, *later))
         trouble, waiting = None, sum(others)
         try:
             with self._in_cleanup(min(_KEPT_FOR_REQUESTS * waiting, GRACE_SECONDS * waiting / (waiting + 1))):
                 if self._ends_at and not is_requests:
-                    performer.dismiss_dialogs()
-                play()
+                    for context in commands.sessions.contexts():
+                        self._pool.run(context.dismiss_dialogs())
+                run_step()
         except OutOfTime:
             result.status, self._has_run_out = Status.FAILED, True
             trouble = f"did not end within the {GRACE_SECONDS} s that cleanups get after an interrupt"
@@ -96,21 +99,21 @@ class Cleanups:
             set_deadline()
             return goes_on
 
-        before, limits.puts_off, self._performer.is_in_cleanup = limits.puts_off, puts_off, True
+        before, limits.puts_off, self._commands.test.is_in_cleanup = limits.puts_off, puts_off, True
         set_deadline()
         try:
             yield
         finally:
-            limits.deadline, limits.puts_off, self._performer.is_in_cleanup = None, before, False
+            limits.deadline, limits.puts_off, self._commands.test.is_in_cleanup = None, before, False
 
 
-def _may_clean_up(performer: CommandRunner, step: PlannedStep) -> bool:
+def _may_clean_up(commands: CommandRunner, step: PlannedStep) -> bool:
     """A cleanup that needs what was never made does nothing at all, not even its first commands."""
-    known = {name.lower() for name in performer.variables.names()}
+    known = {name.lower() for name in commands.variables.names()}
     # Whoever is signed in there is not known to be the test's account, and even a `goto` may change something.
-    used = [(performer.seat_of(line), line.statement) for line in step.lines if line.statement.keyword != "run"]
-    for unchecked in {seat.name for seat, _ in used if seat.awaits_check}:
-        there = (one for seat, one in used if seat.name == unchecked and one.keyword != "goto")
+    used = [(commands.session_of(line), line.statement) for line in step.lines if line.statement.keyword != "run"]
+    for unchecked in {session.name for session, _ in used if session.awaits_check}:
+        there = (one for session, one in used if session.name == unchecked and one.keyword != "goto")
         if not ((first := next(there, None)) and is_session_check(first)):
             return False
     may_know_more = False

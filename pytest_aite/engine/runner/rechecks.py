@@ -6,8 +6,12 @@ import dataclasses
 from collections.abc import Callable, Collection, Iterable
 
 from pytest_aite.engine.commands.runner import CommandRunner
-from pytest_aite.engine.context.command_context import Due, Recheck, Stage
+from pytest_aite.engine.context.command_context import Due, Recheck
 from pytest_aite.engine.context.failure import Failure
+from pytest_aite.engine.context.observer import observer_of
+from pytest_aite.engine.context.outcome import Outcome
+from pytest_aite.engine.context.session import UserSession
+from pytest_aite.engine.observers.diagnosis import Diagnoser
 from pytest_aite.engine.runner.step_results import line_result
 from pytest_aite.language.plan import Line
 from pytest_aite.results import Reason, Status, StepResult
@@ -15,51 +19,60 @@ from pytest_aite.results import Reason, Status, StepResult
 OF_A_STEP = (Due.NEXT_ACTION, Due.STEP_END)
 
 
-def take_rechecks(stages: Iterable[Stage], is_due: Callable[[Recheck], bool]) -> list[Recheck]:
+def _take(commands: CommandRunner, sessions: Iterable[UserSession], is_due: Callable[[Recheck], bool]) -> list[Recheck]:
     taken: list[Recheck] = []
-    for stage in stages:
-        due = list(filter(is_due, stage.rechecks))
-        stage.rechecks, taken = [one for one in stage.rechecks if one not in due], taken + due
+    for waiting in (commands.test.rechecks[session] for session in sessions):
+        due = list(filter(is_due, waiting))
+        waiting[:], taken = [one for one in waiting if one not in due], taken + due
     return sorted(taken, key=lambda one: one.made_at)
 
 
-def take_those_of(step: StepResult, stages: Iterable[Stage], dues: Collection[Due]) -> list[Recheck]:
-    return take_rechecks(stages, lambda one: one.due in dues and _place_in(step, one) is not None)
+def take_those_of(
+    commands: CommandRunner, step: StepResult, sessions: Iterable[UserSession], dues: Collection[Due]
+) -> list[Recheck]:
+    def is_due(recheck: Recheck) -> bool:
+        return recheck.due in dues and any(recheck.line and result is recheck.line[1] for result in step.commands)
+
+    return _take(commands, sessions, is_due)
 
 
 def keep_through_typing(rechecks: list[Recheck]) -> None:
     for one in rechecks:
         if one.after_typing:
-            one.ctx.stage.rechecks.append(dataclasses.replace(one, work=one.after_typing))
+            one.ctx.rechecks.append(dataclasses.replace(one, work=one.after_typing))
 
 
-def first_untrue(performer: CommandRunner, step: StepResult, rechecks: list[Recheck]) -> int | None:
-    """The place in the step of the line whose claim no longer holds. Its result says why."""
-    failed = (one for one in rechecks if one.line and performer.recheck(one, *one.line))
-    return next((_place_in(step, one) for one in failed), None)
+def first_untrue(commands: CommandRunner, rechecks: list[Recheck]) -> Outcome | None:
+    outcomes = (commands.recheck(one, *one.line) for one in rechecks if one.line)
+    return next((outcome for outcome in outcomes if outcome.failure), None)
 
 
-def _place_in(step: StepResult, recheck: Recheck) -> int | None:
-    return next((at for at, one in enumerate(step.commands) if recheck.line and one is recheck.line[1]), None)
-
-
-def failed_end(performer: CommandRunner, number: int, since: float) -> StepResult | None:
+def failed_end(commands: CommandRunner, number: int, since: float) -> StepResult | None:
     """A last step with this number, if what a line has left for the end of the test is not true."""
-    for recheck in take_rechecks(performer.seats.stages, lambda one: one.due is Due.TEST_END and one.made_at >= since):
+    for recheck in _take(commands, commands.sessions, lambda one: one.due is Due.TEST_END and one.made_at >= since):
         assert recheck.line
         step = _end_step(line := recheck.line[0])
-        if performer.recheck(recheck, line, step.commands[0]):
-            performer.explain_failure(step, step.commands[0], (number, 1))
+        if (outcome := commands.recheck(recheck, line, step.commands[0])).failure:
+            commands.explain(outcome, step, (number, 1))
             return step
     return None
 
 
-def end_without_assertion(performer: CommandRunner, test: Line) -> StepResult:
+def end_without_assertion(commands: CommandRunner, test: Line) -> StepResult:
     step = _end_step(test)
-    failure = Failure(Reason.NO_ASSERTION, "the test checks nothing, so it would pass on any page: add a verify")
-    performer.refuse(test, step.commands[0], failure)
-    step.commands[0].diagnosis = performer.seat.witness.diagnose(None, failure.reason)
+    refuse_step(
+        commands,
+        step,
+        test,
+        Failure(Reason.NO_ASSERTION, "the test checks nothing, so it would pass on any page: add a verify"),
+    )
     return step
+
+
+def refuse_step(commands: CommandRunner, step: StepResult, line: Line, failure: Failure) -> None:
+    """No page is at fault, so it gets a diagnosis and no screenshot."""
+    step.status, outcome = Status.FAILED, commands.refuse(line, step.commands[0], failure)
+    observer_of(commands.observers, Diagnoser).on_failure(outcome, step, (0, 0))
 
 
 def _end_step(line: Line) -> StepResult:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from pytest_aite.language.plan import Line, PlannedStep
-from pytest_aite.results import CommandResult, Place, Status, StepResult
+from pytest_aite.results import CommandResult, Place, Status, StepResult, TestResult
 
 
 def line_result(line: Line) -> CommandResult:
@@ -25,3 +25,12 @@ def blame_run_lines(played: list[CommandResult]) -> None:
         run.status, run.reason = Status.FAILED, failed.reason
         run.message, run.wanted, run.found = failed.message, failed.wanted, failed.found
         run.diagnosis = failed.diagnosis and failed.diagnosis.in_brief()
+
+
+def sum_up(test: TestResult) -> None:
+    commands = [command for step in test.steps for command in step.commands]
+    lists = [test.warnings, *(step.warnings for step in test.steps), *(one.warnings for one in commands)]
+    test.warnings = list(dict.fromkeys(warning for warnings in lists for warning in warnings))
+    test.retries = sum(command.retries for command in commands)
+    statuses = {step.status for step in test.steps}
+    test.status = next((one for one in (Status.FAILED, Status.REPAIRED) if one in statuses), Status.PASSED)

@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import pytest
 
-from pytest_aite.engine.context.options import RunOptions
 from pytest_aite.plugin.state import run_of
 
 
 @pytest.hookimpl(trylast=True)
 def pytest_configure(config: pytest.Config) -> None:
-    def adjust(setting: RunOptions) -> None:
-        setting.trusts_named_hosts = setting.may_write_locks = False
-
-    run_of(config).adjust = adjust
+    run_of(config).adjust = lambda options: replace(options, trusts_named_hosts=False, may_write_locks=False)

@@ -7,6 +7,7 @@ import threading
 import time
 from collections import defaultdict
 from collections.abc import Generator
+from dataclasses import replace
 
 import pytest
 
@@ -44,8 +45,8 @@ def pytest_configure(config: pytest.Config) -> None:
     config.pluginmanager.register(_ScheduleMode(config), "aite-cycle")
 
 
-def _as_scheduled(setting: RunOptions) -> None:
-    setting.is_frozen, setting.trusts_named_hosts = True, False
+def _as_scheduled(options: RunOptions) -> RunOptions:
+    return replace(options, is_frozen=True, trusts_named_hosts=False)
 
 
 class _ScheduleMode:

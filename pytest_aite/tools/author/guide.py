@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable
 from importlib import resources
 
+from pytest_aite.language.conditions import CONDITIONS, WAIT_CONDITIONS
 from pytest_aite.language.grammar import Family, Verb
-from pytest_aite.language.verbs import CONDITIONS, VERBS, WAIT_CONDITIONS
+from pytest_aite.language.verbs import VERBS
 
 
 def guide() -> str:

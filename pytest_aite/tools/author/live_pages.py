@@ -13,14 +13,12 @@ from pytest_aite.browser.errors import BrowserError
 from pytest_aite.browser.process import LaunchOptions
 from pytest_aite.config import AiteConfig
 from pytest_aite.engine.commands.runner import CommandRunner
-from pytest_aite.engine.context.command import Locator
 from pytest_aite.engine.context.failure import Failure, RetryLater
+from pytest_aite.engine.context.locator import Locator
 from pytest_aite.engine.locators.readiness import Readiness
 from pytest_aite.engine.locators.search import Query, search
-from pytest_aite.engine.standalone import SETTLE, open_page, standalone_browser
-from pytest_aite.language.inline import step_of
+from pytest_aite.engine.standalone import SETTLE, open_page, run_command, snapshot_or_reason, standalone_browser
 from pytest_aite.report.terminal import headline
-from pytest_aite.results import CommandResult
 from pytest_aite.support.credentials import redact_urls
 from pytest_aite.tools.author.errors import AuthoringError
 
@@ -40,28 +38,26 @@ def look_at(
     """The pages as targets: those named, or the first and its links. Raises AuthoringError or LaunchError."""
     waiting = [urljoin(url, path) for path in paths] or [url]
     pages: list[str] = []
-    with standalone_browser(root, config, launch, url, profile) as player:
-        performer = player.performer
-        performer.setting.trusts_named_hosts = False
+    with standalone_browser(root, config, launch, url, profile, hosts_from_config=True) as runner:
+        commands = runner.commands
         for address in waiting:
             if len(pages) == max(most, len(paths)):
                 break
-            if failed := open_page(player, address):
+            if failed := open_page(runner, address):
                 if address == waiting[0]:
                     raise AuthoringError(f"{redact_urls(address)} cannot be opened: {headline(failed)}")
                 pages.append(f"# {redact_urls(address)} cannot be opened: {headline(failed)}")
                 continue
-            (settling,) = step_of([SETTLE], "", 1, performer.linker, ()).lines
-            performer.perform(settling, CommandResult(file="", line=1, source=""))
-            pages.append("\n".join(performer.snapshot(with_texts=True)))
-            waiting += [] if paths else [link for link in _links(performer) if link not in waiting]
+            run_command(commands, SETTLE)
+            pages.append("\n".join(snapshot_or_reason(commands, with_texts=True)))
+            waiting += [] if paths else [link for link in _links(commands) if link not in waiting]
     return "\n\n".join(pages)
 
 
-def _links(performer: CommandRunner) -> list[str]:
+def _links(commands: CommandRunner) -> list[str]:
     links: list[str] = []
     with contextlib.suppress(BrowserError, Failure, RetryLater, ValueError):
-        result = performer.setting.shared.pool.run(search(performer.reading(), _LINKS, Readiness.ANY, None))
+        result = commands.options.worker.pool.run(search(commands.blank_context(), _LINKS, Readiness.ANY, None))
         here = result.page.url
         for match in result.matches:
             link, words = urldefrag(urljoin(here, match["attribute"]))[0], f"{match['attribute']} {match['text']}"

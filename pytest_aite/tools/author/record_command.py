@@ -22,9 +22,9 @@ def record(shop: AuthoringProject, url: str | None, name: str, profile: str | No
     launch = shop.launch(headed=True)
     order = RecordOptions(shop.root, shop.config, launch, url, shop.base_url, profile, shop.app_name, shop.folder, name)
     with errors_as_text(RecordingError), recording(order) as parts, contextlib.suppress(KeyboardInterrupt):
-        performer, recorder, store = parts
+        commands, recorder, store = parts
         say("Recording. Press Finish in the page, close the window, or press Ctrl-C here.")
-        performer.setting.shared.pool.run(recorder.run())
+        commands.options.worker.pool.run(recorder.run())
     script = relative_path(store.script)
     say(f"Wrote {script}, and the recording {relative_path(store.folder)}.")
     say(*(f"Set {variable} in the environment." for variable in store.draft.secrets().values()))

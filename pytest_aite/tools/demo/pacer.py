@@ -14,13 +14,14 @@ from pytest_aite.browser.errors import BrowserError
 from pytest_aite.browser.input import Point
 from pytest_aite.browser.pool import Pool
 from pytest_aite.config.demo import Demo
-from pytest_aite.engine.context.command_context import CommandContext, Stage
-from pytest_aite.engine.context.sessions import Seat
-from pytest_aite.language.grammar import Family
+from pytest_aite.engine.context.command_context import CommandContext
+from pytest_aite.engine.context.observer import Numbers, Observer
+from pytest_aite.engine.context.session import UserSession
+from pytest_aite.language.grammar import Family, Trait
 from pytest_aite.language.plan import Line, PlannedStep
 from pytest_aite.language.sessions import is_session_check
 from pytest_aite.language.together import lanes_of
-from pytest_aite.language.verbs import VERBS
+from pytest_aite.language.verbs import VERBS, has_trait
 from pytest_aite.results import CommandResult, Status, StepResult
 from pytest_aite.support.secrets import Secrets
 from pytest_aite.tools.demo.frame_writer import FrameWriter
@@ -55,14 +56,14 @@ class _Pacing:
     key_due: float = 0.0
 
 
-class Pacer:
+class Pacer(Observer):
     def __init__(
         self, style: Demo, pool: Pool, secrets: Secrets, folder: Path, edit: Callable[[Footage], None]
     ) -> None:
         self._style, self._pool, self._secrets, self._folder, self._edit = style, pool, secrets, folder, edit
         self._footage = Footage()
         self._cameras: dict[str | None, Screencast] = {}
-        self._seats: dict[str | None, Seat] = {}
+        self._sessions: dict[str | None, UserSession] = {}
         self._settling: dict[str | None, asyncio.Task[None]] = {}
         self._commands: WeakKeyDictionary[CommandContext, _Pacing] = WeakKeyDictionary()
         self._awaits_film = self._is_cut = self._is_finished = self._is_together = False
@@ -73,26 +74,26 @@ class Pacer:
         self._shown_from = self._held_until = 0.0
         """When the latest caption or tab is first seen, and until when no action may begin."""
 
-    def foresee(self, lines: Sequence[Line]) -> None:
+    def before_run(self, lines: Sequence[Line]) -> None:
         self._awaits_film |= self._footage.began is None and any(one.statement.keyword == "film" for one in lines)
 
-    def begin_step(self, step: PlannedStep, result: StepResult, seats: Sequence[Seat]) -> None:
+    def before_step(self, step: PlannedStep, result: StepResult, sessions: Sequence[UserSession]) -> None:
         if step.is_cleanup:
-            self.cut()
+            self.after_script()
         if self._is_cut or step.is_sign_in:
             return
         self._let_caption_be_read()
         self._footage.steps.append((max(time.monotonic(), self._held_until), result))
-        self._on_stage = [seat.name for seat in seats] or self._on_stage
-        for seat in seats:
-            self._set_up_camera(seat)
+        self._on_stage = [session.name for session in sessions] or self._on_stage
+        for session in sessions:
+            self._set_up_camera(session)
         first = next((one.statement.keyword for one in step.lines if one.statement.keyword != "film"), None)
         if first != "caption":
-            self.say("" if step.continues or step.head.keyword == "start" else step.name)
+            self.on_caption("" if step.continues or step.head.keyword == "start" else step.name)
 
-    def say(self, caption: str) -> None:
+    def on_caption(self, text: str) -> None:
         """It follows the hold that is under way, and holds up no command."""
-        text, on_stage = self._secrets.redact(caption).strip(), list(self._on_stage)
+        text, on_stage = self._secrets.redact(text).strip(), list(self._on_stage)
         text = text if len(text) <= _MAX_CAPTION else f"{text[:_MAX_CAPTION]}…"
         self._let_caption_be_read()
         self._caption, self._shown_from = text, (at := max(time.monotonic(), self._held_until))
@@ -115,15 +116,15 @@ class Pacer:
         if self._footage.began is not None or self._settling:
             self._held_until = max(self._held_until, max(moment, self._shown_from) + self._style.hold_ms / 1000)
 
-    def before_line(self, step: PlannedStep, line: Line, seat: Seat) -> None:
+    def before_line(self, step: PlannedStep, line: Line, session: UserSession) -> None:
         keyword = line.statement.keyword
         if self._is_cut:
             return
         if not line.is_staging:
-            self._set_up_camera(seat)
+            self._set_up_camera(session)
         self._awaits_film &= keyword != "film"
-        (self._signing_in.add if step.is_sign_in else self._signing_in.discard)(seat.name)
-        changes_tab = keyword in ("switchTab", "closeTab")
+        (self._signing_in.add if step.is_sign_in else self._signing_in.discard)(session.name)
+        changes_tab = has_trait(keyword, Trait.SWITCHES_TAB)
         is_acted_on = _is_action(line) or (keyword == "together" and _opens_with_actions(step, line))
         is_to_hold = self._held_until > time.monotonic()
         self._pool.run(self._prepare(at_once=keyword == "film" or changes_tab or (is_acted_on and is_to_hold)))
@@ -131,19 +132,22 @@ class Pacer:
         if is_acted_on and not self._is_together and not step.is_sign_in:
             self._serve_hold()
         elif changes_tab:
-            self._cameras[seat.name].stays_until = self._shown_from = max(self._shown_from, self._held_until)
+            self._cameras[session.name].stays_until = self._shown_from = max(self._shown_from, self._held_until)
         self._is_together = keyword == "together" or (self._is_together and keyword != "end")
 
-    def after_line(self, step: PlannedStep, line: Line, seat: Seat, result: CommandResult) -> None:
-        if self._is_cut or step.is_sign_in:
+    def after_line(
+        self, step: PlannedStep, line: Line, session: UserSession, result: CommandResult, numbers: Numbers
+    ) -> None:
+        if self._is_cut or step.is_sign_in or line.is_staging:
             return
-        self._signing_in.discard(seat.name)
+        self._signing_in.discard(session.name)
         self._pool.run(self._prepare(at_once=False))
         is_shown = VERBS[line.statement.keyword].asserts and not is_session_check(line.statement)
         if (is_shown or result.status is Status.FAILED) and not self._awaits_film:
             self._hold_from(time.monotonic())
 
-    def cut(self) -> None:
+    def after_script(self) -> None:
+        """Nothing later is filmed."""
         if self._is_cut:
             return
         self._is_cut = True
@@ -156,7 +160,7 @@ class Pacer:
             self._footage.ended = time.monotonic()
             self._pool.run(self._stop())
 
-    def finish(self) -> None:
+    def after_test(self) -> None:
         if self._is_finished:
             return
         self._is_finished = True
@@ -165,39 +169,39 @@ class Pacer:
         self._edit(self._footage)
 
     def _last_action(self) -> float:
-        return max((seat.stage.last_action_at for seat in self._seats.values()), default=0)
+        return max((session.last_action_at for session in self._sessions.values()), default=0)
 
     def _serve_hold(self) -> None:
         time.sleep(max(0.0, self._held_until - time.monotonic()))
 
-    def _set_up_camera(self, seat: Seat) -> None:
-        if seat.name not in self._cameras:
-            reel = self._footage.reels[seat.name] = FrameWriter(self._folder, f"frames/{len(self._cameras) + 1}")
-            self._cameras[seat.name] = Screencast(reel)
-        self._seats[seat.name] = seat
+    def _set_up_camera(self, session: UserSession) -> None:
+        if session.name not in self._cameras:
+            reel = self._footage.reels[session.name] = FrameWriter(self._folder, f"frames/{len(self._cameras) + 1}")
+            self._cameras[session.name] = Screencast(reel)
+        self._sessions[session.name] = session
 
     async def _prepare(self, *, at_once: bool) -> None:
         """Each camera rolls once its user is signed in, on a page that has settled."""
-        for name, seat in list(self._seats.items()):
-            stage, camera, secrets = seat.stage, self._cameras[name], self._secrets.needles()
-            if not stage.context or (self._style.show and name is not None and name not in self._style.show):
+        for name, session in list(self._sessions.items()):
+            camera, secrets = self._cameras[name], self._secrets.needles()
+            if not session.context or (self._style.show and name is not None and name not in self._style.show):
                 continue
-            camera.watch(stage.context)
+            camera.watch(session.context)
             if secrets != camera.scene["secrets"]:
                 camera.show(secrets=secrets)
-            if name in self._signing_in or seat.awaits_check:
+            if name in self._signing_in or session.awaits_check:
                 self._stop_one(name)
-            elif not self._awaits_film and not camera.is_rolling and _has_page(stage):
+            elif not self._awaits_film and not camera.is_rolling and _has_page(session):
                 if at_once:
                     await self._roll(camera)
                 elif name not in self._settling:
-                    self._settling[name] = asyncio.create_task(self._roll_when_settled(camera, stage))
+                    self._settling[name] = asyncio.create_task(self._roll_when_settled(camera, session))
             if at_once and camera.is_rolling and not camera.reel.stills:
                 await camera.await_frame()
 
-    async def _roll_when_settled(self, camera: Screencast, stage: Stage) -> None:
-        assert stage.context
-        inflight, began = stage.context.test.inflight, time.monotonic()
+    async def _roll_when_settled(self, camera: Screencast, session: UserSession) -> None:
+        assert session.context
+        inflight, began = session.context.test.inflight, time.monotonic()
         while (now := time.monotonic()) < began + _MAX_SETTLING_SECONDS:
             if not inflight.open and now > max(began, inflight.quiet_since) + _QUIET_SECONDS:
                 break
@@ -218,16 +222,16 @@ class Pacer:
             self._stop_one(name)
 
     async def _filming(self, ctx: CommandContext) -> tuple[Screencast, _Pacing] | None:
-        camera = self._cameras.get(ctx.stage.profile)
+        camera = self._cameras.get(ctx.session.name)
         # A page on which the target has been found has settled enough.
-        if camera and not camera.reel.stills and ctx.stage.profile in self._settling:
+        if camera and not camera.reel.stills and ctx.session.name in self._settling:
             began = time.monotonic()
             await self._roll(camera)
             await camera.await_frame()
             ctx.deadline += time.monotonic() - began
         return (camera, self._commands.setdefault(ctx, _Pacing())) if camera and camera.is_rolling else None
 
-    async def approach(self, ctx: CommandContext, point: Point) -> bool:
+    async def before_move(self, ctx: CommandContext, point: Point) -> bool:
         if not (filming := await self._filming(ctx)):
             return False
         camera, progress = filming
@@ -237,19 +241,19 @@ class Pacer:
         await _move(ctx, camera, point, milliseconds / 1000)
         return milliseconds > 0
 
-    async def dwell(self, ctx: CommandContext, *, will_press: bool) -> None:
+    async def after_move(self, ctx: CommandContext, *, will_click: bool) -> None:
         if (filming := await self._filming(ctx)) and not filming[1].has_dwelt:
             filming[1].has_dwelt = True
             await _pause(ctx, self._style.settle_ms / 1000)
-            if will_press:
+            if will_click:
                 filming[0].ask(lambda agent: agent.pulse_cursor(self._style.pulse_ms))
                 await _pause(ctx, self._style.pulse_ms / 1000)
 
-    async def follow(self, ctx: CommandContext, point: Point) -> None:
+    async def on_drag(self, ctx: CommandContext, point: Point) -> None:
         if filming := await self._filming(ctx):
             await _move(ctx, filming[0], point, _DRAG_STEP_SECONDS)
 
-    async def between_keys(self, ctx: CommandContext, *, is_secret: bool) -> None:
+    async def before_key(self, ctx: CommandContext, *, is_secret: bool) -> bool:
         if is_secret:
             # A page may echo what is typed, and a part of a secret cannot be recognised.
             for camera in list(self._cameras.values()):
@@ -257,6 +261,7 @@ class Pacer:
         elif (filming := await self._filming(ctx)) and (progress := filming[1]).keys < _MAX_PACED_KEYS:
             await _pause(ctx, progress.key_due - time.monotonic())
             progress.keys, progress.key_due = progress.keys + 1, time.monotonic() + self._style.key_ms / 1000
+        return True
 
 
 def _is_action(line: Line) -> bool:
@@ -274,9 +279,9 @@ def _opens_with_actions(step: PlannedStep, opening: Line) -> bool:
     return all(map(_is_action, filter(None, firsts)))
 
 
-def _has_page(stage: Stage) -> bool:
+def _has_page(session: UserSession) -> bool:
     with contextlib.suppress(BrowserError):
-        return stage.context is not None and stage.context.page.url != "about:blank"
+        return session.context is not None and session.context.page.url != "about:blank"
     return False
 
 

@@ -14,7 +14,7 @@ from PIL import Image
 
 from pytest_aite.browser import events
 from pytest_aite.browser.agent.client import Agent
-from pytest_aite.browser.agent.types import Json
+from pytest_aite.browser.agent_types import Json
 from pytest_aite.browser.context import Context
 from pytest_aite.browser.errors import BrowserError
 from pytest_aite.browser.page import Page

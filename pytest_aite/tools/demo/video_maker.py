@@ -43,16 +43,16 @@ _CRASHES = {Reason.CRASHED: "the page crashed", Reason.CONNECTION_LOST: "the bro
 
 
 class VideoMaker:
-    def __init__(self, setting: RunOptions, result: TestResult, ffmpeg: FFmpeg, *, keeps_frames: bool) -> None:
-        self._setting, self._result, self._ffmpeg, self._keeps_frames = setting, result, ffmpeg, keeps_frames
-        self._style, self._redact = setting.config.demo, setting.shared.secrets.redact
+    def __init__(self, options: RunOptions, result: TestResult, ffmpeg: FFmpeg, *, keeps_frames: bool) -> None:
+        self._options, self._result, self._ffmpeg, self._keeps_frames = options, result, ffmpeg, keeps_frames
+        self._style, self._redact = options.config.demo, options.worker.secrets.redact
         place = f"videos/{folder_name(result.id, result.file, len(result.earlier_attempts) + 1)}"
-        self._folder = setting.run_folder / place
+        self._folder = options.run_folder / place
         self._take = Take(test=result.id, name=result.name, folder=place, ffmpeg_version=ffmpeg.version)
         self._is_disk_full = False
 
-    def director(self) -> Pacer:
-        return Pacer(self._style, self._setting.shared.pool, self._setting.shared.secrets, self._folder, self.edit)
+    def pacer(self) -> Pacer:
+        return Pacer(self._style, self._options.worker.pool, self._options.worker.secrets, self._folder, self.edit)
 
     def edit(self, footage: Footage) -> None:
         """Its errors go into the result, so that they hide no failure of the test's."""
@@ -93,7 +93,7 @@ class VideoMaker:
         return None
 
     def _log(self, footage: Footage, began: float, ended: float) -> None:
-        take, profiles = self._take, list(self._setting.config.profiles)
+        take, profiles = self._take, list(self._options.config.profiles)
         take.failures += [VideoError(stage="test", message=trouble) for trouble in filter(None, [self._test_trouble()])]
         # The video opens on its first frame.
         began = min((at for reel in footage.reels.values() for at, _ in reel.stills[:1]), default=began)
@@ -157,8 +157,8 @@ class VideoMaker:
         if len(users) == MAX_USERS - 1:
             tiles.append(Tile(self._clip("nobody", [_NEUTRAL] * ticks_in(self._take.seconds)), None))
         if wanted:
-            pool = self._setting.shared.pool
-            launch, config = self._setting.launch_with_hosts(), self._setting.config
+            pool = self._options.worker.pool
+            launch, config = self._options.launch_with_hosts(), self._options.config
             own = (
                 LaunchOptions(find_chrome(None, config.chrome), chrome_arguments(config)) if launch.external else launch
             )

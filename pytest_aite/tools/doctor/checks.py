@@ -65,8 +65,8 @@ def examine(root: Path, chrome: str | None) -> Iterator[DoctorResult]:
     yield from _of_results(root / "results")
     if external := external_launch(config, root):
         yield _of_app(root, config, external)
-    with standalone_browser(root, config, LaunchOptions(""), None) as player:
-        yield from (_of_profile(player, name) for name in config.profiles)
+    with standalone_browser(root, config, LaunchOptions(""), None) as runner:
+        yield from (_of_profile(runner, name) for name in config.profiles)
     try:
         yield DoctorResult("FFmpeg", "ok", find_ffmpeg(config.demo.ffmpeg, root).version)
     except DemoError as error:
@@ -77,11 +77,11 @@ def examine(root: Path, chrome: str | None) -> Iterator[DoctorResult]:
 def _of_chrome(config: AiteConfig, launch: LaunchOptions) -> Iterator[DoctorResult]:
     with (
         tempfile.TemporaryDirectory(prefix="aite-") as folder,
-        standalone_browser(Path(folder), config, launch, None) as player,
+        standalone_browser(Path(folder), config, launch, None) as runner,
     ):
         Path(folder, "page.html").write_text(_PAGE, encoding="utf-8")
-        player.play([step_of(_TRIAL, "doctor.aite", 1, player.performer.linker, ())])
-        browser = player.performer.seat.chrome
+        runner.run_steps([step_of(_TRIAL, "doctor.aite", 1, runner.commands.linker, ())])
+        browser = runner.commands.session.browser
         chrome = browser and browser.driver
         assert isinstance(chrome, ChromiumBrowser)
         yield DoctorResult("Chrome", "ok", f"{chrome.version}, at {launch.program}")
@@ -102,7 +102,7 @@ def _of_chrome(config: AiteConfig, launch: LaunchOptions) -> Iterator[DoctorResu
         else:
             fix = "See chrome://policy, or use Chromium. Until then, a page that is being left cannot be read."
             yield DoctorResult("extension", "warn", "Chrome refuses it, so the agent is injected", fix)
-        if failed := next((command for _, command in player.result.failures()), None):
+        if failed := next((command for _, command in runner.result.failures()), None):
             yield DoctorResult(
                 "a click", "FAIL", headline(failed), "Try without chrome_args, and with a current Chrome."
             )
@@ -120,8 +120,8 @@ def _of_results(folder: Path) -> Iterator[DoctorResult]:
 
 def _of_app(root: Path, config: AiteConfig, launch: LaunchOptions) -> DoctorResult:
     try:
-        with standalone_browser(root, config, launch, config.base_url) as player:
-            player.performer.seats.open(player.performer.seat)
+        with standalone_browser(root, config, launch, config.base_url) as runner:
+            runner.commands.sessions.open(runner.commands.session)
             return DoctorResult("app", "ok", f"{launch.program} has a window")
     except LaunchError as error:
         return DoctorResult("app", "FAIL", error.cause, error.fix or _MEND_APP)
@@ -129,23 +129,23 @@ def _of_app(root: Path, config: AiteConfig, launch: LaunchOptions) -> DoctorResu
         return DoctorResult("app", "FAIL", str(error), _MEND_APP)
 
 
-def _of_profile(player: TestRunner, name: str) -> DoctorResult:
-    seat, part = player.performer.seats.of(name), f"profile {name}"
-    assert seat.folder
+def _of_profile(runner: TestRunner, name: str) -> DoctorResult:
+    session, part = runner.commands.sessions.of(name), f"profile {name}"
+    assert session.folder
     try:
-        lines = login_lines(player.performer, seat)
-        session = read_state(seat.folder).session
+        lines = login_lines(runner.commands, session)
+        state = read_state(session.folder).session
     except (LaunchError, ScriptError) as error:
         return DoctorResult(part, "FAIL", str(error), "Mend that file.")
-    if user := user_of(seat.folder):
+    if user := user_of(session.folder):
         return DoctorResult(part, "warn", f"it is in use by {user}", "Close that first.")
     values = (value for line in lines for value in line.statement.all_values())
     named = (one for value in values for one in value.references() if one.name in ("env", "secret"))
     if unset := sorted({name for one in named for name in one.fields[:1]} - os.environ.keys()):
         return DoctorResult(part, "warn", f"its login needs {', '.join(unset)}", "Set that in the environment.")
-    if seat.profile.login:
-        return DoctorResult(part, "ok", f"it signs in with {seat.profile.login}")
-    if seat.profile.account and session != "signed in":
-        text = f"it was {session} at its last check" if session else "it has not been seen signed in"
+    if session.profile.login:
+        return DoctorResult(part, "ok", f"it signs in with {session.profile.login}")
+    if session.profile.account and state != "signed in":
+        text = f"it was {state} at its last check" if state else "it has not been seen signed in"
         return DoctorResult(part, "warn", text, f"Sign in with: aite profile open {name}")
-    return DoctorResult(part, "ok", f"it was {session} at its last check" if session else "it needs no account")
+    return DoctorResult(part, "ok", f"it was {state} at its last check" if state else "it needs no account")

@@ -12,17 +12,21 @@ from pytest_aite.browser.agent.client import Agent
 from pytest_aite.browser.context import Context
 from pytest_aite.browser.errors import BrowserError
 from pytest_aite.config.defaults import MIN_LOAD_SECONDS
-from pytest_aite.engine.context.command import Locator
-from pytest_aite.engine.context.command_context import CommandContext, failure_for
-from pytest_aite.engine.context.failure import Failure
+from pytest_aite.engine.context.command_context import CommandContext
+from pytest_aite.engine.context.failure import Failure, failure_for
+from pytest_aite.engine.context.locator import Locator
+from pytest_aite.engine.context.observer import observer_of
+from pytest_aite.engine.context.outcome import Highlight
+from pytest_aite.engine.observers.audit.action_log import ActionLog
+from pytest_aite.engine.observers.audit.auditor import Auditor
 from pytest_aite.engine.observers.audit.idle import Reading, ask_at_length
 from pytest_aite.engine.observers.capture import take_screenshot
-from pytest_aite.engine.observers.drawing import Highlight, with_highlights
+from pytest_aite.engine.observers.drawing import with_highlights
 from pytest_aite.engine.runner.runner import TestRunner
+from pytest_aite.engine.standalone import run_command
 from pytest_aite.language.errors import ScriptError
-from pytest_aite.language.inline import step_of
 from pytest_aite.language.printer import string_literal
-from pytest_aite.results import CommandResult, Reason
+from pytest_aite.results import Reason
 from pytest_aite.tools.explore.kept_storage import KeptStorage
 from pytest_aite.tools.explore.request_filter import RequestFilter, Stopped
 from pytest_aite.tools.explore.scope import ExploreScope
@@ -47,42 +51,45 @@ def goto(url: str) -> str:
 
 
 @contextlib.contextmanager
-def closing_pages(player: TestRunner) -> Iterator[None]:
+def closing_pages(runner: TestRunner) -> Iterator[None]:
     """They are closed while the gate still judges what they send."""
-    performer = player.performer
+    commands = runner.commands
     try:
         yield
     finally:
-        for context in performer.seats.contexts():
-            performer.setting.shared.pool.run(context.driver.stop_sending())
-        performer.seats.close()
+        for context in commands.sessions.contexts():
+            commands.options.worker.pool.run(context.driver.stop_sending())
+        commands.sessions.close()
 
 
 class Actor:
-    def __init__(self, player: TestRunner, scope: ExploreScope, gate: RequestFilter) -> None:
+    def __init__(self, runner: TestRunner, scope: ExploreScope, gate: RequestFilter) -> None:
         """Raises LaunchError."""
-        self.player, self.scope, self.gate = player, scope, gate
-        self.performer = performer = player.performer
+        self.runner, self.scope, self.gate = runner, scope, gate
+        self.commands = commands = runner.commands
         self.played: list[str] = []
         """The commands since the browser was last clean."""
         self.kept_storage = KeptStorage()
-        self._pool, self.secrets = performer.setting.shared.pool, performer.setting.shared.secrets
-        performer.keeps_trail, performer.setting.trusts_named_hosts = True, False
-        performer.seat = performer.seats.of(performer.default_profile)
-        performer.seats.open(performer.seat)
+        self._pool, self.secrets = commands.options.worker.pool, commands.options.worker.secrets
+        commands.session = commands.sessions.of(commands.default_profile)
+        commands.sessions.open(commands.session)
         gate.hosts = self.context.hosts
         self.run(self._set_gate)
 
     @property
     def context(self) -> Context:
-        assert self.performer.stage.context
-        return self.performer.stage.context
+        assert self.commands.session.context
+        return self.commands.session.context
+
+    @property
+    def action_log(self) -> ActionLog:
+        return observer_of(self.commands.observers, Auditor).logs[self.commands.session]
 
     def run(self, work: Callable[[CommandContext], Awaitable[T]]) -> T:
         """Raises Stumble."""
 
         async def on_loop() -> T:
-            return await work(self.performer.reading())
+            return await work(self.commands.blank_context())
 
         try:
             return self._pool.run(on_loop())
@@ -106,15 +113,14 @@ class Actor:
         self._answer_dialogs()
 
     def _perform(self, command: str) -> None:
-        performer = self.performer
+        commands = self.commands
         self.played.append(command)
-        performer.timeout = 2 * MIN_LOAD_SECONDS if command.startswith(_LOADING_VERBS) else STEP_SECONDS
+        commands.test.timeout = 2 * MIN_LOAD_SECONDS if command.startswith(_LOADING_VERBS) else STEP_SECONDS
         try:
-            (line,) = step_of([command], "", 1, performer.linker, ()).lines
+            failure = run_command(commands, command).failure
         except (ScriptError, ValueError):
-            raise ActionFailed(command, Failure(Reason.NOT_FOUND, "no script can hold its words")) from None
-        performer.foresee([line])
-        if failure := performer.perform(line, CommandResult(file="", line=1, source="")):
+            failure = Failure(Reason.NOT_FOUND, "no script can hold its words")
+        if failure:
             raise ActionFailed(command, failure)
 
     def _answer_dialogs(self) -> None:
@@ -133,23 +139,22 @@ class Actor:
 
     def look(self, kind: type[Reading], linger: float = 0) -> Reading:
         """Raises Stumble."""
-        trail = self.performer.stage.trail
-        assert trail
+        action_log = self.action_log
         for _ in range(_MAX_DIALOGS):
             try:
-                return self.run(lambda ctx: trail.look(ctx, kind, linger=linger))
+                return self.run(lambda ctx: action_log.look(ctx, kind, linger=linger))
             except ActionFailed as failed_action:
                 if failed_action.failure.reason is not Reason.DIALOG:
                     raise
                 self._answer_dialogs()
-        return self.run(lambda ctx: trail.look(ctx, kind))
+        return self.run(lambda ctx: action_log.look(ctx, kind))
 
     def start_clean(self) -> None:
         """As a new test would find the browser, but still signed in. Raises Stumble."""
         with contextlib.suppress(ActionFailed):
             self._answer_dialogs()
         self.run(self._tidy)
-        self.performer.seats.begin_step("", continues=False)
+        self.commands.begin_step("")
         self.played = []
         self.gate.forget()
 
@@ -184,7 +189,9 @@ class Actor:
     def targets(self, elements: Iterable[int]) -> dict[int, str]:
         """Those for which there is none are left out. Raises Stumble."""
         ids = list(dict.fromkeys(elements))
-        found = self.ask(lambda agent: agent.targets_for(ids, self.performer.stage.testid_attribute)) if ids else []
+        found = (
+            self.ask(lambda agent: agent.targets_for(ids, self.commands.options.config.testid_attribute)) if ids else []
+        )
         locators = (levels and Locator(tuple(tuple(map(tuple, level)) for level in levels)) for levels in found)
         return {number: str(locator) for number, locator in zip(ids, locators, strict=True) if locator}
 

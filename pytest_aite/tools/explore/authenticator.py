@@ -68,7 +68,7 @@ class Authenticator:
         self.on_page: Callable[[], object] = lambda: None
         """Hears of each page of the first sign-in by a form."""
         self._driver, self._credentials = driver, credentials
-        self._profile = driver.performer.default_profile
+        self._profile = driver.commands.default_profile
         self._door = driver.scope.start
         self._times_again = 0
         driver.kept_storage.keeps_all = self._profile is not None
@@ -141,16 +141,16 @@ class Authenticator:
         return is_abroad or self.is_shut_out(glance) or any(map(leads_to_sign_in, glance.controls))
 
     def _by_profile(self) -> bool:
-        driver, seat = self._driver, self._driver.performer.seat
-        seat.has_signed_in = seat.has_had_session = seat.has_navigated = seat.is_checked = False
-        driver.performer.timeout = driver.performer.setting.timeout
-        driver.gate.is_playing_login = lambda: seat.has_signed_in
-        failed = open_page(driver.player, self._door)
+        driver, session = self._driver, self._driver.commands.session
+        session.has_signed_in = session.has_had_session = session.has_navigated = session.is_checked = False
+        driver.commands.test.timeout = driver.commands.options.timeout
+        driver.gate.is_playing_login = lambda: session.has_signed_in
+        failed = open_page(driver.runner, self._door)
         driver.gate.is_playing_login = lambda: False
         glance = None if failed else self._look()
         if glance and not self.is_shut_out(glance) and origin_of(glance.url) == origin_of(driver.scope.start):
             return True
-        if self._credentials and not seat.awaits_check:
+        if self._credentials and not session.awaits_check:
             return False
         cause = headline(failed) if failed else "it is signed out"
         raise ExploreError(f'the profile "{self._profile}" cannot be used: {cause}. See aite profile --help')

@@ -162,14 +162,16 @@ class ExploreCommand:
 
     def _explore(self) -> None:
         found, progress = self._found, self._progress
-        browser = standalone_browser(self._root, self._config, self._launch, progress.start, found.profile)
-        with contextlib.suppress(KeyboardInterrupt), browser as player, closing_pages(player):
-            secrets = player.performer.setting.shared.secrets
+        browser = standalone_browser(
+            self._root, self._config, self._launch, progress.start, found.profile, hosts_from_config=True, audits=True
+        )
+        with contextlib.suppress(KeyboardInterrupt), browser as runner, closing_pages(runner):
+            secrets = runner.commands.options.worker.secrets
             secrets.add(os.environ.get(progress.password_env or "", ""))
             finding_log = FindingLog(found, self._folder, secrets, progress.password_env)
             finding_log.on_finding = self._announce
             try:
-                explorer = Explorer(player, self._scope, self._catalogue, self._budgets, progress, finding_log)
+                explorer = Explorer(runner, self._scope, self._catalogue, self._budgets, progress, finding_log)
                 found.ended = explorer.explore(self._after_move)
             except (*ERRORS, ActionFailed) as error:
                 found.ended, found.error = Ending.ERROR, finding_log.shown(str(error))

@@ -37,7 +37,7 @@ _LINKS_OF_A_FAMILY = 100
 class Explorer:
     def __init__(
         self,
-        player: TestRunner,
+        runner: TestRunner,
         scope: ExploreScope,
         catalogue: Catalogue,
         budgets: Budgets,
@@ -48,11 +48,11 @@ class Explorer:
         self._scope, self._budgets, self._progress, self._logbook = scope, budgets, progress, finding_log
         self._gate = RequestFilter(scope, budgets.max_rate or (None if scope.is_local else _REMOTE_RATE))
         self._asked: Counter[str] = Counter()
-        setting = player.performer.setting
-        inspector = Inspector(catalogue, LinkChecker(self._may_ask, self._pace), setting.shared.root, setting.config)
+        options = runner.commands.options
+        inspector = Inspector(catalogue, LinkChecker(self._may_ask, self._pace), options.worker.root, options.config)
         progress.found.axe = f"{inspector.axe.version}, from {inspector.axe.origin}" if inspector.axe else None
-        self._driver = Actor(player, scope, self._gate)
-        progress.found.chrome_version = player.result.chrome_version
+        self._driver = Actor(runner, scope, self._gate)
+        progress.found.chrome_version = runner.result.chrome_version
         credentials = Credentials(progress.user_env, progress.password_env) if progress.password_env else None
         self._porter = Authenticator(self._driver, credentials)
         self._surveyor = StateAuditor(

@@ -94,7 +94,7 @@ class StateAuditor:
 
     def events(self, glance: PageSnapshot) -> Visit:
         async def read(ctx: CommandContext) -> Visit:
-            return self.inspector.events(ctx, PageFacts.model_construct(**dict(glance)))
+            return self.inspector.events(ctx, self.driver.action_log, PageFacts.model_construct(**dict(glance)))
 
         return self.driver.run(read)
 
@@ -133,7 +133,7 @@ class StateAuditor:
                 self.inspector.links.known.clear()
 
     def _visit(self, page: PageFacts, *, with_axe: bool) -> Visit:
-        return self.driver.run(lambda ctx: self.inspector.visit(ctx, page, with_axe=with_axe))
+        return self.driver.run(lambda ctx: self.inspector.visit(ctx, self.driver.action_log, page, with_axe=with_axe))
 
     def _note(self, attempt: Attempt, visit: Visit, *, has_picture: bool = True) -> None:
         visit.messages = [

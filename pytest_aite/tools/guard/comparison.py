@@ -6,6 +6,8 @@ import re
 from collections.abc import Iterator
 
 from pytest_aite.config import AiteConfig
+from pytest_aite.language.grammar import Trait
+from pytest_aite.language.verbs import has_trait
 from pytest_aite.support.urls import host_of
 from pytest_aite.tools.guard.configs import changed_config
 from pytest_aite.tools.guard.findings import ChangeKind, Quote, Weakening
@@ -90,7 +92,7 @@ def _hosts_of(suite: Suite) -> Iterator[tuple[str, Quote]]:
 
 
 def _host_named_by(move: OutlineLine) -> str | None:
-    if move.keyword not in ("start", "goto", "request"):
+    if not has_trait(move.keyword, Trait.OPENS_URL | Trait.SENDS_REQUEST):
         return None
     # Chrome drops tabs and line breaks from an address.
     address = re.sub(r"[\t\r\n]", "", move.meaning.rest[move.keyword == "request"][1]).strip().replace("\\", "/")

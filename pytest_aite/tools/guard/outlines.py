@@ -13,11 +13,11 @@ from urllib.parse import unquote
 from pytest_aite.config.defaults import DEFAULT_TIMEOUT, MIN_LOAD_SECONDS
 from pytest_aite.language import kinds
 from pytest_aite.language.cases import Case, Headers, cases_of
-from pytest_aite.language.grammar import TEXT_KEYS, Family
+from pytest_aite.language.grammar import TEXT_KEYS, Family, Trait
 from pytest_aite.language.linker import Linker, run_arguments, variable_set_by
 from pytest_aite.language.plan import Line, PlannedStep, plan
 from pytest_aite.language.tree import Script, Statement, Test
-from pytest_aite.language.verbs import VERBS
+from pytest_aite.language.verbs import VERBS, has_trait
 from pytest_aite.repair.keys import uses_in
 from pytest_aite.repair.locks import Entries
 from pytest_aite.results.fingerprints import Descriptor, Entry
@@ -244,7 +244,7 @@ class _Reader:
         scope.origins_read = set()
         whole = scope.meaning_of(statement, line.profile or self._case.headers.session)
         meaning, role, status = _without_folders(whole), _role_of(line, whole), statement.option("status")
-        if statement.keyword in ("start", "goto") and not own and timeout.value.replace(".", "").isdecimal():
+        if has_trait(statement.keyword, Trait.OPENS_URL) and not own and timeout.value.replace(".", "").isdecimal():
             least = Timeout(str(MIN_LOAD_SECONDS), is_default=timeout.is_default)
             timeout = timeout if float(timeout.value) > MIN_LOAD_SECONDS else least
         key = keys[max(keys)] if keys else None
@@ -300,7 +300,7 @@ class _Reader:
             digests += (files.digest(from_root(self._scope.read(one))) for one in values if one.kind is kinds.FILE)
             if schemas:
                 digests.append(digest_of_schema(files, from_root(paths[0]), schemas[0].partition("#")[2]))
-            elif meaning.keyword in ("start", "goto"):
+            elif has_trait(meaning.keyword, Trait.OPENS_URL):
                 digests += (files.digest_of_page(from_root(unquote(re.split("[?#]", one)[0]))) for one in paths)
             elif meaning.keyword == "request":
                 digests += (files.digest(from_root(one)) for one in paths)
@@ -320,7 +320,7 @@ def _as_anyone(meaning: Meaning) -> Meaning:
 
 def _files_of(meaning: Meaning) -> list[str]:
     values = [value for key, value in meaning.rest if not key]
-    is_page = meaning.keyword in ("start", "goto") and values[0].startswith("file:")
+    is_page = has_trait(meaning.keyword, Trait.OPENS_URL) and values[0].startswith("file:")
     return [values[0].removeprefix("file:")] if is_page else values if meaning.keyword == "upload" else []
 
 

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from pytest_aite.language.grammar import Trait
+from pytest_aite.language.verbs import verbs_with
 from pytest_aite.tools.guard.alignment import align
 from pytest_aite.tools.guard.outlines import Outline, OutlineLine, Stretch
 
-FILLING = ("type", "select", "check", "uncheck", "upload")
+FILLING = verbs_with(Trait.FILLS)
 
 
 class Pairing:

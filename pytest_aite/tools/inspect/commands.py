@@ -15,11 +15,14 @@ from pytest_aite.config import ConfigError, checked_base_url, chrome_arguments, 
 from pytest_aite.drivers.chromium.finding import find_chrome
 from pytest_aite.engine.commands.runner import CommandRunner
 from pytest_aite.engine.context.failure import Failure
-from pytest_aite.engine.standalone import SETTLE, opening_of, standalone_browser
+from pytest_aite.engine.context.observer import observer_of
+from pytest_aite.engine.context.outcome import Outcome
+from pytest_aite.engine.observers.diagnosis import Diagnoser
+from pytest_aite.engine.standalone import SETTLE, opening_of, read_snapshot, standalone_browser
 from pytest_aite.language import kinds
 from pytest_aite.language.errors import ScriptError
 from pytest_aite.language.inline import step_of
-from pytest_aite.results import CommandResult, Reason
+from pytest_aite.results import Reason
 from pytest_aite.results.diagnosis import Diagnosis
 from pytest_aite.support.credentials import redact_urls
 from pytest_aite.support.errors import UserError
@@ -27,26 +30,32 @@ from pytest_aite.support.text import printable
 
 
 def snapshot_lines(url: str | None, base_url: str | None, viewport: str | None, chrome: str | None) -> list[str]:
-    with _browser(base_url, chrome) as performer:
-        if not url and not performer.setting.launch().external:
+    with _browser(base_url, chrome) as commands:
+        if not url and not commands.options.launch().external:
             raise UserError("give an address, a path on the base URL, or an HTML file")
         if viewport:
-            performer.seats.set_viewport(kinds.VIEWPORT.read(viewport))
-        failed = _open(performer, url)
-        if failed and failed.reason is not Reason.TIMEOUT:
+            commands.sessions.set_viewport(kinds.VIEWPORT.read(viewport))
+        failed = _open(commands, url).result
+        if failed.reason not in (None, Reason.TIMEOUT):
             raise UserError(printable(f"{failed.reason}: {failed.message}"))
         try:
-            return [printable(line) for line in performer.read_snapshot()]
+            return [
+                printable(line)
+                for line in read_snapshot(
+                    commands,
+                )
+            ]
         except Failure as failure:
             raise UserError(printable(f"{failure.reason}: {redact_urls(failure.message)}")) from None
 
 
 def diagnosis_of(url: str, base_url: str | None, chrome: str | None) -> Diagnosis:
-    with _browser(base_url, chrome) as performer:
-        failed = _open(performer, url)
-        if failed and failed.reason is Reason.NOT_ALLOWED and failed.url == "about:blank":
+    with _browser(base_url, chrome) as commands:
+        failed = (outcome := _open(commands, url)).result
+        if failed.reason is Reason.NOT_ALLOWED and failed.url == "about:blank":
             raise UserError(printable(failed.message or ""))
-        return performer.examine()
+        commands.note_hang(outcome)
+        return observer_of(commands.observers, Diagnoser).of_page(outcome)
 
 
 @contextlib.contextmanager
@@ -58,26 +67,27 @@ def _browser(base_url: str | None, chrome: str | None) -> Iterator[CommandRunner
         launch = external or LaunchOptions(find_chrome(chrome, config.chrome), chrome_arguments(config))
         with standalone_browser(
             here, config, launch, checked_base_url(base_url) if base_url else config.base_url
-        ) as player:
-            yield player.performer
+        ) as runner:
+            yield runner.commands
     except (ConfigError, LaunchError, ScriptError, ValueError) as error:
         raise UserError(error) from None
 
 
-def _open(performer: CommandRunner, url: str | None) -> CommandResult | None:
-    """The command that failed, if one did."""
+def _open(commands: CommandRunner, url: str | None) -> Outcome:
+    """That of the command that failed, or else of the last."""
     address = f"file:{quote(url)}" if url and os.path.isfile(url) else url  # noqa: PTH113 - takes any text.
     if address and re.match(r"(localhost|[\w-]+(\.[\w-]+)+|\[[\w:]+\]):\d+(/|$)", address):
         address = f"http://{address}"
-    step = step_of([opening_of(address), SETTLE], "<url>", 1, performer.linker, ())
-    performer.foresee(step.lines)
+    step = step_of([opening_of(address), SETTLE], "<url>", 1, commands.linker, ())
+    commands.prepare(step.lines)
     for line in step.lines:
-        result = CommandResult(file=line.file, line=1, source=line.statement.source)
-        if failure := performer.perform(line, result):
-            if failure.is_of_script:
-                raise UserError(printable(result.message or ""))
-            if result.reason is Reason.PRE_STATE:
-                hint = "begin it with http://, or give --base-url"
-                raise UserError(f"{printable(url or '')} is no file and no address: {hint}")
-            return result
-    return None
+        outcome = commands.run(line)
+        if outcome.failure and outcome.failure.is_of_script:
+            raise UserError(printable(outcome.result.message or ""))
+        if outcome.result.reason is Reason.PRE_STATE:
+            raise UserError(
+                f"{printable(url or '')} is no file and no address: begin it with http://, or give --base-url"
+            )
+        if outcome.failure:
+            break
+    return outcome

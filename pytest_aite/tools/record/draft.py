@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from pytest_aite.engine.context.command import Locator
+from pytest_aite.engine.context.locator import Locator
 from pytest_aite.language.printer import string_literal
 from pytest_aite.language.sessions import SESSION_CHECK
 from pytest_aite.support.credentials import is_credential_name

@@ -13,7 +13,7 @@ from datetime import UTC, datetime
 from urllib.parse import parse_qsl, urlsplit
 
 from pytest_aite.browser import events
-from pytest_aite.browser.agent.types import Json
+from pytest_aite.browser.agent_types import Json
 from pytest_aite.results.records import API_TYPES, HARMLESS_HEADERS, ResourceType
 from pytest_aite.support.credentials import HIDDEN, is_credential_name, redact_text, redact_urls
 

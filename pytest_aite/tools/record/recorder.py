@@ -11,7 +11,7 @@ from collections.abc import Awaitable, Callable
 from pytest_aite.browser import events
 from pytest_aite.browser.agent.client import Agent
 from pytest_aite.browser.agent.messages import AgentEvent
-from pytest_aite.browser.agent.types import Json
+from pytest_aite.browser.agent_types import Json
 from pytest_aite.browser.driver import FileChooserOpened, FileInput
 from pytest_aite.browser.errors import BrowserError
 from pytest_aite.browser.page import Page
@@ -31,13 +31,13 @@ Work = Callable[[], Awaitable[None] | None]
 
 
 class Recorder:
-    def __init__(self, performer: CommandRunner, store: Store) -> None:
+    def __init__(self, commands: CommandRunner, store: Store) -> None:
         """The performer has opened the first page."""
-        self._performer, self._store, self._context = performer, store, performer.reading().context
+        self._commands, self._store, self._context = commands, store, commands.blank_context().context
         self._began = time.monotonic()
-        self._scribe = DraftWriter(store.draft, self._reading, store.script.parent, performer.setting.base_url)
+        self._scribe = DraftWriter(store.draft, self._reading, store.script.parent, commands.options.base_url)
         self._camera = SnapshotTaker(store, self._reading, self._clock)
-        self._toolbar = Toolbar(store, performer.setting.config.testid_attribute)
+        self._toolbar = Toolbar(store, commands.options.config.testid_attribute)
         self._queue: list[tuple[float, Work]] = []
         self._shown: dict[Agent, Json] = {}
         self._closed: set[Page] = set()
@@ -50,7 +50,7 @@ class Recorder:
         return time.monotonic() - self._began
 
     def _reading(self) -> CommandContext:
-        ctx = self._performer.reading()
+        ctx = self._commands.blank_context()
         ctx.timeout = _READING_SECONDS
         ctx.restart_clock()
         return ctx

@@ -50,20 +50,20 @@ class RecordOptions:
 def recording(order: RecordOptions) -> Iterator[tuple[CommandRunner, Recorder, Store]]:
     """All is saved on leaving, for whatever reason. Raises RecordingError, LaunchError or OSError."""
     launch = dataclasses.replace(order.launch, records=True, arguments=(_WINDOW, *order.launch.arguments))
-    with standalone_browser(order.root, order.config, launch, order.base_url, order.profile) as player:
-        performer = player.performer
-        if failed := open_page(player, order.url):
+    with standalone_browser(order.root, order.config, launch, order.base_url, order.profile) as runner:
+        commands = runner.commands
+        if failed := open_page(runner, order.url):
             raise RecordingError(f"the page cannot be opened: {headline(failed)}")
         url = order.url or ""
         draft = Draft(relative_to(order.base_url, url) if "://" in url else url, order.profile)
         draft.note_address(url)
         draft.checks_session = order.profile in order.config.with_account
         script = create_file(order.folder, slug_of(order.name), ".draft.aite", draft.script().encode())
-        shown = redact_urls(performer.stage.asked_url or performer.reading().page.url)
+        shown = redact_urls(commands.session.asked_url or commands.blank_context().page.url)
         recorded = Recording(url=shown, app=order.app, started=datetime.now(UTC).replace(microsecond=0))
         store = Store(draft, script, order.root / RECORDINGS / new_run_id(), recorded)
         try:
-            with performer.seats.person_in_control():
-                yield performer, Recorder(performer, store), store
+            with commands.sessions.person_in_control():
+                yield commands, Recorder(commands, store), store
         finally:
             store.save_all()

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 from PIL import Image
 
-from pytest_aite.browser.agent.types import Json
+from pytest_aite.browser.agent_types import Json
 from pytest_aite.tools.record.draft import UseCaseSpan
 from pytest_aite.tools.record.store import Store
 

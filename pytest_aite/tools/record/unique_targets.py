@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from pytest_aite.browser.agent.client import Agent
 from pytest_aite.browser.errors import AgentGone, BrowserError
-from pytest_aite.engine.context.command import Locator
 from pytest_aite.engine.context.command_context import CommandContext
 from pytest_aite.engine.context.failure import Failure, RetryLater
+from pytest_aite.engine.context.locator import Locator
 from pytest_aite.engine.locators.readiness import Readiness
 from pytest_aite.engine.locators.search import Query, QueryResult, search_as_it_is
 from pytest_aite.tools.record.models import Levels, UserAction

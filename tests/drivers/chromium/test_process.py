@@ -22,7 +22,7 @@ REPORTER = """
 import pathlib
 
 def pytest_aite_step_finished(item):
-    scratch = item.funcargs["aite"]._player.performer.seat.chrome.driver.process.scratch
+    scratch = item.funcargs["aite"]._runner.commands.session.browser.driver.process.scratch
     pathlib.Path("scratch.partial").write_text(str(scratch))
     pathlib.Path("scratch.partial").rename("scratch")
 """

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pytest_aite.browser.network.rewriting import Rewrite
-from pytest_aite.engine.observers.drawing import RED
+from pytest_aite.engine.context.outcome import RED
 from pytest_aite.language.expectations import altered, expected_texts
 from tests.helpers.project import AITE, ROOT
 from tests.report.test_outputs import drawn_in

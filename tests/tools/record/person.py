@@ -13,24 +13,23 @@ from pytest_aite.config import chrome_arguments, load_config
 from pytest_aite.drivers.chromium.finding import find_chrome
 from pytest_aite.drivers.chromium.keyboard import key_events
 from pytest_aite.engine.actions.input.actionability import Actionability, find_element
-from pytest_aite.engine.context.command import NO_COMMAND, Locator
-from pytest_aite.engine.context.command_context import CommandContext
+from pytest_aite.engine.context.command import NO_COMMAND
+from pytest_aite.engine.context.locator import Locator
 from pytest_aite.language.statements import parse_target
-from pytest_aite.results import CommandResult
 from pytest_aite.tools.record.session import RecordOptions, recording
 
 
 class Person:
-    def __init__(self, performer, recorder, store):
-        self.performer, self.recorder, self.store = performer, recorder, store
-        self.context = performer.stage.context
+    def __init__(self, commands, recorder, store):
+        self.commands, self.recorder, self.store = commands, recorder, store
+        self.context = commands.session.context
         self.page = self.context.page
 
     def run(self, work):
         async def bounded():
             return await asyncio.wait_for(work() if callable(work) else work, 60)
 
-        return self.performer.setting.shared.pool.run(bounded())
+        return self.commands.options.worker.pool.run(bounded())
 
     def until(self, condition):
         deadline = time.monotonic() + 30
@@ -43,8 +42,8 @@ class Person:
             time.sleep(0.02)
 
     def point_at(self, target):
-        call = CommandContext(self.performer.stage, NO_COMMAND, 30, CommandResult(file="", line=0, source=""))
-        locator = Locator.of(parse_target(target), self.performer.variables)
+        call = self.commands.blank_context().for_another(NO_COMMAND, 30)
+        locator = Locator.of(parse_target(target), self.commands.variables.read)
 
         async def find():
             self.context.visit(self.page)

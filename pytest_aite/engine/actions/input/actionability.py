@@ -5,14 +5,14 @@ from __future__ import annotations
 import time
 from dataclasses import dataclass
 
-from pytest_aite.browser.agent.types import Alignment, Choice, Facts, HitPoints
+from pytest_aite.browser.agent_types import Alignment, Choice, Facts, HitPoints
 from pytest_aite.browser.errors import AgentGone
 from pytest_aite.browser.input import Button, Point
 from pytest_aite.browser.page import Page
 from pytest_aite.engine.actions.input.receipt import InputReceipt, after_input, before_action
-from pytest_aite.engine.context.command import Locator
 from pytest_aite.engine.context.command_context import CommandContext
 from pytest_aite.engine.context.failure import Failure, RetryLater
+from pytest_aite.engine.context.locator import Locator
 from pytest_aite.engine.locators.fingerprinting import note_resolved
 from pytest_aite.engine.locators.lookup import only_match
 from pytest_aite.engine.locators.readiness import Readiness, readable_page
@@ -62,7 +62,7 @@ async def find_element(ctx: CommandContext, locator: Locator, *read: str, needs_
     result = await search(ctx, query, Readiness.NAVIGATED)
     if not result.count() and not ctx.has_scrolled_to_hidden and not ctx.command.statement.says("optional"):
         ctx.has_scrolled_to_hidden = True
-        await ctx.await_picture()
+        await ctx.notify(lambda observer: observer.before_page_change(ctx))
         await ctx.answer(result.top.agent.scroll_towards_hidden(result.top.search))
     match = only_match(ctx, result)
     await settle_new_document(ctx, match.view.agent)
@@ -70,8 +70,7 @@ async def find_element(ctx: CommandContext, locator: Locator, *read: str, needs_
         await note_resolved(ctx, result)
     if needs_enabled and not match["enabled"]:
         raise RetryLater(Reason.NOT_ENABLED, f"{locator} is disabled")
-    if ctx.stage.trail:
-        await ctx.stage.trail.note_target(ctx, match.view.agent, match["id"])
+    await ctx.notify(lambda observer: observer.on_element(ctx, match.view.agent, match["id"]))
     among = sum(view.answer["counts"][-1] for view in result.top.walk())
     return ElementHandle(str(locator), result.page, match.view, {**match.facts, "among": among})
 
@@ -124,13 +123,11 @@ class Actionability:
     ) -> None:
         ctx = self._ctx
         aim, point = await self.find_point(chosen, is_for_keys=is_for_keys)
-        presenter = ctx.stage.presenter
-        if presenter and await presenter.approach(ctx, point):
+        if await ctx.notify(lambda observer: observer.before_move(ctx, point)):
             aim, point = await self.find_point(chosen, is_for_keys=is_for_keys)
-            await presenter.approach(ctx, point)
+            await ctx.notify(lambda observer: observer.before_move(ctx, point))
         await ctx.answer(chosen.page.mouse.move(point))
-        if presenter:
-            await presenter.dwell(ctx, will_press=clicks > 0)
+        await ctx.notify(lambda observer: observer.after_move(ctx, will_click=clicks > 0))
         choice, origin = chosen.choice(is_for_keys=is_for_keys), aim.top["origins"][0]
 
         async def await_stable() -> str:
@@ -168,7 +165,9 @@ class Actionability:
         """Raises NotYet only if no press reached the page."""
         ctx, mouse = self._ctx, chosen.page.mouse
         if button == "left" and releases:
-            await ctx.require_leave_to_press(chosen.view.agent, chosen.facts["id"])
+            await ctx.notify(
+                lambda observer: observer.before_activation(ctx, chosen.view.agent, chosen.facts["id"], is_key=False)
+            )
         with InputReceipt(ctx, chosen.page, chosen.view.agent) as receipt:
             await self.wait_until_actionable(chosen, clicks=times, token=receipt.token)
             await before_action(ctx)
@@ -202,7 +201,7 @@ class Actionability:
         return _PointsOnPage(local, top, tuple(places))
 
     async def scroll(self, chosen: ElementHandle, alignment: Alignment) -> None:
-        await self._ctx.await_picture()
+        await self._ctx.notify(lambda observer: observer.before_page_change(self._ctx))
         self._scrolled_at = time.monotonic()
         await scroll_into_view(self._ctx, chosen.view, chosen.facts["id"], alignment)
         top = chosen.page.frames.main.agent

@@ -55,13 +55,13 @@ async def require_held(
         return False
 
     subject = (chosen.view.agent.name, chosen.facts["id"])
-    ctx.stage.rechecks = [one for one in ctx.stage.rechecks if one.subject != subject]
+    ctx.rechecks[:] = [one for one in ctx.rechecks if one.subject != subject]
     loading = ctx.context.test.inflight.loading
     ended = loading.ended
     await ctx.retry(lambda: attempt(ctx))
     if again():
         after_typing = functools.partial(recheck, judge=lasting) if lasting else None
-        ctx.stage.rechecks.append(Recheck(ctx, recheck, Due.NEXT_ACTION, subject, is_explained, after_typing))
+        ctx.rechecks.append(Recheck(ctx, recheck, Due.NEXT_ACTION, subject, is_explained, after_typing))
 
 
 def _is_loading(ctx: CommandContext, chosen: ElementHandle) -> bool:

@@ -93,9 +93,8 @@ async def before_action(ctx: CommandContext) -> None:
     """Call this as late as can be before an action takes effect."""
     if ctx.has_acted:
         return
-    await ctx.await_picture()
-    if ctx.stage.trail:
-        await ctx.stage.trail.note_start(ctx)
+    await ctx.notify(lambda observer: observer.before_page_change(ctx))
+    await ctx.notify(lambda observer: observer.before_input(ctx))
     remembered = {}
     for locator in ctx.to_remember:
         try:
@@ -104,10 +103,10 @@ async def before_action(ctx: CommandContext) -> None:
             if isinstance(error, RetryLater) and ctx.page.url != "about:blank" and ctx.time_left:
                 raise
             remembered[locator] = []
-    ctx.stage.texts_before_action = remembered
-    if ctx.stage.context:
+    ctx.session.texts_before_action = remembered
+    if ctx.session.context:
         ctx.context.test.inflight.loading.note_action()
-    ctx.stage.last_action_began_at = ctx.stage.last_action_at = time.monotonic()
+    ctx.session.last_action_began_at = ctx.session.last_action_at = time.monotonic()
 
 
 async def after_input(ctx: CommandContext, page: Page, agent: Agent | None = None) -> None:
@@ -120,4 +119,4 @@ async def after_input(ctx: CommandContext, page: Page, agent: Agent | None = Non
 
     with contextlib.suppress(DialogOpen, PageClosed, ProtocolError, NoAnswer, AgentGone):
         await ctx.answer_unless(lambda: page.frames.main.pending_url or is_navigating(), barrier, page)
-    ctx.stage.last_action_at = time.monotonic()
+    ctx.session.last_action_at = time.monotonic()

@@ -7,7 +7,7 @@ import contextlib
 from collections.abc import Awaitable, Callable
 
 from pytest_aite.browser.agent.client import Agent
-from pytest_aite.browser.agent.types import FieldChange
+from pytest_aite.browser.agent_types import FieldChange
 from pytest_aite.browser.errors import AgentGone
 from pytest_aite.browser.input import Stroke
 from pytest_aite.browser.page import Page
@@ -81,9 +81,8 @@ class TextInput:
                 sent = 0
                 while sent < len(self.left):
                     strokes = self._next_strokes(sent)
-                    if ctx.stage.presenter:
+                    if await ctx.notify(lambda observer: observer.before_key(ctx, is_secret=self.is_secret)):
                         strokes = strokes[:1]
-                        await ctx.stage.presenter.between_keys(ctx, is_secret=self.is_secret)
                     await receipt.handled(page.driver.send_input(strokes))
                     sent += len(strokes)
                     if receipt.refusal or receipt.is_cut_short or not agent.is_linked:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from pytest_aite.browser.agent.types import FieldState
+from pytest_aite.browser.agent_types import FieldState
 from pytest_aite.browser.input import SELECT_ALL_MODIFIER, Stroke
 from pytest_aite.engine.actions.input.actionability import ElementHandle
 from pytest_aite.engine.actions.input.text_input import TextInput
@@ -31,7 +31,7 @@ class TypedField:
             return None
         self.is_code = field["is_code"]
         if self._is_secret and len(value) >= MIN_SECRET_LENGTH and value != self._before:
-            ctx.stage.secrets.add(value)
+            ctx.secrets.add(value)
         ctx.result.value = HIDDEN if self._is_secret else value
         return field
 

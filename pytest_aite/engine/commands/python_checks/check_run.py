@@ -15,9 +15,9 @@ from typing import Any
 
 from pytest_aite.checks.process import CheckProcess
 from pytest_aite.checks.registry import CheckRegistry, Refusal
+from pytest_aite.engine.context.command_context import CommandContext
 from pytest_aite.engine.context.failure import Failure, SessionFault
-from pytest_aite.engine.context.sessions import Seat
-from pytest_aite.engine.values.variables import Variables
+from pytest_aite.engine.context.variables import Variables
 from pytest_aite.language import kinds
 from pytest_aite.language.errors import LineError
 from pytest_aite.language.printer import string_literal
@@ -42,14 +42,14 @@ class Source:
     """The names of a conftest's or a plugin's module, which may import its neighbours."""
 
 
-def source_of(name: str, shelf: CheckRegistry, contributed: dict[str, Callable[..., object]]) -> Source:
+def source_of(name: str, registry: CheckRegistry, contributed: dict[str, Callable[..., object]]) -> Source:
     """Raises Failure."""
     try:
         if name not in contributed:
-            return Source(shelf.file_of(name), shelf.reviewed_source(name))
+            return Source(registry.file_of(name), registry.reviewed_source(name))
         function = contributed[name]
-        if name in shelf.names():
-            raise Refusal(f"both {shelf.file_of(name)} and pytest_aite_checks give this check: keep one")
+        if name in registry.names():
+            raise Refusal(f"both {registry.file_of(name)} and pytest_aite_checks give this check: keep one")
         if not inspect.isfunction(function) or function.__globals__.get(function.__qualname__) is not function:
             raise Refusal(
                 f"pytest_aite_checks must give a module's own function for {name}, for another process to find"
@@ -62,8 +62,8 @@ def source_of(name: str, shelf: CheckRegistry, contributed: dict[str, Callable[.
 
 
 class CheckRun:
-    def __init__(self, name: str, seat: Seat, variables: Variables, perform: Perform) -> None:
-        self._name, self._seat, self._variables, self._perform = name, seat, variables, perform
+    def __init__(self, name: str, ctx: CommandContext, variables: Variables, perform: Perform) -> None:
+        self._name, self._ctx, self._variables, self._perform = name, ctx, variables, perform
         self._deadline = time.monotonic() + _START_SECONDS
 
     def run(self, source: Source, args: dict[str, str], timeout: float) -> None:
@@ -75,14 +75,14 @@ class CheckRun:
             "globals": source.module or {},
             "paths": sys.path if source.module else [],
             "args": args,
-            "profile": self._seat.name,
-            "account": self._seat.profile.account,
+            "profile": self._ctx.session.name,
+            "account": self._ctx.session.profile.account,
         }
         process = CheckProcess()
         try:
             self._converse(process, order, timeout)
         except Failure as failure:
-            printed = self._seat.stage.secrets.redact(process.output()).splitlines()[-_MAX_PRINTED_LINES:]
+            printed = self._ctx.secrets.redact(process.output()).splitlines()[-_MAX_PRINTED_LINES:]
             failure.message += "".join(["\nIt printed:", *(f"\n  {line}" for line in printed)]) if printed else ""
             raise
         finally:

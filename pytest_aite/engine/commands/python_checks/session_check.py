@@ -8,9 +8,9 @@ import time
 from dataclasses import dataclass
 
 from pytest_aite.browser.errors import BrowserError
-from pytest_aite.engine.context.command import Locator
 from pytest_aite.engine.context.command_context import CommandContext
 from pytest_aite.engine.context.failure import Failure, RetryLater, SessionFault
+from pytest_aite.engine.context.locator import Locator
 from pytest_aite.engine.locators.readiness import Readiness
 from pytest_aite.engine.locators.search import Query, search
 from pytest_aite.results import Reason
@@ -134,7 +134,9 @@ async def _offers_way_out(ctx: CommandContext) -> bool:
 
 async def _accounts_shown(ctx: CommandContext, claimed: ExpectedAccount) -> list[str]:
     """Never the whole page, on which another person's feed or history may name the account."""
-    by_id = ", ".join(f'[{ctx.stage.testid_attribute.replace(":", chr(92) + ":")}="{name}"]' for name in _ACCOUNT_IDS)
+    by_id = ", ".join(
+        f'[{ctx.options.config.testid_attribute.replace(":", chr(92) + ":")}="{name}"]' for name in _ACCOUNT_IDS
+    )
     said = "Signed in as", "Logged in as"
     places = [_one(("css", by_id)), *(_one(("text~i", words)) for words in said), _one(("role", "banner"))]
     for place in [claimed.place] if claimed.place else places:

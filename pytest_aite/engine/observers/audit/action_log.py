@@ -19,8 +19,8 @@ from pytest_aite.diagnosis.relevance import THROWN
 from pytest_aite.engine.context.command_context import CommandContext
 from pytest_aite.engine.context.failure import Failure
 from pytest_aite.engine.observers.audit.idle import LOADING_SECONDS, IdleWaiter, Reading, read
-from pytest_aite.language.grammar import Family
-from pytest_aite.language.verbs import VERBS
+from pytest_aite.language.grammar import Family, Trait
+from pytest_aite.language.verbs import VERBS, has_trait
 from pytest_aite.results.records import ResourceType
 from pytest_aite.support.secrets import HIDDEN
 
@@ -63,9 +63,11 @@ class ActionLog:
             self._context = ctx.context
             ctx.context.test.page_listeners.append(self._hear)
         latest, self._latest = self._latest, None
-        if keyword in ("start", "goto"):
+        if has_trait(keyword, Trait.OPENS_URL):
             self.steps, self.since, self.frozen_for, self._open = [], time.monotonic(), 0, None
-        elif (family in (Family.INPUT, Family.NAVIGATION) or keyword.endswith("Tab")) and ctx.page.url != "about:blank":
+        elif (
+            family in (Family.INPUT, Family.NAVIGATION) or has_trait(keyword, Trait.SWITCHES_TAB)
+        ) and ctx.page.url != "about:blank":
             # A page that cannot be read is for the command itself to complain of.
             with contextlib.suppress(Failure, BrowserError):
                 is_fresh = latest and time.monotonic() - latest[0] < _FRESH_SECONDS
@@ -97,7 +99,7 @@ class ActionLog:
 
         def is_early(reading: PageSnapshot) -> bool:
             self._noted(reading)
-            elapsed = time.monotonic() - ctx.stage.last_action_at
+            elapsed = time.monotonic() - ctx.session.last_action_at
             return bool(pending and elapsed < REACTION_SECONDS and _seems_idle(self._outcome(pending, reading)))
 
         self._open = pending
@@ -108,7 +110,7 @@ class ActionLog:
             self._open = pending if ctx.context.dialogs else None
         if pending:
             self.steps = [*self.steps[-_MAX_STEPS:], self._outcome(pending, reading)]
-        if (left := ctx.stage.last_action_at + linger - time.monotonic()) > 0:
+        if (left := ctx.session.last_action_at + linger - time.monotonic()) > 0:
             await asyncio.sleep(left)
             reading = await self.rest.await_idle(ctx, kind, seconds=seconds, is_early=lambda reading: False)
         self._latest = (time.monotonic(), self._noted(reading))
@@ -148,14 +150,14 @@ class ActionLog:
 
 def _has_acted(ctx: CommandContext) -> bool:
     """`check` leaves a checked box alone, and an optional click may be skipped."""
-    return ctx.has_acted or not ctx.is_input or ctx.command.statement.keyword in ("hover", "scroll", "upload")
+    return ctx.has_acted or not ctx.is_input or has_trait(ctx.command.statement.keyword, Trait.HAS_NO_RECEIPT)
 
 
 def _value_of(ctx: CommandContext) -> str:
     if ctx.command.statement.keyword == "press":
         return str(ctx.command.values[0].key)
     value = next(iter(ctx.command.values), "")
-    return HIDDEN if ctx.stage.secrets.are_in(str(value)) else str(value)
+    return HIDDEN if ctx.secrets.are_in(str(value)) else str(value)
 
 
 def _seems_idle(step: Action) -> bool:

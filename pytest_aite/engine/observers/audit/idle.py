@@ -16,7 +16,7 @@ from pytest_aite.engine.context.command_context import CommandContext
 from pytest_aite.engine.context.failure import RetryLater
 from pytest_aite.engine.locators.readiness import Readiness, top_agent
 from pytest_aite.engine.locators.search import Query, search
-from pytest_aite.results import CommandResult, Reason
+from pytest_aite.results import Reason
 from pytest_aite.support.url_purposes import is_meant_to_stay_open
 
 T = TypeVar("T")
@@ -53,9 +53,7 @@ class IdleWaiter:
         self, ctx: CommandContext, kind: type[Reading], *, seconds: float, is_early: Callable[[Reading], bool]
     ) -> Reading:
         """`seconds` is how long loading may take. Raises Failure or BrowserError."""
-        waiting = CommandContext(
-            ctx.stage, NO_COMMAND, max(seconds, MIN_LOAD_SECONDS) + 1, CommandResult(file="", line=0, source="")
-        )
+        waiting = ctx.for_another(NO_COMMAND, max(seconds, MIN_LOAD_SECONDS) + 1)
         began = time.monotonic()
 
         async def attempt() -> Reading:
@@ -64,7 +62,7 @@ class IdleWaiter:
             inflight, now, here = ctx.context.test.inflight, time.monotonic(), ctx.page.url
             loading = {one.url for one in inflight.open.values() if not is_meant_to_stay_open(one.url)}
             self._wait_for(loading, now - began < seconds)
-            if now - ctx.stage.last_action_at < _QUIET_SECONDS:
+            if now - ctx.session.last_action_at < _QUIET_SECONDS:
                 raise RetryLater(Reason.TIMEOUT, "the page has not come to rest", retry_in=_POLL_SECONDS)
             if min(still, now - inflight.quiet_since) < _QUIET_SECONDS:
                 since = max(began, inflight.quiet_since) if now - began < seconds else began

@@ -16,6 +16,7 @@ from pytest_aite.browser.errors import AgentError
 from pytest_aite.config import AiteConfig
 from pytest_aite.engine.context.command_context import CommandContext
 from pytest_aite.engine.locators.readiness import top_agent
+from pytest_aite.engine.observers.audit.action_log import ActionLog
 from pytest_aite.engine.observers.audit.axe import Axe, find_axe
 from pytest_aite.engine.observers.audit.idle import LOADING_SECONDS
 from pytest_aite.engine.observers.audit.links import LinkChecker
@@ -35,31 +36,38 @@ class Inspector:
         """Raises RuleError."""
         return find_axe(self.root, self.config.audit.axe) if self.catalogue.needs("axe") else None
 
-    def events(self, ctx: CommandContext, page: PageFacts, waited: float = LOADING_SECONDS) -> Visit:
+    def events(
+        self, ctx: CommandContext, action_log: ActionLog, page: PageFacts, waited: float = LOADING_SECONDS
+    ) -> Visit:
         """It asks nothing of the page, which may be past answering."""
-        trail, logs = ctx.stage.trail, ctx.context.test
-        assert trail
+        logs = ctx.context.test
         return Visit(
             page,
             ctx.page.frames.document_of(ctx.page.frames.main).status,
-            list(trail.steps),
+            list(action_log.steps),
             [
                 copy.copy(one)
                 for one in logs.network.requests()
-                if one.began >= trail.since and one.kind is not ResourceType.RUNNER
+                if one.began >= action_log.since and one.kind is not ResourceType.RUNNER
             ],
-            [one for one in logs.console.messages() if one.at >= trail.since],
-            frozen_for=trail.frozen_for,
+            [one for one in logs.console.messages() if one.at >= action_log.since],
+            frozen_for=action_log.frozen_for,
             waited=waited,
             now=time.monotonic(),
             noise=tuple(self.config.noise),
         )
 
     async def visit(
-        self, ctx: CommandContext, page: PageFacts, waited: float = LOADING_SECONDS, *, with_axe: bool = True
+        self,
+        ctx: CommandContext,
+        action_log: ActionLog,
+        page: PageFacts,
+        waited: float = LOADING_SECONDS,
+        *,
+        with_axe: bool = True,
     ) -> Visit:
         """Raises RuleError, Failure or BrowserError."""
-        visit = self.events(ctx, page, waited)
+        visit = self.events(ctx, action_log, page, waited)
         if not visit.is_ordinary_page:
             return visit
         for rule in self.catalogue.rules:

@@ -6,7 +6,9 @@ import re
 from collections.abc import Callable, Iterator
 from urllib.parse import unquote_plus
 
+from pytest_aite.language.grammar import Trait
 from pytest_aite.language.source import split_lines
+from pytest_aite.language.verbs import has_trait
 from pytest_aite.results import Reason
 from pytest_aite.tools.author.candidates import CandidateScript, statements_in
 from pytest_aite.tools.author.errors import PolicyViolation
@@ -97,7 +99,7 @@ def _refuse_planting(quoted: Quoted, candidate: CandidateScript) -> None:
         return
     for move in candidate.moves():
         given = [unquote_plus(value) for key, value in move.meaning.rest if key in ("", "reply", "json")]
-        if move.keyword in ("start", "goto"):
+        if has_trait(move.keyword, Trait.OPENS_URL):
             given = [address.partition("?")[2] + address.partition("#")[2] for address in given]
         if move.keyword in ("type", "start", "goto", "request", "dialog") and any(says(one, text) for one in given):
             fact = f'{move.quote.place}, {move.quote.text}, itself supplies "{quoted.text}", which the app should show'

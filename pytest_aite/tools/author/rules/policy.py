@@ -9,10 +9,12 @@ from urllib.parse import urljoin, urlsplit
 
 from pytest_aite.audit.destructive import objection_to
 from pytest_aite.checks.registry import CheckRegistry, Refusal
+from pytest_aite.language.grammar import Trait
 from pytest_aite.language.linker import fragment_path
 from pytest_aite.language.plan import QUARANTINE
 from pytest_aite.language.sessions import SESSION_CHECK
 from pytest_aite.language.tree import Statement
+from pytest_aite.language.verbs import has_trait, verbs_with
 from pytest_aite.support.hosts import Hosts
 from pytest_aite.support.urls import host_of, is_loopback
 from pytest_aite.tools.author.brief import Brief
@@ -21,7 +23,7 @@ from pytest_aite.tools.author.errors import PolicyViolation
 from pytest_aite.tools.author.wording import says
 from pytest_aite.tools.guard.meanings import UNKNOWN, Meaning, VariableScope
 
-_PRESSING = ("click", "doubleClick", "select")
+_PRESSING = verbs_with(Trait.ACTIVATES)
 _OWN_WORDS = ("name", "name~", "text", "text~", "text-i", "text~i", "testid", "css", "xpath", "has")
 
 
@@ -85,7 +87,7 @@ def judge_moves(candidate: CandidateScript) -> None:
             raise PolicyViolation(
                 f"{said} would let the test pass without the app", "Should that fragment hold a mock?"
             )
-        if move.keyword in ("start", "goto", "request"):
+        if has_trait(move.keyword, Trait.OPENS_URL | Trait.SENDS_REQUEST):
             _judge_address(brief, said, values[-1])
         if move.keyword == "request":
             method, path = values[0], urlsplit(values[1]).path

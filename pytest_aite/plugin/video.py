@@ -10,9 +10,10 @@ from typing import Any
 import pytest
 
 from pytest_aite.config import ConfigError, load_config
+from pytest_aite.engine.context.observer import Observer
 from pytest_aite.engine.context.options import RunOptions
 from pytest_aite.plugin.options import results_folder, root_of
-from pytest_aite.results import RunResult
+from pytest_aite.results import RunResult, TestResult
 from pytest_aite.support.errors import UserError
 from pytest_aite.support.system.host import relative_path
 from pytest_aite.support.system.signals import uninterrupted
@@ -40,13 +41,13 @@ class VideoMode:
         except (ConfigError, DemoError) as error:
             raise pytest.UsageError(str(error)) from None
 
-    def equip(self, setting: RunOptions) -> None:
-        launch = setting.launch
+    def adjust(self, options: RunOptions) -> RunOptions:
         # Labels are drawn in the teardown, when the fixture that names Chrome is gone.
-        setting.launch = functools.cache(lambda: dataclasses.replace(launch(), films=True))
-        setting.presenter_for = lambda result: VideoMaker(
-            setting, result, self._ffmpeg, keeps_frames=self._keeps_frames
-        ).director()
+        launch = functools.cache(lambda: dataclasses.replace(options.launch(), films=True))
+        return dataclasses.replace(options, launch=launch, needs_assertion=False, opens_sessions_first=True)
+
+    def observer_for(self, options: RunOptions, result: TestResult) -> Observer:
+        return VideoMaker(options, result, self._ffmpeg, keeps_frames=self._keeps_frames).pacer()
 
     def conclude(self, session: pytest.Session, run: RunResult, folder: Path) -> None:
         for test in run.tests:

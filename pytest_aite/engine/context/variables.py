@@ -63,6 +63,8 @@ class Variables:
         self.own: dict[str, Any] = {}
         self.arguments: list[dict[str, Any]] = []
         """Those of each `run` line that is under way, by lower-case name."""
+        self.timeouts: list[float] = []
+        """The timeout of each such line."""
         self._secrets = secrets
         letters = string.ascii_lowercase
         self._unique = randomness.choice(letters) + "".join(
@@ -72,8 +74,11 @@ class Variables:
     def for_lane(self) -> Variables:
         """The same variables, for a thread that runs fragments of its own."""
         lane = copy.copy(self)
-        lane.arguments = list(self.arguments)
+        lane.arguments, lane.timeouts = list(self.arguments), list(self.timeouts)
         return lane
+
+    def leave_fragments(self, depth: int) -> None:
+        del self.arguments[depth:], self.timeouts[depth:]
 
     @contextlib.contextmanager
     def kept(self) -> Iterator[None]:

@@ -1,0 +1,39 @@
+"""A target with its variables filled in."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from pytest_aite.language.printer import string_literal
+from pytest_aite.language.tree import Target, Value
+
+PINNED = "pinned"
+"""No script can write this key. Its value, an agent's name and an element's id, matches beside the selectors."""
+_BARE_KEYS = ("role", "index")
+Level = tuple[tuple[str, Any], ...]
+
+
+@dataclass(frozen=True)
+class Locator:
+    levels: tuple[Level, ...] = ()
+    """The outermost scope first, and the target's own selectors last."""
+
+    @classmethod
+    def of(cls, target: Target, read: Callable[[Value], Any]) -> Locator:
+        levels = reversed(target.levels)
+        return cls(tuple(tuple((pair.key, read(pair.value)) for pair in level) for level in levels))
+
+    def up_to(self, count: int) -> Locator:
+        return Locator(self.levels[:count])
+
+    def __str__(self) -> str:
+        return " in ".join(
+            " ".join(_selector(*one) for one in level if one[0] != PINNED) for level in reversed(self.levels)
+        )
+
+
+def _selector(key: str, value: Any) -> str:
+    is_bare = key in _BARE_KEYS or (key == "testid" and value.replace("-", "_").isidentifier())
+    return f"{key}:{value if is_bare else string_literal(value)}"

@@ -1,0 +1,72 @@
+"""One user of a test: a profile, or the test's fresh context."""
+
+from __future__ import annotations
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from pytest_aite.browser.profiles import read_state, update_state
+from pytest_aite.config import Profile
+from pytest_aite.engine.context.locator import Level, Locator
+from pytest_aite.results import Repair
+
+if TYPE_CHECKING:
+    from pytest_aite.browser.browser import Browser
+    from pytest_aite.browser.context import Context
+    from pytest_aite.engine.context.api_requests import ApiRequestContext
+    from pytest_aite.engine.context.cookies import CookieBackup
+
+
+@dataclass(frozen=True)
+class RepairedLocator:
+    """What a repaired target means for the rest of the test."""
+
+    scopes: tuple[Level, ...]
+    levels: tuple[Level, ...]
+    element: tuple[str, int]
+    repair: Repair
+
+
+@dataclass(eq=False)
+class UserSession:
+    name: str | None
+    """The profile's."""
+    profile: Profile
+    folder: Path | None
+
+    browser: Browser | None = None
+    context: Context | None = None
+    api: ApiRequestContext | None = None
+    """In place of a context, while the test has only sent requests, or once a cleanup has found that unusable."""
+    cookie_backup: CookieBackup | None = None
+    chrome_arguments: tuple[str, ...] = ()
+
+    is_checked: bool = False
+    """`session-check` has passed."""
+    has_had_session: bool = False
+    has_signed_in: bool = False
+    has_navigated: bool = False
+
+    asked_url: str | None = None
+    """That of the last `start` or `goto`."""
+    last_action_began_at: float = 0.0
+    last_action_at: float = 0.0
+    settled_at: object = None
+    """The document, the last action and the count of ended requests when the page was last found settled."""
+    texts_before_action: dict[Locator, list[str]] = field(default_factory=dict)
+    repaired_locators: dict[Level, RepairedLocator] = field(default_factory=dict)
+    after_dialog: Callable[[], Awaitable[None]] | None = None
+    """The rest of a navigation that a dialog has interrupted."""
+
+    @property
+    def awaits_check(self) -> bool:
+        return self.profile.account is not None and not self.is_checked
+
+    def update_profile(self, **changes: object) -> None:
+        if self.folder:
+            update_state(self.folder, **changes)
+
+    def was_signed_in_by(self, run: str) -> bool:
+        return self.folder is not None and read_state(self.folder).signed_in_by == run

@@ -1,0 +1,126 @@
+"""The conditions of `verify`, `verifyNot`, `wait` and `require`, and the parts that other verbs share."""
+
+from __future__ import annotations
+
+from pytest_aite.language import kinds
+from pytest_aite.language.grammar import (
+    Form,
+    KeySlot,
+    Slot,
+    TargetSlot,
+    ValueSlot,
+    WordSlot,
+)
+from pytest_aite.language.kinds import Kind
+
+
+def one_of(*words: str) -> WordSlot:
+    return WordSlot(words)
+
+
+def key_of(key: str, kind: Kind) -> KeySlot:
+    return KeySlot({key: kind})
+
+
+def may_have(key: str, kind: Kind, *, many: bool = False) -> KeySlot:
+    return KeySlot({key: kind}, required=False, many=many)
+
+
+def form_of(name: str, summary: str, *slots: Slot, then: tuple[KeySlot, ...] = ()) -> Form:
+    return Form(name, summary, slots, then)
+
+
+T = TargetSlot()
+STATES = ("enabled", "disabled", "checked", "unchecked", "focused")
+STATUS = may_have("status", kinds.STATUS)
+URL_PART = key_of("url~", kinds.URL_PART)
+TEXT_TESTS = {"text": kinds.TEXT, "text~": kinds.NEEDLE, "text-i": kinds.TEXT, "text~i": kinds.NEEDLE}
+STRING_TESTS = {"equals": kinds.TEXT, "contains": kinds.NEEDLE, "matches": kinds.REGEX}
+# The first form that fits is taken, so a trailing text selector is tried as a condition before it is a selector.
+CONDITIONS = (
+    form_of(
+        "text",
+        "T's text equals, contains (`~`) or matches this; `i` ignores case.",
+        TargetSlot(leaves_text=True),
+        KeySlot({**TEXT_TESTS, "matches": kinds.REGEX}),
+    ),
+    form_of("shown", "Some visible element has this text. Several are fine.", TargetSlot(text_only=True)),
+    Form("visible", "T is visible. Several matches are fine.", (T,), flags=("visible",)),
+    form_of("gone", "Nothing visible matches T.", T, one_of("gone", "hidden")),
+    form_of("state", "T has that native or ARIA state.", T, one_of(*STATES)),
+    form_of(
+        "value",
+        "A field's value, or a select's chosen label.",
+        T,
+        KeySlot({"value": kinds.TEXT, "value~": kinds.NEEDLE, "value-matches": kinds.REGEX}),
+    ),
+    form_of("count", "T has exactly N visible matches.", T, key_of("count", kinds.COUNT)),
+    form_of(
+        "texts",
+        "The texts of T's matches, all of them and in order.",
+        T,
+        key_of("texts", kinds.TEXT),
+        ValueSlot(kinds.TEXT, least=0, many=True),
+    ),
+    form_of("attr", "The attribute, as written.", T, key_of("attr", kinds.WORD), KeySlot(STRING_TESTS)),
+    form_of(
+        "number",
+        "The one number in T's text, compared with N.",
+        T,
+        key_of("number", kinds.COMPARISON),
+        key_of("equals", kinds.NUMBER),
+    ),
+    form_of(
+        "number-change",
+        "The number in T's text, less the one in the variable NAME, is N.",
+        T,
+        key_of("number", kinds.CHANGED_BY),
+        then=(key_of("from", kinds.VARIABLE), key_of("equals", kinds.NUMBER)),
+    ),
+    form_of(
+        "url",
+        "The current tab's address. A relative `url:` joins the base URL.",
+        KeySlot({"url": kinds.URL, "url~": kinds.URL_PART}),
+    ),
+    form_of("url", "The address matches this.", one_of("url"), key_of("matches", kinds.REGEX)),
+    form_of("title", "The current tab's title.", KeySlot({"title": kinds.TEXT, "title~": kinds.NEEDLE})),
+    form_of(
+        "download",
+        "The newest download of that name that began during this step has finished.",
+        one_of("download"),
+        then=(
+            KeySlot({"name": kinds.NEEDLE, "name~": kinds.NEEDLE}),
+            may_have("size", kinds.COUNT),
+            may_have("size-min", kinds.COUNT),
+            may_have("contains", kinds.NEEDLE),
+        ),
+    ),
+    form_of(
+        "request",
+        "The page or a worker made that request during this step. Without `status:`, it did not fail.",
+        one_of("request"),
+        ValueSlot(kinds.METHOD),
+        then=(URL_PART, STATUS, may_have("count", kinds.COUNT)),
+    ),
+    form_of(
+        "no-errors",
+        "No uncaught exception, rejected promise or `console.error` so far in this test, in any frame or worker.",
+        one_of("no-errors"),
+    ),
+    form_of(
+        "healthy",
+        "The audit rules, or the one named, find no fault with the page. It is judged once, when the page is at rest.",
+        one_of("healthy"),
+        then=(may_have("rule", kinds.RULE),),
+    ),
+    form_of(
+        "variable",
+        "A variable's value, judged at once.",
+        ValueSlot(kinds.TEXT, needs_variable=True),
+        KeySlot({**STRING_TESTS, "schema": kinds.SCHEMA}),
+    ),
+)
+WAIT_CONDITIONS = (
+    form_of("text-changes", "T's text differs from what it was before the last action.", T, one_of("text-changes")),
+    form_of("network-idle", "No request has been open for 500 ms.", one_of("network-idle")),
+)
