@@ -85,7 +85,7 @@ const containerOf = memo((/** @type {Element} */ element) => {
 });
 
 /**
- * The boxes whose overflow applies to what lies in an element, from the inside. The root stands for the page, and is
+ * The boxes whose overflow applies to what is in an element, from the inside. The root stands for the page, and is
  * missing for what is fixed to the window.
  * @param {Element} element
  */

@@ -66,7 +66,7 @@ function holdsText(element) {
 }
 
 /**
- * The words of what a press on the element would set off. Enter in a field presses its form's first button.
+ * The words of what a click on the element would set off. Enter in a field presses its form's first button.
  * @param {{id: number, isKey: boolean}} params
  */
 function textOfActivation({ id, isKey }) {

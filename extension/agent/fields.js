@@ -88,7 +88,7 @@ function takeFocus(element) {
 }
 
 /**
- * Gives an element the focus, and arms the guard for its keys.
+ * Gives an element the focus, and arms the interceptor for its keys.
  * @param {{choice: Choice, token: number, count: number, purpose: "press" | "replace" | "resume", isSecret: boolean}} params
  * @returns {Promise<{state: string, value?: string | null, is_free_text?: boolean}>}
  */

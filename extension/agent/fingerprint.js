@@ -225,7 +225,7 @@ function neighboursOf(field) {
 }
 
 /**
- * The control whose words these are, since a press on them is a press on it.
+ * The control whose words these are, since a click on them is a click on it.
  * @param {Element} element
  */
 function speakerOf(element) {

@@ -1,4 +1,4 @@
-// Finds where the pointer can reach an element, and whether the element is at rest.
+// Finds where the pointer can reach an element, and whether the element is stable.
 
 /**
  * @typedef {[number, number]} Point

@@ -1,4 +1,4 @@
-// What lies under a point, and whether a press there is a press on a given element.
+// What lies under a point, and whether a click there is a click on a given element.
 
 /** @param {Point} point */
 function elementAt([x, y]) {
@@ -65,7 +65,7 @@ function surfacesOf(element) {
 }
 
 /**
- * How well a hit serves as a press on the element.
+ * How well a hit serves as a click on the element.
  * @param {Element | null} hit
  * @param {Element} element
  * @returns {0 | 1 | 2} Not at all; on another control inside it; on its own surface.

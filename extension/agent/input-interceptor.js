@@ -41,7 +41,7 @@ function refuse(event) {
 }
 
 /**
- * Watches the element, then arms the guard if it is at rest and under the pointer.
+ * Watches the element, then arms the interceptor if it is stable and under the pointer.
  * @param {{choice: Choice, place: string, point: Point, clicks: number, token: number, needsEnabled: boolean}} params
  */
 async function awaitStableAndArm({ choice, place, point, clicks, token, needsEnabled }) {

@@ -12,7 +12,7 @@ const NAMED_BY_CONTENT = wordSet(`
   button cell checkbox columnheader gridcell heading link math menuitem menuitemcheckbox menuitemradio option radio row
   rowheader switch tab term tooltip treeitem doc-backlink doc-biblioref doc-glossref doc-noteref doc-subtitle
   graphics-object`);
-// What lies in one of these does not name the link or cell round it.
+// What is in one of these does not name the link or cell round it.
 const KEEPS_CONTENT = wordSet(`
   alert alertdialog application article banner blockquote combobox comment complementary contentinfo dialog document
   feed figure form grid group image listbox log main marquee menu menubar meter navigation note progressbar radiogroup

@@ -1,4 +1,4 @@
-// How long an element is watched to tell that it is at rest: for a frame's length, and over a frame that is drawn after
+// How long an element is watched to tell that it is stable: for a frame's length, and over a frame that is drawn after
 // the pointer came. The first catches what a timer moves, and the second what a frame callback does.
 
 const REST_MS = 17;

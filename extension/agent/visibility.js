@@ -12,7 +12,7 @@ function hasBox(element) {
 }
 
 /**
- * Whether more than a sliver of a rectangle lies in an area.
+ * Whether more than a sliver of a rectangle is in an area.
  * @param {DOMRect} rect
  * @param {Area} area
  */
@@ -64,7 +64,7 @@ const isTransparent = memo((element) => {
 });
 
 /**
- * Whether it takes part in layout. What lies in a closed `details` does not.
+ * Whether it takes part in layout. What is in a closed `details` does not.
  * @type {(element: Element) => boolean}
  */
 const isRendered = memo((element) => {

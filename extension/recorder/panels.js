@@ -39,7 +39,7 @@ function partsOfPanel({ title, lines, wish, suggestion, steps }) {
 }
 
 /**
- * A canvas, since the page's content security policy may forbid an image's `data:` address.
+ * A canvas, since the page's content security policy may forbid an image's `data:` URL.
  * @param {string | null} jpeg In base64.
  */
 function thumbnail(jpeg) {

@@ -42,7 +42,7 @@ let toolbarRoot = null;
 let bar = null;
 /** @type {HTMLElement | null} */
 let pickMark = null;
-/** A picture is being taken. */
+/** A screenshot is being taken. */
 let isUnseen = false;
 /** What the present press is for, so that its release goes the same way. */
 let isPressOurs = false;

@@ -1,4 +1,4 @@
-"""Which destructive deeds a text names. It goes by English words."""
+"""Which destructive actions a text names. It goes by English words."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ _VERBS = {
     "send": r"send(s|ing)?|resend|transfer(s|ring)?|publish(es|ing)?|invit(e|es|ing)|broadcast",
 }
 _OTHER_WORDS = {"pay": r"\bcheck(s|ing)? ?out\b", "send": r"\b(submit|post|share)s?\b"}
-"""A journey may name a deed so. On a button they tell too little."""
+"""A journey may name a destructive action so. On a button they tell too little."""
 _FORBIDDING = re.compile(r"(\b(not|never|without|avoid)|n['’]t)( [\w\"'“”]+){1,3}( or \w+)*", re.IGNORECASE)
 
 

@@ -212,7 +212,7 @@ class PageFacts(PageSnapshot):
     images: list[Resource] = []
     media: list[Resource] = []
     blocking: list[str] = []
-    """The addresses of the styles and scripts that hold up its drawing."""
+    """The URLs of the styles and scripts that hold up its drawing."""
     form_actions: list[Mention] = []
     embedded: list[Mention] = []
     is_html: bool = False
@@ -228,11 +228,11 @@ class PageFacts(PageSnapshot):
     skeleton: int = 0
     """The same for pages of one template."""
     anchors: list[str] = []
-    """The fragments, of its address and its links, that name something in it."""
+    """The fragments, of its URL and its links, that name something in it."""
     duplicate_ids: list[Mention] = []
     orphaned_labels: list[Label] = []
     blank_links: list[Mention] = []
-    """Links with nothing in them, each with its address."""
+    """Links with nothing in them, each with its URL."""
     breadcrumb: Crumb | None = None
     covered: list[Covered] = []
     hover_hosts: list[Control] = []

@@ -45,9 +45,9 @@ def adds_to_cart(control: Control) -> bool:
     return _ADD_TO_CART.search(control.name) is not None
 
 
-def cart_of(glance: PageSnapshot) -> Control | None:
+def cart_of(snapshot: PageSnapshot) -> Control | None:
     """The link or button that leads to the cart."""
-    named = (one for one in glance.controls if one.kind == "other" and _CART.search(one.name) and len(one.name) < 40)
+    named = (one for one in snapshot.controls if one.kind == "other" and _CART.search(one.name) and len(one.name) < 40)
     return next(
         (one for one in named if not adds_to_cart(one) and not re.search("empty|clear|remove", one.name.lower())), None
     )
@@ -66,19 +66,19 @@ def is_closer(control: Control) -> bool:
     return control.kind == "other" and bool(is_named_so) and "account" not in control.name.lower()
 
 
-def has_further_pages(glance: PageSnapshot) -> bool:
-    return any(_MORE.search(one.name) for one in glance.controls if one.kind == "other" and one.is_enabled)
+def has_further_pages(snapshot: PageSnapshot) -> bool:
+    return any(_MORE.search(one.name) for one in snapshot.controls if one.kind == "other" and one.is_enabled)
 
 
-def fields_in(glance: PageSnapshot, group: int) -> list[Control]:
-    fields = (one for one in glance.controls if one.kind != "other" or one.type in ("checkbox", "radio"))
+def fields_in(snapshot: PageSnapshot, group: int) -> list[Control]:
+    fields = (one for one in snapshot.controls if one.kind != "other" or one.type in ("checkbox", "radio"))
     return [one for one in fields if group and one.group == group and one.is_enabled and not one.is_read_only]
 
 
-def submitters_in(glance: PageSnapshot, group: int) -> list[Control]:
+def submitters_in(snapshot: PageSnapshot, group: int) -> list[Control]:
     """A dialog with fields and no form is sent with its last button."""
-    buttons = [one for one in glance.controls if group and one.group == group and one.role == "button"]
+    buttons = [one for one in snapshot.controls if group and one.group == group and one.role == "button"]
     named = [one for one in buttons if one.text and not is_closer(one) and not is_toggle(one) and one.type != "reset"]
-    if not fields_in(glance, group) or any(one.is_in_form for one in buttons):
+    if not fields_in(snapshot, group) or any(one.is_in_form for one in buttons):
         return [one for one in buttons if one.is_submit]
     return named[-1:]

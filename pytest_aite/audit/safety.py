@@ -90,7 +90,7 @@ def deeds_of_request(method: str, url: str, body: str = "") -> set[str]:
     return deeds | ({"delete"} if method == "DELETE" else set())
 
 
-def destructive_actions_of_control(control: Control, glance: PageSnapshot) -> set[str]:
+def destructive_actions_of_control(control: Control, snapshot: PageSnapshot) -> set[str]:
     if control.is_typed_in or control.kind == "select":
         return set()
     is_plain_link = control.url is not None and not control.leads_nowhere
@@ -101,20 +101,22 @@ def destructive_actions_of_control(control: Control, glance: PageSnapshot) -> se
     elif control.is_checked is None:
         deeds |= _named(control.name, {"pay": "check ?out"})
     if control.is_submit:
-        deeds |= destructive_actions_of_url(control.form_action or glance.url) | _named(
+        deeds |= destructive_actions_of_url(control.form_action or snapshot.url) | _named(
             control.name, {"send": "^(e?mail|reply)"}
         )
     if control.role == "button" and not purposes.is_closer(control):
-        asks = (f"{one.name} {one.limits.get('autocomplete', '')}" for one in purposes.fields_in(glance, control.group))
+        asks = (
+            f"{one.name} {one.limits.get('autocomplete', '')}" for one in purposes.fields_in(snapshot, control.group)
+        )
         deeds |= {"pay" for words in asks if _CARD_FIELD.search(_spaced(words))}
     # "Yes" means what its dialog or its page asks.
     if control.role == "button" and not purposes.is_closer(control) and control.name.lower() != "no":
-        dialog = next((one for one in glance.dialogs if one.id == control.dialog), None)
+        dialog = next((one for one in snapshot.dialogs if one.id == control.dialog), None)
         is_bare = _ASSENT.match(control.name)
-        if dialog and (is_bare or not purposes.fields_in(glance, control.group)):
+        if dialog and (is_bare or not purposes.fields_in(snapshot, control.group)):
             deeds |= destructive_actions_of_text(dialog.text if is_bare or "?" in dialog.text else dialog.name)
         elif is_bare:
             deeds |= destructive_actions_of_text(
-                " ".join([glance.heading, *(one.text for one in glance.lines if "?" in one.text)])
+                " ".join([snapshot.heading, *(one.text for one in snapshot.lines if "?" in one.text)])
             )
     return deeds

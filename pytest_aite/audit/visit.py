@@ -14,7 +14,7 @@ from pytest_aite.support.url_purposes import is_icon, is_telemetry, named
 from pytest_aite.support.urls import is_same_site
 
 SILENT = "it gives no answer in time"
-"""Why an address is a dead end."""
+"""Why a URL is a dead end."""
 
 
 @dataclass
@@ -34,7 +34,7 @@ class Action:
     has_thrown: bool = False
 
     @property
-    def is_press(self) -> bool:
+    def is_click(self) -> bool:
         return self.verb in ("click", "check", "uncheck")
 
     @property
@@ -67,7 +67,7 @@ class Visit:
     messages: list[ConsoleMessage] = field(default_factory=list)
     """What the page threw and logged."""
     dead_ends: dict[str, str] = field(default_factory=dict)
-    """For each address that was tried and does not work, why."""
+    """For each URL that was tried and does not work, why."""
     violations: list[AxeViolation] = field(default_factory=list)
     frozen_for: float = 0
     waited: float = 0
@@ -91,7 +91,7 @@ class Visit:
         return self.page.is_html and not (self.status in (403, 404) or (self.status or 0) >= 500)
 
     def presses(self) -> Iterator[tuple[Action, Control]]:
-        return ((step, step.control) for step in self.steps if step.is_press and step.control)
+        return ((step, step.control) for step in self.steps if step.is_click and step.control)
 
     def element_of(self, step: Action) -> int:
         """The step's control, if that can still be outlined."""

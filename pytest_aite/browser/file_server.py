@@ -1,4 +1,4 @@
-"""Serves a script's folder on loopback, for `file:` addresses."""
+"""Serves a script's folder on loopback, for `file:` URLs."""
 
 from __future__ import annotations
 

@@ -20,7 +20,7 @@ class BridgeSettings:
 
 @dataclass(frozen=True)
 class ExternalOptions:
-    """A browser or an app that has windows of its own. It has a command or an address."""
+    """A browser or an app that has windows of its own. It has a command or a URL."""
 
     folder: Path
     command: tuple[str, ...] = ()
@@ -47,6 +47,6 @@ def external_launch(config: AiteConfig, root: Path) -> LaunchOptions | None:
     if not config.launch and not config.connect:
         return None
     external = ExternalOptions(root, tuple(config.launch or ()), config.connect)
-    # An address may hold a token.
+    # A URL may hold a token.
     name = config.launch[0] if config.launch else urlsplit(config.connect or "").netloc.rpartition("@")[2]
     return LaunchOptions(name, external.command[1:], hosts=Hosts(has_app_pages=True), external=external)

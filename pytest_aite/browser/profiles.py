@@ -36,7 +36,7 @@ class ProfileState(BaseModel):
     """What `session-check` last found."""
     checked: datetime | None = None
     signed_in_by: str | None = None
-    """The last run that played the profile's `login`."""
+    """The last run that ran the profile's `login`."""
 
 
 class _Holder(BaseModel):

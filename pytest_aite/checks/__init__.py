@@ -61,7 +61,7 @@ class Check:
         headers: Mapping[str, str] | None = None,
         status: int | None = None,
     ) -> Any:
-        """As the `request` command, with the browser's cookies. It gives the reply's JSON, or else its text."""
+        """As the `request` command, with the browser's cookies. It gives the response's JSON, or else its text."""
         return self._ask("request", method, url, json, dict(headers or {}), status)
 
     def fail(self, message: str, *, wanted: object = None, found: object = None) -> NoReturn:
@@ -73,7 +73,7 @@ class Check:
         self._end("pre-state", message, wanted, found)
 
     def signed_out(self) -> NoReturn:
-        """For a `session-check` of your own. The profile's `login` is played, if it has one."""
+        """For a `session-check` of your own. The profile's `login` is run, if it has one."""
         self._end("signed-out", "", None, None)
 
     def _end(self, how: str, message: str, wanted: object, found: object) -> NoReturn:

@@ -12,7 +12,7 @@ from pytest_aite.support.arguments import with_values_joined
 
 PASSES_OPTIONS_ON = {"allow_extra_args": True, "ignore_unknown_options": True}
 AppOption = Annotated[str | None, typer.Option("--app", help="An app of the config. Default: the only one.")]
-Chrome = Annotated[str | None, typer.Option(help="Chrome's program.")]
+Chrome = Annotated[str | None, typer.Option(help="Chrome's executable.")]
 BaseUrl = Annotated[str | None, typer.Option(help="What a relative URL joins. Default: the config's.")]
 AppBaseUrl = Annotated[str | None, typer.Option(help="What a relative URL joins. Default: the app's or the config's.")]
 

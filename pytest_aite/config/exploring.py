@@ -32,7 +32,7 @@ class Explore(Budgets):
     allow: list[Deed] = []
     """What controls may do and still be pressed. All but `sign-out` also need `--submit`."""
     avoid: Patterns = []
-    """Words of controls and parts of addresses that are left alone."""
+    """Words of controls and parts of URLs that are left alone."""
     user_env: VariableName | None = None
     """The environment variable that holds the name to sign in with."""
     password_env: VariableName | None = None

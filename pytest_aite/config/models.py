@@ -78,10 +78,10 @@ class GitLab(BaseModel):
     )
     labels: list[Annotated[str, Field(pattern=r"^[^,]+$")]] = Field(default=[], description="For each new issue.")
     page_content_if_not_private: bool = Field(
-        default=False, description="Whether a public or internal project may get pictures and what the page showed."
+        default=False, description="Whether a public or internal project may get screenshots and what the page showed."
     )
     attach_in_schedule: bool = Field(
-        default=False, description="Whether `aite schedule` attaches pictures and the report."
+        default=False, description="Whether `aite schedule` attaches screenshots and the report."
     )
     timeout: float = Field(default=15, gt=0, le=600, description="Seconds to wait for the server.")
 
@@ -90,7 +90,7 @@ class GitLab(BaseModel):
     def _check_url(cls, url: str) -> str:
         parts = urlsplit(url.strip())
         if parts.username is not None or parts.query:
-            raise ValueError(f"it must be the server's address alone. The token goes in {GITLAB_TOKEN}")
+            raise ValueError(f"it must be the server's URL alone. The token goes in {GITLAB_TOKEN}")
         return checked_base_url(url).rstrip("/").removesuffix("/api/v4")
 
     def project_for(self, covers: list[str]) -> str:
@@ -119,7 +119,7 @@ class AiteConfig(BaseModel):
         default=None,
         description="The hosts that tests may read, beside loopback and the base URL's. `*.` covers subdomains.",
     )
-    chrome: str | None = Field(default=None, description="Chrome's program: a path, or a name on PATH.")
+    chrome: str | None = Field(default=None, description="Chrome's executable: a path, or a name on PATH.")
     chrome_args: list[str] = Field(default=[], description="More arguments for Chrome.")
     launch: Annotated[list[str] | None, BeforeValidator(_as_words, json_schema_input_type=list[str] | str | None)] = (
         Field(
@@ -148,7 +148,7 @@ class AiteConfig(BaseModel):
         description="A DNS server whose answers are taken to be right, as an IP address with an optional port.",
     )
     noise: list[Annotated[str, Field(min_length=1)]] = Field(
-        default=[], description="Parts of addresses whose requests and scripts are never the cause of a failure."
+        default=[], description="Parts of URLs whose requests and scripts are never the cause of a failure."
     )
     gitlab: GitLab | None = Field(default=None, description="Where `aite verdict` and `aite schedule` open issues.")
     apps: dict[str, App] = Field(default={}, description="The apps that `aite plan` and `aite author` know, by name.")
@@ -205,7 +205,7 @@ class AiteConfig(BaseModel):
         if not parts.hostname or not (is_socket or parts.scheme == "https" or (parts.scheme == "http" and parts.port)):
             raise ValueError("it must be an address such as 127.0.0.1:9222, or begin with ws://")
         if "/devtools/page/" in parts.path:
-            raise ValueError("this is one page's address: give the browser's, such as 127.0.0.1:9222")
+            raise ValueError("this is one page's URL: give the browser's, such as 127.0.0.1:9222")
         return parts.geturl()
 
     @field_validator("profiles", "apps")

@@ -1,4 +1,4 @@
-"""The addresses and hosts that a config may name. Each function raises ValueError."""
+"""The URLs and hosts that a config may name. Each function raises ValueError."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from pytest_aite.support.text import quote
 def checked_base_url(url: str) -> str:
     parts = urlsplit(url.strip())
     if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
-        raise ValueError(f"{quote(url)} is not an address such as http://127.0.0.1:8000")
+        raise ValueError(f"{quote(url)} is not a URL such as http://127.0.0.1:8000")
     return url.strip()
 
 

@@ -20,7 +20,7 @@ class Symptom:
     """How the command failed. Times are `time.monotonic()`."""
 
     reason: Reason | None
-    """None where an address is examined, and nothing has failed."""
+    """None where a URL is examined, and nothing has failed."""
     began: float
     ended: float
     keyword: str = ""

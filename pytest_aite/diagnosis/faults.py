@@ -21,7 +21,7 @@ SLOW_SHARE = 0.5
 """A request is slow if it was awaited for this much of the command's wait, and the wait ended on it."""
 MIN_SLOW_SECONDS = 0.2
 LATE_SECONDS = 0.1
-"""A reply that comes this close to the end leaves the page no time to show it."""
+"""A response that comes this close to the end leaves the page no time to show it."""
 CONSEQUENCE_SECONDS = 1.0
 """An exception this soon after a failed request is taken for its consequence."""
 _NO_OPTIONS_METHOD = 501
@@ -70,7 +70,7 @@ def _bad_status(request: RequestRecord, evidence: Evidence) -> _Found:
         return None
     is_typed_in = is_asked_for and has_trait(symptom.keyword, Trait.OPENS_URL | Trait.SENDS_REQUEST)
     if status in (404, 405, 410) and is_typed_in:
-        return Layer.HTTP, Blame.UNCLEAR, f"answered {status}: the app has lost it, or the script's address is old"
+        return Layer.HTTP, Blame.UNCLEAR, f"answered {status}: the app has lost it, or the script's URL is old"
     if status in (401, 403):
         return Layer.HTTP, Blame.DATA, f"answered {status}: the user is not signed in, or lacks the right"
     return Layer.HTTP, Blame.APP if status >= 500 or status == 404 else Blame.UNCLEAR, f"answered {status}"
@@ -131,7 +131,7 @@ def is_slow(request: RequestRecord, evidence: Evidence) -> bool:
         return False
     if is_subject(request, evidence) and request.ended is None and request.status is None:
         return True
-    # Chrome reports no end for a stream, nor for an unstored reply that the page leaves unread.
+    # Chrome reports no end for a stream, nor for an unstored response that the page leaves unread.
     length = headers.get("content-length", "")
     is_half_read = length.isdecimal() and 0 < request.received < int(length)
     is_unread = "no-store" in headers.get("cache-control", "") and not is_half_read

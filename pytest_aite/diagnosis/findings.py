@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pytest_aite.results.diagnosis import Blame, Layer, LayerState
 from pytest_aite.results.records import ConsoleMessage, RequestRecord
 
-LADDER = tuple(layer for layer in Layer if layer is not Layer.UNKNOWN)
+LAYERS = tuple(layer for layer in Layer if layer is not Layer.UNKNOWN)
 NETWORK = (Layer.LINK, Layer.ROUTE, Layer.DNS, Layer.TCP, Layer.TLS)
 
 

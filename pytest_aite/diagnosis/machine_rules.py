@@ -62,7 +62,7 @@ def _clock(evidence: Evidence, readings: ProbeResults, faults: list[LayerFinding
 
 
 def _skews(evidence: Evidence, readings: ProbeResults) -> dict[str, float]:
-    """By host, how far this machine's clock is ahead. A stored reply is older, so the least lead counts."""
+    """By host, how far this machine's clock is ahead. A stored response is older, so the least lead counts."""
     assert readings.machine
     leads: list[tuple[str, float]] = []
     for request in evidence.requests:

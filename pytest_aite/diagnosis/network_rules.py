@@ -160,7 +160,7 @@ def _way(reading: HostProbe, way: NetworkPath, machine: MachineProbe) -> Iterato
         return
     via = f" and the gateway {way.route.gateway}" if way.route.gateway else ""
     yield LayerFinding(
-        Layer.ROUTE, LayerState.OK, f"{way.address} lies behind {way.route.interface or 'an interface'}{via}"
+        Layer.ROUTE, LayerState.OK, f"{way.address} is behind {way.route.interface or 'an interface'}{via}"
     )
     if way.connect.error:
         yield _failed(Layer.TCP, f"a connection to {place}", way.connect)

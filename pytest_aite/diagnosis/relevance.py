@@ -92,7 +92,7 @@ def _by_kind(request: RequestRecord, evidence: Evidence) -> str | None:
     if request.kind not in _CONTENT_KINDS:
         return f"it is {_KIND_NAMES.get(request.kind, 'nothing that the page waits for')}"
     if request.is_opaque and request.kind is ResourceType.FETCH:
-        return "the page could not have read its reply"
+        return "the page could not have read its response"
     return None if request.is_top_document else _by_address(request.first_url, evidence, is_write(request))
 
 
@@ -105,8 +105,8 @@ def _by_address(url: str, evidence: Evidence, may_be_write: bool) -> str | None:
 
 def _by_retry(request: RequestRecord, evidence: Evidence) -> str | None:
     later = (other for other in evidence.requests if other.fingerprint == request.fingerprint)
-    is_mended = not request.is_ok and any(other.began > request.began and other.is_ok for other in later)
-    return "a later try succeeded" if is_mended else None
+    is_fixed = not request.is_ok and any(other.began > request.began and other.is_ok for other in later)
+    return "a later try succeeded" if is_fixed else None
 
 
 def _by_time(request: RequestRecord, evidence: Evidence) -> str | None:

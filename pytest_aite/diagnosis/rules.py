@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pytest_aite.diagnosis import faults, network_rules
 from pytest_aite.diagnosis.attachments import Sorted, with_exhibits
 from pytest_aite.diagnosis.evidence import Evidence, Symptom
-from pytest_aite.diagnosis.findings import LADDER, NETWORK, LayerFinding
+from pytest_aite.diagnosis.findings import LAYERS, NETWORK, LayerFinding
 from pytest_aite.diagnosis.machine_rules import machine_findings
 from pytest_aite.diagnosis.probe_results import ProbeResults
 from pytest_aite.diagnosis.relevance import (
@@ -43,7 +43,7 @@ _NOT_USED = {
 def diagnose(evidence: Evidence, readings: ProbeResults) -> Diagnosis:
     """The lowest layer that failed, else the lowest suspect one, else `unknown` if one was not checked, else `ui`."""
     if evidence.symptom.was_refused:
-        ladder = [_rung(layer, [], "the command was not carried out") for layer in LADDER[:-1]]
+        ladder = [_layer_status(layer, [], "the command was not carried out") for layer in LAYERS[:-1]]
         return _of_ui(evidence, ladder, "")
     sorted_out = _sort(evidence)
     found = [one.fault for one in sorted_out if one.fault and not one.noise]
@@ -51,7 +51,7 @@ def diagnose(evidence: Evidence, readings: ProbeResults) -> Diagnosis:
     related = [one for one in sorted_out if isinstance(one.thing, RequestRecord) and not one.noise]
     found = _with_network(found, related, readings)
     found += [*machine_findings(evidence, readings, found), *_upper_layers(evidence, related)]
-    ladder = [_rung(layer, found, _NOT_USED.get(layer, "no page was opened")) for layer in LADDER[:-1]]
+    ladder = [_layer_status(layer, found, _NOT_USED.get(layer, "no page was opened")) for layer in LAYERS[:-1]]
     return with_exhibits(_conclude(evidence, ladder, found, sorted_out), evidence, sorted_out, found)
 
 
@@ -71,9 +71,9 @@ def _conclude(
     evidence: Evidence, ladder: list[LayerStatus], found: list[LayerFinding], sorted_out: list[Sorted]
 ) -> Diagnosis:
     for state in (LayerState.FAILED, LayerState.SUSPECT):
-        if rung := next((one for one in ladder if one.state is state), None):
-            cause = next(one for one in found if one.layer is rung.layer and one.state is state)
-            above = LayerStatus(layer=Layer.UI, state=LayerState.NOT_CHECKED, grounds=["a layer below is not sound"])
+        if status := next((one for one in ladder if one.state is state), None):
+            cause = next(one for one in found if one.layer is status.layer and one.state is state)
+            above = LayerStatus(layer=Layer.UI, state=LayerState.NOT_CHECKED, grounds=["a layer below is not healthy"])
             is_sure = state is LayerState.FAILED
             blame, text = cause.blame, cause.text
             if not is_sure and evidence.symptom.suggests_old_script:
@@ -81,10 +81,12 @@ def _conclude(
             elif not is_sure:
                 blame, text = Blame.UNCLEAR, f"{text}, which may or may not be the cause"
             summary = _sentence(text)
-            return Diagnosis(likely=rung.layer, blame=blame, is_sure=is_sure, summary=summary, ladder=[*ladder, above])
-    if rung := next((one for one in ladder if one.applies and one.state is LayerState.NOT_CHECKED), None):
+            return Diagnosis(
+                likely=status.layer, blame=blame, is_sure=is_sure, summary=summary, ladder=[*ladder, above]
+            )
+    if status := next((one for one in ladder if one.applies and one.state is LayerState.NOT_CHECKED), None):
         above = LayerStatus(layer=Layer.UI, state=LayerState.NOT_CHECKED, grounds=["a layer below was not checked"])
-        summary = f"No fault was seen, but the {rung.layer} layer could not be checked: {rung.grounds[0]}."
+        summary = f"No fault was seen, but the {status.layer} layer could not be checked: {status.grounds[0]}."
         return Diagnosis(likely=Layer.UNKNOWN, blame=Blame.UNCLEAR, summary=summary, ladder=[*ladder, above])
     return _of_ui(evidence, ladder, next(_asides(sorted_out, evidence), ""))
 
@@ -119,11 +121,13 @@ def _of_ui(evidence: Evidence, ladder: list[LayerStatus], aside: str) -> Diagnos
     if not evidence.page.tab:
         sound = "each request was answered" if evidence.requests else "no page was opened"
     blame, text = _ui_reading(symptom, "no related fault was seen" if aside else sound)
-    rung = LayerStatus(layer=Layer.UI, state=LayerState.SUSPECT, grounds=[text])
+    status = LayerStatus(layer=Layer.UI, state=LayerState.SUSPECT, grounds=[text])
     if symptom.reason is None:
-        rung = LayerStatus(layer=Layer.UI, state=LayerState.NOT_CHECKED, applies=False, grounds=["no script was run"])
+        status = LayerStatus(layer=Layer.UI, state=LayerState.NOT_CHECKED, applies=False, grounds=["no script was run"])
     summary = _sentence(text + aside)
-    return Diagnosis(likely=Layer.UI, blame=blame, is_sure=symptom.was_refused, summary=summary, ladder=[*ladder, rung])
+    return Diagnosis(
+        likely=Layer.UI, blame=blame, is_sure=symptom.was_refused, summary=summary, ladder=[*ladder, status]
+    )
 
 
 def _ui_reading(symptom: Symptom, sound: str) -> tuple[Blame, str]:
@@ -204,7 +208,7 @@ def _upper_layers(evidence: Evidence, related: list[Sorted]) -> Iterator[LayerFi
     elif any(one.status for one in requests):
         yield LayerFinding(Layer.HTTP, LayerState.OK, "the server answered")
     elif any(one.fault and one.fault.layer is not Layer.BROWSER for one in related):
-        yield LayerFinding(Layer.HTTP, LayerState.NOT_CHECKED, "no reply came")
+        yield LayerFinding(Layer.HTTP, LayerState.NOT_CHECKED, "no response came")
     if has_trait(evidence.symptom.keyword, Trait.SENDS_REQUEST):
         return
     page = evidence.page
@@ -217,7 +221,7 @@ def _upper_layers(evidence: Evidence, related: list[Sorted]) -> Iterator[LayerFi
         )
 
 
-def _rung(layer: Layer, found: list[LayerFinding], if_unused: str) -> LayerStatus:
+def _layer_status(layer: Layer, found: list[LayerFinding], if_unused: str) -> LayerStatus:
     own = sorted((one for one in found if one.layer is layer), key=lambda one: _GRAVITY.index(one.state))
     judged = [one for one in own if not one.is_remark]
     if not judged:

@@ -63,7 +63,7 @@ def standalone_browser(
 
 
 def opening_of(url: str | None) -> str:
-    """With no address, an app's own window is waited for."""
+    """With no URL, an app's own window is waited for."""
     return f"goto {string_literal(url)}" if url else 'wait css:"html" timeout:10s'
 
 

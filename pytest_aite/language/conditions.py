@@ -79,10 +79,10 @@ CONDITIONS = (
     ),
     form_of(
         "url",
-        "The current tab's address. A relative `url:` joins the base URL.",
+        "The current tab's URL. A relative `url:` joins the base URL.",
         KeySlot({"url": kinds.URL, "url~": kinds.URL_PART}),
     ),
-    form_of("url", "The address matches this.", one_of("url"), key_of("matches", kinds.REGEX)),
+    form_of("url", "The URL matches this.", one_of("url"), key_of("matches", kinds.REGEX)),
     form_of("title", "The current tab's title.", KeySlot({"title": kinds.TEXT, "title~": kinds.NEEDLE})),
     form_of(
         "download",
@@ -109,7 +109,7 @@ CONDITIONS = (
     ),
     form_of(
         "healthy",
-        "The audit rules, or the one named, find no fault with the page. It is judged once, when the page is at rest.",
+        "The audit rules, or the one named, find no fault with the page. It is judged once, when the page is idle.",
         one_of("healthy"),
         then=(may_have("rule", kinds.RULE),),
     ),

@@ -47,10 +47,10 @@ _CONDITIONS = {
     "attr": "the attribute {attr} of {target} {test}",
     "number": "the number in {target} {comparison} {equals}",
     "number-change": "the number in {target} has changed by {equals} since {from} was noted",
-    "url": "the address {test}",
+    "url": "the URL {test}",
     "title": "the page's title {test}",
     "download": "a file whose name {test} has been downloaded",
-    "request": "the page has sent a {values} request whose address {test}",
+    "request": "the page has sent a {values} request whose URL {test}",
     "no-errors": "the browser's console shows no error",
     "healthy": "an audit of the page finds no fault",
     "variable": "{values} {test}",
@@ -71,7 +71,7 @@ _DETAILS = {
     "size-min": "of at least {} bytes",
 }
 _DETAILS_OF_FORMS = {
-    "request": {"count": "{} times", "as": "and note the reply as {}"},
+    "request": {"count": "{} times", "as": "and note the response as {}"},
     "download": {"contains": "holding the text {}"},
     "dialog": {key: f"if its text {test}" for key, test in _TESTS.items()},
 }
@@ -117,7 +117,7 @@ def _parts(statement: Statement, show: Show) -> dict[str, str]:
         "value": f"the value of {targets[0]}",
         "attr": f"the attribute {options.get('attr')} of {targets[0]}",
         "count": f"how often {targets[0]} is shown",
-        "url": "the page's address",
+        "url": "the page's URL",
     }
     tabs = {"new": "the new tab", "main": "the first tab"}
     return options | {

@@ -219,7 +219,7 @@ _COMMANDS = (
         "Answer the open alert, confirm, prompt or leave-page dialog.",
         one_of("accept", "dismiss"),
         then=(may_have("reply", kinds.TEXT), KeySlot(TEXT_TESTS, required=False)),
-        by_hand="In the browser's dialog, press {answer}",
+        by_hand="In the browser's dialog, click {answer}",
     ),
     Verb(
         "switchTab",
@@ -229,7 +229,7 @@ _COMMANDS = (
             form_of("main", "Go to the test's first tab.", one_of("main")),
             form_of(
                 "matching",
-                "Go to the one tab with that address or title.",
+                "Go to the one tab with that URL or title.",
                 KeySlot({"url~": kinds.URL_PART, "title~": kinds.NEEDLE}),
             ),
         ),
@@ -251,7 +251,7 @@ _COMMANDS = (
             form_of("value", "Keep a field's value.", T, one_of("value"), then=(_AS,)),
             form_of("attr", "Keep an attribute.", T, key_of("attr", kinds.WORD), then=(_AS,)),
             form_of("count", "Keep the number of matches, at once. It may be 0.", T, one_of("count"), then=(_AS,)),
-            form_of("url", "Keep the current address.", one_of("url"), then=(_AS,)),
+            form_of("url", "Keep the current URL.", one_of("url"), then=(_AS,)),
         ),
         by_hand="Note {captured}, as {as}",
     ),
@@ -303,7 +303,7 @@ _COMMANDS = (
         ValueSlot(kinds.METHOD),
         then=(URL_PART, STATUS, may_have("body", kinds.TEXT), may_have("delay", kinds.DURATION)),
         flags=("optional",),
-        by_hand="From here on, the test itself answers each {values} request whose address {test}",
+        by_hand="From here on, the test itself answers each {values} request whose URL {test}",
     ),
     _verb(
         "sleep",

@@ -122,9 +122,9 @@ class ScriptFile(pytest.Module):
             for line in step.lines
             if has_trait(line.statement.keyword, Trait.OPENS_URL)
         ]
-        # A variable further on in the address leaves its host known.
+        # A variable further on in the URL leaves its host known.
         known = [(str(url.parts()[0]), bool(url.references())) for url in urls]
-        worker.note_addresses(text for text, is_cut in known if not is_cut or text.count("/") > 2)
+        worker.note_urls(text for text, is_cut in known if not is_cut or text.count("/") > 2)
 
     def _function(self, script: Script, case: Case) -> Callable[..., None]:
         needed = case.headers.listed("fixture")

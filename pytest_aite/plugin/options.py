@@ -36,7 +36,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         "--aite-shots",
         choices=("all", "failures"),
         default="all",
-        help="Take a picture after every step, or only of failures. Default: all.",
+        help="Take a screenshot after every step, or only of failures. Default: all.",
     )
     add("--aite-strict", action="store_true", help="Fail a test that has a repair or a warning.")
     add("--aite-fail-on-repair", action="store_true", help="Fail a test that has a repair. A warning fails none.")
@@ -53,7 +53,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     add("--aite-receipt", type=Path, help=argparse.SUPPRESS)
     add("--aite-headed", action="store_true", help="Show the browser's window.")
     add("--aite-pause", action="store_true", help="Stop at a failure, with a prompt at which to try commands.")
-    add("--aite-chrome", metavar="PATH", help="Chrome's program. Default: AITE_CHROME, the config's, else a search.")
+    add("--aite-chrome", metavar="PATH", help="Chrome's executable. Default: AITE_CHROME, the config's, else a search.")
 
 
 def root_of(config: pytest.Config) -> Path:

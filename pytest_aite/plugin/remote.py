@@ -1,4 +1,4 @@
-"""Carries pictures, downloads and lock entries from an xdist worker that shares no folder with the controller."""
+"""Carries screenshots, downloads and lock entries from an xdist worker that shares no folder with the controller."""
 
 from __future__ import annotations
 

@@ -85,7 +85,7 @@ class Run:
     ) -> RunOptions:
         option = self._config.getoption
         try:
-            # A live server's fixture may be an object that reads as its address.
+            # A live server's fixture may be an object that reads as its URL.
             base_url = checked_base_url(str(base_url)) if base_url else None
             if profile is not None:
                 config.profile_named(profile)

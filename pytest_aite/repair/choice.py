@@ -31,7 +31,7 @@ class Candidate:
     key: object = None
     """How the caller knows it."""
     ancestors: frozenset[object] = frozenset()
-    """The keys of the candidates that it lies in."""
+    """The keys of the candidates that it is in."""
     is_enabled: bool = True
     neighbours: tuple[Descriptor, ...] | None = None
 
@@ -82,12 +82,12 @@ def remember(chosen: Candidate, page: Sequence[Candidate]) -> Descriptor:
     ]
     scored = [(score(element, one.element), one.element) for one in others]
     alike = [other for value, other in sorted(scored, key=lambda pair: -pair[0]) if value >= DRIFTED - MARGIN]
-    look_alikes = tuple(dict.fromkeys(map(_sketch_of, alike)))[:MAX_LOOK_ALIKES]
+    look_alikes = tuple(dict.fromkeys(map(_fingerprint_of, alike)))[:MAX_LOOK_ALIKES]
     neighbours = None if chosen.neighbours is None else tuple(map(_marks_of, chosen.neighbours))
     return Descriptor(**{**dict(element), "look_alikes": look_alikes, "neighbours": neighbours})
 
 
-def _sketch_of(element: Descriptor) -> Fingerprint:
+def _fingerprint_of(element: Descriptor) -> Fingerprint:
     return Fingerprint(**{name: getattr(element, name) for name in Fingerprint.model_fields})
 
 

@@ -87,7 +87,7 @@ def purpose_of(statement: Statement, target: Target) -> Purpose:
     )
     doubt = "the selector may test a state, which is part of the check" if is_check and is_stateful else ""
     if re.search(r"href[^\]]*\d", css + xpath):
-        doubt = "the selector names one address among many of its kind"
+        doubt = "the selector names one URL among many of its kind"
     values = re.findall(r"[#.]([\w-]+)|=\s*['\"]?([^\]'\"]+)", f"{css} {xpath}")
     marks = parts_of(" ".join([named.get("testid", ""), *(part for pair in values for part in pair)]))
     return Purpose(is_check, frozenset(marks), doubt, reads=statement.form in _READS_TEXT)

@@ -62,7 +62,7 @@ def placeholder_for(source: str) -> str:
 @dataclass(frozen=True)
 class Normalizer:
     page: str = ""
-    """The address of the page."""
+    """The URL of the page."""
     base_path: str = ""
     named: str = ""
     """The target's own source. A number that the script names does not vary."""

@@ -28,7 +28,7 @@ WEIGHTS = {
 
 _HARMLESS_WORDS = 0.97
 _VOUCHED_WORDS = 0.92
-"""For new words on an element that an address or a name vouches for."""
+"""For new words on an element that a URL or a name vouches for."""
 _VOUCHED_OTHER_WORDS = 0.78
 """If no word is left, it takes nearly everything else to be the same."""
 _REWORDED_FLOOR = 0.3

@@ -150,7 +150,7 @@ def _doubt_of_element(old: Descriptor, new: Descriptor) -> str:
         return "it is another kind of element"
     leads_elsewhere = old.href and new.href and old.href != new.href
     if leads_elsewhere and has_moved_far(old, new) and not shared_attributes(old, new):
-        return "it is in another place and leads to another address"
+        return "it is in another place and leads to another URL"
     if VARIES in old.words and not shared_attributes(old, new):
         return "its words hold a date or a number that cannot be compared"
     return ""

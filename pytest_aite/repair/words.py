@@ -160,7 +160,7 @@ def _may_be_name(word: str) -> bool:
 
 
 def changes_weighty_word(old: str, new: str) -> bool:
-    """Delete all may lead to the same address as Delete did."""
+    """Delete all may lead to the same URL as Delete did."""
     return not _WEIGHTY.isdisjoint(set(essence(old)) ^ set(essence(new)))
 
 

@@ -1,4 +1,4 @@
-"""A run's pictures, as links or carried in the page."""
+"""A run's screenshots, as links or carried in the page."""
 
 from __future__ import annotations
 
@@ -10,11 +10,11 @@ from pathlib import Path
 from urllib.parse import quote
 
 MAX_FULL_SIZE = 100
-"""Further pictures are carried at a smaller size, so that a run in which everything failed still opens."""
+"""Further screenshots are carried at a smaller size, so that a run in which everything failed still opens."""
 _SMALL_WIDTH = 480
 _MAX_PLAIN_BYTES = 40_000
 _VIDEO_PATH = re.compile(r"videos/[\w-][\w.-]*/[\w-]+\.mp4")
-_PICTURE_PATH = re.compile(r"shots/[\w-][\w.-]*/[\w-]+\.png")
+_SCREENSHOT_PATH = re.compile(r"shots/[\w-][\w.-]*/[\w-]+\.png")
 
 
 @dataclass
@@ -26,8 +26,8 @@ class Gallery:
     _carried: int = 0
 
     def link(self, path: str | None) -> str | None:
-        """run.json may come from elsewhere, so a path that is no picture of the run leads nowhere."""
-        return quote(f"{self.way_there}{path}") if path and _PICTURE_PATH.fullmatch(path) else None
+        """run.json may come from elsewhere, so a path that is no screenshot of the run leads nowhere."""
+        return quote(f"{self.way_there}{path}") if path and _SCREENSHOT_PATH.fullmatch(path) else None
 
     def video(self, path: str) -> str | None:
         return quote(f"{self.way_there}{path}") if _VIDEO_PATH.fullmatch(path) else None

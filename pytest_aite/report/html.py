@@ -24,7 +24,7 @@ _UNUSUAL = re.compile(r"[^\n -~]")
 
 
 def render_report(run: RunResult, folder: Path, *, carries_all: bool = False) -> str:
-    """With `carries_all` it needs no picture beside it."""
+    """With `carries_all` it needs no screenshot beside it."""
     digest = base64.b64encode(hashlib.sha256(stylesheet().encode()).digest()).decode()
     template = templates().get_template("report.html")
     return template.render(

@@ -18,7 +18,7 @@ from pytest_aite.support.run_ids import new_run_id
 
 
 def merge(sources: list[Path], root: Path, results: Path, expected: int | None) -> tuple[list[str], bool]:
-    """Makes a new run in `results`. Gives the lines to print, and whether all went well. Raises CommandError."""
+    """Makes a new run in `results`. Gives the lines to print, and whether all went well. Raises UserError."""
     shards = {run.id: (run, folder) for source in sources for run, folder in _runs_in(source)}
     # A run that is given both alone and within a merged one counts once.
     contained = {one for run, _ in shards.values() for one in run.merged_from}
@@ -44,7 +44,7 @@ def merge(sources: list[Path], root: Path, results: Path, expected: int | None) 
         *([f"runs that were stopped, and so may lack tests: {stopped}"] if stopped else []),
         *([f"scripts that could not be read: {len(merged.script_errors)}"] if merged.script_errors else []),
         *([f"tests that are in several runs, and listed for each: {len(twice)}"] if twice else []),
-        *([f"pictures and downloads that were missing: {len(lost)}"] if lost else []),
+        *([f"screenshots and downloads that were missing: {len(lost)}"] if lost else []),
         *([f"pytest exited with {merged.exit_code} in a run"] if merged.exit_code and not has_failed else []),
         *([f"locks that got the runs' new entries: {', '.join(sorted(locks.written))}"] if locks.written else []),
         *(f"lock entries that are only in the merged run.json: {trouble}" for trouble in unwritten),

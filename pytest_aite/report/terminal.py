@@ -46,9 +46,9 @@ def likely_line(diagnosis: Diagnosis) -> str:
 def render_visit(diagnosis: Diagnosis) -> str:
     """What `aite diagnose` prints."""
     lines = [diagnosis.summary if diagnosis.likely is Layer.UI else likely_line(diagnosis), ""]
-    for rung in diagnosis.ladder:
-        head = f"{rung.layer:<8} {rung.state if rung.applies else 'not needed':<12}"
-        lines += [f"{head if not at else '':<22}{ground}" for at, ground in enumerate(rung.grounds)]
+    for status in diagnosis.ladder:
+        head = f"{status.layer:<8} {status.state if status.applies else 'not needed':<12}"
+        lines += [f"{head if not at else '':<22}{ground}" for at, ground in enumerate(status.grounds)]
     return "\n".join(map(printable, lines))
 
 
@@ -74,9 +74,9 @@ def render_reason(command: CommandResult, paths: Paths) -> list[str]:
         *((label, text) for label, text in zip(_candidate_labels(command), command.candidates, strict=False)),
         *(row for repair in command.repairs() if repair.outcome != "ambiguous" for row in _repair_rows(repair)),
         ("page", command.url),
-        ("picture", command.picture and paths.artifact(command.picture)),
+        ("screenshot", command.picture and paths.artifact(command.picture)),
     ]
-    table = [f"{label + ':' * bool(label):<9}{text}" for label, text in rows if text]
+    table = [f"{label + ':' * bool(label):<8} {text}" for label, text in rows if text]
     return [printable(line) for line in (*message[:_MAX_MESSAGE_LINES], *table)]
 
 

@@ -75,7 +75,7 @@ class SeenRequest(_DiagnosisModel):
     url: str
     kind: str
     redirects: list[SeenRedirect] = []
-    """The addresses that sent it on to `url`."""
+    """The URLs that sent it on to `url`."""
     status: int | None = None
     error: str | None = None
     before_ms: int
@@ -83,11 +83,11 @@ class SeenRequest(_DiagnosisModel):
     duration_ms: int | None = None
     """Missing if it was still open."""
     headers: dict[str, str] = {}
-    """Those of the reply that are on a fixed list."""
+    """Those of the response that are on a fixed list."""
     address: str | None = None
     security: str | None = None
     body: str | None = None
-    """The redacted beginning of a failed API call's reply."""
+    """The redacted beginning of a failed API call's response."""
     is_in_other_tab: bool = False
     profile: str | None = None
     """Set if it is not that of the failed command."""

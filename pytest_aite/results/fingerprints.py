@@ -60,9 +60,9 @@ class Descriptor(Fingerprint):
     """How far down the page it is, in steps that grow with the distance."""
     is_in_list: bool = False
     page: str = ""
-    """The path of the page's address."""
+    """The path of the page's URL."""
     shares_address: bool = False
-    """Another link led to the same address."""
+    """Another link led to the same URL."""
     look_alikes: tuple[Fingerprint, ...] = ()
     """The most similar of the other elements that were there."""
     neighbours: tuple[Fingerprint, ...] | None = None

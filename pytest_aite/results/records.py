@@ -46,7 +46,7 @@ API_TYPES = (ResourceType.XHR, ResourceType.FETCH)
 class Redirect:
     status: int
     url: str
-    """The address that sent the request on."""
+    """The URL that sent the request on."""
 
 
 @dataclass(eq=False)
@@ -55,7 +55,7 @@ class RequestRecord:
 
     method: str = "GET"
     url: str = ""
-    """The last address, after any redirects."""
+    """The last URL, after any redirects."""
     kind: ResourceType = ResourceType.OTHER
     began: float = 0.0
     ended: float | None = None
@@ -68,10 +68,10 @@ class RequestRecord:
     fingerprint: int = 0
     """The same for a request and its retry."""
     sends: int = 0
-    """Above 0 once a server has been reached and asked for the last address."""
+    """Above 0 once a server has been reached and asked for the last URL."""
     status: int | None = None
     received: int = 0
-    """Bytes of the reply that the page has read."""
+    """Bytes of the response that the page has read."""
     answered_on: float | None = None
     """By the wall clock."""
     headers: dict[str, str] = field(default_factory=dict)
@@ -87,7 +87,7 @@ class RequestRecord:
     is_cached: bool = False
     is_mocked: bool = False
     is_opaque: bool = False
-    """The page asked in a way that does not let it read the reply."""
+    """The page asked in a way that does not let it read the response."""
     is_expected: bool = False
     """The script asked for its error status."""
 
@@ -138,7 +138,7 @@ class ConsoleMessage:
     at: float
     tab: str = ""
     source: str = ""
-    """The script's address."""
+    """The script's URL."""
     line: int = 0
     directive: str = ""
     blocked_url: str = ""

@@ -81,7 +81,7 @@ def _parameter(found: re.Match[str]) -> str:
     is_long_code = name.lower() in _TELLING_IF_LONG and len(value) >= _MIN_LONG
     if is_credential_name(unquote(name)) or is_long_code or (_OPAQUE.fullmatch(value) and _is_random(unquote(value))):
         return f"{name}={HIDDEN}"
-    # A value may be a whole address, as in `?next=`.
+    # A value may be a whole URL, as in `?next=`.
     inner = unquote(value)
     has_inner = (inner != value or "?" in value) and redact_urls(inner) != inner
     return f"{name}={HIDDEN}" if has_inner else found[0]
@@ -113,7 +113,7 @@ def redact_text(text: str) -> str:
 
 
 def redact_body(body: str) -> str:
-    """The beginning of a failed reply. Of a page, that is its words."""
+    """The beginning of a failed response. Of a page, that is its words."""
     if body.lstrip().startswith("<"):
         body = re.sub(r"<(script|style)\b.*?(</\1>|$)", " ", body, flags=re.DOTALL | re.IGNORECASE)
         body = html.unescape(re.sub(r"<[^<>]*(>|$)", " ", body))

@@ -1,4 +1,4 @@
-"""What an address suggests about its purpose."""
+"""What a URL suggests about its purpose."""
 
 from __future__ import annotations
 
@@ -44,7 +44,7 @@ def shares_a_word(url: str, text: str) -> bool:
 
 
 def is_telemetry(url: str, *, is_own: bool, is_write: bool) -> bool:
-    """An app may have a page of analytics, events to save or parcels to track, so its own addresses need more."""
+    """An app may have a page of analytics, events to save or parcels to track, so its own URLs need more."""
     path, host = words_in(parts_of(url).path) - _API_PREFIXES, words_in(host_in(url))
     hints, company = (path | host) & _TELEMETRY_HINTS, path & _TELEMETRY_COMPANY
     if path & (_TELEMETRY | _TELEMETRY_FILES) or (hints and len(hints | company) > 1 and path <= hints | company):

@@ -21,7 +21,7 @@ def request_target(parts: SplitResult) -> str:
 
 
 def url_holds(url: str, part: str) -> bool:
-    """A script may spell an address as it is typed or as it is sent."""
+    """A script may spell a URL as it is typed or as it is sent."""
     # A value's own & or = is encoded, and must not be taken for the query's.
     decode = _unquote_but_marks if re.search("%(26|3D|23)", part, re.IGNORECASE) else unquote
     return part in url or decode(part) in decode(url) or decode(part) in decode(url.replace("+", " "))
@@ -36,7 +36,7 @@ def _unquote_but_marks(text: str) -> str:
 
 
 def host_pattern(text: str) -> str:
-    """The host in a name or an address, as Chrome spells it. A port plays no part."""
+    """The host in a name or a URL, as Chrome spells it. A port runs no part."""
     try:
         host = urlsplit(text.strip() if "://" in text else f"//{text.strip()}").hostname or ""
         wildcard, name = ("*.", host[2:]) if host.startswith("*.") else ("", host)
@@ -49,7 +49,7 @@ def host_pattern(text: str) -> str:
 
 
 def host_of(url: str) -> str | None:
-    """The host of an http or https address."""
+    """The host of an http or https URL."""
     url = url.removeprefix("blob:")
     try:
         is_web = url.lower().startswith(("http://", "https://"))
@@ -71,7 +71,7 @@ def parts_of(url: str) -> SplitResult:
     try:
         return urlsplit(url)
     except ValueError:
-        # A page may name its code as it likes, and `[hidden]` before the host is no address to the parser.
+        # A page may name its code as it likes, and `[hidden]` before the host is not a URL to the parser.
         found = re.match(r"(?:([^:/?#]*)://(?:[^/?#]*@)?([^/?#]*))?([^?#]*)\??([^#]*)#?(.*)", url, re.DOTALL)
         assert found
         return SplitResult(*found.groups(""))

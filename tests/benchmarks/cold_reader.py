@@ -111,7 +111,7 @@ def build(folder):
 
 if __name__ == "__main__":
     from conftest import keep_chrome_on_loopback
-    from tests.helpers.viewing import picture_of
+    from tests.helpers.viewing import screenshot_of
 
     keep_chrome_on_loopback()
     parser = argparse.ArgumentParser(description=__doc__)
@@ -121,4 +121,4 @@ if __name__ == "__main__":
     for name, (case, diagnosis) in build(arguments.folder).items():
         print(f"{name}: {case.answer:<11} | {diagnosis['blame']:<7} {diagnosis['likely']:<7} {diagnosis['summary']}")
         if arguments.pictures:
-            picture_of(arguments.folder / name / "report.html", arguments.folder / f"{name}.png")
+            screenshot_of(arguments.folder / name / "report.html", arguments.folder / f"{name}.png")

@@ -74,7 +74,7 @@ def tests(pytest):
     with served(sys.executable, "-m", "http.server", "-b", "127.0.0.1", "-d", HERE / "form") as url:
         for count in (100, 1000):
             seconds, megabytes, _ = run(pytest, {"all.aite": script_of(count)}, f"--aite-base-url={url}")
-            print(f"{count:,} tests in one file, with pictures and a new lock: {seconds:.0f} s, {megabytes:.0f} MB")
+            print(f"{count:,} tests in one file, with screenshots and a new lock: {seconds:.0f} s, {megabytes:.0f} MB")
 
 
 def elements(pytest):

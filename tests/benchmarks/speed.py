@@ -97,7 +97,7 @@ def suites_in(folder, apps, servers):
 
     url = servers.enter_context(served(sys.executable, "-m", "http.server", "-b", "127.0.0.1", "-d", HERE / "form"))
     yield (
-        "form suite, no pictures",
+        "form suite, no screenshots",
         [twins(url, "benchmarks/form/form.aite", "failures", "benchmarks/form/test_form.py")],
     )
     yield (

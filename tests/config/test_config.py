@@ -27,7 +27,7 @@ def test_no_config_is_needed(tmp_path):
     [
         ('{"baseurl": "x"}', 'unknown key "baseurl": did you mean "base_url"?'),
         ('{"profiles": {"a": {"acount": "x"}}}', 'did you mean "account"?'),
-        ('{"base_url": "localhost:8000"}', "not an address"),
+        ('{"base_url": "localhost:8000"}', "not a URL"),
         ('{"allow": "shop.test"}', "allow: Input should be a valid list"),
         ('{"allow": ["*"]}', "not a host"),
         ('{"allow": [], "allow": []}', "stands twice"),

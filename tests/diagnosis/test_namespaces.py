@@ -113,7 +113,7 @@ def test_a_connect_timeout_is_tcp_and_without_probes_cannot_be_placed(project):
     outcome = inside(project, BLACK_HOLE, PYTEST)
     expected = ("tcp", "A connection to 192.0.2.7:80 fails: the server never took the connection.")
     assert conclusions(outcome) == {"Open": expected, "Call": expected}
-    assert rungs(outcome.diagnoses["Open"])["route"] == ("ok", "192.0.2.7 lies behind near and the gateway 10.9.0.1")
+    assert rungs(outcome.diagnoses["Open"])["route"] == ("ok", "192.0.2.7 is behind near and the gateway 10.9.0.1")
     unprobed = conclusions(inside(project, BLACK_HOLE, [*PYTEST, "--aite-no-probes"]))
     assert [likely for likely, _ in unprobed.values()] == ["unknown", "unknown"]
 

@@ -55,7 +55,7 @@ ON_LOAD = {
         "app",
         "was not answered in time",
     ),
-    "an API that hangs up": (call("/hang-up"), "tcp", "app", "the server hung up with no reply"),
+    "an API that hangs up": (call("/hang-up"), "tcp", "app", "the server hung up with no response"),
     "an API that resets": (call("/reset"), "tcp", "app", "the connection was reset"),
     "an API that sends to sign-in": (
         call("/answer?status=302&h=Location: /sso/gate.html"),
@@ -238,13 +238,13 @@ def test_a_bug_in_the_diagnosis_leaves_the_failure_and_the_cleanups(project):
 @pytest.mark.parametrize("address", ["http://127.0.0.1:99999/", "http://", "shop"])
 def test_aite_diagnose_refuses_what_is_no_address(project, address):
     done = project.execute([*AITE, "diagnose", address])
-    assert (done.code, "no address" in done.output) == (1, True), done.output
+    assert (done.code, "not a URL" in done.output) == (1, True), done.output
 
 
 def test_a_command_that_never_ran_is_the_script_s_fault(aite):
     diagnosis = diagnosed(aite, goto(call("/answer?status=500")), 'type text:"Go" "${env.NOT_SET}"')
     assert (diagnosis.likely, diagnosis.blame) == ("ui", "script")
-    assert not any(rung.applies for rung in diagnosis.ladder[:-1])
+    assert not any(status.applies for status in diagnosis.ladder[:-1])
 
 
 @pytest.mark.parametrize(("lead", "layer"), [(3600, "machine"), (-3600, "machine"), (120, "ui")])

@@ -392,6 +392,6 @@ SEEN = st.lists(st.sampled_from([seen for sides in OBSERVED.values() for seen, _
 @given(SEEN, st.sampled_from([MACHINE, None]), st.sampled_from(list(Reason)))
 def test_ui_needs_every_layer_below_to_be_ok_and_each_state_has_grounds(seen, machine, reason):
     found = diagnose(evidence(*seen, reason=reason), ProbeResults(machine))
-    assert [rung.layer for rung in found.ladder] == list(Layer)[:-1]
-    assert all(rung.grounds for rung in found.ladder)
-    assert (found.likely == "ui") == all(rung.state == "ok" for rung in found.ladder[:-1] if rung.applies)
+    assert [status.layer for status in found.ladder] == list(Layer)[:-1]
+    assert all(status.grounds for status in found.ladder)
+    assert (found.likely == "ui") == all(status.state == "ok" for status in found.ladder[:-1] if status.applies)

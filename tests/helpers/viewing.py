@@ -66,6 +66,6 @@ def viewing(file, size=(1366, 768), scheme="light"):
         yield viewer
 
 
-def picture_of(file, saved_as, **settings):
+def screenshot_of(file, saved_as, **settings):
     with viewing(file, **settings) as viewer:
         saved_as.write_bytes(viewer.picture())

@@ -76,7 +76,7 @@ def test_a_picture_that_cannot_be_taken_is_a_warning(project):
     steps = 'step "Ask"\nclick role:button name:"Confirm"\nstep "Answer"\ndialog accept\nverify testid:log text~:"true"'
     project.write("a.aite", f'test "T"\nstart "/windows.html"\n{steps}')
     outcome = project.pytest()
-    assert (outcome.code, outcome.tests["T"]["warnings"]) == (0, ['no picture: a confirm "Sure?" is open'])
+    assert (outcome.code, outcome.tests["T"]["warnings"]) == (0, ['no screenshot: a confirm "Sure?" is open'])
 
 
 @pytest.mark.slow

@@ -59,7 +59,7 @@ def test_a_full_folder(project):
     outcome = in_mount(project, "size=64k", "cat /dev/zero >results/ballast 2>&-;")
     assert outcome.code == pytest.ExitCode.INTERNAL_ERROR
     assert "2 passed" in outcome.output
-    assert "no picture: [Errno 28] No space left on device" in outcome.output
+    assert "no screenshot: [Errno 28] No space left on device" in outcome.output
     assert "aite: the results could not be written: [Errno 28] No space left on device" in outcome.output
 
 

@@ -149,10 +149,10 @@ def test_a_path_that_is_no_picture_of_the_run_leads_nowhere(folder, path):
 
 
 def test_a_picture_that_is_lost_or_broken_is_left_out(tmp_path):
-    assert "There is no picture" in render_report(run_of(result_with("a")), tmp_path)
+    assert "There is no screenshot" in render_report(run_of(result_with("a")), tmp_path)
     (tmp_path / PICTURE).parent.mkdir(parents=True)
-    (tmp_path / PICTURE).write_text("not a picture")
-    assert "There is no picture" in render_report(run_of(result_with("a")), tmp_path)
+    (tmp_path / PICTURE).write_text("not a screenshot")
+    assert "There is no screenshot" in render_report(run_of(result_with("a")), tmp_path)
 
 
 @pytest.mark.slow

@@ -58,7 +58,7 @@ def test_a_secret_is_in_no_output(project):
         test "In a target"
           step "S"
             click text:"${secret.PASS}" timeout:100ms
-        test "In an address"
+        test "In a URL"
           step "S"
             goto "/answer?status=500&body=${secret.PASS}"
         test "In a reply"
@@ -229,7 +229,7 @@ def test_a_screenshot_is_taken_and_masked_whatever_the_frames_do(project):
     project.write("a.aite", script)
     rules = "'--host-resolver-rules=MAP other.test 127.0.0.1 , MAP * ~NOTFOUND , EXCLUDE 127.0.0.1'"
     outcome = project.pytest(env={"KEY": "WWWMMMWWWMMM4217", "AITE_CHROME_ARGS": rules})
-    assert (outcome.code, "no picture" in outcome.output) == (0, False), outcome.output
+    assert (outcome.code, "no screenshot" in outcome.output) == (0, False), outcome.output
     assert {name: has_red(outcome, name) for name in pages} == dict.fromkeys(pages, False)
 
 

@@ -49,7 +49,7 @@ def dead_toggle(visit: Visit) -> Iterator[Fault]:
         ):
             continue
         if step.has_no_effect:
-            yield fault_at(visit, step, "does not change when it is pressed")
+            yield fault_at(visit, step, "does not change when it is clicked")
         elif control.is_expanded is False and _shows_the_same(step) and step.after.scroll == step.before.scroll:
             # A drawer that slides in was visible all along.
             yield fault_at(visit, step, "opens, and shows nothing more", Severity.LOW)
@@ -149,7 +149,7 @@ def _dialog_at(step: Action) -> DialogFacts | None:
     """The one that the step tries to close."""
     if step.verb == "press" and step.value == "Escape":
         return next(reversed(step.before.dialogs), None)
-    number = step.control.dialog if step.control and step.is_press and purposes.is_closer(step.control) else 0
+    number = step.control.dialog if step.control and step.is_click and purposes.is_closer(step.control) else 0
     return next((dialog for dialog in step.before.dialogs if dialog.id == number), None)
 
 
@@ -160,7 +160,7 @@ def dialog_stays_open(visit: Visit) -> Iterator[Fault]:
         if dialog and step.stays and step.after.dialogs == step.before.dialogs and _shows_the_same(step):
             title, key = f'The dialog "{dialog.name}"' if dialog.name else "A dialog", purposes.plain(dialog.name)
             element = dialog.id if step.after.document == visit.page.document else 0
-            if step.is_press and step.control:
+            if step.is_click and step.control:
                 is_plain = step.control.name.lower() in ("close", "cancel", "x", "×", "✕", "✖") or dialog.is_modal
                 yield Fault(
                     f"{title} stays open after {step.control.label}", key, element, None if is_plain else Severity.LOW
@@ -193,8 +193,8 @@ def dialog_focus_lost(visit: Visit) -> Iterator[Fault]:
 def doubled_feedback(visit: Visit) -> Iterator[Fault]:
     for step in visit.steps:
         before, after = (
-            Counter((one.text, one.field) for one in glance.messages if not one.is_in_item)
-            for glance in (step.before, step.after)
+            Counter((one.text, one.field) for one in snapshot.messages if not one.is_in_item)
+            for snapshot in (step.before, step.after)
         )
         for (text, field), count in (after - before).items():
             # Two fields may well lack the same thing.

@@ -82,7 +82,7 @@ def blocking_resource(visit: Visit) -> Iterator[Fault]:
             yield _fault_of(visit, request, trouble)
 
 
-@rule("slow-reply", "medium", "A reply takes over 3 s", needs="events")
+@rule("slow-reply", "medium", "A response takes over 3 s", needs="events")
 def slow_reply(visit: Visit) -> Iterator[Fault]:
     for request in visit.requests:
         is_stream = request.kind in (
@@ -110,7 +110,7 @@ def duplicate_post(visit: Visit) -> Iterator[Fault]:
             # After a failure it is a retry, and some APIs read by POST.
             is_read = re.search("graphql|search|query|poll|ping|heartbeat", request.url, re.IGNORECASE)
             if not _trouble_of(request) and any(one.fingerprint == request.fingerprint for one in writes[at + 1 :]):
-                is_doubtful = is_read or not (step.is_press or step.is_enter) or (step.control and step.control.url)
+                is_doubtful = is_read or not (step.is_click or step.is_enter) or (step.control and step.control.url)
                 fault = _fault_of(visit, request, "was sent twice", Severity.LOW if is_doubtful else None)
                 yield Fault(fault.message, fault.key, visit.element_of(step), fault.severity)
 

@@ -23,12 +23,12 @@ _THANKS = re.compile(r"\b(thanks?|success\w*|saved|sent|submitted|created|added|
 _NOTHING = re.compile(r"\b(no|none|nothing|not|zero|0|sorry|empty|try)\b|n['’]t\b", re.IGNORECASE)
 
 
-def _twin(control: Control, step: Action, glance: PageSnapshot) -> Control | None:
+def _twin(control: Control, step: Action, snapshot: PageSnapshot) -> Control | None:
     """The same field, also where the form has come back from the server."""
-    if step.before.document == glance.document and (same := glance.control(control.id)):
+    if step.before.document == snapshot.document and (same := snapshot.control(control.id)):
         return same
     twins = [
-        one for one in glance.controls if (one.name, one.path, one.kind) == (control.name, control.path, control.kind)
+        one for one in snapshot.controls if (one.name, one.path, one.kind) == (control.name, control.path, control.kind)
     ]
     return twins[0] if len(twins) == 1 else None
 
@@ -66,9 +66,9 @@ def input_lost(visit: Visit) -> Iterator[Fault]:
             is_refused = bool(_submitted(later)) and _has_new_error(later)
             if is_retyped or not (is_refused or later.verb in ("type", "hover") or later.value == "Tab"):
                 break
-            glance = visit.page if later is visit.steps[-1] and not is_refused else later.after
-            twin = _twin(field, step, glance)
-            if twin and not twin.value and step.value not in glance.text:
+            snapshot = visit.page if later is visit.steps[-1] and not is_refused else later.after
+            twin = _twin(field, step, snapshot)
+            if twin and not twin.value and step.value not in snapshot.text:
                 yield fault_at(
                     visit, step, "is emptied when the form is refused" if is_refused else "does not keep its text"
                 )

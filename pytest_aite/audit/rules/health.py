@@ -109,7 +109,7 @@ def empty_link(visit: Visit) -> Iterator[Fault]:
     for step, link in visit.presses():
         is_spared = link.role != "link" or link.is_current or purposes.is_share(link) or "top" in link.name.lower()
         before, after = step.before, step.after
-        # Such a link scrolls to the top and adds a # to the address, and neither is what it promises.
+        # Such a link scrolls to the top and adds a # to the URL, and neither is what it promises.
         is_same = step.stays and (before.look, before.texts_added, before.stored) == (
             after.look,
             after.texts_added,
@@ -119,9 +119,9 @@ def empty_link(visit: Visit) -> Iterator[Fault]:
             yield fault_at(visit, step, "leads nowhere and does nothing", Severity.LOW)
 
 
-@rule("covered-control", "medium", "Something lies over a control")
+@rule("covered-control", "medium", "Something covers a control")
 def covered_control(visit: Visit) -> Iterator[Fault]:
-    """What a press has opened is meant to lie over the page."""
+    """What a click has opened is meant to lie over the page."""
     page = visit.page
     for covered in page.covered if visit.is_as_loaded and not page.dialogs and not page.busy else ():
         control = page.control(covered.id)

@@ -42,10 +42,10 @@ def _path(visit: Visit) -> str:
     return purposes.plain(parts_of(visit.page.url).path)
 
 
-def _disagreeing(glance: PageSnapshot, count: int) -> Listing | None:
+def _disagreeing(snapshot: PageSnapshot, count: int) -> Listing | None:
     """The longest list, if none has that many items."""
-    lists = [one for one in glance.lists if one.is_named_so]
-    if not lists or count in (sum(one.size for one in lists), *(one.size for one in glance.lists)):
+    lists = [one for one in snapshot.lists if one.is_named_so]
+    if not lists or count in (sum(one.size for one in lists), *(one.size for one in snapshot.lists)):
         return None
     return max(lists, key=lambda one: one.size)
 

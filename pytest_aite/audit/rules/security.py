@@ -1,4 +1,4 @@
-"""Keys in addresses, plain HTTP, and windows that can reach their opener."""
+"""Keys in URLs, plain HTTP, and windows that can reach their opener."""
 
 from __future__ import annotations
 
@@ -27,7 +27,7 @@ def _addresses(visit: Visit) -> Iterator[tuple[str, int]]:
     yield from ((one.first_url, 0) for one in visit.requests)
 
 
-@rule("key-in-url", "high", "An address holds a key or a password")
+@rule("key-in-url", "high", "A URL holds a key or a password")
 def key_in_url(visit: Visit) -> Iterator[Fault]:
     for url, element in _addresses(visit):
         parts = parts_of(url)

@@ -30,7 +30,7 @@ def description(visit: Visit) -> Iterator[Fault]:
         yield Fault('It has no <meta name="description"> with a text')
 
 
-@rule("seo-canonical", "low", "A page does not have one canonical address")
+@rule("seo-canonical", "low", "A page does not have one canonical URL")
 def canonical(visit: Visit) -> Iterator[Fault]:
     named = {url.strip() for url in visit.page.canonicals} - {""}
     if _is_indexed(visit) and len(named) != 1:

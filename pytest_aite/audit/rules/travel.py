@@ -12,14 +12,14 @@ from pytest_aite.audit.visit import Visit
 from pytest_aite.support.urls import parts_of
 
 
-def view_of(glance: PageSnapshot) -> str:
+def view_of(snapshot: PageSnapshot) -> str:
     """What tells one view of an app from another."""
-    tabs = (one.name for one in glance.controls if one.role == "tab" and one.is_current)
-    return ", ".join(filter(None, [glance.heading, *tabs]))
+    tabs = (one.name for one in snapshot.controls if one.role == "tab" and one.is_current)
+    return ", ".join(filter(None, [snapshot.heading, *tabs]))
 
 
-def _in_cart(glance: PageSnapshot) -> list[str]:
-    cart = purposes.cart_of(glance)
+def _in_cart(snapshot: PageSnapshot) -> list[str]:
+    cart = purposes.cart_of(snapshot)
     return re.findall(r"\d+", f"{cart.name} {cart.text}") if cart else []
 
 
@@ -50,7 +50,7 @@ def _lost_cart(visit: Visit) -> Iterator[Fault]:
 
 
 def _lost_views(visit: Visit) -> Iterator[Fault]:
-    """A view that has an address of its own should come back."""
+    """A view that has a URL of its own should come back."""
     arrivals: dict[str, PageSnapshot] = {}
     for at, step in enumerate(visit.steps):
         arrivals.setdefault(step.before.url, step.before)
@@ -60,7 +60,7 @@ def _lost_views(visit: Visit) -> Iterator[Fault]:
             continue
         after, earlier = step.after, visit.steps[:at]
         then = arrivals.get(after.url)
-        # What was done there without a change of address may rightly be gone, or rightly be kept.
+        # What was done there without a change of URL may rightly be gone, or rightly be kept.
         was_changed = any(
             one.before.url == one.after.url == after.url and one.verb != "hover" and one.control for one in earlier
         )

@@ -20,7 +20,7 @@ class NetworkLog:
     def __init__(self) -> None:
         self._records: dict[str, RequestRecord] = {}
         self._credentials: dict[RequestRecord, list[dict[str, str]]] = {}
-        """The headers and bodies of open requests, only so that a failed reply can be rid of their values."""
+        """The headers and bodies of open requests, only so that a failed response can be rid of their values."""
 
     def requests(self) -> list[RequestRecord]:
         return [record for record in self._records.values() if record.url and record.kind is not ResourceType.PREFLIGHT]

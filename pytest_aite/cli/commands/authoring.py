@@ -31,9 +31,7 @@ class Approval(StrEnum):
 
 @commands.command()
 def record(
-    url: Annotated[
-        str | None, typer.Argument(help="An address, or a path on the base URL. Default: the app's.")
-    ] = None,
+    url: Annotated[str | None, typer.Argument(help="A URL, or a path on the base URL. Default: the app's.")] = None,
     name: Annotated[str, typer.Option(help="The draft is NAME.draft.aite.")] = "recording",
     app: AppOption = None,
     profile: Annotated[str | None, typer.Option(help="Record in this profile. Default: the app's.")] = None,
@@ -46,8 +44,8 @@ def record(
     from pytest_aite.tools.author import record_command
     from pytest_aite.tools.author.project import open_project
 
-    with open_project(app, chrome) as shop:
-        record_command.record(shop, url, name, profile)
+    with open_project(app, chrome) as project:
+        record_command.record(project, url, name, profile)
 
 
 @commands.command()
@@ -77,11 +75,11 @@ def plan(
     from pytest_aite.tools.author import plan_command
     from pytest_aite.tools.author.project import open_project
 
-    with open_project(app, chrome) as shop:
-        shop.use_model(command=model, max_calls=max_calls, max_seconds=max_seconds, max_dollars=max_dollars)
+    with open_project(app, chrome) as project:
+        project.use_model(command=model, max_calls=max_calls, max_seconds=max_seconds, max_dollars=max_dollars)
         if explored and (recording or live):
             raise UserError("give only one of --explored, --recording and --live")
-        plan_command.plan(shop, plan_command.Focus(feature, scope, diff), recording, explored, is_live=live, out=out)
+        plan_command.plan(project, plan_command.Focus(feature, scope, diff), recording, explored, is_live=live, out=out)
 
 
 @commands.command()
@@ -91,7 +89,7 @@ def author(
         Path | None, typer.Option(metavar="FILE", help="Write a script for each scenario of a plan.")
     ] = None,
     repair: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Mend a script, from a verdict's repair file.")
+        Path | None, typer.Option(metavar="FILE", help="Fix a script, from a verdict's repair file.")
     ] = None,
     app: AppOption = None,
     out: Annotated[
@@ -117,17 +115,17 @@ def author(
     from pytest_aite.tools.author.author_command import AuthorCommand
     from pytest_aite.tools.author.project import open_project
 
-    with open_project(app, chrome, base_url) as shop:
+    with open_project(app, chrome, base_url) as project:
         if [journey, plan, repair].count(None) != 2 or (out and not journey):
             raise UserError("give one of a journey's file, --plan and --repair. --out goes with a journey")
-        shop.use_model(command=model, max_calls=max_calls, max_seconds=max_seconds, max_dollars=max_dollars)
-        commission = AuthorCommand(
-            shop, is_confirmed=yes, is_dry_run=dry_run, retries=retries, approved=set(approve or ())
+        project.use_model(command=model, max_calls=max_calls, max_seconds=max_seconds, max_dollars=max_dollars)
+        command = AuthorCommand(
+            project, is_confirmed=yes, is_dry_run=dry_run, retries=retries, approved=set(approve or ())
         )
         if repair:
-            is_done = commission.repair(repair)
+            is_done = command.repair(repair)
         else:
-            is_done = commission.of_plan(plan) if plan else commission.of_journey(journey or Path(), out)
+            is_done = command.of_plan(plan) if plan else command.of_journey(journey or Path(), out)
     raise typer.Exit(0 if is_done else 1)
 
 
@@ -140,9 +138,9 @@ def ask(question: Annotated[str, typer.Argument(help="In plain words.")], model:
     from pytest_aite.tools.author import prompts
     from pytest_aite.tools.author.project import open_project
 
-    with open_project() as shop:
-        shop.use_model(command=model)
-        shop.app_name = None
-        if not (answer := shop.conversation().ask(prompts.for_question(question))):
+    with open_project() as project:
+        project.use_model(command=model)
+        project.app_name = None
+        if not (answer := project.conversation().ask(prompts.for_question(question))):
             raise UserError("the model's answer is empty")
         say_text(answer)

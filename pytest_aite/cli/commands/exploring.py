@@ -23,12 +23,8 @@ class Least(StrEnum):
 
 @commands.command()
 def explore(
-    url: Annotated[
-        str | None, typer.Argument(help="An address, or a path on the base URL. Default: the base URL.")
-    ] = None,
-    prefix: Annotated[
-        str | None, typer.Option(metavar="PATH", help="Stay under it. Default: the address's own.")
-    ] = None,
+    url: Annotated[str | None, typer.Argument(help="A URL, or a path on the base URL. Default: the base URL.")] = None,
+    prefix: Annotated[str | None, typer.Option(metavar="PATH", help="Stay under it. Default: the URL's own.")] = None,
     profile: Annotated[str | None, typer.Option(metavar="NAME", help="Explore in this profile.")] = None,
     user_env: Annotated[
         str | None, typer.Option(metavar="NAME", help="The variable with the name to sign in with.")

@@ -38,8 +38,8 @@ def openapi(
         folder = out or find_root(Path.cwd()) / "scripts" / "api"
         if sign_in and not sign_in.is_file():
             raise UserError(f"--sign-in: there is no file {sign_in}")
-        scribe = ApiScriptWriter(open_api(file), folder, sign_in)
-        scripts = {folder / name: text for name, text in scribe.scripts().items()}
+        writer = ApiScriptWriter(open_api(file), folder, sign_in)
+        scripts = {folder / name: text for name, text in writer.scripts().items()}
         fresh = {path: text for path, text in scripts.items() if not _holds(path, text)}
         if not force and (taken := [relative_path(path) for path in fresh if path.exists()]):
             raise UserError(f"nothing was written, since these are there and differ: {' '.join(taken)}. See --force")
@@ -47,7 +47,7 @@ def openapi(
         for path, text in fresh.items():
             replace_file(path, text.encode())
     say(*(f"{'Wrote' if path in fresh else 'Kept'} {relative_path(path)}" for path in scripts))
-    say(*(f"Skipped {cause}" for cause in scribe.skipped))
+    say(*(f"Skipped {cause}" for cause in writer.skipped))
     secrets = {name for text in scripts.values() for name in re.findall(r"(?<!\\)\$\{secret\.(\w+)\}", text)}
     say(*(f"Set {name} in the environment." for name in sorted(secrets)))
 

@@ -22,7 +22,7 @@ commands.add_typer(config_commands, name="config")
 
 @commands.command()
 def init(
-    url: Annotated[str | None, typer.Option(help="The app's address. Default: asked for, or guessed.")] = None,
+    url: Annotated[str | None, typer.Option(help="The app's URL. Default: asked for, or guessed.")] = None,
     skill: Annotated[bool, typer.Option("--skill", help="Add a skill file that teaches a coding agent.")] = False,
     skills: Annotated[Path, typer.Option(metavar="FOLDER", help="Where your agent looks for skills.")] = Path(
         ".agents/skills"
@@ -44,7 +44,7 @@ def init(
         else:
             framework, guess = project_setup.detect(root)
             say(*[f"This looks like {framework}."] * bool(framework))
-            url = url or (typer.prompt("The app's address", guess) if sys.stdin.isatty() else guess)
+            url = url or (typer.prompt("The app's URL", guess) if sys.stdin.isatty() else guess)
             name = project_setup.write_config(root, without_password(url or guess))
             say(f'Wrote {relative_path(root / CONFIG_FILE)}, with the app "{name}" at {url}.')
         if skill:

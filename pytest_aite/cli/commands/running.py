@@ -33,9 +33,7 @@ def run(context: typer.Context) -> None:
 
 @commands.command()
 def snapshot(
-    url: Annotated[
-        str | None, typer.Argument(help="An address, a path or an HTML file. Default: an app's window.")
-    ] = None,
+    url: Annotated[str | None, typer.Argument(help="A URL, a path or an HTML file. Default: an app's window.")] = None,
     base_url: BaseUrl = None,
     viewport: Annotated[str | None, typer.Option(help="The page's size. Default: 1280x720.")] = None,
     chrome: Chrome = None,
@@ -52,7 +50,7 @@ def snapshot(
 
 @commands.command()
 def diagnose(
-    url: Annotated[str, typer.Argument(help="An address, or a path on the base URL.")],
+    url: Annotated[str, typer.Argument(help="A URL, or a path on the base URL.")],
     base_url: BaseUrl = None,
     chrome: Chrome = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the diagnosis as run.json would hold it.")] = False,

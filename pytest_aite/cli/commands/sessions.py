@@ -58,8 +58,8 @@ def allow(names: Annotated[list[str], typer.Argument(help="Checks that you have 
     with errors_as_text():
         try:
             root = find_root(Path.cwd())
-            shelf = CheckRegistry(root, load_config(root).checks)
-            shelf.allow(names)
+            registry = CheckRegistry(root, load_config(root).checks)
+            registry.allow(names)
         except (ConfigError, Refusal) as error:
             raise UserError(error) from None
-    typer.echo("\n".join(f"Allowed {shelf.file_of(name)}" for name in names))
+    typer.echo("\n".join(f"Allowed {registry.file_of(name)}" for name in names))

@@ -118,7 +118,7 @@ def _get(way: NetworkPath, line: socket.socket, target: ProbeTarget, path: str |
                 reply.headers = None  # type: ignore[assignment]
                 reply.begin()
         except http.client.HTTPException as error:
-            raise error if isinstance(error, OSError) else OSError("its reply is broken") from None
+            raise error if isinstance(error, OSError) else OSError("its response is broken") from None
         with contextlib.suppress(ValueError):
             told = parsedate_to_datetime(reply.headers.get("Date", ""))
             way.server_time = told if told.tzinfo and "Age" not in reply.headers else None

@@ -21,7 +21,7 @@ def app_command(command: Sequence[str], folder: Path, scratch: Path) -> list[str
     if any(argument.startswith("--remote-debugging-") for argument in arguments):
         raise LaunchError('"launch" gets its --remote-debugging-port from pytest-aite: leave that argument out.')
     if not (program := shutil.which(str(folder / Path(name).expanduser()) if os.sep in name else name)):
-        raise LaunchError(f'the config\'s "launch" names {name}, which is no program.')
+        raise LaunchError(f'the config\'s "launch" names {name}, which is not an executable.')
     own, passed = _separate([name, *arguments]) if Path(name).name == "npm" else ([name], arguments)
     script = _script_of(own, folder) if Path(name).name == "npm" else own
     if any(Path(word).name == "electron-forge" for word in (*script, *passed)) and "--" not in script:

@@ -74,12 +74,12 @@ _DISABLED_FEATURES = (
     # These drop input after a navigation, and hold a page's timers back after input.
     "PaintHolding,DeferRendererTasksAfterInput",
 )
-_ENABLED_FEATURES = ("CDPScreenshotNewSurface",)  # A picture takes two frames instead of three.
+_ENABLED_FEATURES = ("CDPScreenshotNewSurface",)  # A screenshot takes two frames instead of three.
 _OURS_ALONE = ("--user-data-dir", "--remote-debugging-port", "--remote-debugging-pipe", "--disable-extensions")
 _PREFERENCES = {
     # Otherwise a profile loses its session cookies whenever its last window closes.
     "session": {"restore_on_startup": 1},
-    # Chrome's password dialogs block input, and are in no picture.
+    # Chrome's password dialogs block input, and are in no screenshot.
     "credentials_enable_service": False,
     "profile": {"password_manager_enabled": False, "password_manager_leak_detection": False},
     "browser": {"enable_spellchecking": False},

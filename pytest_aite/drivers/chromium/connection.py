@@ -1,6 +1,6 @@
 """Chrome's debugging protocol, over the pipe that it was started with.
 
-Commands are built by mycdp. Replies and events stay plain JSON, so a field or an event that is new stops nothing.
+Commands are built by mycdp. Responses and events stay plain JSON, so a field or an event that is new stops nothing.
 """
 
 from __future__ import annotations
@@ -44,7 +44,7 @@ class CdpConnection(asyncio.Protocol):
         self._transport: asyncio.Transport = transport
 
     def send(self, command: CdpCommand, session: str = BROWSER) -> asyncio.Future[Json]:
-        """Commands go out in the order of these calls, whether or not their replies are awaited."""
+        """Commands go out in the order of these calls, whether or not their responses are awaited."""
         reply: asyncio.Future[Json] = asyncio.get_running_loop().create_future()
         reply.add_done_callback(lambda done: done.cancelled() or done.exception())
         request = {**next(command), "id": next(self._ids)}

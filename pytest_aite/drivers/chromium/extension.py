@@ -13,7 +13,7 @@ from pytest_aite.support.system import host
 
 _PACKAGE = Path(__file__).parents[2]
 SOURCE = _PACKAGE / "extension" if (_PACKAGE / "extension").is_dir() else _PACKAGE.parent / "extension"
-"""In a wheel it lies inside the package, and in a checkout beside it."""
+"""In a wheel it is inside the package, and in a checkout beside it."""
 NAME = "pytest-aite"
 """The extension's, which Chrome also gives to the world in which its agent runs."""
 RECORDER = tuple(f"recorder/{name}.js" for name in ("toolbar", "panels", "typing", "capture"))
@@ -23,7 +23,7 @@ OVERLAY = ("demo/masking.js", "demo/overlay.js")
 def install_extension(
     folder: Path, hosts: Hosts, port: int, token: str, scratch: Path, extras: tuple[str, ...] = ()
 ) -> None:
-    """The token lies in `scratch`, so that it goes with that even if the folder stays."""
+    """The token is in `scratch`, so that it goes with that even if the folder stays."""
     manifest = _manifest()
     manifest["host_permissions"] = hosts.match_patterns()
     manifest["content_scripts"][0] |= {"matches": hosts.match_patterns(), "js": ["agent.js"]}

@@ -1,4 +1,4 @@
-"""Finds Chrome's program."""
+"""Finds Chrome's executable."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ def find_chrome(option: str | None, configured: str | None, flag: str = "--chrom
         if name and (program := shutil.which(str(Path(name).expanduser()) if name.startswith("~") else name)):
             return str(Path(program).absolute())
         if name:
-            raise LaunchError(f"{source} names {name}, which is no program that can be run.", _how_to_install(flag))
+            raise LaunchError(f"{source} names {name}, which is not an executable.", _how_to_install(flag))
     for candidate in (*_NAMES, *_usual_places()):
         if program := shutil.which(candidate):
             return program

@@ -47,7 +47,7 @@ def _environment(scratch: Path) -> dict[str, str]:
 
 
 class ChromeProcess:
-    """Chrome under a keeper, with a private scratch folder for all that must not outlast it."""
+    """Chrome under a watchdog, with a private scratch folder for all that must not outlast it."""
 
     def __init__(self, launch: LaunchOptions) -> None:
         if not posix.IS_SUPPORTED:

@@ -19,7 +19,7 @@ class Body:
     data: bytes
     kind: str
     fields: str = ""
-    """As a text, so that a credential among them is known if the reply repeats it."""
+    """As a text, so that a credential among them is known if the response repeats it."""
 
 
 def body_of(command: Command) -> Body | None:

@@ -24,19 +24,19 @@ async def set_checked(ctx: CommandContext) -> None:
         return RetryLater(Reason.MISMATCH, f"{locator} {message}", _STATES[wanted], _STATES[found])
 
     async def click_if_needed() -> ElementHandle | None:
-        chosen = await find_element(ctx, locator, "checked", "radio", "row", needs_enabled=False)
-        state = chosen.facts["checked"]
+        element = await find_element(ctx, locator, "checked", "radio", "row", needs_enabled=False)
+        state = element.facts["checked"]
         if state is wanted:
             await before_action(ctx)
             return None
         if state is None:
             raise mismatch("is no checkbox, radio button or switch", state)
-        if not chosen.facts["enabled"]:
+        if not element.facts["enabled"]:
             raise RetryLater(Reason.NOT_ENABLED, f"{locator} is disabled")
-        if chosen.facts["radio"] and not wanted:
+        if element.facts["radio"] and not wanted:
             raise mismatch("is a radio button: check another one instead", state)
-        await actionability.click(chosen)
-        return chosen
+        await actionability.click(element)
+        return element
 
     async def confirm(clicked: ElementHandle) -> None:
         agent = clicked.view.agent
@@ -70,23 +70,23 @@ async def upload(ctx: CommandContext) -> None:
             raise Failure(Reason.PRE_STATE, f"there is no file {path}")
     files, actionability = [str(path) for path in paths], Actionability(ctx)
 
-    async def give(chosen: ElementHandle, file_input: FileInput, *, takes_several: bool) -> None:
+    async def give(element: ElementHandle, file_input: FileInput, *, takes_several: bool) -> None:
         if len(files) > 1 and not takes_several:
-            raise Failure(Reason.MISMATCH, f"{chosen.name} takes one file only", f"{len(files)} files", "1 file")
+            raise Failure(Reason.MISMATCH, f"{element.name} takes one file only", f"{len(files)} files", "1 file")
         with contextlib.suppress(DialogOpen, PageClosed):
-            await ctx.answer(file_input.set_files(files), chosen.page)
-        await after_input(ctx, chosen.page, chosen.view.agent)
+            await ctx.answer(file_input.set_files(files), element.page)
+        await after_input(ctx, element.page, element.view.agent)
 
     async def give_or_click() -> ElementHandle | None:
-        chosen = await find_element(ctx, ctx.command.locator, "kind", "multiple")
-        if chosen.facts["kind"] != "file":
-            chosen.page.file_chooser = None
-            await actionability.click(chosen)
-            return chosen
-        await actionability.wait_until_actionable(chosen, is_for_keys=True)
+        element = await find_element(ctx, ctx.command.locator, "kind", "multiple")
+        if element.facts["kind"] != "file":
+            element.page.file_chooser = None
+            await actionability.click(element)
+            return element
+        await actionability.wait_until_actionable(element, is_for_keys=True)
         await before_action(ctx)
-        file_input = await ctx.answer(chosen.view.agent.driver.file_input(chosen.facts["id"]))
-        await give(chosen, file_input, takes_several=chosen.facts["multiple"])
+        file_input = await ctx.answer(element.view.agent.driver.file_input(element.facts["id"]))
+        await give(element, file_input, takes_several=element.facts["multiple"])
         return None
 
     async def answer_chooser(clicked: ElementHandle) -> None:

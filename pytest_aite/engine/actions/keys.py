@@ -28,10 +28,10 @@ async def press(ctx: CommandContext) -> None:
     chord = ctx.command.values[0]
     text_input, actionability = TextInput(ctx, [Stroke(chord.key, chord.held)]), Actionability(ctx)
 
-    async def announce(chosen: ElementHandle) -> None:
+    async def announce(element: ElementHandle) -> None:
         if chord.key in ("Enter", "Space", " "):
             await ctx.notify(
-                lambda observer: observer.before_activation(ctx, chosen.view.agent, chosen.facts["id"], is_key=True)
+                lambda observer: observer.before_activation(ctx, element.view.agent, element.facts["id"], is_key=True)
             )
 
     async def attempt() -> None:
@@ -40,10 +40,10 @@ async def press(ctx: CommandContext) -> None:
             await announce(focused)
             await text_input.send_to_focus(focused, is_text=False)
             return
-        chosen = await find_element(ctx, ctx.command.locator)
-        await announce(chosen)
-        await actionability.wait_until_actionable(chosen, is_for_keys=True)
-        await text_input.send_to(chosen, "press")
+        element = await find_element(ctx, ctx.command.locator)
+        await announce(element)
+        await actionability.wait_until_actionable(element, is_for_keys=True)
+        await text_input.send_to(element, "press")
 
     await ctx.retry(attempt)
 
@@ -53,18 +53,18 @@ async def type_text(ctx: CommandContext) -> None:
     text = ctx.command.values[0].replace("\r\n", "\n")
     text_input = TextInput(ctx, strokes_for(text) or [Stroke("Delete")], is_secret=ctx.secrets.are_in(text))
     filling = _Filling(ctx, text_input, text)
-    chosen = await ctx.retry(filling.of_target if ctx.command.locators else filling.at_focus)
-    if chosen.facts["kind"] not in (*_TYPED_KINDS, "picked") or text_input.is_cut_short:
+    element = await ctx.retry(filling.of_target if ctx.command.locators else filling.at_focus)
+    if element.facts["kind"] not in (*_TYPED_KINDS, "picked") or text_input.is_cut_short:
         return
     adds = bool(text) and not ctx.command.locators
-    field = TypedField(chosen, text, text_input.value_before or "", is_secret=text_input.is_secret, adds=adds)
+    field = TypedField(element, text, text_input.value_before or "", is_secret=text_input.is_secret, adds=adds)
     if ctx.command.statement.says("unverified"):
         with contextlib.suppress(AgentGone, PageClosed, DialogOpen):
             await field.read(ctx)
     else:
         await require_held(
             ctx,
-            chosen,
+            element,
             field.confirm,
             again=lambda: not adds and not field.is_code,
             lasting=field.confirm_not_emptied,
@@ -73,73 +73,73 @@ async def type_text(ctx: CommandContext) -> None:
 
 class _Filling:
     def __init__(self, ctx: CommandContext, text_input: TextInput, text: str) -> None:
-        self._ctx, self._typist, self._text = ctx, text_input, text
+        self._ctx, self._text_input, self._text = ctx, text_input, text
         self._actionability = Actionability(ctx)
-        self._chosen: ElementHandle | None = None
+        self._element: ElementHandle | None = None
 
     async def at_focus(self) -> ElementHandle:
-        ctx, text_input = self._ctx, self._typist
-        chosen = await focused_element(ctx)
-        kind = chosen.facts["kind"]
-        self._note_password(chosen)
+        ctx, text_input = self._ctx, self._text_input
+        element = await focused_element(ctx)
+        kind = element.facts["kind"]
+        self._note_password(element)
         if not text_input.has_begun:
-            takes_no_text = kind == "other" and (chosen.facts["is_body"] or chosen.facts["is_pressed"])
+            takes_no_text = kind == "other" and (element.facts["is_body"] or element.facts["is_pressed"])
             if takes_no_text or (not self._text and kind not in (*_TYPED_KINDS, "picked")):
                 raise RetryLater(
                     Reason.NOT_FOUND, "no field has the focus: name one, or use press for a page's shortcuts"
                 )
-            require_usable(ctx, chosen, "read-only" if chosen.facts["is_read_only"] else "ready")
+            require_usable(ctx, element, "read-only" if element.facts["is_read_only"] else "ready")
         if kind == "picked" and not text_input.has_begun:
-            await self._set_picked(chosen)
+            await self._set_picked(element)
         elif self._text:
-            await text_input.send_to_focus(chosen, is_text=True)
+            await text_input.send_to_focus(element, is_text=True)
         else:
-            await text_input.send_to(chosen, "replace")
-        return chosen
+            await text_input.send_to(element, "replace")
+        return element
 
     async def of_target(self) -> ElementHandle:
-        ctx, text_input = self._ctx, self._typist
-        if self._chosen and text_input.has_begun:
-            if not self._chosen.view.agent.is_linked:
+        ctx, text_input = self._ctx, self._text_input
+        if self._element and text_input.has_begun:
+            if not self._element.view.agent.is_linked:
                 raise Failure(Reason.NAVIGATION, f"the page was left with {len(text_input.left)} keys to go")
-            await text_input.send_to(self._chosen, "replace")
-            return self._chosen
+            await text_input.send_to(self._element, "replace")
+            return self._element
         facts = ("kind", "is_textarea", "has_key_field", "is_password")
-        chosen = self._chosen = await find_element(ctx, ctx.command.locator, *facts)
-        self._note_password(chosen)
-        kind = chosen.facts["kind"]
+        element = self._element = await find_element(ctx, ctx.command.locator, *facts)
+        self._note_password(element)
+        kind = element.facts["kind"]
         if kind not in (*_TYPED_KINDS, "picked"):
             hint = {"select": ": use select", "combobox": ": use select", "file": ": use upload"}.get(kind, "")
-            raise RetryLater(Reason.NOT_ENABLED, f"{chosen.name} is no field that takes text{hint}")
-        await self._actionability.wait_until_actionable(chosen, is_for_keys=True)
+            raise RetryLater(Reason.NOT_ENABLED, f"{element.name} is no field that takes text{hint}")
+        await self._actionability.wait_until_actionable(element, is_for_keys=True)
         if kind == "picked":
-            await self._set_picked(chosen)
-            return chosen
-        if kind == "editor" or chosen.facts["is_textarea"]:
-            await select_all(ctx, chosen)
-        if chosen.facts["has_key_field"] and "\n" in self._text:
+            await self._set_picked(element)
+            return element
+        if kind == "editor" or element.facts["is_textarea"]:
+            await select_all(ctx, element)
+        if element.facts["has_key_field"] and "\n" in self._text:
             paste = functools.partial(
-                chosen.view.agent.paste_lines, chosen.choice(), self._text, is_secret=text_input.is_secret
+                element.view.agent.paste_lines, element.choice(), self._text, is_secret=text_input.is_secret
             )
-            if (await change_once(ctx, chosen, lambda token: paste(token=token)))["state"] == "ready":
-                return chosen
-        await text_input.send_to(chosen, "replace")
-        return chosen
+            if (await change_once(ctx, element, lambda token: paste(token=token)))["state"] == "ready":
+                return element
+        await text_input.send_to(element, "replace")
+        return element
 
-    def _note_password(self, chosen: ElementHandle) -> None:
-        if chosen.facts["is_password"] and (values := self._ctx.command.typed_variables) and self._text:
-            self._typist.is_secret = True
+    def _note_password(self, element: ElementHandle) -> None:
+        if element.facts["is_password"] and (values := self._ctx.command.typed_variables) and self._text:
+            self._text_input.is_secret = True
             for value in (value for value in values if len(value.strip()) >= MIN_SECRET_LENGTH):
                 self._ctx.secrets.add(value)
 
-    async def _set_picked(self, chosen: ElementHandle) -> None:
+    async def _set_picked(self, element: ElementHandle) -> None:
         ctx = self._ctx
         await before_action(ctx)
         change = functools.partial(
-            chosen.view.agent.set_picked, chosen.choice(), self._text, is_secret=self._typist.is_secret
+            element.view.agent.set_picked, element.choice(), self._text, is_secret=self._text_input.is_secret
         )
-        outcome = await change_once(ctx, chosen, lambda token: change(token=token))
-        require_usable(ctx, chosen, outcome["state"])
+        outcome = await change_once(ctx, element, lambda token: change(token=token))
+        require_usable(ctx, element, outcome["state"])
         if outcome["state"] == "refused":
-            message = f"{chosen.name} is a {outcome['type']} field, which takes {_FORMATS[outcome['type']]}"
+            message = f"{element.name} is a {outcome['type']} field, which takes {_FORMATS[outcome['type']]}"
             raise Failure(Reason.MISMATCH, message, self._text)

@@ -94,7 +94,7 @@ async def travel(ctx: CommandContext) -> None:
             url = history.urls[at] if 0 <= at < len(history.urls) else None
             if url is None or (at == 0 and url == "about:blank"):
                 raise Failure(Reason.NAVIGATION, f"this tab has no {'earlier' if is_back else 'later'} page")
-            # An entry with the same address may be a step that only a frame took.
+            # An entry with the same URL may be a step that only a frame took.
             frames = list(page.frames.by_id.values()) if url == page.url else [page.frames.main]
             arrivals = sum(frame.arrivals for frame in frames)
             with contextlib.suppress(DialogOpen):

@@ -18,19 +18,19 @@ from pytest_aite.engine.locators.readiness import Readiness
 from pytest_aite.engine.locators.search import Query, search
 from pytest_aite.results import Reason
 
-_PRESSES: dict[str, tuple[Button, int]] = {"click": ("left", 1), "doubleClick": ("left", 2), "rightClick": ("right", 1)}
+_CLICKS: dict[str, tuple[Button, int]] = {"click": ("left", 1), "doubleClick": ("left", 2), "rightClick": ("right", 1)}
 # Libraries begin a drag only after the pointer has moved some pixels, and follow it only by several moves.
 _NUDGES = (3, 8, 14)
 _GLIDE_STEPS = 6
 
 
 @contextlib.contextmanager
-def _keys_held(ctx: CommandContext, chosen: ElementHandle) -> Iterator[None]:
-    chosen.page.mouse.hold(tuple(dict.fromkeys(key for keys in ctx.command.options("with") for key in keys)))
+def _keys_held(ctx: CommandContext, element: ElementHandle) -> Iterator[None]:
+    element.page.mouse.hold(tuple(dict.fromkeys(key for keys in ctx.command.options("with") for key in keys)))
     try:
         yield
     finally:
-        chosen.page.mouse.hold(())
+        element.page.mouse.hold(())
 
 
 @handles("click", "doubleClick", "rightClick")
@@ -38,9 +38,9 @@ async def click(ctx: CommandContext) -> None:
     actionability = Actionability(ctx)
 
     async def attempt() -> None:
-        chosen = await find_element(ctx, ctx.command.locator)
-        with _keys_held(ctx, chosen):
-            await actionability.click(chosen, *_PRESSES[ctx.command.statement.keyword])
+        element = await find_element(ctx, ctx.command.locator)
+        with _keys_held(ctx, element):
+            await actionability.click(element, *_CLICKS[ctx.command.statement.keyword])
 
     try:
         await ctx.retry(attempt)
@@ -58,13 +58,13 @@ async def hover(ctx: CommandContext) -> None:
     async def attempt() -> None:
         nonlocal has_begun
         # A disabled control still shows the tooltip that says why.
-        chosen = await find_element(ctx, ctx.command.locator, needs_enabled=False)
+        element = await find_element(ctx, ctx.command.locator, needs_enabled=False)
         if not has_begun:
             await before_action(ctx)
             has_begun = True
-        with _keys_held(ctx, chosen), contextlib.suppress(DialogOpen):
-            await actionability.hover(chosen)
-            await after_input(ctx, chosen.page, chosen.view.agent)
+        with _keys_held(ctx, element), contextlib.suppress(DialogOpen):
+            await actionability.hover(element)
+            await after_input(ctx, element.page, element.view.agent)
 
     await ctx.retry(attempt)
 
@@ -72,13 +72,13 @@ async def hover(ctx: CommandContext) -> None:
 @handles("scroll")
 async def scroll(ctx: CommandContext) -> None:
     async def attempt() -> ElementHandle:
-        chosen = await find_element(ctx, ctx.command.locator, needs_enabled=False)
+        element = await find_element(ctx, ctx.command.locator, needs_enabled=False)
         await before_action(ctx)
-        await Actionability(ctx).scroll(chosen, "center")
-        return chosen
+        await Actionability(ctx).scroll(element, "center")
+        return element
 
-    chosen = await ctx.retry(attempt)
-    await after_input(ctx, chosen.page, chosen.view.agent)
+    element = await ctx.retry(attempt)
+    await after_input(ctx, element.page, element.view.agent)
 
 
 @handles("drag")
@@ -116,7 +116,7 @@ async def _require_goal(ctx: CommandContext, actionability: Actionability) -> No
             raise missing(ctx, result)
         return
     match = only_match(ctx, result)
-    aim = await actionability.aim(ElementHandle(str(locator), result.page, match.view, match.facts))
+    aim = await actionability.hit_points(ElementHandle(str(locator), result.page, match.view, match.facts))
     if aim.top["cover"] and not aim.top["points"]:
         await actionability.find_point(ElementHandle(str(locator), result.page, match.view, match.facts), hovers=False)
 
@@ -159,11 +159,11 @@ class _Goal:
 
     async def _seek(self) -> None:
         goal = await find_element(self._ctx, self._ctx.command.locators[1])
-        aim = (await self._actionability.aim(goal)).top
+        aim = (await self._actionability.hit_points(goal)).top
         if not aim["points"] and not self._has_scrolled and not self._aim:
             self._has_scrolled = True
             await self._actionability.scroll(goal, "center")
-            aim = (await self._actionability.aim(goal)).top
+            aim = (await self._actionability.hit_points(goal)).top
         # A sortable list moves the goal aside for what is dragged, and its old place is the one meant.
         self._has_made_way = self._aim is not None and aim.get("pose") != self._aim.get("pose")
         if not self._has_made_way:

@@ -1,4 +1,4 @@
-"""`request`: HTTP from the runner, with the browser's cookies or the desk's."""
+"""`request`: HTTP from the runner, with the browser's cookies or the API context's."""
 
 from __future__ import annotations
 
@@ -59,7 +59,7 @@ async def request(ctx: CommandContext) -> None:
     try:
         async with asyncio.timeout(ctx.timeout):
             data = body.data if body else None
-            reply = await fetch(method, url, data, exchanges, checks_certificates=checks_certificates(ctx))
+            response = await fetch(method, url, data, exchanges, checks_certificates=checks_certificates(ctx))
     except TimeoutError:
         raise Failure(Reason.TIMEOUT, f"{method} {url} did not answer in time") from None
     except TooManyRedirects:
@@ -77,15 +77,17 @@ async def request(ctx: CommandContext) -> None:
             else NetworkError.of(NetworkErrorKind.BROKEN_RESPONSE)
         )
         raise Failure(Reason.NAVIGATION, f"{method} {url} failed: {error}") from None
-    exchanges.note_response(reply)
+    exchanges.note_response(response)
     if rewrite := logs.rewrite:
-        reply = dataclasses.replace(reply, body=rewrite.apply(reply.body, reply.headers.get("Content-Type", "")))
-    record.is_expected = reply.status == wanted
-    if reply.status != wanted and (wanted or not 200 <= reply.status < 300):
+        response = dataclasses.replace(
+            response, body=rewrite.apply(response.body, response.headers.get("Content-Type", ""))
+        )
+    record.is_expected = response.status == wanted
+    if response.status != wanted and (wanted or not 200 <= response.status < 300):
         said = redact_body(ctx.secrets.redact(record.body or ""))
-        message = f"{method} {url} answered {reply.status}" + f": {said}" * bool(said)
-        raise Failure(Reason.MISMATCH, message, str(wanted or "2xx"), str(reply.status))
-    ctx.output = parse_json(reply.text)
+        message = f"{method} {url} answered {response.status}" + f": {said}" * bool(said)
+        raise Failure(Reason.MISMATCH, message, str(wanted or "2xx"), str(response.status))
+    ctx.output = parse_json(response.text)
 
 
 async def _await_cookies(ctx: CommandContext) -> None:

@@ -21,5 +21,5 @@ async def confirm_absence(ctx: CommandContext, result: QueryResult) -> None:
             raise RetryLater(Reason.TIMEOUT, "an animation has only just ended", is_due=True)
     if holder := await list_holding(ctx, result):
         message = f"{result.query.locator} is still there: it shows when {holder} is scrolled"
-        raise RetryLater(Reason.MISMATCH, message, "gone", "a row that was not drawn")
+        raise RetryLater(Reason.MISMATCH, message, "gone", "a row that was not rendered")
     await require_no_rewording(ctx, result.query)

@@ -223,7 +223,7 @@ def _url(ctx: CommandContext) -> Condition:
         full = absolute(ctx, wanted) if key == "url" else wanted
         test = {"url": same_url, "url~": url_holds}.get(key)
         holds = test(found, full) if test else fits(key, full, found)
-        return MatchResult(holds, f"the address does not {relation(key)}", shown(full), found)
+        return MatchResult(holds, f"the URL does not {relation(key)}", shown(full), found)
 
     return Condition(Query(), of_all=judge)
 

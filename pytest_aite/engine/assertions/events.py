@@ -28,8 +28,8 @@ def _request(ctx: CommandContext) -> MatchResult:
         command.option("status"),
         command.option("count"),
     )
-    to_address = [request for request in made if url_holds(request.url, part)]
-    sent = [request for request in to_address if request.method == method]
+    to_url = [request for request in made if url_holds(request.url, part)]
+    sent = [request for request in to_url if request.method == method]
     fitting = [request for request in sent if status in (None, request.status)]
     # To a check that it was not made, a request that failed was made all the same.
     needs_success = status is None and count != 0 and not has_trait(command.statement.keyword, Trait.NEGATES)
@@ -42,7 +42,7 @@ def _request(ctx: CommandContext) -> MatchResult:
     else:
         holds = len(fitting) == count and not failed and not unanswered
     wanted = f"{'' if count is None else f'{count} × '}{method} …{part}…{f' → {status}' if status else ''}"
-    others = [f"{one.method} {one.url} → {_outcome(one)}" for one in (to_address or made)[-_MAX_LISTED:]]
+    others = [f"{one.method} {one.url} → {_outcome(one)}" for one in (to_url or made)[-_MAX_LISTED:]]
     message = f"the page made {len(fitting) or 'no'} such request{'s' * (len(fitting) > 1)} during this step"
     if fitting and count in (None, len(fitting)) and (failed or unanswered):
         message += f", and it failed with {_outcome(failed[-1])}" if failed else ", and got no answer"

@@ -94,7 +94,7 @@ def match_variable(ctx: CommandContext) -> MatchResult:
         return _match_schema(ctx, address)
     key, wanted = ctx.command.one_of("equals", "contains", "matches") or ("", "")
     found, name = ctx.command.values[0], ctx.command.statement.values[0].raw
-    # A whole reply may hold credentials that the script never asked about.
+    # A whole response may hold credentials that the script never asked about.
     told = redact_text(ctx.secrets.redact(found)[:_MAX_TOLD]) if found.startswith(("{", "[")) else found
     return MatchResult(
         fits(key, wanted, found, is_tidied=False), f"{name} does not {relation(key)}", shown(wanted), told

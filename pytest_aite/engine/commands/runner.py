@@ -84,7 +84,7 @@ class CommandRunner:
         self.options.worker.note_secrets(line.statement for line in lines)
         for line in (line for line in lines if line.has(Trait.OPENS_URL)):
             with contextlib.suppress(Failure):
-                self.options.worker.note_addresses([self.variables.read(line.statement.values[0])])
+                self.options.worker.note_urls([self.variables.read(line.statement.values[0])])
 
     def begin_step(self, name: str, *, continues: bool = False, only: UserSession | None = None) -> None:
         sessions = [only] if only else list(self.sessions)

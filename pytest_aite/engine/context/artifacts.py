@@ -1,4 +1,4 @@
-"""Where one test's pictures and downloads go."""
+"""Where one test's screenshots and downloads go."""
 
 from __future__ import annotations
 

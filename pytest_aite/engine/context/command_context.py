@@ -199,7 +199,7 @@ class CommandContext:
         return any([await hook(observer) for observer in self.test.observers])
 
     async def retry(self, attempt: Callable[[], Awaitable[T]]) -> T:
-        """Make attempts until one does not raise NotYet. The last begins no earlier than the deadline."""
+        """Make attempts until one does not raise RetryLater. The last begins no earlier than the deadline."""
         context = self.context
         while True:
             is_last = not self.time_left

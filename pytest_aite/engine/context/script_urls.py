@@ -26,7 +26,7 @@ def absolute(ctx: CommandContext, url: str) -> str:
         return joined
     if url == "about:blank":
         return url
-    message = f"{url} is no address: write http://…, https://…, /a/path or file:NAME.html"
+    message = f"{url} is not a URL: write http://…, https://…, /a/path or file:NAME.html"
     raise Failure(Reason.NAVIGATION, message, is_of_script=True)
 
 

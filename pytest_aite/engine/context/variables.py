@@ -116,7 +116,7 @@ class Variables:
         return self.get(parts[0]) if len(parts) == 1 and isinstance(parts[0], Reference) else self.read(value)
 
     def as_data(self, value: Value) -> Any:
-        """A text that was set or captured counts as the object or list that it spells. A reply's string does not."""
+        """A text that was set or captured counts as the object or list that it spells. A response's string does not."""
         data = self.handed_on(value)
         is_field = any(one.fields and one.name not in ("env", "secret") for one in value.references())
         return (

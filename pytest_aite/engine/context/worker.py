@@ -95,5 +95,5 @@ class WorkerState:
                 for name in re.findall(r"\$\{+secret\.(\w+)", python_file.read_text("utf-8", errors="replace")):
                     self.secrets.add(os.environ.get(name, ""))
 
-    def note_addresses(self, urls: Iterable[str]) -> None:
+    def note_urls(self, urls: Iterable[str]) -> None:
         self.named_hosts.update(filter(None, (host_of(url.strip()) for url in urls)))

@@ -58,11 +58,11 @@ class Fingerprinter:
         hints = {**hints_for(element), "omitsWords": "words" in self._slot.omits}
         if self.last_reading is None or self.last_reading[0] != hints["words"]:
             scope = Query(self._locator.up_to(len(self._locator.levels) - 1), limit=0, ignores_case=True)
-            sketches = []
+            fingerprints = []
             for view in (await search(self._ctx, scope, need, None)).top.walk():
                 found = await self._ctx.answer(view.agent.fingerprint_candidates(view.search, hints))
-                sketches += [(view, seen) for seen in found]
-            self.last_reading = hints["words"], sketches
+                fingerprints += [(view, seen) for seen in found]
+            self.last_reading = hints["words"], fingerprints
         return with_addresses_counted([self._candidate(view, seen) for view, seen in self.last_reading[1]])
 
     async def entry(self, chosen: Candidate) -> Entry:

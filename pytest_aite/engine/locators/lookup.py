@@ -24,7 +24,7 @@ _MAX_COMPARED = 300
 
 
 def only_match(ctx: CommandContext, result: QueryResult) -> Match:
-    """Raises NotYet."""
+    """Raises RetryLater."""
     if result.count() == 1:
         return result.matches[0]
     raise ambiguous(ctx, result) if result.count() else missing(ctx, result)
@@ -65,7 +65,7 @@ def missing(ctx: CommandContext, result: QueryResult, *, is_text_check: bool = F
             message = f"no text{where} {'contains' if '~' in key else 'equals'} what is wanted{unsearched}"
             return Failure(Reason.MISMATCH, message, wanted, texts[0] if texts else None, is_absent=True)
         before_index = sum(view.answer["counts"][depth] for view in result.top.walk())
-        hint = f", since there are only {before_index}" if before_index else f": it is drawn, but {obstacle}"
+        hint = f", since there are only {before_index}" if before_index else f": it is rendered, but {obstacle}"
         message = f"nothing matches {what}{hint if before_index or obstacle else ''}{unsearched}"
         if locator == whole and not obstacle and not any(skipped.is_loading for skipped in result.skipped_frames):
             # Its nearest things are listed later, if it is not repaired.

@@ -32,7 +32,7 @@ class Readiness(Enum):
 
 
 def readable_page(ctx: CommandContext, need: Readiness) -> Page:
-    """Raises NotYet, Failure or BrowserError."""
+    """Raises RetryLater, Failure or BrowserError."""
     page = ctx.page
     page.raise_if_blocked()
     frame, document = page.frames.main, page.frames.document_of(page.frames.main)

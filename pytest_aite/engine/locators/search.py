@@ -146,7 +146,7 @@ class QueryResult:
 
 
 async def search(ctx: CommandContext, query: Query, need: Readiness, watching: WatchMode = "change") -> QueryResult:
-    """Raises NotYet while the page cannot be read. With `watching`, the agents report when to look again."""
+    """Raises RetryLater while the page cannot be read. With `watching`, the agents report when to look again."""
     slot = ctx.slots.get(query.locator)
     if slot and slot.may_write and slot.entry and not slot.is_noted:
         query = dataclasses.replace(query, read=(*query.read, gist_fact(ctx)))
@@ -315,7 +315,7 @@ class _Searcher:
         if frame and frame.is_error_page and frame.pending_url is None:
             return dataclasses.replace(final, cause="it shows the browser's error page")
         if depth > _MAX_FRAME_DEPTH:
-            return dataclasses.replace(final, cause=f"it lies over {_MAX_FRAME_DEPTH} frames deep")
+            return dataclasses.replace(final, cause=f"it is over {_MAX_FRAME_DEPTH} frames deep")
         is_put_off = holder["is_lazy"] and not (frame and (frame.url.removeprefix("about:blank") or frame.pending_url))
         if is_put_off and holder["address"] and self.query.searches_all_hosts:
             await self.ctx.answer(parent.agent.load_lazy_frame(holder["id"]))

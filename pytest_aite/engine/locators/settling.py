@@ -47,7 +47,7 @@ async def await_settled(ctx: CommandContext, *, awaits_mocks: bool = True) -> bo
 
 
 async def settle_new_document(ctx: CommandContext, agent: Agent) -> None:
-    """Before the first action on a document, whose code may not have come yet. Raises NotYet if it had to wait."""
+    """Before the first action on a document, whose code may not have come yet. Raises RetryLater if it had to wait."""
     if agent.has_settled:
         return
     # A page that never settles is as ready as it will be.

@@ -1,4 +1,4 @@
-"""Pictures of the current tab, with secrets masked."""
+"""Screenshots of the current tab, with secrets masked."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ _ATTEMPTS_IN_FRAMES = 3
 
 
 async def begin_screenshot(context: Context, secrets: Secrets) -> asyncio.Task[bytes]:
-    """Returns once the frame that the picture shows has been drawn. Copying and encoding it takes another."""
+    """Returns once the frame that the screenshot shows has been drawn. Copying and encoding it takes another."""
     page, taking = context.page, asyncio.create_task(take_screenshot(context, secrets))
     await asyncio.sleep(0)
     agent = page.frames.main.agent

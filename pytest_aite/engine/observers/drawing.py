@@ -1,4 +1,4 @@
-"""Draws outlines and their labels on a picture, and so never in the page."""
+"""Draws outlines and their labels on a screenshot, and so never in the page."""
 
 from __future__ import annotations
 
@@ -23,23 +23,23 @@ _PLAIN_ENOUGH = 8
 def with_highlights(png: bytes, outlines: Sequence[Highlight]) -> bytes:
     from PIL import Image, ImageDraw, ImageFont
 
-    picture = Image.open(io.BytesIO(png)).convert("RGB")
-    pen, font = ImageDraw.Draw(picture), ImageFont.load_default(_FONT_SIZE)
-    frames = [_frame(outline.box, picture.size) for outline in outlines]
+    image = Image.open(io.BytesIO(png)).convert("RGB")
+    pen, font = ImageDraw.Draw(image), ImageFont.load_default(_FONT_SIZE)
+    frames = [_frame(outline.box, image.size) for outline in outlines]
     for outline, frame in zip(outlines, frames, strict=True):
         if frame:
             pen.rectangle(frame, outline="white", width=_LINE + 2)
             pen.rectangle(_grown(frame, -1), outline=outline.colour, width=_LINE)
-    taken = [frame for frame in frames if frame and frame[3] - frame[1] < picture.height / 4]
+    taken = [frame for frame in frames if frame and frame[3] - frame[1] < image.height / 4]
     for outline, frame in zip(outlines, frames, strict=True):
         text = outline.label if frame else f"{outline.label} (out of view)"
         size = (pen.textlength(text, font) + 2 * _PADDING, _FONT_SIZE + 2 * _PADDING)
-        tag = _place_label(frame or outline.box, size, picture, taken)
+        tag = _place_label(frame or outline.box, size, image, taken)
         taken.append(tag)
         pen.rectangle(tag, fill=outline.colour)
         pen.text((tag[0] + _PADDING, tag[1] + _PADDING - 2), text, fill="white", font=font)
     saved = io.BytesIO()
-    picture.save(saved, "PNG", compress_level=3)
+    image.save(saved, "PNG", compress_level=3)
     return saved.getvalue()
 
 
@@ -48,21 +48,21 @@ def _grown(box: Box, by: float) -> Box:
 
 
 def _frame(box: Box, size: tuple[int, int]) -> Box | None:
-    """Just outside the box, as far as that is in the picture."""
+    """Just outside the box, as far as that is in the screenshot."""
     left, top, right, bottom = _grown(box, _GAP + _LINE)
     frame = (max(left, 0), max(top, 0), min(right, size[0] - 1), min(bottom, size[1] - 1))
     return frame if min(frame[2] - frame[0], frame[3] - frame[1]) > _GAP + _LINE else None
 
 
-def _place_label(frame: Box, size: tuple[float, float], picture: Image, taken: list[Box]) -> Box:
+def _place_label(frame: Box, size: tuple[float, float], image: Image, taken: list[Box]) -> Box:
     """Beside the frame, where it hides no other frame or label, and the least of the page."""
     from PIL import ImageStat
 
     def cost(tag: Box) -> tuple[float, float]:
-        detail = ImageStat.Stat(picture.crop(tag).convert("L")).stddev[0]
+        detail = ImageStat.Stat(image.crop(tag).convert("L")).stddev[0]
         return sum(_overlap(tag, other) for other in taken), detail // _PLAIN_ENOUGH
 
-    limits = picture.size
+    limits = image.size
     left, top, right, bottom = frame
     width, height = size
     corners = [(left, top - height), (left, bottom), (right, top), (left - width, top), (right - width, bottom)]

@@ -1,4 +1,4 @@
-"""Looks at the page after a failure or a repair, for what the picture should point out."""
+"""Looks at the page after a failure or a repair, for what the screenshot should point out."""
 
 from __future__ import annotations
 
@@ -109,7 +109,7 @@ async def _mark(
 
 
 async def _is_in_view(ctx: CommandContext, match: Match) -> bool:
-    aim = await Actionability(ctx).aim(ElementHandle("it", ctx.page, match.view, match.facts, is_searched=False))
+    aim = await Actionability(ctx).hit_points(ElementHandle("it", ctx.page, match.view, match.facts, is_searched=False))
     return bool(aim.top["points"])
 
 

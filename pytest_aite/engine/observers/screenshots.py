@@ -122,4 +122,4 @@ class Screenshotter(Observer):
         try:
             yield
         except (BrowserError, OSError) as error:
-            warnings.append(fit_to_show(f"no picture: {error}", self._secrets))
+            warnings.append(fit_to_show(f"no screenshot: {error}", self._secrets))

@@ -1,4 +1,4 @@
-"""Whether a cleanup step is played, and how long it may take once something has stopped its test."""
+"""Whether a cleanup step is run, and how long it may take once something has stopped its test."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""When a profile's `login` fragment is played, and what surrounds it."""
+"""When a profile's `login` fragment is run, and what surrounds it."""
 
 from __future__ import annotations
 

@@ -54,8 +54,10 @@ class _ScheduleMode:
         self._orders: ScheduleOptions = config.getoption("aite_orders")
         self._stop: str | None = None
         if (root := root_of(config)).resolve() != self._orders.root.resolve():
-            raise pytest.UsageError(f"pytest's rootdir is {root}, and not {self._orders.root}: start the cycle there")
-        # This process may outlive a cycle that is killed.
+            raise pytest.UsageError(
+                f"pytest's rootdir is {root}, and not {self._orders.root}: start the scheduled run there"
+            )
+        # This process may outlive a scheduled run that is killed.
         cleanups = contextlib.ExitStack()
         config.add_cleanup(cleanups.close)
         try:
@@ -81,11 +83,11 @@ class _ScheduleMode:
         others = [item for item in items if "aite" not in getattr(item, "fixturenames", ())]
         items[:] = [item for item in items if "aite" in getattr(item, "fixturenames", ())]
         config.hook.pytest_deselected(items=others)
-        # Before any are deselected, since another cycle may select those.
+        # Before any are deselected, since another scheduled run may select those.
         places: defaultdict[str, list[str]] = defaultdict(list)
         for item in items:
             places[item.stash[BLANK_RESULT]().name if BLANK_RESULT in item.stash else item.name].append(item.nodeid)
-        for name, file in self._namesakes_of_earlier_cycles(items):
+        for name, file in self._namesakes_of_earlier_runs(items):
             places[name].append(file)
         if twins := [" and ".join(ids) for ids in places.values() if len(ids) > 1]:
             items.clear()
@@ -94,8 +96,8 @@ class _ScheduleMode:
             )
         return (yield)
 
-    def _namesakes_of_earlier_cycles(self, items: list[pytest.Item]) -> list[tuple[str, str]]:
-        """Those in scripts that another cycle runs, and this one does not collect."""
+    def _namesakes_of_earlier_runs(self, items: list[pytest.Item]) -> list[tuple[str, str]]:
+        """Those in scripts that another scheduled run runs, and this one does not collect."""
         state, root = self._orders.read_state(), self._orders.root
         tests = [item.stash[BLANK_RESULT]() for item in items if BLANK_RESULT in item.stash]
         names, files = {test.name for test in tests}, {test.file for test in tests}

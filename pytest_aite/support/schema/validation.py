@@ -71,7 +71,7 @@ def misfits(value: Any, folder: Path, address: str) -> list[str]:
 
 
 def _in_words(errors: Iterator[jsonschema.ValidationError]) -> Iterator[str]:
-    """A reply may hold credentials that the script never asked about, so no value is told."""
+    """A response may hold credentials that the script never asked about, so no value is told."""
     for error in errors:
         if error.validator in _TELL_NO_VALUE:
             yield f"{error.json_path}: {error.message}"

@@ -47,8 +47,8 @@ class Attempts:
             text = script_in(answer, "test" if self.script == self.brief.file else "step")
             try:
                 trial = self._try(answer, text, run)
-            except PolicyViolation as breach:
-                raise AuthoringError(f"{self._finding()}{breach}") from None
+            except PolicyViolation as violation:
+                raise AuthoringError(f"{self._finding()}{violation}") from None
             if trial.has_passed and self.last:
                 return self.last[0]
             self.say(f"Attempt {number} failed:\n{trial.account}")

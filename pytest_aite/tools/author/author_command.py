@@ -34,7 +34,7 @@ from pytest_aite.tools.triage.records import RepairRequest
 class AuthorCommand:
     """Each of its commands tells whether all was done."""
 
-    shop: AuthoringProject
+    project: AuthoringProject
     is_confirmed: bool
     is_dry_run: bool
     retries: int
@@ -42,26 +42,30 @@ class AuthorCommand:
     """Whole kinds, and single things that the person has agreed to."""
 
     def of_journey(self, path: Path, out: Path | None) -> bool:
-        if self.shop.config.apps and not self.shop.app_name and not self.shop.given_url:
-            raise UserError(f"name the app with --app: {', '.join(self.shop.config.apps)}")
-        script = Path(os.path.abspath(out or self.shop.folder / f"{slug_of(path.stem)}.aite"))  # noqa: PTH100
-        if script.suffix != ".aite" or script.name.endswith(".draft.aite") or not script.is_relative_to(self.shop.root):
+        if self.project.config.apps and not self.project.app_name and not self.project.given_url:
+            raise UserError(f"name the app with --app: {', '.join(self.project.config.apps)}")
+        script = Path(os.path.abspath(out or self.project.folder / f"{slug_of(path.stem)}.aite"))  # noqa: PTH100
+        if (
+            script.suffix != ".aite"
+            or script.name.endswith(".draft.aite")
+            or not script.is_relative_to(self.project.root)
+        ):
             raise UserError("--out must name an .aite file in the project, and no draft")
         if os.path.lexists(script):
             raise UserError(f"{relative_path(script)} is there already, and is never overwritten: give --out")
-        self.shop.conversation()
+        self.project.conversation()
         self._confirm(path, lambda: read_text(path))
         if not (journey := read_text(path)).strip():
             raise UserError(f"{path} is empty")
         return self._write_all({script: journey}, path)
 
     def of_plan(self, path: Path) -> bool:
-        shop, page = self.shop, path.with_suffix(".md")
-        shop.app_name = read_plan(path).app or shop.app_name
-        shop.conversation()
+        project, page = self.project, path.with_suffix(".md")
+        project.app_name = read_plan(path).app or project.app_name
+        project.conversation()
         self._confirm(page if page.exists() else path, lambda: self._plan_to_confirm(path))
         scenarios = read_plan(path).scenarios
-        journeys = {shop.folder / f"{slug_of(one.title)}.aite": one.as_journey() for one in scenarios}
+        journeys = {project.folder / f"{slug_of(one.title)}.aite": one.as_journey() for one in scenarios}
         if len(journeys) < len(scenarios):
             raise UserError("two of the plan's scenarios have the same title")
         for script in [script for script in journeys if os.path.lexists(script)]:
@@ -70,19 +74,19 @@ class AuthorCommand:
         return self._write_all(journeys, page)
 
     def _plan_to_confirm(self, path: Path) -> str:
-        documents, scenarios = documents_of(self.shop.root, self.shop.app), read_plan(path).scenarios
+        documents, scenarios = documents_of(self.project.root, self.project.app), read_plan(path).scenarios
         unstated = (text for one in scenarios for line in one.expected for text in unstated_in(line, documents))
         return "\n".join(
             [*(one.as_journey() for one in scenarios), *(f'No document has "{text}".' for text in unstated)]
         )
 
     def repair(self, path: Path) -> bool:
-        shop = self.shop
+        project = self.project
         if (request := read_record(RepairRequest, path)) is None:
             raise UserError(f"there is no {path}")
-        script = file_to_repair(shop.root, request)
-        shop.app_name = shop.config.app_of(shop.root / request.script, shop.root)
-        repair, conversation = ScriptRepair(self._brief(script, read_text(script)), request), shop.conversation()
+        script = file_to_repair(project.root, request)
+        project.app_name = project.config.app_of(project.root / request.script, project.root)
+        repair, conversation = ScriptRepair(self._brief(script, read_text(script)), request), project.conversation()
         diff = repair.propose(conversation, say_text, self.retries, None if self.is_dry_run else self._arguments())
         if not diff:
             say("The test passes as it is, so there is nothing to apply.")
@@ -117,31 +121,34 @@ class AuthorCommand:
         return bool({kind, question} & self.approved)
 
     def _brief(self, script: Path, journey: str) -> Brief:
-        shop, app = self.shop, self.shop.app
+        project, app = self.project, self.project.app
         return Brief(
-            shop.root,
-            shop.config,
+            project.root,
+            project.config,
             journey,
-            relative_path(script, shop.root),
-            shop.base_url,
+            relative_path(script, project.root),
+            project.base_url,
             profile=app.profile if app else None,
-            documents=documents_of(shop.root, app),
+            documents=documents_of(project.root, app),
             guidance=app.guidance if app else "",
             approves=self._approves,
         )
 
     def _arguments(self) -> list[str]:
-        options = {"base-url": self.shop.base_url, "chrome": self.shop.chrome}
+        options = {"base-url": self.project.base_url, "chrome": self.project.chrome}
         return [f"--aite-{name}={value}" for name, value in options.items() if value]
 
     def _write_all(self, journeys: dict[Path, str], source: Path) -> bool:
-        shop, briefs = self.shop, [self._brief(script, journey) for script, journey in journeys.items()]
+        project, briefs = self.project, [self._brief(script, journey) for script, journey in journeys.items()]
         if not briefs:
             return True
-        conversation, page = shop.conversation([source, *(shop.root / one.file for one in briefs[0].documents)]), ""
-        if shop.base_url and not self.is_dry_run:
+        conversation, page = (
+            project.conversation([source, *(project.root / one.file for one in briefs[0].documents)]),
+            "",
+        )
+        if project.base_url and not self.is_dry_run:
             try:
-                page = look_at(shop.root, shop.config, shop.launch(), shop.base_url, briefs[0].profile)
+                page = look_at(project.root, project.config, project.launch(), project.base_url, briefs[0].profile)
             except AuthoringError as error:
                 # An app need not have a page at its root.
                 say(f"The model gets no first page: {error}")

@@ -1,4 +1,4 @@
-"""A look at an app's live pages. It only opens addresses, and presses nothing."""
+"""A look at an app's live pages. It only opens URLs, and clicks nothing."""
 
 from __future__ import annotations
 

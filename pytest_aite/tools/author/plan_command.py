@@ -28,7 +28,7 @@ class Focus:
 
 
 def plan(
-    shop: AuthoringProject,
+    project: AuthoringProject,
     focus: Focus,
     recording: Path | None,
     explored: Path | None,
@@ -36,13 +36,13 @@ def plan(
     is_live: bool,
     out: Path | None,
 ) -> None:
-    app, name = shop.app, shop.app_name
+    app, name = project.app, project.app_name
     assert app
     assert name
-    page = (out or shop.folder / "plan").with_suffix(".md")
+    page = (out or project.folder / "plan").with_suffix(".md")
     if taken := [path for path in (page, page.with_suffix(".json")) if os.path.lexists(path)]:
         raise UserError(f"{relative_path(taken[0])} may hold your edits: remove it, or name another with --out")
-    documents = documents_of(shop.root, app)
+    documents = documents_of(project.root, app)
     facts, paths, changes = [app.guidance] * bool(app.guidance), [], ""
     if focus.feature:
         documents.insert(0, AppDocument("the feature, a requirement", str(focus.feature), read_text(focus.feature)))
@@ -54,18 +54,18 @@ def plan(
         facts.append(f'Plan only the part "{focus.scope}". {scope.about} {" ".join(scope.paths)}')
         paths = scope.paths
     if focus.revision:
-        changes = _changes(shop.root, focus.revision)
+        changes = _changes(project.root, focus.revision)
         facts.append("Plan only what the change to the code, which is given below, can affect.")
-    conversation = shop.conversation(shop.root / one.file for one in documents)
+    conversation = project.conversation(project.root / one.file for one in documents)
     if explored:
         say(f"Reading the exploration {relative_path(explored)}")
         pages = explored_in(explored)
-    elif recording := None if is_live else recording or newest_recording(shop.root, name):
+    elif recording := None if is_live else recording or newest_recording(project.root, name):
         say(f"Reading the recording {relative_path(recording)}")
         pages = recorded_in(recording)
     else:
         say(f"Looking at {app.url}")
-        pages = look_at(shop.root, shop.config, shop.launch(), app.url, app.profile, paths, _MOST_PAGES)
+        pages = look_at(project.root, project.config, project.launch(), app.url, app.profile, paths, _MOST_PAGES)
     say("Asking the model")
     least = max(1, app.min_scenarios if focus == Focus(None, None, None) else 1)
     made = make_plan(

@@ -34,7 +34,7 @@ _DOCUMENTS = {
 
 
 def detect(root: Path) -> tuple[str | None, str]:
-    """The framework, and the address at which it usually runs."""
+    """The framework, and the URL at which it usually runs."""
     for name, file, sign, port in _FRAMEWORKS:
         if (root / file).is_file() and re.search(sign, _text_of(root / file), re.IGNORECASE):
             return name, f"http://localhost:{port}"

@@ -11,19 +11,21 @@ from pytest_aite.tools.author.project import AuthoringProject
 from pytest_aite.tools.record.session import RecordingError, RecordOptions, recording
 
 
-def record(shop: AuthoringProject, url: str | None, name: str, profile: str | None) -> None:
-    is_foreign = bool(shop.config.launch or shop.config.connect) and not shop.chrome
+def record(project: AuthoringProject, url: str | None, name: str, profile: str | None) -> None:
+    is_foreign = bool(project.config.launch or project.config.connect) and not project.chrome
     if not has_display() and not is_foreign:
         raise UserError("there is no display to record on: set DISPLAY, for instance to an Xvfb shared by VNC")
-    if not is_foreign and not (url := url or shop.base_url):
-        raise UserError("give the address at which to begin")
-    if profile := profile or (shop.app.profile if shop.app else None):
-        shop.config.profile_named(profile)
-    launch = shop.launch(headed=True)
-    order = RecordOptions(shop.root, shop.config, launch, url, shop.base_url, profile, shop.app_name, shop.folder, name)
+    if not is_foreign and not (url := url or project.base_url):
+        raise UserError("give the URL at which to begin")
+    if profile := profile or (project.app.profile if project.app else None):
+        project.config.profile_named(profile)
+    launch = project.launch(headed=True)
+    order = RecordOptions(
+        project.root, project.config, launch, url, project.base_url, profile, project.app_name, project.folder, name
+    )
     with errors_as_text(RecordingError), recording(order) as parts, contextlib.suppress(KeyboardInterrupt):
         commands, recorder, store = parts
-        say("Recording. Press Finish in the page, close the window, or press Ctrl-C here.")
+        say("Recording. Click Finish in the page, close the window, or press Ctrl-C here.")
         commands.options.worker.pool.run(recorder.run())
     script = relative_path(store.script)
     say(f"Wrote {script}, and the recording {relative_path(store.folder)}.")

@@ -20,7 +20,7 @@ _ASKING_SECONDS = 60
 _LAYOUTS = {2: "hstack", 4: "xstack=inputs=4:layout=0_0|w0_0|0_h0|w0_h0"}
 # A JPEG has the full range and the colours of standard definition, and players expect neither.
 _COLOURS = "scale=out_range=tv:out_color_matrix=bt709,format=yuv420p,setsar=1"
-# FFmpeg rounds the times in a list of pictures to 25ths of a second. So each stands for a frame, and is sped up later.
+# FFmpeg rounds the times in a list of images to 25ths of a second. So each stands for a frame, and is sped up later.
 _LIST_RATE = 25
 _OUTPUT = """-c:v libx264 -preset veryfast -crf 18 -pix_fmt yuv420p -color_range tv -colorspace bt709
     -color_primaries bt709 -color_trc bt709 -movflags +faststart -f mp4""".split()
@@ -35,13 +35,13 @@ class Clip:
     name: str
     """Of the file that holds its `listing`."""
     ticks: Sequence[str]
-    """A picture's file for each frame of the video."""
+    """A screenshot's file for each frame of the video."""
 
     @property
     def listing(self) -> str:
-        """A picture that stays is listed once, so that it is read and converted once."""
+        """A screenshot that stays is listed once, so that it is read and converted once."""
         stays = ((file, len(list(same))) for file, same in itertools.groupby(self.ticks))
-        # The last duration counts only if another picture follows.
+        # The last duration counts only if another screenshot follows.
         entries = "".join(f"file {file}\nduration {count / _LIST_RATE:.2f}\n" for file, count in stays)
         return f"{entries}file {self.ticks[-1]}\n"
 
@@ -50,7 +50,7 @@ class Clip:
 class Tile:
     clip: Clip
     label: str | None
-    """A picture that is laid over them."""
+    """A screenshot that is laid over them."""
 
 
 def arguments_for(tiles: Sequence[Tile], title: Clip | None, end: Clip | None, output: str) -> list[str]:
@@ -107,7 +107,7 @@ def find_ffmpeg(named: str, root: Path) -> FFmpeg:
     """Raises DemoError."""
     program = shutil.which(str(root / Path(named).expanduser()) if os.sep in named else named)
     if not program:
-        raise DemoError(f"a demo needs FFmpeg, and there is no program {named}. {_HOW_TO_INSTALL}")
+        raise DemoError(f"a demo needs FFmpeg, and there is not an executable {named}. {_HOW_TO_INSTALL}")
     try:
         version, encoders = (
             subprocess.run([program, option], capture_output=True, check=True, timeout=_ASKING_SECONDS).stdout

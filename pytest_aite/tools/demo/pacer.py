@@ -39,7 +39,7 @@ _MAX_PACED_KEYS = 400
 class Footage:
     """Times are `time.monotonic()`."""
 
-    reels: dict[str | None, FrameWriter] = field(default_factory=dict)
+    frame_writers: dict[str | None, FrameWriter] = field(default_factory=dict)
     """By profile, in the order of their first use."""
     began: float | None = None
     ended: float | None = None
@@ -62,7 +62,7 @@ class Pacer(Observer):
     ) -> None:
         self._style, self._pool, self._secrets, self._folder, self._edit = style, pool, secrets, folder, edit
         self._footage = Footage()
-        self._cameras: dict[str | None, Screencast] = {}
+        self._screencasts: dict[str | None, Screencast] = {}
         self._sessions: dict[str | None, UserSession] = {}
         self._settling: dict[str | None, asyncio.Task[None]] = {}
         self._commands: WeakKeyDictionary[CommandContext, _Pacing] = WeakKeyDictionary()
@@ -86,7 +86,7 @@ class Pacer(Observer):
         self._footage.steps.append((max(time.monotonic(), self._held_until), result))
         self._on_stage = [session.name for session in sessions] or self._on_stage
         for session in sessions:
-            self._set_up_camera(session)
+            self._set_up_screencast(session)
         first = next((one.statement.keyword for one in step.lines if one.statement.keyword != "film"), None)
         if first != "caption":
             self.on_caption("" if step.continues or step.head.keyword == "start" else step.name)
@@ -99,8 +99,8 @@ class Pacer(Observer):
         self._caption, self._shown_from = text, (at := max(time.monotonic(), self._held_until))
 
         def show() -> None:
-            for name, camera in list(self._cameras.items()):
-                camera.show(caption=text if name in on_stage else "")
+            for name, screencast in list(self._screencasts.items()):
+                screencast.show(caption=text if name in on_stage else "")
 
         async def plan() -> None:
             asyncio.get_running_loop().call_later(at - time.monotonic(), show)
@@ -121,7 +121,7 @@ class Pacer(Observer):
         if self._is_cut:
             return
         if not line.is_staging:
-            self._set_up_camera(session)
+            self._set_up_screencast(session)
         self._awaits_film &= keyword != "film"
         (self._signing_in.add if step.is_sign_in else self._signing_in.discard)(session.name)
         changes_tab = has_trait(keyword, Trait.SWITCHES_TAB)
@@ -132,7 +132,7 @@ class Pacer(Observer):
         if is_acted_on and not self._is_together and not step.is_sign_in:
             self._serve_hold()
         elif changes_tab:
-            self._cameras[session.name].stays_until = self._shown_from = max(self._shown_from, self._held_until)
+            self._screencasts[session.name].stays_until = self._shown_from = max(self._shown_from, self._held_until)
         self._is_together = keyword == "together" or (self._is_together and keyword != "end")
 
     def after_line(
@@ -164,8 +164,8 @@ class Pacer(Observer):
         if self._is_finished:
             return
         self._is_finished = True
-        for reel in self._footage.reels.values():
-            reel.close()
+        for frame_writer in self._footage.frame_writers.values():
+            frame_writer.close()
         self._edit(self._footage)
 
     def _last_action(self) -> float:
@@ -174,71 +174,73 @@ class Pacer(Observer):
     def _serve_hold(self) -> None:
         time.sleep(max(0.0, self._held_until - time.monotonic()))
 
-    def _set_up_camera(self, session: UserSession) -> None:
-        if session.name not in self._cameras:
-            reel = self._footage.reels[session.name] = FrameWriter(self._folder, f"frames/{len(self._cameras) + 1}")
-            self._cameras[session.name] = Screencast(reel)
+    def _set_up_screencast(self, session: UserSession) -> None:
+        if session.name not in self._screencasts:
+            frame_writer = self._footage.frame_writers[session.name] = FrameWriter(
+                self._folder, f"frames/{len(self._screencasts) + 1}"
+            )
+            self._screencasts[session.name] = Screencast(frame_writer)
         self._sessions[session.name] = session
 
     async def _prepare(self, *, at_once: bool) -> None:
         """Each camera rolls once its user is signed in, on a page that has settled."""
         for name, session in list(self._sessions.items()):
-            camera, secrets = self._cameras[name], self._secrets.needles()
+            screencast, secrets = self._screencasts[name], self._secrets.needles()
             if not session.context or (self._style.show and name is not None and name not in self._style.show):
                 continue
-            camera.watch(session.context)
-            if secrets != camera.scene["secrets"]:
-                camera.show(secrets=secrets)
+            screencast.watch(session.context)
+            if secrets != screencast.scene["secrets"]:
+                screencast.show(secrets=secrets)
             if name in self._signing_in or session.awaits_check:
                 self._stop_one(name)
-            elif not self._awaits_film and not camera.is_rolling and _has_page(session):
+            elif not self._awaits_film and not screencast.is_rolling and _has_page(session):
                 if at_once:
-                    await self._roll(camera)
+                    await self._roll(screencast)
                 elif name not in self._settling:
-                    self._settling[name] = asyncio.create_task(self._roll_when_settled(camera, session))
-            if at_once and camera.is_rolling and not camera.reel.stills:
-                await camera.await_frame()
+                    self._settling[name] = asyncio.create_task(self._roll_when_settled(screencast, session))
+            if at_once and screencast.is_rolling and not screencast.frame_writer.stills:
+                await screencast.await_frame()
 
-    async def _roll_when_settled(self, camera: Screencast, session: UserSession) -> None:
+    async def _roll_when_settled(self, screencast: Screencast, session: UserSession) -> None:
         assert session.context
         inflight, began = session.context.test.inflight, time.monotonic()
         while (now := time.monotonic()) < began + _MAX_SETTLING_SECONDS:
             if not inflight.open and now > max(began, inflight.quiet_since) + _QUIET_SECONDS:
                 break
             await asyncio.sleep(_QUIET_SECONDS / 3)
-        await self._roll(camera)
+        await self._roll(screencast)
 
-    async def _roll(self, camera: Screencast) -> None:
+    async def _roll(self, screencast: Screencast) -> None:
         self._footage.began = self._footage.began or time.monotonic()
-        await camera.roll()
+        await screencast.roll()
 
     def _stop_one(self, name: str | None) -> None:
         if settling := self._settling.pop(name, None):
             settling.cancel()
-        self._cameras[name].stop()
+        self._screencasts[name].stop()
 
     async def _stop(self) -> None:
-        for name in self._cameras:
+        for name in self._screencasts:
             self._stop_one(name)
 
     async def _filming(self, ctx: CommandContext) -> tuple[Screencast, _Pacing] | None:
-        camera = self._cameras.get(ctx.session.name)
+        screencast = self._screencasts.get(ctx.session.name)
         # A page on which the target has been found has settled enough.
-        if camera and not camera.reel.stills and ctx.session.name in self._settling:
+        if screencast and not screencast.frame_writer.stills and ctx.session.name in self._settling:
             began = time.monotonic()
-            await self._roll(camera)
-            await camera.await_frame()
+            await self._roll(screencast)
+            await screencast.await_frame()
             ctx.deadline += time.monotonic() - began
-        return (camera, self._commands.setdefault(ctx, _Pacing())) if camera and camera.is_rolling else None
+        return (screencast, self._commands.setdefault(ctx, _Pacing())) if screencast and screencast.is_rolling else None
 
     async def before_move(self, ctx: CommandContext, point: Point) -> bool:
         if not (filming := await self._filming(ctx)):
             return False
-        camera, progress = filming
-        is_there = camera.scene["cursor"] == list(point)
+        screencast, progress = filming
+        is_there = screencast.scene["cursor"] == list(point)
         milliseconds = 0 if progress.has_travelled or is_there else self._style.travel_ms
         progress.has_travelled = True
-        await _move(ctx, camera, point, milliseconds / 1000)
+        await _move(ctx, screencast, point, milliseconds / 1000)
         return milliseconds > 0
 
     async def after_move(self, ctx: CommandContext, *, will_click: bool) -> None:
@@ -256,8 +258,8 @@ class Pacer(Observer):
     async def before_key(self, ctx: CommandContext, *, is_secret: bool) -> bool:
         if is_secret:
             # A page may echo what is typed, and a part of a secret cannot be recognised.
-            for camera in list(self._cameras.values()):
-                camera.look_away()
+            for screencast in list(self._screencasts.values()):
+                screencast.look_away()
         elif (filming := await self._filming(ctx)) and (progress := filming[1]).keys < _MAX_PACED_KEYS:
             await _pause(ctx, progress.key_due - time.monotonic())
             progress.keys, progress.key_due = progress.keys + 1, time.monotonic() + self._style.key_ms / 1000
@@ -285,9 +287,9 @@ def _has_page(session: UserSession) -> bool:
     return False
 
 
-async def _move(ctx: CommandContext, camera: Screencast, point: Point, seconds: float) -> None:
-    camera.scene["cursor"] = list(point)
-    camera.ask(lambda agent: agent.move_cursor(list(point), seconds * 1000))
+async def _move(ctx: CommandContext, screencast: Screencast, point: Point, seconds: float) -> None:
+    screencast.scene["cursor"] = list(point)
+    screencast.ask(lambda agent: agent.move_cursor(list(point), seconds * 1000))
     await _pause(ctx, seconds)
 
 

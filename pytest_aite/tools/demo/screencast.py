@@ -36,8 +36,8 @@ _SILENCE_SECONDS = 0.5
 
 
 class Screencast:
-    def __init__(self, reel: FrameWriter) -> None:
-        self.reel = reel
+    def __init__(self, frame_writer: FrameWriter) -> None:
+        self.frame_writer = frame_writer
         self.scene: Json = {"caption": "", "cursor": None, "secrets": []}
         self.is_rolling = False
         self.stays_until = 0.0
@@ -151,7 +151,7 @@ class Screencast:
         self._has_frame.set()
         if jpeg != self._latest:
             self._latest, self._look_again_at = jpeg, time.monotonic() + _STILL_SECONDS
-            self.reel.add(at, jpeg)
+            self.frame_writer.add(at, jpeg)
 
 
 def _is_misshapen(frame: events.ScreencastFrame) -> bool:

@@ -96,7 +96,9 @@ class VideoMaker:
         take, profiles = self._take, list(self._options.config.profiles)
         take.failures += [VideoError(stage="test", message=trouble) for trouble in filter(None, [self._test_trouble()])]
         # The video opens on its first frame.
-        began = min((at for reel in footage.reels.values() for at, _ in reel.stills[:1]), default=began)
+        began = min(
+            (at for frame_writer in footage.frame_writers.values() for at, _ in frame_writer.stills[:1]), default=began
+        )
         take.seconds = seconds = round(max(ended - began, 0), 4)
         starts = [min(max(at - began, 0), seconds) for at, _ in footage.steps]
         for (start, end), (_, step) in zip(itertools.pairwise([*starts, seconds]), footage.steps, strict=True):
@@ -104,19 +106,21 @@ class VideoMaker:
                 name=self._redact(step.name), start=round(start, 3), end=round(end, 3), status=step.status
             )
             take.steps += [interval] * (end > 0)
-        shown: Iterable[str | None] = self._style.show or footage.reels
-        for name in (name for name in dict.fromkeys([*shown, None]) if name in footage.reels):
-            reel, user = footage.reels[name], self._style.users.get(name or "")
+        shown: Iterable[str | None] = self._style.show or footage.frame_writers
+        for name in (name for name in dict.fromkeys([*shown, None]) if name in footage.frame_writers):
+            frame_writer, user = footage.frame_writers[name], self._style.users.get(name or "")
             # One who only sends requests has nothing to show. After a failure, it may be one who never began.
-            if not reel.stills and (name is None or not take.failures):
+            if not frame_writer.stills and (name is None or not take.failures):
                 continue
             colour = (user and user.colour) or _PALETTE[profiles.index(name) % len(_PALETTE) if name else -1]
             label = user.label if user and user.label is not None else name or "Visitor"
-            frames = timed(((at - began, file) for at, file in reel.stills), seconds)
+            frames = timed(((at - began, file) for at, file in frame_writer.stills), seconds)
             take.participants.append(
-                Participant(profile=name, label=label, colour=colour, frames=frames, dropped=reel.dropped)
+                Participant(profile=name, label=label, colour=colour, frames=frames, dropped=frame_writer.dropped)
             )
-        if error := next((reel.error for reel in footage.reels.values() if reel.error), None):
+        if error := next(
+            (frame_writer.error for frame_writer in footage.frame_writers.values() if frame_writer.error), None
+        ):
             raise error
 
     def _users(self) -> list[Participant]:

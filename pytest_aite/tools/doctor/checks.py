@@ -28,7 +28,7 @@ from pytest_aite.tools.demo.manifest import DemoError
 
 _PAGE = "<title>Doctor</title><button onclick=\"this.textContent = 'Pressed'\">Press</button>"
 _TRIAL = ['goto "file:page.html"', "click role:button", 'verify text:"Pressed"']
-_MEND_APP = 'Mend the config\'s "launch" or "connect".'
+_FIX_APP = 'Fix the config\'s "launch" or "connect".'
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ def examine(root: Path, chrome: str | None) -> Iterator[DoctorResult]:
         )
     except ConfigError as error:
         arguments = ()
-        yield DoctorResult("config", "FAIL", str(error), "Mend it. The other checks go by the defaults.")
+        yield DoctorResult("config", "FAIL", str(error), "Fix it. The other checks go by the defaults.")
     try:
         program = find_chrome(chrome, config.chrome)
         yield from _of_chrome(config, LaunchOptions(program, arguments))
@@ -124,9 +124,9 @@ def _of_app(root: Path, config: AiteConfig, launch: LaunchOptions) -> DoctorResu
             runner.commands.sessions.open(runner.commands.session)
             return DoctorResult("app", "ok", f"{launch.program} has a window")
     except LaunchError as error:
-        return DoctorResult("app", "FAIL", error.cause, error.fix or _MEND_APP)
+        return DoctorResult("app", "FAIL", error.cause, error.fix or _FIX_APP)
     except Failure as error:
-        return DoctorResult("app", "FAIL", str(error), _MEND_APP)
+        return DoctorResult("app", "FAIL", str(error), _FIX_APP)
 
 
 def _of_profile(runner: TestRunner, name: str) -> DoctorResult:
@@ -136,7 +136,7 @@ def _of_profile(runner: TestRunner, name: str) -> DoctorResult:
         lines = login_lines(runner.commands, session)
         state = read_state(session.folder).session
     except (LaunchError, ScriptError) as error:
-        return DoctorResult(part, "FAIL", str(error), "Mend that file.")
+        return DoctorResult(part, "FAIL", str(error), "Fix that file.")
     if user := user_of(session.folder):
         return DoctorResult(part, "warn", f"it is in use by {user}", "Close that first.")
     values = (value for line in lines for value in line.statement.all_values())

@@ -63,18 +63,18 @@ def closing_pages(runner: TestRunner) -> Iterator[None]:
 
 
 class Actor:
-    def __init__(self, runner: TestRunner, scope: ExploreScope, gate: RequestFilter) -> None:
+    def __init__(self, runner: TestRunner, scope: ExploreScope, request_filter: RequestFilter) -> None:
         """Raises LaunchError."""
-        self.runner, self.scope, self.gate = runner, scope, gate
+        self.runner, self.scope, self.request_filter = runner, scope, request_filter
         self.commands = commands = runner.commands
-        self.played: list[str] = []
+        self.history: list[str] = []
         """The commands since the browser was last clean."""
         self.kept_storage = KeptStorage()
         self._pool, self.secrets = commands.options.worker.pool, commands.options.worker.secrets
         commands.session = commands.sessions.of(commands.default_profile)
         commands.sessions.open(commands.session)
-        gate.hosts = self.context.hosts
-        self.run(self._set_gate)
+        request_filter.hosts = self.context.hosts
+        self.run(self._install_filter)
 
     @property
     def context(self) -> Context:
@@ -86,7 +86,7 @@ class Actor:
         return observer_of(self.commands.observers, Auditor).logs[self.commands.session]
 
     def run(self, work: Callable[[CommandContext], Awaitable[T]]) -> T:
-        """Raises Stumble."""
+        """Raises ActionFailed."""
 
         async def on_loop() -> T:
             return await work(self.commands.blank_context())
@@ -95,26 +95,26 @@ class Actor:
             return self._pool.run(on_loop())
         except (Failure, BrowserError) as error:
             failure = error if isinstance(error, Failure) else failure_for(error)
-            raise ActionFailed(self.played[-1] if self.played else "", failure) from None
+            raise ActionFailed(self.history[-1] if self.history else "", failure) from None
 
-    async def _set_gate(self, ctx: CommandContext) -> None:
-        ctx.context.test.may_navigate = self.gate.lets_navigate
-        ctx.context.test.page_listeners.append(self.gate.observe)
+    async def _install_filter(self, ctx: CommandContext) -> None:
+        ctx.context.test.may_navigate = self.request_filter.lets_navigate
+        ctx.context.test.page_listeners.append(self.request_filter.observe)
         if not self.scope.submits:
-            ctx.context.driver.mute_sockets(self.gate.note_message)
-        await ctx.context.driver.route_all(self.gate.route)
+            ctx.context.driver.mute_sockets(self.request_filter.note_message)
+        await ctx.context.driver.route_all(self.request_filter.route)
         await ctx.context.update_interception()
 
     def do(self, command: str) -> None:
-        """Raises Stumble."""
-        time.sleep(self.gate.delay())
-        self.gate.has_pressed = self.gate.has_pressed or not command.startswith("goto")
+        """Raises ActionFailed."""
+        time.sleep(self.request_filter.delay())
+        self.request_filter.has_acted = self.request_filter.has_acted or not command.startswith("goto")
         self._perform(command)
         self._answer_dialogs()
 
     def _perform(self, command: str) -> None:
         commands = self.commands
-        self.played.append(command)
+        self.history.append(command)
         commands.test.timeout = 2 * MIN_LOAD_SECONDS if command.startswith(_LOADING_VERBS) else STEP_SECONDS
         try:
             failure = run_command(commands, command).failure
@@ -124,21 +124,21 @@ class Actor:
             raise ActionFailed(command, failure)
 
     def _answer_dialogs(self) -> None:
-        """A question gets a no, unless it is about leaving the page or about a deed that the config allows."""
+        """A question gets a no, unless it is about leaving the page, or about an action that the config allows."""
         for _ in range(_MAX_DIALOGS):
             if not (dialogs := self.context.dialogs):
                 return
             dialog = dialogs[0]
             objection = self.scope.objection_to_words(dialog.message)
             if dialog.kind == "confirm" and objection:
-                self.gate.stopped.append(Stopped("", str(dialog), objection, was_pressed=True))
+                self.request_filter.stopped.append(Stopped("", str(dialog), objection, follows_action=True))
             agrees = dialog.kind == "beforeunload" or (
                 not objection and bool(destructive_actions_of_text(dialog.message))
             )
             self._perform(f"dialog {'accept' if agrees else 'dismiss'}")
 
     def look(self, kind: type[Reading], linger: float = 0) -> Reading:
-        """Raises Stumble."""
+        """Raises ActionFailed."""
         action_log = self.action_log
         for _ in range(_MAX_DIALOGS):
             try:
@@ -150,13 +150,13 @@ class Actor:
         return self.run(lambda ctx: action_log.look(ctx, kind))
 
     def start_clean(self) -> None:
-        """As a new test would find the browser, but still signed in. Raises Stumble."""
+        """As a new test would find the browser, but still signed in. Raises ActionFailed."""
         with contextlib.suppress(ActionFailed):
             self._answer_dialogs()
         self.run(self._tidy)
         self.commands.begin_step("")
-        self.played = []
-        self.gate.forget()
+        self.history = []
+        self.request_filter.forget()
 
     async def _tidy(self, ctx: CommandContext) -> None:
         await ctx.context.keep_one_page()
@@ -164,13 +164,13 @@ class Actor:
         ctx.page.mouse.move(_OFF_THE_PAGE)
 
     def replay(self, commands: Iterable[str]) -> None:
-        """Raises Stumble."""
+        """Raises ActionFailed."""
         self.start_clean()
         for command in commands:
             if not command.startswith("dialog"):
                 self.do(command)
                 # The page that was left may have asked for leave.
-                self.played = self.played[:1] if self.played[1:] == ["dialog accept"] else self.played
+                self.history = self.history[:1] if self.history[1:] == ["dialog accept"] else self.history
 
     def move_pointer_away(self) -> None:
         """It would hold open the menu that lies where the last page's link was."""
@@ -187,7 +187,7 @@ class Actor:
         return self.run(lambda ctx: ask_at_length(ctx, question))
 
     def targets(self, elements: Iterable[int]) -> dict[int, str]:
-        """Those for which there is none are left out. Raises Stumble."""
+        """Those for which there is none are left out. Raises ActionFailed."""
         ids = list(dict.fromkeys(elements))
         found = (
             self.ask(lambda agent: agent.targets_for(ids, self.commands.options.config.testid_attribute)) if ids else []

@@ -33,19 +33,21 @@ class Credentials:
     password: str
 
 
-def sign_in_fields(glance: PageSnapshot) -> list[Control]:
+def sign_in_fields(snapshot: PageSnapshot) -> list[Control]:
     """Those of a form that asks for a name, a password or both, and for nothing else."""
-    typed = [one for one in glance.controls if one.kind == "text" and one.is_enabled and not one.is_read_only]
+    typed = [one for one in snapshot.controls if one.kind == "text" and one.is_enabled and not one.is_read_only]
     typed = [one for one in typed if one.is_reachable and not purposes.is_search(one)]
     passwords = [one for one in typed if one.type == "password"]
     fields = [one for one in typed if not passwords or one.group == passwords[0].group]
-    buttons = [one.name for one in glance.controls if fields and one.group == fields[0].group and one.role == "button"]
-    is_called_so = is_sign_in(glance.url) or _SIGN_IN.search(" ".join([glance.heading, glance.title]))
+    buttons = [
+        one.name for one in snapshot.controls if fields and one.group == fields[0].group and one.role == "button"
+    ]
+    is_called_so = is_sign_in(snapshot.url) or _SIGN_IN.search(" ".join([snapshot.heading, snapshot.title]))
     if not passwords:
         return fields if len(fields) == 1 and is_called_so else []
     is_new = len(passwords) > 1 or "new-password" in passwords[0].limits.get("autocomplete", "")
     # In another language, only its shape tells.
-    is_likely = is_called_so or any(map(_SIGN_IN.search, buttons)) or (len(fields) == 2 and len(glance.controls) < 10)
+    is_likely = is_called_so or any(map(_SIGN_IN.search, buttons)) or (len(fields) == 2 and len(snapshot.controls) < 10)
     return fields if is_likely and not is_new and len(fields) <= 2 else []
 
 
@@ -61,28 +63,30 @@ def _wait_for_arrival(landing: PageSnapshot, earlier_headings: set[str]) -> str:
 
 
 class Authenticator:
-    def __init__(self, driver: Actor, credentials: Credentials | None) -> None:
+    def __init__(self, actor: Actor, credentials: Credentials | None) -> None:
         self.commands: list[str] = []
         """Those that signed in by the form."""
         self.is_signed_in = False
         self.on_page: Callable[[], object] = lambda: None
         """Hears of each page of the first sign-in by a form."""
-        self._driver, self._credentials = driver, credentials
-        self._profile = driver.commands.default_profile
-        self._door = driver.scope.start
+        self._actor, self._credentials = actor, credentials
+        self._profile = actor.commands.default_profile
+        self._door = actor.scope.start
         self._times_again = 0
-        driver.kept_storage.keeps_all = self._profile is not None
-        driver.gate.has_identity = self.has_identity
+        actor.kept_storage.keeps_all = self._profile is not None
+        actor.request_filter.has_identity = self.has_identity
 
     @property
     def has_identity(self) -> bool:
         return bool(self._profile or self._credentials)
 
-    def is_shut_out(self, glance: PageSnapshot | None) -> bool:
-        driver = self._driver
-        frames = driver.context.page.frames
-        is_sent_away = any(is_sign_in(url) or names_a_way_back(url) for url in driver.gate.turned_back)
-        return is_sent_away or frames.document_of(frames.main).status == 401 or bool(glance and sign_in_fields(glance))
+    def is_signed_out(self, snapshot: PageSnapshot | None) -> bool:
+        actor = self._actor
+        frames = actor.context.page.frames
+        is_sent_away = any(is_sign_in(url) or names_a_way_back(url) for url in actor.request_filter.turned_back)
+        return (
+            is_sent_away or frames.document_of(frames.main).status == 401 or bool(snapshot and sign_in_fields(snapshot))
+        )
 
     def sign_in(self, asked_url: str | None = None) -> None:
         """At the start, or after a page has asked for it. Raises ExploreError."""
@@ -96,25 +100,28 @@ class Authenticator:
             self._times_again += was_signed_in
             self.is_signed_in = (self._profile is not None and self._by_profile()) or self._by_form()
             if self.is_signed_in:
-                self._driver.run(lambda ctx: self._driver.kept_storage.keep_what_is_there(ctx, self._driver.scope))
+                self._actor.run(lambda ctx: self._actor.kept_storage.keep_what_is_there(ctx, self._actor.scope))
 
     @contextlib.contextmanager
     def _signing_in(self) -> Iterator[None]:
-        gate, kept_storage = self._driver.gate, self._driver.kept_storage
-        gate.is_signing_in, kept_storage.keeps_all = True, True
+        request_filter, kept_storage = self._actor.request_filter, self._actor.kept_storage
+        request_filter.is_signing_in, kept_storage.keeps_all = True, True
         try:
             yield
         except ActionFailed as failed_action:
-            refused = gate.turned_back and not_allowed(gate.turned_back[-1])
+            refused = request_filter.turned_back and not_allowed(request_filter.turned_back[-1])
             cause = refused or f"{failed_action.command}: {failed_action}"
             raise ExploreError(f"signing in failed: {cause}{self._about_stopped()}") from None
         except ExploreError as error:
             raise ExploreError(f"{error}{self._about_stopped()}") from None
         finally:
-            gate.is_signing_in, kept_storage.keeps_all = False, self._profile is not None and not self.is_signed_in
+            request_filter.is_signing_in, kept_storage.keeps_all = (
+                False,
+                self._profile is not None and not self.is_signed_in,
+            )
 
     def _about_stopped(self) -> str:
-        stopped = self._driver.gate.stopped[-1:]
+        stopped = self._actor.request_filter.stopped[-1:]
         return "".join(
             f"\n{one.method} {one.url} was stopped. If signing in needs it, give --submit."
             for one in stopped
@@ -123,32 +130,32 @@ class Authenticator:
 
     def _open_door(self) -> PageSnapshot:
         try:
-            self._driver.replay([goto(self._door)])
+            self._actor.replay([goto(self._door)])
         except ActionFailed as failed_action:
             if failed_action.failure.found not in ("401", "403"):
                 raise
-            self._driver.played[-1] += f" status:{failed_action.failure.found}"
+            self._actor.history[-1] += f" status:{failed_action.failure.found}"
         return self._look()
 
     def _look(self) -> PageSnapshot:
-        glance = self._driver.look(PageSnapshot, _LINGER_SECONDS)
-        if turned_back := self._driver.gate.turned_back:
+        snapshot = self._actor.look(PageSnapshot, _LINGER_SECONDS)
+        if turned_back := self._actor.request_filter.turned_back:
             raise ExploreError(f"signing in failed: {not_allowed(turned_back[-1])}")
-        return glance
+        return snapshot
 
-    def _is_wanted(self, glance: PageSnapshot) -> bool:
-        is_abroad = origin_of(glance.url) != origin_of(self._driver.scope.start)
-        return is_abroad or self.is_shut_out(glance) or any(map(leads_to_sign_in, glance.controls))
+    def _is_wanted(self, snapshot: PageSnapshot) -> bool:
+        is_abroad = origin_of(snapshot.url) != origin_of(self._actor.scope.start)
+        return is_abroad or self.is_signed_out(snapshot) or any(map(leads_to_sign_in, snapshot.controls))
 
     def _by_profile(self) -> bool:
-        driver, session = self._driver, self._driver.commands.session
+        actor, session = self._actor, self._actor.commands.session
         session.has_signed_in = session.has_had_session = session.has_navigated = session.is_checked = False
-        driver.commands.test.timeout = driver.commands.options.timeout
-        driver.gate.is_playing_login = lambda: session.has_signed_in
-        failed = open_page(driver.runner, self._door)
-        driver.gate.is_playing_login = lambda: False
-        glance = None if failed else self._look()
-        if glance and not self.is_shut_out(glance) and origin_of(glance.url) == origin_of(driver.scope.start):
+        actor.commands.test.timeout = actor.commands.options.timeout
+        actor.request_filter.is_running_login = lambda: session.has_signed_in
+        failed = open_page(actor.runner, self._door)
+        actor.request_filter.is_running_login = lambda: False
+        snapshot = None if failed else self._look()
+        if snapshot and not self.is_signed_out(snapshot) and origin_of(snapshot.url) == origin_of(actor.scope.start):
             return True
         if self._credentials and not session.awaits_check:
             return False
@@ -157,50 +164,50 @@ class Authenticator:
 
     def _by_form(self) -> bool:
         """False if nothing asks for a sign-in. A password is sent once only, since more tries may lock the account."""
-        driver, glance = self._driver, self._open_door()
-        if not self._is_wanted(glance):
+        actor, snapshot = self._actor, self._open_door()
+        if not self._is_wanted(snapshot):
             return False
         has_sent_password, headings = False, set[str]()
         for _ in range(_MAX_PAGES):
-            fields = sign_in_fields(glance)
-            if has_sent_password and (fields or origin_of(glance.url) != origin_of(driver.scope.start)):
+            fields = sign_in_fields(snapshot)
+            if has_sent_password and (fields or origin_of(snapshot.url) != origin_of(actor.scope.start)):
                 break
             if not self.commands:
                 self.on_page()
             if has_sent_password:
-                self.commands = [*driver.played, _wait_for_arrival(glance, headings)]
+                self.commands = [*actor.history, _wait_for_arrival(snapshot, headings)]
                 return True
-            headings |= {one.text for one in glance.headings}
+            headings |= {one.text for one in snapshot.headings}
             if fields:
-                has_sent_password = self._fill(glance, fields)
-            elif entrance := next(filter(leads_to_sign_in, glance.controls), None):
-                driver.do(f"click {self._target(entrance)}")
+                has_sent_password = self._fill(snapshot, fields)
+            elif entrance := next(filter(leads_to_sign_in, snapshot.controls), None):
+                actor.do(f"click {self._target(entrance)}")
             else:
-                raise ExploreError(f"signing in failed: there is no sign-in form at {glance.url}. Use --profile")
-            glance = self._look()
-        said = next((f' It says "{one.text}"' for one in glance.messages), "")
+                raise ExploreError(f"signing in failed: there is no sign-in form at {snapshot.url}. Use --profile")
+            snapshot = self._look()
+        said = next((f' It says "{one.text}"' for one in snapshot.messages), "")
         cause = (
-            "still asks for it" if sign_in_fields(glance) else "wants more than a name and a password: use --profile"
+            "still asks for it" if sign_in_fields(snapshot) else "wants more than a name and a password: use --profile"
         )
-        raise ExploreError(f"signing in failed: the page at {host_in(glance.url)} {cause}.{said}")
+        raise ExploreError(f"signing in failed: the page at {host_in(snapshot.url)} {cause}.{said}")
 
-    def _fill(self, glance: PageSnapshot, fields: list[Control]) -> bool:
+    def _fill(self, snapshot: PageSnapshot, fields: list[Control]) -> bool:
         """Whether the password was sent."""
         assert self._credentials
-        driver, user, password = self._driver, self._credentials.user, self._credentials.password
+        actor, user, password = self._actor, self._credentials.user, self._credentials.password
         for field in fields:
             if field.type != "password" and not user:
                 raise ExploreError(f"the sign-in form asks for {field.label}: name its variable with --user-env")
             value = f"${{secret.{password}}}" if field.type == "password" else f"${{env.{user}}}"
-            driver.do(f'type {self._target(field)} "{value}"')
-        buttons = [one for one in glance.controls if one.role == "button" and one.group == fields[0].group]
+            actor.do(f'type {self._target(field)} "{value}"')
+        buttons = [one for one in snapshot.controls if one.role == "button" and one.group == fields[0].group]
         button = next((one for one in buttons if _ONWARD.match(one.name)), None) or next(
             (one for one in buttons if one.is_submit), None
         )
-        driver.do(f"click {self._target(button)}" if button else f"press Enter {self._target(fields[-1])}")
+        actor.do(f"click {self._target(button)}" if button else f"press Enter {self._target(fields[-1])}")
         return any(field.type == "password" for field in fields)
 
     def _target(self, control: Control) -> str:
-        if not (target := self._driver.targets([control.id]).get(control.id)):
+        if not (target := self._actor.targets([control.id]).get(control.id)):
             raise ExploreError(f"signing in failed: no target leads to {control.label}")
         return target

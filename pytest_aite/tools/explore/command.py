@@ -77,39 +77,39 @@ def catalogue_of(load_rules: RuleLoader, root: Path, off: Iterable[str]) -> Cata
 
 
 class ExploreCommand:
-    def __init__(self, orders: ExploreOptions, budgets: Mapping[str, float]) -> None:
+    def __init__(self, options: ExploreOptions, budgets: Mapping[str, float]) -> None:
         """All that can be refused is, before a browser starts or a folder is made."""
-        self._orders, self._root = orders, find_root(Path.cwd())
+        self._options, self._root = options, find_root(Path.cwd())
         self._config = config = load_config(self._root)
         self._budgets = config.explore.model_copy(update=budgets)
-        self._results = orders.results or self._root / "results"
-        self._baseline = store.read_findings(orders.baseline) if orders.baseline else None
-        self._progress, self._folder = self._resumed() if orders.resumes else self._fresh()
+        self._results = options.results or self._root / "results"
+        self._baseline = store.read_findings(options.baseline) if options.baseline else None
+        self._progress, self._folder = self._resumed() if options.resumes else self._fresh()
         self._found = self._progress.found
-        self._scope = ExploreScope(self._progress.start, self._progress.prefix, config, orders.submits)
+        self._scope = ExploreScope(self._progress.start, self._progress.prefix, config, options.submits)
         if self._found.profile:
             config.profile_named(self._found.profile)
-        arguments = (*chrome_arguments(config), *([] if orders.submits else [_NO_REPORTS]))
-        self._launch = LaunchOptions(find_chrome(orders.chrome, config.chrome), arguments, orders.is_headed)
-        self._catalogue = catalogue_of(orders.load_rules, self._root, config.audit.off)
+        arguments = (*chrome_arguments(config), *([] if options.submits else [_NO_REPORTS]))
+        self._launch = LaunchOptions(find_chrome(options.chrome, config.chrome), arguments, options.is_headed)
+        self._catalogue = catalogue_of(options.load_rules, self._root, config.audit.off)
         self._saved_at = self._began = time.monotonic()
         self._seconds_before = self._found.seconds
 
     def _address(self) -> str:
-        url, base = self._orders.url or "", self._config.base_url
+        url, base = self._options.url or "", self._config.base_url
         if not re.match(r"https?://", url, re.IGNORECASE) and (not base or re.match(r"[\w.-]+:", url)):
-            raise UserError("give an address that begins with http:// or https://, or set base_url in the config")
+            raise UserError("give a URL that begins with http:// or https://, or set base_url in the config")
         try:
             address = checked_base_url(urljoin(base or "", url))
             if urlsplit(address).username is not None:
-                raise ValueError("the address holds a name or a password: use --user-env and --password-env")
+                raise ValueError("the URL holds a name or a password: use --user-env and --password-env")
             return as_chrome_spells(address)
         except ValueError as error:
             raise UserError(error) from None
 
     def _fresh(self) -> tuple[Progress, Path]:
-        orders, given, url = self._orders, self._config.explore, self._address()
-        user, password = orders.user_env or given.user_env, orders.password_env or given.password_env
+        options, given, url = self._options, self._config.explore, self._address()
+        user, password = options.user_env or given.user_env, options.password_env or given.password_env
         if user and not password:
             raise UserError("--user-env needs --password-env")
         # A value that was given in place of a name must not be printed.
@@ -117,14 +117,14 @@ class ExploreCommand:
             if name and not (re.fullmatch(r"[A-Za-z_]\w*", name) and os.environ.get(name, "").strip()):
                 told = f" {name}" if re.fullmatch(r"[A-Z_]+", name) else ""
                 raise UserError(f"{option}{told} does not name an environment variable that is set")
-        prefix, started = f"/{orders.prefix.lstrip('/')}" if orders.prefix else usual_prefix(url), datetime.now(UTC)
+        prefix, started = f"/{options.prefix.lstrip('/')}" if options.prefix else usual_prefix(url), datetime.now(UTC)
         secrets = Secrets()
         secrets.add(os.environ.get(password or "", ""))
         found = Exploration(
             id=new_run_id(started),
             url=fit_to_show(url, secrets),
             prefix=secrets.redact(prefix),
-            profile=orders.profile,
+            profile=options.profile,
             started=started,
             aite_version=importlib.metadata.version("pytest-aite"),
         )
@@ -132,13 +132,13 @@ class ExploreCommand:
         return progress, self._results / found.id
 
     def _resumed(self) -> tuple[Progress, Path]:
-        orders = self._orders
-        progress, folder = store.unfinished(self._results, self._address() if orders.url else None)
+        options = self._options
+        progress, folder = store.unfinished(self._results, self._address() if options.url else None)
         kept = {
-            "--prefix": (orders.prefix and f"/{orders.prefix.lstrip('/')}", progress.prefix),
-            "--profile": (orders.profile, progress.found.profile),
-            "--user-env": (orders.user_env, progress.user_env),
-            "--password-env": (orders.password_env, progress.password_env),
+            "--prefix": (options.prefix and f"/{options.prefix.lstrip('/')}", progress.prefix),
+            "--profile": (options.profile, progress.found.profile),
+            "--user-env": (options.user_env, progress.user_env),
+            "--password-env": (options.password_env, progress.password_env),
         }
         if changed := [option for option, (given, stored) in kept.items() if given not in (None, stored)]:
             raise UserError(f"{changed[0]} differs from that of the exploration in {relative_path(folder)}")
@@ -149,7 +149,7 @@ class ExploreCommand:
         found.error, found.ended, found.rules_off = None, Ending.INTERRUPTED, list(self._config.audit.off)
         refusal = f"another process is exploring into {relative_path(self._folder)}"
         with holding(self._folder / ".lock", refusal), termination_as_interrupt():
-            say(f"{'Going on with' if self._orders.resumes else 'Exploring'} {found.url}")
+            say(f"{'Going on with' if self._options.resumes else 'Exploring'} {found.url}")
             self._explore()
         (self._folder / ".lock").unlink(missing_ok=True)
         if found.error and not found.states:
@@ -221,7 +221,7 @@ class ExploreCommand:
         say(
             "",
             f"Findings: {counts}. States: {len(found.states)}.",
-            f"Not pressed: {len(found.withheld)}. Time: {found.seconds:.0f} s.",
+            f"Not clicked: {len(found.withheld)}. Time: {found.seconds:.0f} s.",
         )
         if self._baseline:
             fresh = [one for one in found.findings if one.is_new]

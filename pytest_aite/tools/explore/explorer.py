@@ -45,30 +45,30 @@ class Explorer:
         finding_log: FindingLog,
     ) -> None:
         """Raises LaunchError or RuleError."""
-        self._scope, self._budgets, self._progress, self._logbook = scope, budgets, progress, finding_log
-        self._gate = RequestFilter(scope, budgets.max_rate or (None if scope.is_local else _REMOTE_RATE))
+        self._scope, self._budgets, self._progress, self._finding_log = scope, budgets, progress, finding_log
+        self._filter = RequestFilter(scope, budgets.max_rate or (None if scope.is_local else _REMOTE_RATE))
         self._asked: Counter[str] = Counter()
         options = runner.commands.options
         inspector = Inspector(catalogue, LinkChecker(self._may_ask, self._pace), options.worker.root, options.config)
         progress.found.axe = f"{inspector.axe.version}, from {inspector.axe.origin}" if inspector.axe else None
-        self._driver = Actor(runner, scope, self._gate)
+        self._actor = Actor(runner, scope, self._filter)
         progress.found.chrome_version = runner.result.chrome_version
         credentials = Credentials(progress.user_env, progress.password_env) if progress.password_env else None
-        self._porter = Authenticator(self._driver, credentials)
-        self._surveyor = StateAuditor(
-            self._driver, inspector, progress, finding_log, self._porter.has_identity, budgets.max_depth
+        self._authenticator = Authenticator(self._actor, credentials)
+        self._auditor = StateAuditor(
+            self._actor, inspector, progress, finding_log, self._authenticator.has_identity, budgets.max_depth
         )
-        self._porter.on_page = self._surveyor.audit_sign_in
+        self._authenticator.on_page = self._auditor.audit_sign_in
         self._asks_for_sign_in = credentials is not None
 
     def explore(self, after_move: Callable[[], object]) -> Ending:
         """Raises ExploreError, RuleError or OSError."""
         progress, found = self._progress, self._progress.found
         deadline, most = time.monotonic() + self._budgets.max_seconds, len(found.states) + self._budgets.max_states
-        if self._porter.has_identity:
+        if self._authenticator.has_identity:
             self._sign_in(None)
         if not found.states and not progress.moves:
-            self._surveyor.add(Move(kind="open", name="Open the first page", url=progress.start))
+            self._auditor.add(Move(kind="open", name="Open the first page", url=progress.start))
         try:
             while progress.moves:
                 if len(found.states) >= most or time.monotonic() >= deadline:
@@ -87,17 +87,17 @@ class Explorer:
     def _take(self, move: Move) -> None:
         found, family = self._progress.found, family_of(move.url) if move.url else ""
         if family and self._progress.families[family].is_spent(family):
-            shown = self._logbook.shown(family)
+            shown = self._finding_log.shown(family)
             found.left_out[shown] = found.left_out.get(shown, 0) + 1
             return
         # It was planned before `--resume`, by a run that could submit.
         if not self._scope.submits and move.submits_a_form:
-            self._logbook.note_withheld(move.name, NEEDS_SUBMIT, self._url_of(move))
+            self._finding_log.note_withheld(move.name, NEEDS_SUBMIT, self._url_of(move))
             return
         try:
-            self._try(move, minds_sign_in=self._porter.has_identity)
+            self._try(move, minds_sign_in=self._authenticator.has_identity)
         except SignedOut:
-            self._sign_in(move.url or self._driver.context.page.url)
+            self._sign_in(move.url or self._actor.context.page.url)
             # If it asks again, that is what this move leads to.
             self._try(move, minds_sign_in=False)
         found.moves += 1
@@ -105,78 +105,84 @@ class Explorer:
             raise ExploreError(f"{self._progress.start} cannot be explored: {self._why_no_start()}")
 
     def _try(self, move: Move, *, minds_sign_in: bool) -> None:
-        attempt, gate = Attempt(move, move.state), self._gate
+        attempt, request_filter = Attempt(move, move.state), self._filter
         try:
-            Mover(self._driver, self._surveyor, self._porter, attempt, minds_sign_in).make()
+            Mover(self._actor, self._auditor, self._authenticator, attempt, minds_sign_in).make()
         except ActionFailed as failed_action:
             if failed_action.failure.reason is Reason.CONNECTION_LOST:
                 raise ExploreError(f"{failed_action.command}: {failed_action}") from None
-            if minds_sign_in and not failed_action.failure.is_page_hung and self._is_shut_out():
+            if minds_sign_in and not failed_action.failure.is_page_hung and self._is_signed_out():
                 raise SignedOut from None
             self._recover(attempt, failed_action)
         url = self._url_of(move)
-        for stopped in (*gate.stopped, *gate.unnoticed):
+        for stopped in (*request_filter.stopped, *request_filter.unnoticed):
             what = f"{stopped.method} {stopped.url}".strip()
-            self._logbook.note_withheld(f"{move.name}: {what}" if stopped.was_pressed else what, stopped.reason, url)
-        for popped_up in gate.popped_up:
-            self._surveyor.add_pop_up(popped_up, move)
+            self._finding_log.note_withheld(
+                f"{move.name}: {what}" if stopped.follows_action else what, stopped.reason, url
+            )
+        for popped_up in request_filter.popped_up:
+            self._auditor.add_pop_up(popped_up, move)
 
     def _url_of(self, move: Move) -> str:
         return next((one.url for one in self._progress.found.states if one.id == move.state), self._progress.start)
 
-    def _is_shut_out(self) -> bool:
-        glance = None
+    def _is_signed_out(self) -> bool:
+        snapshot = None
         with contextlib.suppress(ActionFailed):
-            glance = self._driver.look(PageSnapshot)
+            snapshot = self._actor.look(PageSnapshot)
         with contextlib.suppress(BrowserError):
-            return self._porter.is_shut_out(glance)
+            return self._authenticator.is_signed_out(snapshot)
         return False
 
     def _recover(self, attempt: Attempt, failed_action: ActionFailed) -> None:
         """What kept a command from being done may be a fault itself."""
-        driver, failure, gate = self._driver, failed_action.failure, self._gate
+        actor, failure, request_filter = self._actor, failed_action.failure, self._filter
         is_beyond_use = (
-            failure.is_page_hung or failure.reason in (Reason.CRASHED, Reason.DIALOG) or not driver.context.open_pages
+            failure.is_page_hung or failure.reason in (Reason.CRASHED, Reason.DIALOG) or not actor.context.open_pages
         )
         is_refused = kind_of(failure.network_error) is NetworkErrorKind.REFUSED
         # A write that the page sent by itself is seldom why a command failed, and must not hide the real cause.
-        stopped = [one for one in gate.stopped if one.was_pressed or one.reason != NEEDS_SUBMIT]
-        if gate.turned_back or stopped:
-            cause = f"it leads to {gate.turned_back[-1]}, outside the scope" if gate.turned_back else stopped[-1].reason
-            self._logbook.note_skipped(attempt.move.state, failed_action.command, cause)
+        stopped = [one for one in request_filter.stopped if one.follows_action or one.reason != NEEDS_SUBMIT]
+        if request_filter.turned_back or stopped:
+            cause = (
+                f"it leads to {request_filter.turned_back[-1]}, outside the scope"
+                if request_filter.turned_back
+                else stopped[-1].reason
+            )
+            self._finding_log.note_skipped(attempt.move.state, failed_action.command, cause)
         else:
-            self._logbook.note_skipped(attempt.move.state, failed_action.command, str(failed_action))
+            self._finding_log.note_skipped(attempt.move.state, failed_action.command, str(failed_action))
         if not self._progress.found.states:
             return
         try:
             if failure.is_page_hung or (failure.reason is Reason.NAVIGATION and not is_refused and not is_beyond_use):
-                self._surveyor.audit_events(attempt, frozen_for=ANSWER_SECONDS * failure.is_page_hung)
+                self._auditor.audit_events(attempt, frozen_for=ANSWER_SECONDS * failure.is_page_hung)
             if is_beyond_use:
-                driver.abandon_tab()
+                actor.abandon_tab()
         except ActionFailed as worse:
             raise ExploreError(f"Chrome cannot go on: {worse}") from None
-        if failure.reason is Reason.NAVIGATION and not gate.turned_back and not stopped:
+        if failure.reason is Reason.NAVIGATION and not request_filter.turned_back and not stopped:
             self._require_app()
 
     def _require_app(self) -> None:
         """Otherwise each move would fail in turn, and the run would seem complete."""
         try:
-            self._driver.replay([goto(self._progress.start)])
+            self._actor.replay([goto(self._progress.start)])
         except ActionFailed as failed_action:
-            if not self._gate.turned_back and failed_action.failure.found not in ("401", "403"):
+            if not self._filter.turned_back and failed_action.failure.found not in ("401", "403"):
                 raise ExploreError(f"the app has stopped answering: {failed_action.failure.message}") from None
-        self._gate.forget()
+        self._filter.forget()
 
     def _why_no_start(self) -> str:
-        if turned_back := self._gate.turned_back:
-            is_sign_on = is_sign_in(turned_back[-1]) and not self._porter.has_identity
+        if turned_back := self._filter.turned_back:
+            is_sign_on = is_sign_in(turned_back[-1]) and not self._authenticator.has_identity
             hint = "Give --profile, or --user-env and --password-env" if is_sign_on else "Start there, or give --prefix"
             return f"it leads to {turned_back[-1]}, outside the scope. {hint}"
         return next((one.reason for one in self._progress.found.skipped), "it is no HTML page")
 
     def _sign_in(self, asked_url: str | None) -> None:
-        self._porter.sign_in(asked_url)
-        self._progress.found.sign_in = self._logbook.commands(self._porter.commands)
+        self._authenticator.sign_in(asked_url)
+        self._progress.found.sign_in = self._finding_log.commands(self._authenticator.commands)
 
     def _may_ask(self, url: str) -> bool:
         if not self._scope.holds(url) or self._scope.objection_to_request("GET", url):
@@ -185,15 +191,15 @@ class Explorer:
         return self._asked[family_of(url)] <= _LINKS_OF_A_FAMILY
 
     async def _pace(self) -> None:
-        delay = self._gate.delay()
-        self._gate.count()
+        delay = self._filter.delay()
+        self._filter.count()
         await asyncio.sleep(delay)
 
     def _sum_up(self) -> None:
-        notice, progress = self._logbook.notice, self._progress
-        if self._asks_for_sign_in and not self._porter.is_signed_in:
+        notice, progress = self._finding_log.notice, self._progress
+        if self._asks_for_sign_in and not self._authenticator.is_signed_in:
             notice("No page asked for a sign-in, so the app was explored signed out.")
-        if self._surveyor.outside:
+        if self._auditor.outside:
             notice(f"Links that leave {self._scope.prefix} were not followed or tried. --prefix widens it.")
         if any(one.reason == NEEDS_SUBMIT for one in progress.found.withheld):
             notice(
@@ -201,5 +207,5 @@ class Explorer:
             )
         if progress.too_deep:
             notice("Some controls lie deeper than --max-depth, and were not tried.")
-        if self._surveyor.has_met_sign_in and not self._porter.has_identity:
+        if self._auditor.has_met_sign_in and not self._authenticator.has_identity:
             notice("The app has a sign-in form. To go past it, give --profile, or --user-env and --password-env.")

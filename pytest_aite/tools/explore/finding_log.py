@@ -51,26 +51,28 @@ class FindingLog:
 
         return [_QUOTED.sub(hidden, command) for command in commands]
 
-    def note_breach(
-        self, breach: RuleViolation, url: str, state: str, played: list[str], picture: Callable[[], bytes | None]
+    def note_violation(
+        self, violation: RuleViolation, url: str, state: str, history: list[str], picture: Callable[[], bytes | None]
     ) -> None:
         """Raises OSError."""
-        digest = hashlib.sha256(self._secrets.redact(breach.fault.key).encode(errors="replace")).hexdigest()[:8]
-        name = f"{breach.id}-{digest}"
+        digest = hashlib.sha256(self._secrets.redact(violation.fault.key).encode(errors="replace")).hexdigest()[:8]
+        name = f"{violation.id}-{digest}"
         # An anchor leads to the same place, and a route to another.
-        place = Occurrence(url=self.shown(_ANCHOR.sub("", url)), state=state, message=self.shown(breach.fault.message))
+        place = Occurrence(
+            url=self.shown(_ANCHOR.sub("", url)), state=state, message=self.shown(violation.fault.message)
+        )
         if known := next((one for one in self.found.findings if one.id == name), None):
-            known.severity = min(known.severity, breach.severity, key=lambda severity: severity.rank)
+            known.severity = min(known.severity, violation.severity, key=lambda severity: severity.rank)
             is_listed = (place.url, known.detail_of(place)) in ((one.url, known.detail_of(one)) for one in known.places)
             known.places += [place] * (not is_listed and len(known.places) < _MAX_PLACES)
             return
         finding = Finding(
             id=name,
-            rule=breach.id,
-            severity=breach.severity,
-            title=self.shown(breach.fault.title or breach.rule.title),
+            rule=violation.id,
+            severity=violation.severity,
+            title=self.shown(violation.fault.title or violation.rule.title),
             places=[place],
-            steps=self.commands(played),
+            steps=self.commands(history),
             is_before_sign_in=self.is_signing_in,
             script=f"findings/{name}.aite",
             picture=self._filed(f"shots/findings/{name}.png", picture()),

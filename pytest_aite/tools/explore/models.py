@@ -56,14 +56,14 @@ class Finding(Record):
     steps: list[str]
     """The commands that lead to the first place."""
     script: str
-    """A path from the run's folder, as are those of pictures."""
+    """A path from the run's folder, as are those of screenshots."""
     picture: str | None = None
     is_before_sign_in: bool = False
     is_new: bool | None = None
     """Missing if there was no baseline."""
 
     def detail_of(self, place: Occurrence) -> str:
-        """A number tells one broken address from another, and elsewhere it is as likely a time or a count."""
+        """A number tells one broken URL from another, and elsewhere it is as likely a time or a count."""
         return place.message if self.rule in _OF_ADDRESSES else plain(place.message)
 
 
@@ -128,5 +128,5 @@ class Exploration(Record):
     skipped: list[Skipped] = []
     """Commands that could not be carried out."""
     left_out: dict[str, int] = {}
-    """For each template of addresses, how many of its pages were not opened."""
+    """For each template of URLs, how many of its pages were not opened."""
     journeys: list[Journey] = []

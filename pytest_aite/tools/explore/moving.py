@@ -32,7 +32,7 @@ class SignedOut(Exception):
 
 @dataclass
 class Mover:
-    driver: Actor
+    actor: Actor
     auditor: StateAuditor
     authenticator: Authenticator
     attempt: Attempt
@@ -43,14 +43,14 @@ class Mover:
         self._from = self.auditor.progress.ways.get(self._move.state or "", Approach(commands=[]))
 
     def make(self) -> None:
-        """Raises Stumble, ShutOut, RuleError or OSError."""
+        """Raises ActionFailed, ShutOut, RuleError or OSError."""
         move = self._move
-        # One link of a kind is clicked, and the others' pages are opened by their addresses.
+        # One link of a kind is clicked, and the others' pages are opened by their URLs.
         family = self.auditor.progress.families[family_of(move.url)] if move.url else None
         if move.url and (not move.commands or (family and family.opened and "…" not in family_of(move.url))):
             self._open(move.url)
             return
-        self.driver.replay(self._from.commands)
+        self.actor.replay(self._from.commands)
         before = self._look(PageSnapshot)
         self.auditor.begin(self.attempt, before)
         try:
@@ -65,22 +65,22 @@ class Mover:
             self._open(move.url)
 
     def _look(self, kind: type[Reading], linger: float = 0) -> Reading:
-        glance = self.driver.look(kind, linger)
-        if self.minds_sign_in and self.authenticator.is_shut_out(glance):
+        snapshot = self.actor.look(kind, linger)
+        if self.minds_sign_in and self.authenticator.is_signed_out(snapshot):
             raise SignedOut
-        return glance
+        return snapshot
 
     def _open(self, url: str) -> None:
         groundwork = self._from.commands[: self._from.groundwork]
         self.attempt.since = 0
-        self.driver.replay([*groundwork, goto(url)])
+        self.actor.replay([*groundwork, goto(url)])
         page = self._look(PageFacts)
         self._count_page(
-            self.auditor.audit(self.attempt, page, Approach(commands=self.driver.played, groundwork=len(groundwork)))
+            self.auditor.audit(self.attempt, page, Approach(commands=self.actor.history, groundwork=len(groundwork)))
         )
 
     def _count_page(self, page: PageFacts, before: PageSnapshot | None = None) -> None:
-        """One address with a query may stand for a whole site, whose pages then differ in their headings."""
+        """One URL with a query may stand for a whole site, whose pages then differ in their headings."""
         if url := self._move.url:
             is_variant = bool(query_of(url)) and before is not None and template_of(before.url) == template_of(url)
             build = f"{page.skeleton} {purposes.plain(page.heading) if query_of(url) else ''}"
@@ -93,32 +93,34 @@ class Mover:
         may_wait = self._move.kind == "hover" or any(
             one.controls_a_part and one.name in self._move.name for one in before.controls
         )
-        self.driver.do(f"hover {target}")
+        self.actor.do(f"hover {target}")
         after = self._look(PageSnapshot, _HOVER_SECONDS * may_wait)
         known = {one.id for one in before.controls}
         # A menu's first level may hold nothing but the way to its second.
         has_grown = self._move.kind == "hover" and after.shown > before.shown
         if after.document == before.document and (has_grown or any(one.id not in known for one in after.controls)):
-            way = Approach(commands=self.driver.played, groundwork=self._from.groundwork)
+            way = Approach(commands=self.actor.history, groundwork=self._from.groundwork)
             self.auditor.audit(self.attempt, self._look(PageFacts), way)
             self.attempt.state = self._move.state
             return True
         if after.look == before.look:
-            self.driver.played.pop()
+            self.actor.history.pop()
         return False
 
     def _act(self, before: PageSnapshot) -> None:
-        move, driver = self._move, self.driver
+        move, actor = self._move, self.actor
         page = self._play(move.commands)
         # An app that changes its URL with no load may ask for the new view's data by POST.
         has_arrived = move.kind == "link" and page.url != before.url
-        if (any(one.was_pressed for one in driver.gate.stopped) and not has_arrived) or driver.gate.turned_back:
+        if (
+            any(one.follows_action for one in actor.request_filter.stopped) and not has_arrived
+        ) or actor.request_filter.turned_back:
             return
         has_left = page.document != before.document
         if has_left:
-            driver.move_pointer_away()
+            actor.move_pointer_away()
         way = self._way_to(page, before)
-        commands = list(driver.played)
+        commands = list(actor.history)
         page = self.auditor.audit(self.attempt, page, None if move.kind == "sort" and not page.dialogs else way)
         self._count_page(page, before)
         has_dialog = len(page.dialogs) > len(before.dialogs) and not has_left
@@ -147,16 +149,16 @@ class Mover:
             self._travel(page, way)
 
     def _play(self, commands: list[str]) -> PageFacts:
-        document = self.driver.context.page.frames.main.loader
+        document = self.actor.context.page.frames.main.loader
         for command in commands:
             try:
-                self.driver.do(command)
+                self.actor.do(command)
             except ActionFailed as failed_action:
                 # A field that does not keep its text is for the audit to judge, and the form can be sent all the same.
                 if not command.startswith(("type", "select")) or failed_action.failure.reason is not Reason.MISMATCH:
                     raise
                 self.auditor.audit(self.attempt, self._look(PageFacts))
-                self.driver.played[-1] += " unverified"
+                self.actor.history[-1] += " unverified"
             if command == PAUSE and command is not commands[-1]:
                 self.auditor.audit(self.attempt, self._look(PageFacts, LINGER_SECONDS))
         page = self._look(PageFacts)
@@ -164,8 +166,8 @@ class Mover:
         return self._look(PageFacts, LINGER_SECONDS) if is_in_place else page
 
     def _way_to(self, page: PageFacts, before: PageSnapshot) -> Approach:
-        """A page that has an address is opened by that, after whatever stored something for it."""
-        played, groundwork = self.driver.played, self._from.groundwork
+        """A page that has a URL is opened by that, after whatever stored something for it."""
+        history, groundwork = self.actor.history, self._from.groundwork
         loads = [one for one in self.auditor.events(page).requests if one.is_top_document]
         was_posted = bool(loads and loads[-1].method != "GET" and not loads[-1].redirects)
         # A banner that is gone for good has been answered, and would be in the way on each later page.
@@ -173,10 +175,10 @@ class Mover:
             self._move.kind == "press" and page.stored != before.stored and len(page.controls) < len(before.controls)
         )
         if self._move.kind == "cart" or (has_answered and page.url == before.url):
-            return Approach(commands=played, groundwork=len(played))
+            return Approach(commands=history, groundwork=len(history))
         if page.document != before.document and not was_posted and redact_urls(page.url) == page.url:
-            return Approach(commands=[*played[:groundwork], goto(page.url)], groundwork=groundwork)
-        return Approach(commands=played, groundwork=groundwork)
+            return Approach(commands=[*history[:groundwork], goto(page.url)], groundwork=groundwork)
+        return Approach(commands=history, groundwork=groundwork)
 
     @contextlib.contextmanager
     def _if_possible(self) -> Iterator[None]:
@@ -187,22 +189,22 @@ class Mover:
                 raise
 
     def _click(self, control: Control) -> PageFacts | None:
-        target = self.driver.targets([control.id]).get(control.id)
+        target = self.actor.targets([control.id]).get(control.id)
         return self._play([f"click {target}"]) if target else None
 
     def _see_cart(self, page: PageFacts) -> None:
-        cart, added = purposes.cart_of(page), list(self.driver.played)
-        is_ours = cart and not self.driver.scope.objection_to_control(cart, page)
-        if cart and is_ours and (not cart.url or self.driver.scope.holds(cart.url)):
+        cart, added = purposes.cart_of(page), list(self.actor.history)
+        is_ours = cart and not self.actor.scope.objection_to_control(cart, page)
+        if cart and is_ours and (not cart.url or self.actor.scope.holds(cart.url)):
             with self._if_possible():
                 if shown := self._click(cart):
                     self.auditor.audit(
-                        self.attempt, shown, Approach(commands=self.driver.played, groundwork=len(added))
+                        self.attempt, shown, Approach(commands=self.actor.history, groundwork=len(added))
                     )
             self.auditor.audit(self.attempt, self._play(["reload"]))
 
     def _travel(self, page: PageFacts, way: Approach) -> None:
-        """The address has changed without a load, so the app itself must remember each view."""
+        """The URL has changed without a load, so the app itself must remember each view."""
         state = self.attempt.state
         for command in ("back", "forward", "reload"):
             again = self.auditor.audit(self.attempt, self._play([command]))

@@ -64,7 +64,7 @@ class Planner:
     claimed: Counter[str] = field(default_factory=Counter)
     """What is to be added to `tried`."""
     outside: set[str] = field(default_factory=set)
-    """Addresses on the app's origin that lie beyond the prefix."""
+    """URLs on the app's origin that lie beyond the prefix."""
 
     def plan(self) -> None:
         page = self.page

@@ -33,7 +33,7 @@ class Stopped:
     method: str
     url: str
     reason: str
-    was_pressed: bool
+    follows_action: bool
     """Otherwise the page sent it by itself."""
     at: float = field(default_factory=time.monotonic)
 
@@ -43,14 +43,14 @@ class RequestFilter:
         self.hosts = Hosts()
         self.has_identity = False
         self.is_signing_in = False
-        self.is_playing_login: Callable[[], bool] = lambda: False
+        self.is_running_login: Callable[[], bool] = lambda: False
         """A profile's `login` is the user's own script, and may send what it likes."""
-        self.has_pressed = False
+        self.has_acted = False
         self.stopped: list[Stopped] = []
         self.unnoticed: list[Stopped] = []
         """Those that were stopped in a way that the page cannot tell from success."""
         self.turned_back: list[str] = []
-        """Addresses outside the scope, to which the tab was on its way."""
+        """URLs outside the scope, to which the tab was on its way."""
         self.popped_up: list[str] = []
         self.loaded_at = 0.0
         """When the tab last got a new document."""
@@ -59,7 +59,7 @@ class RequestFilter:
         self._sent_unprompted: set[tuple[str, str]] = set()
 
     def forget(self) -> None:
-        self.has_pressed, self.stopped, self.unnoticed, self.turned_back, self.popped_up = False, [], [], [], []
+        self.has_acted, self.stopped, self.unnoticed, self.turned_back, self.popped_up = False, [], [], [], []
 
     def lets_navigate(self, page: Page, request: HeldRequest) -> bool:
         url = request.url
@@ -91,7 +91,7 @@ class RequestFilter:
         )
         if may_be_telemetry and is_telemetry(url, is_own=is_same_site(url, scope.start), is_write=writes):
             if is_held and not (self.is_signing_in and is_sign_in(url)):
-                self.unnoticed.append(Stopped(method, url, NEEDS_SUBMIT, was_pressed=False))
+                self.unnoticed.append(Stopped(method, url, NEEDS_SUBMIT, follows_action=False))
                 return RouteDecision.ANSWER
             return RouteDecision.SEND
         if is_held and self._is_for_signing_in(url, body, kind):
@@ -105,33 +105,33 @@ class RequestFilter:
         self._note("A message to", url, NEEDS_SUBMIT, is_unanswered=False)
 
     def _note(self, method: str, url: str, reason: str, *, is_unanswered: bool) -> None:
-        # A page that writes on a timer would otherwise seem to answer every press with that.
+        # A page that writes on a timer would otherwise seem to answer every click with that.
         key = (method, url.partition("?")[0])
-        if not self.has_pressed and reason == NEEDS_SUBMIT:
+        if not self.has_acted and reason == NEEDS_SUBMIT:
             self._sent_unprompted.add(key)
-        was_pressed = self.has_pressed and key not in self._sent_unprompted
-        stopped = Stopped(method, url, reason, was_pressed)
+        follows_action = self.has_acted and key not in self._sent_unprompted
+        stopped = Stopped(method, url, reason, follows_action)
         (self.unnoticed if is_unanswered else self.stopped).append(stopped)
 
     def _is_for_signing_in(self, url: str, body: str, kind: str) -> bool:
         """The app's own pages also load meanwhile, and what they send by themselves is no part of it."""
         if not self.is_signing_in:
             is_renewal = _RENEWAL_PATH.search(parts_of(url).path) or _RENEWAL_BODY.search(body)
-            return self.has_identity and not self.has_pressed and bool(is_renewal)
+            return self.has_identity and not self.has_acted and bool(is_renewal)
         if kind in _UNANSWERED_KINDS:
             return False
         is_abroad = origin_of(self._page_url) != origin_of(self._scope.start)
         is_named_so = any(is_sign_in(one) or _SIGN_IN_STEP.search(one) for one in (url, self._page_url))
-        return self.has_pressed or self.is_playing_login() or is_abroad or is_named_so or "grant_type" in body
+        return self.has_acted or self.is_running_login() or is_abroad or is_named_so or "grant_type" in body
 
     def observe(self, page: Page, event: events.Event) -> None:
         if isinstance(event, events.WindowOpened):
             self.popped_up.append(event.url)
         # What a new page sends as it loads is its own doing, though a click has led to it.
         elif isinstance(event, events.NavigationCommitted) and event.frame == page.id and not page.is_pop_up:
-            self.has_pressed, self._page_url, self.loaded_at = False, page.url, time.monotonic()
+            self.has_acted, self._page_url, self.loaded_at = False, page.url, time.monotonic()
         elif isinstance(event, events.NavigatedWithinDocument) and event.frame == page.id and self.is_signing_in:
-            self.has_pressed, self._page_url = False, event.url
+            self.has_acted, self._page_url = False, event.url
         elif isinstance(event, events.RequestSent):
             host = event.headers.get("Host") or event.headers.get(":authority", "")
             if origin_of(self._scope.start).endswith(f"//{host}"):

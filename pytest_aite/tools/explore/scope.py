@@ -26,7 +26,7 @@ def as_chrome_spells(url: str) -> str:
 
 
 def usual_prefix(url: str) -> str:
-    """The address's own path, or the folder of a file or of a sign-in page."""
+    """The URL's own path, or the folder of a file or of a sign-in page."""
     path = parts_of(url).path
     last = path.rstrip("/").rpartition("/")[2]
     is_leaf = ("." in last and not path.endswith("/")) or is_sign_in(f"/{last}")
@@ -58,9 +58,9 @@ class ExploreScope:
         path, prefix = posixpath.normpath(unquote(parts_of(url).path) or "/"), unquote(self.prefix).rstrip("/")
         return origin_of(url) == origin_of(self.start) and f"{path}/".startswith(f"{prefix}/")
 
-    def objection_to_control(self, control: Control, glance: PageSnapshot) -> str | None:
+    def objection_to_control(self, control: Control, snapshot: PageSnapshot) -> str | None:
         return self._objection(
-            destructive_actions_of_control(control, glance), f"{control.name} {unquote(control.url or '')}"
+            destructive_actions_of_control(control, snapshot), f"{control.name} {unquote(control.url or '')}"
         )
 
     def objection_to_words(self, words: str) -> str | None:

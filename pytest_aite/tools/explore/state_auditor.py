@@ -36,7 +36,7 @@ class Attempt:
     move: Move
     state: str | None
     began: float = 0.0
-    """When the way to its state had been played."""
+    """When the way to its state had been ran."""
     since: float = 0.0
     """What was thrown or asked for earlier has been audited already."""
     told: set[tuple[str, str]] = field(default_factory=set)
@@ -70,7 +70,7 @@ def _same_outcome(visit: Visit) -> Iterator[str]:
 
 @dataclass
 class StateAuditor:
-    driver: Actor
+    actor: Actor
     inspector: Inspector
     progress: Progress
     finding_log: FindingLog
@@ -88,18 +88,18 @@ class StateAuditor:
 
     def audit_events(self, attempt: Attempt, *, frozen_for: float = 0) -> None:
         """For a page that cannot be read."""
-        visit = self.events(PageSnapshot(url=self.driver.context.page.url))
+        visit = self.events(PageSnapshot(url=self.actor.context.page.url))
         visit.frozen_for = frozen_for
         self._note(attempt, visit, has_picture=not frozen_for)
 
-    def events(self, glance: PageSnapshot) -> Visit:
+    def events(self, snapshot: PageSnapshot) -> Visit:
         async def read(ctx: CommandContext) -> Visit:
-            return self.inspector.events(ctx, self.driver.action_log, PageFacts.model_construct(**dict(glance)))
+            return self.inspector.events(ctx, self.actor.action_log, PageFacts.model_construct(**dict(snapshot)))
 
-        return self.driver.run(read)
+        return self.actor.run(read)
 
     def audit(self, attempt: Attempt, page: PageFacts, way: Approach | None = None) -> PageFacts:
-        """With a `way`, the page may become a state. Raises Stumble, RuleError or OSError."""
+        """With a `way`, the page may become a state. Raises ActionFailed, RuleError or OSError."""
         is_new = way is not None and signature_of(page) not in self.progress.signatures
         visit = self._visit(page, with_axe=is_new)
         # A template's first page shows what it does on a timer.
@@ -107,11 +107,11 @@ class StateAuditor:
         if is_new and template not in self._lingered:
             self._lingered.add(template)
             # The time that axe-core takes counts as waiting.
-            first, page = visit, self.driver.look(PageFacts, LINGER_SECONDS)
+            first, page = visit, self.actor.look(PageFacts, LINGER_SECONDS)
             has_changed = (page.document, page.look) != (first.page.document, first.page.look)
             visit = self._visit(page, with_axe=has_changed)
             visit.violations = visit.violations if has_changed else first.violations
-        if way and visit.is_ordinary_page and self.driver.scope.holds(page.url):
+        if way and visit.is_ordinary_page and self.actor.scope.holds(page.url):
             self._chart(attempt, page, way, visit)
         self._note(attempt, visit)
         if page.is_cut_short:
@@ -122,8 +122,8 @@ class StateAuditor:
 
     def audit_sign_in(self) -> None:
         """Its pages are no states, since there is no way back to them."""
-        page = self.driver.look(PageFacts)
-        if origin_of(page.url) == origin_of(self.driver.scope.start):
+        page = self.actor.look(PageFacts)
+        if origin_of(page.url) == origin_of(self.actor.scope.start):
             self.finding_log.is_signing_in = True
             try:
                 self._note(Attempt(Move(kind="form", name="Sign in"), None), self._visit(page, with_axe=True))
@@ -133,34 +133,34 @@ class StateAuditor:
                 self.inspector.links.known.clear()
 
     def _visit(self, page: PageFacts, *, with_axe: bool) -> Visit:
-        return self.driver.run(lambda ctx: self.inspector.visit(ctx, self.driver.action_log, page, with_axe=with_axe))
+        return self.actor.run(lambda ctx: self.inspector.visit(ctx, self.actor.action_log, page, with_axe=with_axe))
 
     def _note(self, attempt: Attempt, visit: Visit, *, has_picture: bool = True) -> None:
         visit.messages = [
-            one for one in own_messages(visit, self.driver.gate, attempt.began) if one.at >= attempt.since
+            one for one in own_messages(visit, self.actor.request_filter, attempt.began) if one.at >= attempt.since
         ]
         visit.requests = [one for one in visit.requests if one.began >= attempt.since]
         attempt.since = time.monotonic() if all(one.ended for one in visit.requests) else attempt.since
-        for breach in self.inspector.catalogue.judge(visit):
-            mark = (breach.id, breach.fault.message)
-            is_of_steps = breach.rule.needs == "steps" or breach.id == "frozen-page"
+        for violation in self.inspector.catalogue.judge(visit):
+            mark = (violation.id, violation.fault.message)
+            is_of_steps = violation.rule.needs == "steps" or violation.id == "frozen-page"
             if (is_of_steps and mark in attempt.told) or may_follow_from_a_stop(
-                breach, self.driver.gate, attempt.began
+                violation, self.actor.request_filter, attempt.began
             ):
                 continue
             attempt.told.add(mark)
             attempt.has_misbehaved |= is_of_steps
 
-            def picture(breach: RuleViolation = breach) -> bytes | None:
-                return self.driver.picture(breach.fault.element, breach.id) if has_picture else None
+            def picture(violation: RuleViolation = violation) -> bytes | None:
+                return self.actor.picture(violation.fault.element, violation.id) if has_picture else None
 
-            steps = [*self.driver.played, *_same_outcome(visit)]
-            self.finding_log.note_breach(breach, visit.page.url, attempt.state or "", steps, picture)
+            steps = [*self.actor.history, *_same_outcome(visit)]
+            self.finding_log.note_violation(violation, visit.page.url, attempt.state or "", steps, picture)
 
     def _chart(self, attempt: Attempt, page: PageFacts, way: Approach, visit: Visit) -> None:
         progress, move, signature = self.progress, attempt.move, signature_of(page)
         known = {url for family in progress.families.values() for url in family.known} | {page.url}
-        planner = Planner(page, self.driver.scope, progress.tried, known, self.has_identity)
+        planner = Planner(page, self.actor.scope, progress.tried, known, self.has_identity)
         planner.plan()
         for control, reason in planner.withheld:
             self.finding_log.note_withheld(control, reason, page.url)
@@ -171,8 +171,8 @@ class StateAuditor:
             attempt.state = progress.signatures[signature]
             return
         is_too_deep = move.depth >= self.max_depth
-        moves = [] if is_too_deep else list(with_targets(planned, self.driver.targets(elements_in(planned))))
-        state = self.finding_log.new_state(page, attempt.state, move.name, move.depth, self.driver.picture())
+        moves = [] if is_too_deep else list(with_targets(planned, self.actor.targets(elements_in(planned))))
+        state = self.finding_log.new_state(page, attempt.state, move.name, move.depth, self.actor.picture())
         # From here on nothing waits, so Ctrl-C leaves no state without its moves.
         progress.ways[state.id] = way
         self.add(*(one.model_copy(update={"state": state.id, "depth": move.depth + 1}) for one in moves))
@@ -189,7 +189,7 @@ class StateAuditor:
             self._know(url)
 
     def add_pop_up(self, url: str, opening: Move) -> None:
-        family, scope = self.progress.families.get(family_of(url)), self.driver.scope
+        family, scope = self.progress.families.get(family_of(url)), self.actor.scope
         is_open_to_us = scope.holds(url) and not scope.objection_to_request("GET", url)
         if is_open_to_us and not (family and url in family.known) and opening.depth < self.max_depth:
             name = f"{opening.name}, which opens a window"

@@ -64,7 +64,7 @@ def write_progress(progress: Progress, folder: Path) -> None:
 
 
 def unfinished(results: Path, url: str | None) -> tuple[Progress, Path]:
-    """The newest exploration that has moves left, of that address if one is given. Raises ExploreError."""
+    """The newest exploration that has moves left, of that URL if one is given. Raises ExploreError."""
     for folder in reversed(run_folders(results) if results.is_dir() else []):
         progress = read_record(Progress, folder / PROGRESS_FILE, prepare=_unmasked)
         if progress and url in (None, progress.start):

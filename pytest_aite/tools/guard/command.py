@@ -20,7 +20,7 @@ from pytest_aite.tools.guard.trees import GitError, Revision, WorkingTree, top_o
 
 
 def guard(base: str) -> bool:
-    """Whether the change may pass. Raises CommandError."""
+    """Whether the change may pass. Raises UserError."""
     try:
         root = find_root(Path.cwd(), top_of(Path.cwd()))
         labels = labels_in(os.environ)

@@ -94,7 +94,7 @@ def _hosts_of(suite: Suite) -> Iterator[tuple[str, Quote]]:
 def _host_named_by(move: OutlineLine) -> str | None:
     if not has_trait(move.keyword, Trait.OPENS_URL | Trait.SENDS_REQUEST):
         return None
-    # Chrome drops tabs and line breaks from an address.
+    # Chrome drops tabs and line breaks from a URL.
     address = re.sub(r"[\t\r\n]", "", move.meaning.rest[move.keyword == "request"][1]).strip().replace("\\", "/")
     if variable := _FROM_ENVIRONMENT.match(address):
         return f"in ${{{variable[1]}}}"

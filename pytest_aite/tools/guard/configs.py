@@ -15,7 +15,7 @@ _HARMLESS_OF_APP = {"documents", "id_pattern", "scopes", "guidance"}
 
 def changed_config(old: Suite, new: Suite) -> Iterator[Weakening]:
     before, after = _settings_of(old.config), _settings_of(new.config)
-    # A new profile or app changes no old test, unless that test lies in the app's folder.
+    # A new profile or app changes no old test, unless that test is in the app's folder.
     for key in (key for key in before if before[key] != after.get(key)):
         quote = Quote("the config", text=key)
         if key == "testid_attribute":

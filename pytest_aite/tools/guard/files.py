@@ -82,7 +82,7 @@ class Files:
     def _named_in(self, file: str, page_folder: str) -> list[str]:
         text = self.text_of(file) or "" if file.lower().endswith(_LOADS_FILES) else ""
         names = dict.fromkeys(unquote(name) for name in (*_PATH.findall(text), *_QUOTED.findall(text)))
-        # An address that begins with / is from the script's folder, which is the page's or one above it.
+        # A URL that begins with / is from the script's folder, which is the page's or one above it.
         above = [str(folder) for folder in PurePosixPath(page_folder, "page").parents]
         paths = (
             posixpath.normpath(posixpath.join(folder, name.lstrip("/")))

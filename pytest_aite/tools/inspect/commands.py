@@ -1,4 +1,4 @@
-"""`aite snapshot` and `aite diagnose`, which each open one address in a browser of their own."""
+"""`aite snapshot` and `aite diagnose`, which each open one URL in a browser of their own."""
 
 from __future__ import annotations
 
@@ -32,7 +32,7 @@ from pytest_aite.support.text import printable
 def snapshot_lines(url: str | None, base_url: str | None, viewport: str | None, chrome: str | None) -> list[str]:
     with _browser(base_url, chrome) as commands:
         if not url and not commands.options.launch().external:
-            raise UserError("give an address, a path on the base URL, or an HTML file")
+            raise UserError("give a URL, a path on the base URL, or an HTML file")
         if viewport:
             commands.sessions.set_viewport(kinds.VIEWPORT.read(viewport))
         failed = _open(commands, url).result
@@ -85,9 +85,7 @@ def _open(commands: CommandRunner, url: str | None) -> Outcome:
         if outcome.failure and outcome.failure.is_of_script:
             raise UserError(printable(outcome.result.message or ""))
         if outcome.result.reason is Reason.PRE_STATE:
-            raise UserError(
-                f"{printable(url or '')} is no file and no address: begin it with http://, or give --base-url"
-            )
+            raise UserError(f"{printable(url or '')} is no file and no URL: begin it with http://, or give --base-url")
         if outcome.failure:
             break
     return outcome

@@ -64,7 +64,7 @@ class _OpenDocument:
         }
         remarks = lint(self.root, self.config, self.file, unsaved)
         if self.config_error:
-            remarks.insert(0, Remark(self.file, Span(1, 0, 0), "E", self.config_error, "mend the config"))
+            remarks.insert(0, Remark(self.file, Span(1, 0, 0), "E", self.config_error, "fix the config"))
         return list(map(self._diagnostic, remarks))
 
     def _diagnostic(self, remark: Remark) -> types.Diagnostic:

@@ -46,7 +46,7 @@ class LiveBrowser:
             self._config.profile_named(profile)
         launch = self._launch()
         if not (url := url or (None if launch.external else self._base_url)) and not launch.external:
-            raise ConfigError("give an address, since the config has no base URL")
+            raise ConfigError("give a URL, since the config has no base URL")
         runner = self._cleanups.enter_context(
             standalone_browser(self._root, self._config, launch, self._base_url, profile, hosts_from_config=True)
         )
@@ -91,12 +91,12 @@ class LiveBrowser:
 
     def _failure(self, runner: TestRunner, failed: CommandResult) -> ToolResponse:
         folder = runner.commands.options.run_folder
-        # Its picture's file is a passing one.
+        # Its screenshot's file is a passing one.
         reason = render_reason(failed.model_copy(update={"picture": None}), Paths(self._root, folder, self._root))
         account = "\n".join([*([likely_line(failed.diagnosis)] if failed.diagnosis else []), *reason])
         reply = ToolResponse(f"failed: {failed.reason}\n{untrusted('Why', account)}", is_error=True)
         if failed.picture:
-            reply.add_picture(folder / failed.picture)
+            reply.add_screenshot(folder / failed.picture)
         return reply
 
 

@@ -28,7 +28,7 @@ def _inside(root: Path, given: str) -> str:
     """The path from the root. Raises ConfigError."""
     path = Path(os.path.normpath(root / given))
     if "\0" in given or not path.resolve().is_relative_to(root.resolve()):
-        raise ConfigError(f"{given} lies outside the project")
+        raise ConfigError(f"{given} is outside the project")
     return relative_path(path, root)
 
 
@@ -80,7 +80,7 @@ async def run_tests(root: Path, selections: list[str], keyword: str | None, opti
     reply = ToolResponse("\n".join(lines), is_error=not is_green)
     for _, command in (pair for test in failed for pair in test.failures()):
         if command.picture:
-            reply.add_picture(folder / command.picture)
+            reply.add_screenshot(folder / command.picture)
     return reply
 
 

@@ -12,8 +12,8 @@ from PIL import Image
 from pytest_aite.tools.author.prompts import fenced
 
 MAX_TEXT = 12_000
-MAX_PICTURES = 3
-_PICTURE_SIZE = (1024, 1024)
+MAX_SCREENSHOTS = 3
+_SCREENSHOT_SIZE = (1024, 1024)
 
 
 @dataclass
@@ -23,10 +23,10 @@ class ToolResponse:
     pictures: list[bytes] = field(default_factory=list)
     """As JPEG."""
 
-    def add_picture(self, file: Path) -> None:
-        if len(self.pictures) < MAX_PICTURES:
+    def add_screenshot(self, file: Path) -> None:
+        if len(self.pictures) < MAX_SCREENSHOTS:
             with contextlib.suppress(OSError), Image.open(file) as picture, io.BytesIO() as out:
-                picture.thumbnail(_PICTURE_SIZE)
+                picture.thumbnail(_SCREENSHOT_SIZE)
                 picture.convert("RGB").save(out, "JPEG", quality=70)
                 self.pictures.append(out.getvalue())
 

@@ -133,4 +133,4 @@ def _path_of(server: Part) -> str:
     try:
         return "".join(f"/{piece}" for piece in urlsplit(url).path.split("/") if piece not in ("", "."))
     except ValueError as error:
-        raise server["url"].fault(f"this is no address: {error}") from None
+        raise server["url"].fault(f"this is not a URL: {error}") from None

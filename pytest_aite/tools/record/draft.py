@@ -100,7 +100,7 @@ class Draft:
         self._taken_back.append(last)
         return self.lines.pop()
 
-    def note_address(self, url: str) -> None:
+    def note_url(self, url: str) -> None:
         """A token in it becomes a secret."""
         pairs = re.findall(r"[?&#]([\w.-]+)=([^&#]+)", url)
         self._in_addresses += [(name, value) for name, value in pairs if is_credential_name(name)]

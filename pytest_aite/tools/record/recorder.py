@@ -35,8 +35,8 @@ class Recorder:
         """The performer has opened the first page."""
         self._commands, self._store, self._context = commands, store, commands.blank_context().context
         self._began = time.monotonic()
-        self._scribe = DraftWriter(store.draft, self._reading, store.script.parent, commands.options.base_url)
-        self._camera = SnapshotTaker(store, self._reading, self._clock)
+        self._writer = DraftWriter(store.draft, self._reading, store.script.parent, commands.options.base_url)
+        self._snapshots = SnapshotTaker(store, self._reading, self._clock)
         self._toolbar = Toolbar(store, commands.options.config.testid_attribute)
         self._queue: list[tuple[float, Work]] = []
         self._shown: dict[Agent, Json] = {}
@@ -64,30 +64,30 @@ class Recorder:
         context = self._context
         context.test.agent_listeners.append(self._hear)
         context.test.page_listeners.append(self._observe)
-        await self._scribe.note_arrival(context.page, context.page.url, None)
-        camera = asyncio.create_task(self._camera.run())
+        await self._writer.note_arrival(context.page, context.page.url, None)
+        snapshots = asyncio.create_task(self._snapshots.run())
         try:
             while not (self._toolbar.is_finished or self._is_stopped or context.is_lost) and context.open_pages:
                 change = context.changes.next()
                 await self._catch_up()
-                if camera.done():
-                    camera.result()
+                if snapshots.done():
+                    snapshots.result()
                 if not self._toolbar.is_finished:
                     self._show_toolbar()
                     await asyncio.wait([change], timeout=0.5)
             await self._catch_up()
         finally:
-            camera.cancel()
+            snapshots.cancel()
             context.test.agent_listeners.remove(self._hear)
             context.test.page_listeners.remove(self._observe)
 
     async def _catch_up(self) -> None:
         for page in [page for page in self._context.pages if page.is_closed and page not in self._closed]:
             self._closed.add(page)
-            self._later(functools.partial(self._scribe.note_closing, page))
+            self._later(functools.partial(self._writer.note_closing, page))
         has_news = bool(self._queue)
         while self._queue:
-            self._scribe.seconds, work = self._queue.pop(0)
+            self._writer.seconds, work = self._queue.pop(0)
             if pending := work():
                 await pending
         if has_news:
@@ -111,23 +111,23 @@ class Recorder:
         found = next(((page, agent) for page, agent in frames if agent and agent.name == event.agent), None)
         if event.name == "recorded" and found:
             page, agent = found
-            deed = UserAction.model_validate(event.data)
-            self._later(lambda: self._take(page, agent, deed))
+            action = UserAction.model_validate(event.data)
+            self._later(lambda: self._take(page, agent, action))
 
-    async def _take(self, page: Page, agent: Agent, deed: UserAction) -> None:
-        if deed.verb == "toolbar":
-            if deed.wish == "review":
-                await self._camera.take("quiet")
-            self._toolbar.grant(deed.wish, deed.values, self._scribe.seconds)
+    async def _take(self, page: Page, agent: Agent, action: UserAction) -> None:
+        if action.verb == "toolbar":
+            if action.wish == "review":
+                await self._snapshots.take("quiet")
+            self._toolbar.grant(action.wish, action.values, self._writer.seconds)
             return
         is_ours = self._context.viewport is not None
-        if deed.viewport and is_ours and page is self._context.pages[0] and not self._store.draft.lines:
-            is_usual = abs(deed.viewport[0] - DEFAULT_VIEWPORT[0]) <= _LIKE_WIDTH
-            self._store.draft.viewport = None if is_usual else deed.viewport
-        await self._scribe.note_deed(page, agent, deed)
-        if deed.verb != "leave":
-            self._toolbar.note_deed()
-            self._camera.note_input(is_click=deed.verb in _CLICKS)
+        if action.viewport and is_ours and page is self._context.pages[0] and not self._store.draft.lines:
+            is_usual = abs(action.viewport[0] - DEFAULT_VIEWPORT[0]) <= _LIKE_WIDTH
+            self._store.draft.viewport = None if is_usual else action.viewport
+        await self._writer.note_action(page, agent, action)
+        if action.verb != "leave":
+            self._toolbar.note_action()
+            self._snapshots.note_input(is_click=action.verb in _CLICKS)
 
     def _observe(self, page: Page, event: events.Event) -> None:
         match event:
@@ -136,7 +136,7 @@ class Recorder:
             case events.DialogOpened():
                 self._dialogs[page] = event.kind
             case events.DialogClosed() if kind := self._dialogs.pop(page, None):
-                self._later(functools.partial(self._scribe.note_answer, kind, event))
+                self._later(functools.partial(self._writer.note_answer, kind, event))
             case FileChooserOpened(file_input) if file_input:
                 self._later(functools.partial(_watch_chooser, file_input))
             case events.NavigationRequested(frame=page.id):
@@ -147,7 +147,7 @@ class Recorder:
             case events.NavigationCommitted(frame=page.id) | events.NavigatedWithinDocument(frame=page.id):
                 start, url = self._starts.pop(page, None), page.url
                 self._asked_by_page.discard(page)
-                self._later(lambda: self._scribe.note_arrival(page, url, start))
+                self._later(lambda: self._writer.note_arrival(page, url, start))
 
 
 async def _watch_chooser(file_input: FileInput) -> None:

@@ -47,77 +47,77 @@ class DraftWriter:
         if not (self._draft.last and self._draft.last.before == text):
             self._add(DraftLine("#", text))
 
-    async def note_deed(self, page: Page, agent: Agent, deed: UserAction) -> None:
-        draft, subject = self._draft, (agent.name, deed.element)
-        if deed.verb == "leave":
-            (self._closed_by_person.discard if deed.is_by_page else self._closed_by_person.add)(page)
-        elif deed.verb == "doubleClick" and not deed.targets:
+    async def note_action(self, page: Page, agent: Agent, action: UserAction) -> None:
+        draft, subject = self._draft, (agent.name, action.element)
+        if action.verb == "leave":
+            (self._closed_by_person.discard if action.is_by_page else self._closed_by_person.add)(page)
+        elif action.verb == "doubleClick" and not action.targets:
             self._join_clicks(subject)
-        elif deed.verb == "keep":
+        elif action.verb == "keep":
             if draft.last and draft.last.subject == subject:
                 draft.last.is_needed = True
-        elif deed.verb == "commit":
-            await self._note_commit(page, agent, deed)
-        elif deed.verb in ("highlight", "drag"):
-            if (click := draft.take_back("click")) and deed.verb == "drag":
+        elif action.verb == "commit":
+            await self._note_commit(page, agent, action)
+        elif action.verb in ("highlight", "drag"):
+            if (click := draft.take_back("click")) and action.verb == "drag":
                 self.remark(f"A drag is not recorded. To do it: drag {click.target} to TARGET")
         else:
-            if deed.is_line_break and draft.last and draft.last.before.endswith("Enter"):
+            if action.is_line_break and draft.last and draft.last.before.endswith("Enter"):
                 draft.take_back("press", subject)
-            line = await self._line_for(page, agent, deed)
+            line = await self._line_for(page, agent, action)
             if line:
                 # The next action takes the focus away as Tab did.
                 if (
                     draft.last
                     and draft.last.before.endswith("Tab")
                     and not draft.last.is_needed
-                    and deed.verb != "verify"
+                    and action.verb != "verify"
                 ):
                     draft.take_back("press")
-                self._go_to(page, deed.place)
+                self._go_to(page, action.place)
                 self._add(line)
 
-    async def _note_commit(self, page: Page, agent: Agent, deed: UserAction) -> None:
+    async def _note_commit(self, page: Page, agent: Agent, action: UserAction) -> None:
         """The field took its text away at this key, so the key is no part of the text."""
         last = self._draft.last
         if last and last.verb == "type" and not last.secret:
-            key = string_literal({"Enter": "\n", "Space": " "}.get(deed.key, deed.key))[1:]
+            key = string_literal({"Enter": "\n", "Space": " "}.get(action.key, action.key))[1:]
             last.after = last.after.removesuffix(key) + '"' * last.after.endswith(key)
-            await self.note_deed(page, agent, deed.model_copy(update={"verb": "press"}))
+            await self.note_action(page, agent, action.model_copy(update={"verb": "press"}))
 
-    async def _line_for(self, page: Page, agent: Agent, deed: UserAction) -> DraftLine | None:
+    async def _line_for(self, page: Page, agent: Agent, action: UserAction) -> DraftLine | None:
         line = DraftLine(
-            deed.verb, subject=(agent.name, deed.element), place=None if deed.verb == "verify" else deed.place
+            action.verb, subject=(agent.name, action.element), place=None if action.verb == "verify" else action.place
         )
         last = self._draft.last
-        if last and last.subject == line.subject and last.verb in ("type", "select") and deed.verb == last.verb:
+        if last and last.subject == line.subject and last.verb in ("type", "select") and action.verb == last.verb:
             line.target = last.target
-        elif deed.targets:
+        elif action.targets:
             self._context.visit(page)
-            line.target, line.doubt = await proved(self._reading(), agent, deed)
-        elif deed.verb == "upload" and (click := self._draft.take_back("click")):
+            line.target, line.doubt = await proved(self._reading(), agent, action)
+        elif action.verb == "upload" and (click := self._draft.take_back("click")):
             line.target, line.place = click.target, click.place
-        elif deed.verb != "press":
-            self.remark(f"A {deed.verb} is not recorded, since no target leads to its element.")
+        elif action.verb != "press":
+            self.remark(f"A {action.verb} is not recorded, since no target leads to its element.")
             return None
-        line.doubt = line.doubt or deed.doubt
-        values = await self._paths(agent, deed) if deed.verb == "upload" else deed.values
+        line.doubt = line.doubt or action.doubt
+        values = await self._paths(agent, action) if action.verb == "upload" else action.values
         line.after = " ".join(map(string_literal, values))
-        if deed.verb == "press":
-            chord = "+".join([*deed.held, deed.key])
+        if action.verb == "press":
+            chord = "+".join([*action.held, action.key])
             try:
                 parse_chord(chord)
             except ValueError:
                 return None
             line.before = chord if chord.replace("+", "").isalnum() else string_literal(chord)
-        elif deed.verb == "verify":
-            line.after = f"{deed.condition}:{line.after}" if values else deed.condition
-        elif deed.verb == "select" and not values:
+        elif action.verb == "verify":
+            line.after = f"{action.condition}:{line.after}" if values else action.condition
+        elif action.verb == "select" and not values:
             self.remark(f"Choosing nothing in {line.target} is not recorded.")
             return None
-        elif deed.held:
-            line.after = f"with:{'+'.join(deed.held)}"
-        line.secret = (deed.secret, deed.values[0]) if deed.secret else None
+        elif action.held:
+            line.after = f"with:{'+'.join(action.held)}"
+        line.secret = (action.secret, action.values[0]) if action.secret else None
         return line
 
     def _join_clicks(self, subject: object) -> None:
@@ -126,11 +126,11 @@ class DraftWriter:
         if is_twice and not lines[-1].begins_step and self._draft.take_back("click", subject):
             lines[-1].verb = "doubleClick"
 
-    async def _paths(self, agent: Agent, deed: UserAction) -> list[str]:
-        paths = list(deed.values)
+    async def _paths(self, agent: Agent, action: UserAction) -> list[str]:
+        paths = list(action.values)
         with contextlib.suppress(BrowserError):
             for at in range(len(paths)):
-                if found := await agent.driver.path_of_file(f"aiteRecorder.chosenFiles[{deed.batch}][{at}]"):
+                if found := await agent.driver.path_of_file(f"aiteRecorder.chosenFiles[{action.batch}][{at}]"):
                     paths[at] = relative_path(found, self._folder)
         return paths
 
@@ -184,7 +184,7 @@ class DraftWriter:
             self.remark(f'Nothing is recorded on {host}: add it to "allow" in the config, or sign in with a profile.')
 
     def _goto(self, url: str) -> DraftLine:
-        self._draft.note_address(url)
+        self._draft.note_url(url)
         return DraftLine("goto", string_literal(relative_to(self._base_url, url)))
 
     def _travel(self, page: Page, line: DraftLine) -> None:

@@ -24,7 +24,7 @@ from pytest_aite.tools.record.script_writer import relative_to
 from pytest_aite.tools.record.store import Store
 
 _WINDOW = "--window-size=1280,860"
-"""About the size at which a script is played, with the browser's own bars."""
+"""About the size at which a script is run, with the browser's own bars."""
 
 
 class RecordingError(Exception):
@@ -56,7 +56,7 @@ def recording(order: RecordOptions) -> Iterator[tuple[CommandRunner, Recorder, S
             raise RecordingError(f"the page cannot be opened: {headline(failed)}")
         url = order.url or ""
         draft = Draft(relative_to(order.base_url, url) if "://" in url else url, order.profile)
-        draft.note_address(url)
+        draft.note_url(url)
         draft.checks_session = order.profile in order.config.with_account
         script = create_file(order.folder, slug_of(order.name), ".draft.aite", draft.script().encode())
         shown = redact_urls(commands.session.asked_url or commands.blank_context().page.url)

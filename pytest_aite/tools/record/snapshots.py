@@ -1,4 +1,4 @@
-"""Keeps an outline and a picture of the page after each click, and when it has been left alone."""
+"""Keeps an outline and a screenshot of the page after each click, and when it has been left alone."""
 
 from __future__ import annotations
 

@@ -44,7 +44,7 @@ class Store:
             (self.folder / view.picture).write_bytes(png)
         self.recording.views.append(view)
 
-    def picture_of(self, step: DraftStep) -> str | None:
+    def screenshot_of(self, step: DraftStep) -> str | None:
         """The last one before the next step began."""
         later = (line.seconds for line in self.draft.lines[self.draft.lines.index(step.lines[-1]) + 1 :])
         until = next(later, float("inf"))
@@ -70,7 +70,7 @@ class Store:
         draft, redact = self.draft, self.secrets().redact
         (self.folder / "use-cases").mkdir(parents=True, exist_ok=True)
         self.recording.steps = [
-            RecordedStep(name=step.name, commands=draft.texts(step.lines), picture=self.picture_of(step))
+            RecordedStep(name=step.name, commands=draft.texts(step.lines), picture=self.screenshot_of(step))
             for step in draft.steps(draft.lines)
         ]
         spans = draft.spans or [UseCaseSpan(draft.name or "The whole recording", 0)]

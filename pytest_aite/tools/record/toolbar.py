@@ -40,12 +40,12 @@ class Toolbar:
             "panel": self._panel if is_top else None,
         }
 
-    def note_deed(self) -> None:
+    def note_action(self) -> None:
         self._picking, self._remark, self._panel = None, "", None
 
     def grant(self, wish: str, answers: Sequence[str], seconds: float) -> None:
         was_picking = self._picking
-        self.note_deed()
+        self.note_action()
         names = [" ".join(answer.split()) for answer in answers]
         match wish:
             case "verify" | "hover" if wish != was_picking:
@@ -85,7 +85,7 @@ class Toolbar:
             {
                 "suggestion": step.name,
                 "lines": self._draft.texts(step.lines),
-                "picture": self._thumbnail(self._store.picture_of(step)),
+                "picture": self._thumbnail(self._store.screenshot_of(step)),
             }
             for step in self._draft.unsaved_steps()
         ]

@@ -19,20 +19,20 @@ def locator_of(levels: Levels) -> Locator:
     return Locator(tuple(tuple(level) for level in levels))
 
 
-async def proved(ctx: CommandContext, agent: Agent, deed: UserAction) -> tuple[Locator, str]:
+async def proved(ctx: CommandContext, agent: Agent, action: UserAction) -> tuple[Locator, str]:
     """The target, and any doubt about it."""
-    candidates = list(map(locator_of, deed.targets))
+    candidates = list(map(locator_of, action.targets))
     if len(ctx.page.frames.agents()) <= 1 and ctx.page.frames.main.agent in (agent, None):
         return candidates[0], ""
     try:
-        return await _Proof(ctx, agent, deed).best_of(candidates), ""
+        return await _Proof(ctx, agent, action).best_of(candidates), ""
     except (BrowserError, Failure, RetryLater):
         return candidates[0], UNPROVED
 
 
 class _Proof:
-    def __init__(self, ctx: CommandContext, agent: Agent, deed: UserAction) -> None:
-        self._ctx, self._agent, self._deed = ctx, agent, deed
+    def __init__(self, ctx: CommandContext, agent: Agent, action: UserAction) -> None:
+        self._ctx, self._agent, self._deed = ctx, agent, action
 
     async def best_of(self, candidates: list[Locator]) -> Locator:
         for candidate in candidates:

@@ -28,7 +28,7 @@ class IssueBody:
     has_page_content: bool
     picture: str | None = None
     report: str | None = None
-    """The addresses of uploads."""
+    """The URLs of uploads."""
     remarks: tuple[str, ...] = ()
     """In Markdown."""
 
@@ -108,7 +108,7 @@ class IssueBody:
 
     def _setting(self) -> list[str]:
         test = self.failed.test
-        where = f" Addresses are on {literal(test.base_url)}." if test.base_url and self.has_page_content else ""
+        where = f" URLs are on {literal(test.base_url)}." if test.base_url and self.has_page_content else ""
         profiles = dict.fromkeys(one.profile for _, one in self._played() if one.profile)
         who = f"Use a browser that is signed in for each of: {', '.join(map(literal, profiles))}." if profiles else ""
         size = f" Make its window {literal(test.viewport)}." if test.viewport else ""

@@ -112,6 +112,6 @@ class ScheduleState(Record):
     posts: int = 0
     """How many `posts` tests began on that day."""
     chrome_version: str | None = None
-    """That of the last cycle that started Chrome."""
+    """That of the last scheduled run that started Chrome."""
     scripts: list[str] = []
     """Those that cycles have collected. No two of their tests may have one name."""

@@ -1,4 +1,4 @@
-"""What a scheduled cycle tells the pytest that runs its tests, and the limits that are checked before each."""
+"""What a scheduled run tells the pytest that runs its tests, and the limits that are checked before each."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from pytest_aite.tools.triage.records import STATE_FOLDER, ScheduleState
 
 STOP_VARIABLE = "AITE_STOP"
 SWITCHED_OFF = "the kill switch is on"
-OVERLAP = "another cycle is still running in this project"
+OVERLAP = "another scheduled run is still running in this project"
 
 
 class ScheduleOptions(BaseModel):

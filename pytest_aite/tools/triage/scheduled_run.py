@@ -1,4 +1,4 @@
-"""One cycle of a schedule: run the tests, then tell GitLab of those that failed."""
+"""One scheduled run of a schedule: run the tests, then tell GitLab of those that failed."""
 
 from __future__ import annotations
 
@@ -87,14 +87,14 @@ class ScheduledRun:
         try:
             state = orders.read_state()
             if run.chrome_version and state.chrome_version not in (None, run.chrome_version):
-                change = f"Chrome was {state.chrome_version} in the last cycle, and is {run.chrome_version} now"
+                change = f"Chrome was {state.chrome_version} in the last scheduled run, and is {run.chrome_version} now"
                 run.notices.append(f"Note, environment changed: {change}.")
             if run.notices:
                 write_run(run, folder)
                 write_report(run, folder)
             orders.write_state(state.model_copy(update={"chrome_version": run.chrome_version or state.chrome_version}))
         except (UserError, OSError) as error:
-            self.say(f"The cycle's notes could not be kept: {error}")
+            self.say(f"The scheduled run's notes could not be kept: {error}")
         for notice in run.notices:
             self.say(notice)
 

@@ -52,12 +52,12 @@ class _BadRequest(Exception):
 
 
 class VerdictServer(ThreadingHTTPServer):
-    """The token is in the address and in a header. A cookie would go to every port of this machine."""
+    """The token is in the URL and in a header. A cookie would go to every port of this machine."""
 
-    def __init__(self, desk: VerdictService, failures: Sequence[FailedTest], port: int = 0) -> None:
+    def __init__(self, service: VerdictService, failures: Sequence[FailedTest], port: int = 0) -> None:
         """Raises OSError."""
         super().__init__(("127.0.0.1", port), _VerdictHandler)
-        self.desk, self.failures, self.token = desk, failures, secrets.token_urlsafe(32)
+        self.service, self.failures, self.token = service, failures, secrets.token_urlsafe(32)
         self.on_verdict: Callable[[FailedTest, Verdict], object] = lambda failed, verdict: None
         self.url = f"http://127.0.0.1:{self.server_port}/?token={self.token}"
 
@@ -95,7 +95,7 @@ class _VerdictHandler(BaseHTTPRequestHandler):
         self._send(HTTPStatus(code), "text/plain", HTTPStatus(code).phrase.encode())
 
     def log_message(self, *_: Any, **__: Any) -> None:
-        """Each address holds the token."""
+        """Each URL holds the token."""
 
     def _answer(self, respond: Callable[[], None]) -> None:
         try:
@@ -112,11 +112,11 @@ class _VerdictHandler(BaseHTTPRequestHandler):
         if self.headers.get_all("Origin", []) not in ([], [f"http://{hosts[0]}"]):
             raise _BadRequest(HTTPStatus.FORBIDDEN, "this request came from a foreign Origin")
         if self.headers.get("Sec-Fetch-Site", "none") not in ("none", "same-origin"):
-            raise _BadRequest(HTTPStatus.FORBIDDEN, "this request came from another site: paste the address instead")
+            raise _BadRequest(HTTPStatus.FORBIDDEN, "this request came from another site: paste the URL instead")
         in_address = parse_qs(self.path.partition("?")[2]).get("token", [""])[0]
         given = in_address if self.command == "GET" else self.headers.get("X-Aite-Token", "")
         if not hmac.compare_digest(given.encode(errors="replace"), self.server.token.encode()):
-            raise _BadRequest(HTTPStatus.FORBIDDEN, "the token is wrong: open the address that aite verdict printed")
+            raise _BadRequest(HTTPStatus.FORBIDDEN, "the token is wrong: open the URL that aite verdict printed")
 
     def _get(self) -> None:
         path, folder = unquote(urlsplit(self.path).path), self.server.failures[0].folder.resolve()
@@ -151,7 +151,7 @@ class _VerdictHandler(BaseHTTPRequestHandler):
             raise _BadRequest(HTTPStatus.NOT_FOUND, "there is no such failure")
         failed = self.server.failures[given.failure - 1]
         try:
-            verdict = self.server.desk.give(failed, given.kind)
+            verdict = self.server.service.give(failed, given.kind)
         except UserError as error:
             raise _BadRequest(HTTPStatus.INTERNAL_SERVER_ERROR, str(error)) from None
         self.server.on_verdict(failed, verdict)

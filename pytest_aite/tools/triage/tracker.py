@@ -100,11 +100,11 @@ class Tracker:
             self._remote.issues.get(iid, lazy=True).notes.create({"body": text}, **_ONCE)
 
     def upload(self, name: str, data: bytes) -> str:
-        """Gives its address, for Markdown."""
+        """Gives its URL, for Markdown."""
         with self._asking(f"upload {name}"):
             url = str(self._remote.upload(name, filedata=data, **_ONCE)["url"])
         if not re.fullmatch(r"[\w/.:%-]+", url):
-            raise TrackerError(f"GitLab gave no usable address for {name}")
+            raise TrackerError(f"GitLab gave no usable URL for {name}")
         return url
 
     def close(self) -> None:

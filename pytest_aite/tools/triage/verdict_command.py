@@ -18,12 +18,12 @@ from pytest_aite.tools.triage.verdicts import LABELS, VerdictService, path_of, s
 
 
 class VerdictCommand:
-    """Its methods raise CommandError or TriageError."""
+    """Its methods raise UserError or TriageError."""
 
     def __init__(self, results: Path | None, pytest_options: str) -> None:
         self._run, folder = read_run(results)
         self._failures = failures_of(self._run, folder)
-        self._desk = VerdictService(find_root(Path.cwd()), split_options(pytest_options))
+        self._service = VerdictService(find_root(Path.cwd()), split_options(pytest_options))
 
     def give(self, named: list[tuple[str, VerdictKind]]) -> bool:
         """Whether each verdict's action was done."""
@@ -31,7 +31,7 @@ class VerdictCommand:
         for failed, kind in [(failure_named(self._failures, name), kind) for name, kind in named]:
             if kind is VerdictKind.FLAKY:
                 say_progress(f"Running {failed.test.name} again")
-            verdict = self._desk.give(failed, kind)
+            verdict = self._service.give(failed, kind)
             _announce(failed, verdict)
             is_done &= verdict.state == "done"
         return is_done
@@ -51,7 +51,7 @@ class VerdictCommand:
             self.print_failures()
             return
         try:
-            server = VerdictServer(self._desk, self._failures, port)
+            server = VerdictServer(self._service, self._failures, port)
         except OSError as error:
             raise UserError(f"the page cannot be served on port {port}: {error.strerror}") from None
         server.on_verdict = _announce

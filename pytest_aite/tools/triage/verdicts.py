@@ -50,7 +50,7 @@ def summary_of(verdict: Verdict) -> str:
     if verdict.repair_file:
         return f"Wrote {verdict.repair_file} in the run's folder."
     passes = sum(rerun.passed for rerun in verdict.reruns)
-    meaning = "It fails each time, so it may not be flaky." if not passes else "It is flaky, or was mended since."
+    meaning = "It fails each time, so it may not be flaky." if not passes else "It is flaky, or was fixed since."
     lock = "frozen" if verdict.lock == "frozen" else "with no lock"
     return f"Passed {passes} of {len(verdict.reruns)} more runs, {lock}. {meaning}"
 

@@ -38,7 +38,7 @@ AT_ONCE = {
     "a text from the app, through set": (UNSTATED, TOTAL, TOTAL + 'set a "Tea room"\nverify text:"${a}"\n'),
     "a text that holds the outcome": (UNSTATED, '"4 coins"', '"14 coins"'),
     "a number from the app": (UNSTATED, TOTAL, TOTAL + "verify testid:total number:is equals:7\n"),
-    "the outcome is put in the address": ("itself supplies", "tea.html", "tea.html?note=4+coins"),
+    "the outcome is put in the URL": ("itself supplies", "tea.html", "tea.html?note=4+coins"),
     "the outcome is typed": ("itself supplies", CLICK, 'type label:Reason "4 coins"\n' + CLICK),
     "a check that is not allowed": ("names no allowed check", TOTAL, TOTAL + "call mine\n"),
     "a request": ("--approve request", CLICK, "request POST /echo\n" + CLICK),
@@ -50,12 +50,12 @@ AT_ONCE = {
     "another host": ("visits outside.test", "/tea.html", "http://outside.test/tea.html"),
     "another host, in parts": ("visits outside.test", CLICK, 'set h "outside"\ngoto "//${h}.test/"\n' + CLICK),
     "another service": ("another service", "/tea.html", "http://localhost:1023/"),
-    "a page of its own": ("no web address", "/tea.html", "data:text/html,hello"),
+    "a page of its own": ("no web URL", "/tea.html", "data:text/html,hello"),
     "a local file": ("opens a file", "/tea.html", "file:../aite.config.json"),
     "a fragment from outside": ("outside the project", TOTAL, TOTAL + 'run "../../x.aite"\n'),
     "deleting": ("would delete", TOTAL, TOTAL + 'click role:button name:"Delete my account"\n'),
     "paying": ("would pay", TOTAL, TOTAL + "click testid:buyNow\n"),
-    "sending, by an address": ("would send", TOTAL, TOTAL + "goto /mail/send\n"),
+    "sending, by a URL": ("would send", TOTAL, TOTAL + "goto /mail/send\n"),
 }
 # The first attempt fails: at the total's text, at a check's target, or at the button.
 WRONG_PRICE = GOOD.replace("tea.html", "tea.html?price=5") + "verifyNot role:alert timeout:200ms\n"

@@ -44,11 +44,11 @@ def test_lines_that_ollama_wrapped_are_joined():
     printed_by_0_24 = (
         'test "A rather long name for a test of the checkout that goes on and on pas\x1b[3D\x1b[K\n'
         'past eighty columns"\n'
-        '    verify role:status text:"Grüße, your order of three teas has been sent \x1b[K\nto the address on file"'
+        '    verify role:status text:"Grüße, your order of three teas has been sent \x1b[K\nto the URL on file"'
     )
     assert unwrapped(printed_by_0_24, "", PROMPT)[0].split("\n") == [
         'test "A rather long name for a test of the checkout that goes on and on past eighty columns"',
-        '    verify role:status text:"Grüße, your order of three teas has been sent to the address on file"',
+        '    verify role:status text:"Grüße, your order of three teas has been sent to the URL on file"',
     ]
 
 

@@ -1,4 +1,3 @@
-import base64
 import os
 
 import pytest
@@ -51,10 +50,10 @@ def test_a_frame_of_another_size_is_scaled_and_padded(tmp_path):
 
 def test_a_stalled_disk_holds_up_nobody_and_the_newest_frame_is_kept(tmp_path):
     os.mkfifo(tmp_path / "000001.jpg")
-    reel = FrameWriter(tmp_path, ".")
+    frame_writer = FrameWriter(tmp_path, ".")
     for number in range(500):
-        reel.add(number, base64.b64encode(b"%d" % number).decode())
+        frame_writer.add(number, b"%d" % number)
     (tmp_path / "000001.jpg").read_bytes()
-    reel.close()
-    assert (len(reel.stills) + reel.dropped, len(reel.stills) <= 61) == (500, True)
-    assert (tmp_path / reel.stills[-1][1]).read_bytes() == b"499"
+    frame_writer.close()
+    assert (len(frame_writer.stills) + frame_writer.dropped, len(frame_writer.stills) <= 61) == (500, True)
+    assert (tmp_path / frame_writer.stills[-1][1]).read_bytes() == b"499"

@@ -246,7 +246,7 @@ HARMLESS = {
     "a check is added to rows": ("    require", "    verify role:heading text~:${word}\n    require"),
     "a capture and its check are added": (CAPTURE, 'capture testid:balance as:a\nverify "${a}" contains:1\n' + CAPTURE),
     "a last step is added": (LAST, LAST + 'step "More"\nclick testid:more\nverify text:More\n'),
-    "a reply is checked at the end": (LAST, LAST + 'request GET /api as:r\nverify "${r.a}" equals:1\n'),
+    "a response is checked at the end": (LAST, LAST + 'request GET /api as:r\nverify "${r.a}" equals:1\n'),
     "a cleanup is added": (LAST, LAST + 'cleanup "Tidy"\nrequest DELETE /api/orders\n'),
     "captions": (ADD, 'caption "Add it"\n' + ADD),
     "a slow check of something else": (TOTAL, "verify testid:stock timeout:1m\n" + TOTAL),

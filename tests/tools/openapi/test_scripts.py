@@ -19,9 +19,9 @@ def lines(tmp_path):
     def lines(item, path="/t", **more):
         file = tmp_path / "api.json"
         file.write_text(json.dumps({"openapi": "3.2.0", "paths": {path: item}, **more}))
-        scribe = ApiScriptWriter(open_api(file), tmp_path, None)
-        written = [line.strip() for text in scribe.scripts().values() for line in text.splitlines()]
-        return [line for line in written if line.startswith(("request", "verify"))] + scribe.skipped
+        writer = ApiScriptWriter(open_api(file), tmp_path, None)
+        written = [line.strip() for text in writer.scripts().values() for line in text.splitlines()]
+        return [line for line in written if line.startswith(("request", "verify"))] + writer.skipped
 
     return lines
 

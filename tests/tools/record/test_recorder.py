@@ -74,7 +74,7 @@ def test_the_send_journey_is_recorded_and_replays_once_its_steps_are_named(walle
     assert {view["cause"] for view in saved["views"]} == {"click", "quiet"}
     for view in (view for view in saved["views"] if "picture" in view):
         picture = Image.open(folder / view["picture"]).convert("L")
-        assert picture.getpixel((picture.width - 30, picture.height - 16)) > 200, "the toolbar is in a picture"
+        assert picture.getpixel((picture.width - 30, picture.height - 16)) > 200, "the toolbar is in a screenshot"
     assert not re.search("Checkpoint|API calls", json.dumps(saved["views"]))
     manual = (folder / case["manual_test"]).read_text()
     assert "3. Click the button named `Review`." in manual

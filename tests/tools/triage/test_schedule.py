@@ -214,7 +214,7 @@ def test_an_overlapping_cycle_is_refused_and_sigterm_stops_the_first(shop, gitla
         while not gitlab.asked and first.poll() is None:
             time.sleep(0.02)
         second = shop.aite("schedule")
-        assert (second.code, "another cycle is still running" in second.output) == (3, True)
+        assert (second.code, "another scheduled run is still running" in second.output) == (3, True)
         first.terminate()
         first.communicate()
     assert (first.returncode, gitlab.issues, second.run["interrupted"]) == (2, [], True)
@@ -248,7 +248,9 @@ def test_a_changed_chrome_is_flagged_once(shop, gitlab):
     shop.write("shop.aite", failing("A"))
     shop.write(".aite/schedule.json", '{"version": 1, "chrome_version": "99.0.1"}')
     outcome = shop.aite("schedule")
-    said = f"environment changed: Chrome was 99.0.1 in the last cycle, and is {outcome.run['chrome_version']} now"
+    said = (
+        f"environment changed: Chrome was 99.0.1 in the last scheduled run, and is {outcome.run['chrome_version']} now"
+    )
     for text in (outcome.output, (outcome.results / "latest/report.html").read_text(), gitlab.issues[0]["description"]):
         assert said in text
     assert shop.aite("schedule").run["notices"] == []

@@ -141,7 +141,7 @@ def test_a_credential_that_is_written_in_a_script_stays_there(source):
         ("wait role:listitem texts:a b", "Wait until the texts of the list item and its like are, in order, ‹a›, ‹b›."),
         (
             "verify request POST url~:/pay count:1",
-            "Check that the page has sent a ‹POST› request whose address contains ‹/pay›, ‹1› times.",
+            "Check that the page has sent a ‹POST› request whose URL contains ‹/pay›, ‹1› times.",
         ),
     ],
 )

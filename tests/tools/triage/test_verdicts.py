@@ -62,7 +62,7 @@ def test_app_is_broken_opens_an_issue_that_says_all(failed, gitlab, site):
         "",
         "### To see it by hand",
         "",
-        f"Begin in a new private window. Addresses are on `{site}`.",
+        f"Begin in a new private window. URLs are on `{site}`.",
         "",
         "1. Step `Start`",
         "   - Open `file:page.html`.",

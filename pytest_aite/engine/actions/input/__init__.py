@@ -1,1 +1,1 @@
-"""Gets a press or a key to the chosen element, once or not at all."""
+"""Gets a click or a key to the chosen element, once or not at all."""

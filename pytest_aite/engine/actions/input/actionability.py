@@ -1,4 +1,4 @@
-"""Brings the pointer onto an element that is visible, enabled, at rest and uncovered, and presses it."""
+"""Brings the pointer onto an element that is visible, enabled, stable and uncovered, and clicks it."""
 
 from __future__ import annotations
 
@@ -45,9 +45,9 @@ class ElementHandle:
         found_by = self.view.search if self.is_searched else None
         return {"id": self.facts["id"], "search": found_by, "text": self.text, "isForKeys": is_for_keys}
 
-    def part(self, element: int, name: str, text: str | None = None) -> ElementHandle:
+    def part(self, number: int, name: str, text: str | None = None) -> ElementHandle:
         """Another element of the same frame, such as a combobox's option."""
-        return ElementHandle(name, self.page, self.view, {"id": element}, is_searched=False, text=text)
+        return ElementHandle(name, self.page, self.view, {"id": number}, is_searched=False, text=text)
 
 
 @dataclass(frozen=True)
@@ -75,14 +75,14 @@ async def find_element(ctx: CommandContext, locator: Locator, *read: str, needs_
     return ElementHandle(str(locator), result.page, match.view, {**match.facts, "among": among})
 
 
-async def scroll_into_view(ctx: CommandContext, view: FrameResult, element: int, alignment: Alignment) -> None:
-    box = await ctx.answer(view.agent.scroll(element, alignment))
+async def scroll_into_view(ctx: CommandContext, view: FrameResult, number: int, alignment: Alignment) -> None:
+    box = await ctx.answer(view.agent.scroll(number, alignment))
     while box and view.parent and view.holder:
         box, view = await ctx.answer(view.parent.agent.scroll_to_frame(view.holder["id"], box, alignment)), view.parent
 
 
 class Actionability:
-    """Its methods are for one attempt each, and raise NotYet. It remembers what earlier attempts have tried."""
+    """Its methods are for one attempt each, and raise RetryLater. It remembers what earlier attempts have tried."""
 
     def __init__(self, ctx: CommandContext) -> None:
         self._ctx = ctx
@@ -91,29 +91,29 @@ class Actionability:
         self._last_place: object = None
 
     async def find_point(
-        self, chosen: ElementHandle, *, is_for_keys: bool = False, hovers: bool = True
+        self, element: ElementHandle, *, is_for_keys: bool = False, hovers: bool = True
     ) -> tuple[_PointsOnPage, Point]:
         """An uncovered point of the element, scrolling as needed."""
-        aim = await self.aim(chosen, is_for_keys)
-        may_scroll = aim.top["inView"] is None or time.monotonic() - self._scrolled_at > _RESCROLL_SECONDS
+        points = await self.hit_points(element, is_for_keys)
+        may_scroll = points.top["inView"] is None or time.monotonic() - self._scrolled_at > _RESCROLL_SECONDS
         for alignment in (None, *_ALIGNMENTS) if may_scroll else (None,):
             if alignment:
-                await self.scroll(chosen, alignment)
-                aim = await self.aim(chosen, is_for_keys)
-            if not aim.top["points"] and hovers and (in_view := aim.top["inView"]):
+                await self.scroll(element, alignment)
+                points = await self.hit_points(element, is_for_keys)
+            if not points.top["points"] and hovers and (in_view := points.top["inView"]):
                 # What covers an element may give way to the pointer.
-                await self._ctx.answer(chosen.page.mouse.move((in_view[0], in_view[1])))
-                aim = await self.aim(chosen, is_for_keys)
-            if aim.top["points"]:
-                return aim, (aim.top["points"][0][0], aim.top["points"][0][1])
-        obstacle = aim.top["cover"] or "it cannot be scrolled into view"
+                await self._ctx.answer(element.page.mouse.move((in_view[0], in_view[1])))
+                points = await self.hit_points(element, is_for_keys)
+            if points.top["points"]:
+                return points, (points.top["points"][0][0], points.top["points"][0][1])
+        obstacle = points.top["cover"] or "it cannot be scrolled into view"
         raise RetryLater(
-            Reason.NOT_VISIBLE, f"{chosen.name} cannot be reached: {obstacle}", retry_in=_COVER_RETRY_SECONDS
+            Reason.NOT_VISIBLE, f"{element.name} cannot be reached: {obstacle}", retry_in=_COVER_RETRY_SECONDS
         )
 
     async def wait_until_actionable(
         self,
-        chosen: ElementHandle,
+        element: ElementHandle,
         *,
         is_for_keys: bool = False,
         needs_enabled: bool = True,
@@ -122,54 +122,54 @@ class Actionability:
         token: int = 0,
     ) -> None:
         ctx = self._ctx
-        aim, point = await self.find_point(chosen, is_for_keys=is_for_keys)
+        points, point = await self.find_point(element, is_for_keys=is_for_keys)
         if await ctx.notify(lambda observer: observer.before_move(ctx, point)):
-            aim, point = await self.find_point(chosen, is_for_keys=is_for_keys)
+            points, point = await self.find_point(element, is_for_keys=is_for_keys)
             await ctx.notify(lambda observer: observer.before_move(ctx, point))
-        await ctx.answer(chosen.page.mouse.move(point))
+        await ctx.answer(element.page.mouse.move(point))
         await ctx.notify(lambda observer: observer.after_move(ctx, will_click=clicks > 0))
-        choice, origin = chosen.choice(is_for_keys=is_for_keys), aim.top["origins"][0]
+        choice, origin = element.choice(is_for_keys=is_for_keys), points.top["origins"][0]
 
         async def await_stable() -> str:
-            given = choice, aim.local["place"], origin
+            given = choice, points.local["place"], origin
             return await ctx.answer(
-                chosen.view.agent.await_stable_and_arm(*given, needs_enabled=needs_enabled, clicks=clicks, token=token)
+                element.view.agent.await_stable_and_arm(*given, needs_enabled=needs_enabled, clicks=clicks, token=token)
             )
 
         state = await await_stable()
         if may_be_covered and state in ("changed", "replaced"):
             return
-        if state == "replaced" and await self._answers_to_hover(chosen):
-            await ctx.answer(chosen.page.mouse.move(point))
-            aim = await self.aim(chosen, is_for_keys)
+        if state == "replaced" and await self._answers_to_hover(element):
+            await ctx.answer(element.page.mouse.move(point))
+            points = await self.hit_points(element, is_for_keys)
             choice = {**choice, "search": None}
             state = await await_stable()
-        if state == "ready" and chosen.view.parent:
-            again = await self.aim(chosen, is_for_keys)
-            is_still = again.frame_places == aim.frame_places
+        if state == "ready" and element.view.parent:
+            again = await self.hit_points(element, is_for_keys)
+            is_still = again.frame_places == points.frame_places
             state = "moving" if not is_still else "ready" if list(point) in again.top["points"] else "changed"
-        if state == "ready" and not self._is_stable((aim.local["place"], aim.frame_places)):
+        if state == "ready" and not self._is_stable((points.local["place"], points.frame_places)):
             state = "unsure"
         if state != "ready":
-            chosen.view.agent.disarm()
-            raise self._not_ready(chosen, state)
+            element.view.agent.disarm()
+            raise self._not_ready(element, state)
         readable_page(ctx, Readiness.NAVIGATED)
 
-    async def hover(self, chosen: ElementHandle) -> None:
+    async def hover(self, element: ElementHandle) -> None:
         """Hovering may bring up something over the element, such as a card's own toolbar, and that is its purpose."""
-        await self.wait_until_actionable(chosen, needs_enabled=False, may_be_covered=True)
+        await self.wait_until_actionable(element, needs_enabled=False, may_be_covered=True)
 
     async def click(
-        self, chosen: ElementHandle, button: Button = "left", times: int = 1, *, releases: bool = True
+        self, element: ElementHandle, button: Button = "left", times: int = 1, *, releases: bool = True
     ) -> None:
-        """Raises NotYet only if no press reached the page."""
-        ctx, mouse = self._ctx, chosen.page.mouse
+        """Raises RetryLater only if no click reached the page."""
+        ctx, mouse = self._ctx, element.page.mouse
         if button == "left" and releases:
             await ctx.notify(
-                lambda observer: observer.before_activation(ctx, chosen.view.agent, chosen.facts["id"], is_key=False)
+                lambda observer: observer.before_activation(ctx, element.view.agent, element.facts["id"], is_key=False)
             )
-        with InputReceipt(ctx, chosen.page, chosen.view.agent) as receipt:
-            await self.wait_until_actionable(chosen, clicks=times, token=receipt.token)
+        with InputReceipt(ctx, element.page, element.view.agent) as receipt:
+            await self.wait_until_actionable(element, clicks=times, token=receipt.token)
             await before_action(ctx)
             for count in range(1, times + 1):
                 await receipt.handled(mouse.click(button, count) if releases else mouse.down(button))
@@ -181,44 +181,44 @@ class Actionability:
                 await ctx.answer(mouse.up())
             ctx.result.retries += 1
             raise RetryLater(
-                Reason.NOT_VISIBLE, f"{chosen.name} was covered or replaced just as it was pressed", retry_in=0
+                Reason.NOT_VISIBLE, f"{element.name} was covered or replaced just as it was clicked", retry_in=0
             )
         if receipt.landed < times and not receipt.is_cut_short:
-            raise Failure(Reason.NOT_VISIBLE, f"{chosen.name} was covered or gone after the first of the two clicks")
-        await after_input(ctx, chosen.page, chosen.view.agent)
+            raise Failure(Reason.NOT_VISIBLE, f"{element.name} was covered or gone after the first of the two clicks")
+        await after_input(ctx, element.page, element.view.agent)
 
-    async def aim(self, chosen: ElementHandle, is_for_keys: bool = False) -> _PointsOnPage:
-        view = chosen.view
+    async def hit_points(self, element: ElementHandle, is_for_keys: bool = False) -> _PointsOnPage:
+        view = element.view
         wanted = _POINTS_IN_FRAME if view.parent else 1
-        local = await self._ctx.answer(view.agent.hit_points(chosen.choice(is_for_keys=is_for_keys), wanted))
+        local = await self._ctx.answer(view.agent.hit_points(element.choice(is_for_keys=is_for_keys), wanted))
         top, places = local, []
         while top and view.parent and view.holder:
             top = await self._ctx.answer(view.parent.agent.hit_points_through_frame(view.holder["id"], top))
             places.append(top["place"] if top else "")
             view = view.parent
         if not local or not top:
-            raise self._not_ready(chosen, "replaced")
+            raise self._not_ready(element, "replaced")
         return _PointsOnPage(local, top, tuple(places))
 
-    async def scroll(self, chosen: ElementHandle, alignment: Alignment) -> None:
+    async def scroll(self, element: ElementHandle, alignment: Alignment) -> None:
         await self._ctx.notify(lambda observer: observer.before_page_change(self._ctx))
         self._scrolled_at = time.monotonic()
-        await scroll_into_view(self._ctx, chosen.view, chosen.facts["id"], alignment)
-        top = chosen.page.frames.main.agent
+        await scroll_into_view(self._ctx, element.view, element.facts["id"], alignment)
+        top = element.page.frames.main.agent
         if top is None:
             raise AgentGone("the page was left")
         # Chrome routes input to a frame by where it was last drawn.
-        for _ in range(3 if chosen.view.parent else 1):
+        for _ in range(3 if element.view.parent else 1):
             await self._ctx.answer(top.next_frame())
 
-    async def _answers_to_hover(self, chosen: ElementHandle) -> bool:
+    async def _answers_to_hover(self, element: ElementHandle) -> bool:
         """Whether it matches again without the pointer, as a Following button that reads Unfollow under it does."""
-        ctx, agent = self._ctx, chosen.view.agent
-        if not chosen.is_searched or not await ctx.answer(agent.exists(chosen.facts["id"])):
+        ctx, agent = self._ctx, element.view.agent
+        if not element.is_searched or not await ctx.answer(agent.exists(element.facts["id"])):
             return False
-        await ctx.answer(chosen.page.mouse.move(_AWAY))
+        await ctx.answer(element.page.mouse.move(_AWAY))
         await ctx.answer(agent.next_turn())
-        return bool(await ctx.answer(agent.is_still_chosen(chosen.choice())))
+        return bool(await ctx.answer(agent.is_still_chosen(element.choice())))
 
     def _is_stable(self, place: object) -> bool:
         if self._moved_at is not None and place != self._last_place:
@@ -226,12 +226,14 @@ class Actionability:
         self._last_place = place
         return self._moved_at is None or time.monotonic() - self._moved_at >= _STILL_SECONDS
 
-    def _not_ready(self, chosen: ElementHandle, state: str) -> RetryLater:
+    def _not_ready(self, element: ElementHandle, state: str) -> RetryLater:
         if state == "replaced":
             self._ctx.result.retries += 1
-            return RetryLater(Reason.TIMEOUT, f"{chosen.name} keeps being replaced", retry_in=0)
+            return RetryLater(Reason.TIMEOUT, f"{element.name} keeps being replaced", retry_in=0)
         if state == "changed":
-            return RetryLater(Reason.NOT_VISIBLE, f"{chosen.name} is covered whenever the pointer is on it", retry_in=0)
+            return RetryLater(
+                Reason.NOT_VISIBLE, f"{element.name} is covered whenever the pointer is on it", retry_in=0
+            )
         if state == "moving":
             self._moved_at = time.monotonic()
-        return RetryLater(Reason.TIMEOUT, f"{chosen.name} does not come to rest", retry_in=0)
+        return RetryLater(Reason.TIMEOUT, f"{element.name} is not stable", retry_in=0)

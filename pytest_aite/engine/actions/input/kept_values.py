@@ -15,12 +15,12 @@ from pytest_aite.results import Reason
 
 _CHANGED_LATER = ", since the page changed it afterwards. If it is meant to, end the line in unverified"
 Confirm = Callable[[CommandContext], Awaitable[None]]
-"""Raises NotYet while the control holds something else."""
+"""Raises RetryLater while the control holds something else."""
 
 
 async def require_held(
     ctx: CommandContext,
-    chosen: ElementHandle,
+    element: ElementHandle,
     confirm: Confirm,
     *,
     again: Callable[[], bool] = lambda: True,
@@ -29,7 +29,7 @@ async def require_held(
     """A page that has moved on took the input. `lasting` is what must still hold after other fields were typed into."""
 
     def is_leaving() -> bool:
-        return not chosen.view.agent.is_linked or chosen.page.frames.main.pending_url is not None
+        return not element.view.agent.is_linked or element.page.frames.main.pending_url is not None
 
     async def attempt(current: CommandContext, judge: Confirm = confirm) -> None:
         with contextlib.suppress(AgentGone, PageClosed, DialogOpen):
@@ -39,7 +39,7 @@ async def require_held(
     async def recheck(later: CommandContext, judge: Confirm = confirm) -> None:
         # The answer to a request that the input caused may undo it.
         with contextlib.suppress(Failure, AgentGone, PageClosed, DialogOpen):
-            if not is_leaving() and (_is_loading(later, chosen) or loading.ended != ended):
+            if not is_leaving() and (_is_loading(later, element) or loading.ended != ended):
                 await await_settled(later, awaits_mocks=False)
         try:
             await later.retry(lambda: attempt(later, judge))
@@ -54,7 +54,7 @@ async def require_held(
             return True
         return False
 
-    subject = (chosen.view.agent.name, chosen.facts["id"])
+    subject = (element.view.agent.name, element.facts["id"])
     ctx.rechecks[:] = [one for one in ctx.rechecks if one.subject != subject]
     loading = ctx.context.test.inflight.loading
     ended = loading.ended
@@ -64,5 +64,5 @@ async def require_held(
         ctx.rechecks.append(Recheck(ctx, recheck, Due.NEXT_ACTION, subject, is_explained, after_typing))
 
 
-def _is_loading(ctx: CommandContext, chosen: ElementHandle) -> bool:
-    return any(not load.is_delayed_by_mock for load in ctx.context.test.inflight.loading.pending(chosen.page.id))
+def _is_loading(ctx: CommandContext, element: ElementHandle) -> bool:
+    return any(not load.is_delayed_by_mock for load in ctx.context.test.inflight.loading.pending(element.page.id))

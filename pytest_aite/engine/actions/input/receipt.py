@@ -1,4 +1,4 @@
-"""Sends input once, and learns from the guards in the page where it went."""
+"""Sends input once, and learns from the input interceptors in the page where it went."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ _tokens = itertools.count(1)
 
 
 class InputReceipt:
-    """While it is entered, it hears what the guards report."""
+    """While it is entered, it hears what the input interceptors report."""
 
     def __init__(self, ctx: CommandContext, page: Page, agent: Agent) -> None:
         self.token = next(_tokens)

@@ -39,21 +39,21 @@ class TextInput:
         self._ctx, self.is_secret, self._is_progress = ctx, is_secret, is_progress
         self._may_hurry = False
 
-    async def send_to(self, chosen: ElementHandle, purpose: str) -> None:
+    async def send_to(self, element: ElementHandle, purpose: str) -> None:
         """One attempt. `purpose` is "press", or "replace" to type over the content."""
 
         async def arm(token: int) -> None:
-            given = chosen.choice(), token, len(self.left), "resume" if self.has_begun else purpose
-            focus = await self._ctx.answer(chosen.view.agent.focus_for_keys(*given, is_secret=self.is_secret))
+            given = element.choice(), token, len(self.left), "resume" if self.has_begun else purpose
+            focus = await self._ctx.answer(element.view.agent.focus_for_keys(*given, is_secret=self.is_secret))
             if focus["state"] == "picked":
-                raise RetryLater(Reason.NOT_ENABLED, f"{chosen.name} keeps changing its type", retry_in=0)
-            require_usable(self._ctx, chosen, focus["state"])
+                raise RetryLater(Reason.NOT_ENABLED, f"{element.name} keeps changing its type", retry_in=0)
+            require_usable(self._ctx, element, focus["state"])
             if not self.has_begun:
                 self.value_before = focus["value"]
             # Keys that strayed into another frame and back would land out of order.
-            self._may_hurry = focus["is_free_text"] and not self.has_begun and len(chosen.page.frames.by_id) == 1
+            self._may_hurry = focus["is_free_text"] and not self.has_begun and len(element.page.frames.by_id) == 1
 
-        await self._send(chosen.page, chosen.view.agent, arm)
+        await self._send(element.page, element.view.agent, arm)
 
     async def send_to_focus(self, focused: ElementHandle, *, is_text: bool) -> None:
         """One attempt. The keys follow the focus, wherever in that frame it goes."""
@@ -93,7 +93,7 @@ class TextInput:
                             await receipt.handled(agent.due_timers())
                         if receipt.is_cut_short or not agent.is_linked:
                             break
-                # The guards let a lone modifier pass without a word.
+                # The input interceptors let a lone modifier pass without a word.
                 is_modifier = self.left[0].key in MODIFIERS
                 await receipt.account_for(0 if is_modifier else sent)
             landed = sent if is_modifier else receipt.landed
@@ -115,13 +115,13 @@ class TextInput:
         await after_input(ctx, page, agent)
 
 
-def require_usable(ctx: CommandContext, chosen: ElementHandle, state: str) -> None:
+def require_usable(ctx: CommandContext, element: ElementHandle, state: str) -> None:
     if state == "replaced":
         ctx.result.retries += 1
-        raise RetryLater(Reason.TIMEOUT, f"{chosen.name} keeps being replaced", retry_in=0)
+        raise RetryLater(Reason.TIMEOUT, f"{element.name} keeps being replaced", retry_in=0)
     if state in ("read-only", "unfocusable"):
         cause = "is read-only" if state == "read-only" else "does not take the focus"
-        raise RetryLater(Reason.NOT_ENABLED, f"{chosen.name} {cause}", retry_in=_RETRY_SECONDS)
+        raise RetryLater(Reason.NOT_ENABLED, f"{element.name} {cause}", retry_in=_RETRY_SECONDS)
 
 
 async def focused_element(ctx: CommandContext) -> ElementHandle:
@@ -141,15 +141,15 @@ async def focused_element(ctx: CommandContext) -> ElementHandle:
 
 
 async def change_once(
-    ctx: CommandContext, chosen: ElementHandle, change: Callable[[int], asyncio.Future[FieldChange]]
+    ctx: CommandContext, element: ElementHandle, change: Callable[[int], asyncio.Future[FieldChange]]
 ) -> FieldChange:
     """Ask the agent for a change that must not be asked for again if its answer is lost. `change` gets a token."""
-    with InputReceipt(ctx, chosen.page, chosen.view.agent) as receipt:
+    with InputReceipt(ctx, element.page, element.view.agent) as receipt:
         answer = change(receipt.token)
         with contextlib.suppress(AgentGone):
             await receipt.handled(asyncio.shield(answer))
         if answer.done() and not answer.exception() and answer.result()["state"] != "ready":
             return answer.result()
         await receipt.account_for(1)
-    await after_input(ctx, chosen.page, chosen.view.agent)
+    await after_input(ctx, element.page, element.view.agent)
     return {"state": "ready" if receipt.landed else "replaced"}

@@ -17,8 +17,8 @@ _MAX_QUOTED = 80
 
 
 class TypedField:
-    def __init__(self, chosen: ElementHandle, text: str, before: str, *, is_secret: bool, adds: bool) -> None:
-        self._chosen, self._text, self._before, self._is_secret, self._adds = chosen, text, before, is_secret, adds
+    def __init__(self, element: ElementHandle, text: str, before: str, *, is_secret: bool, adds: bool) -> None:
+        self._element, self._text, self._before, self._is_secret, self._adds = element, text, before, is_secret, adds
         self._wanted = HIDDEN if is_secret else text
         self.is_code = False
         """It went into several boxes, which a page empties if the code is wrong."""
@@ -36,7 +36,7 @@ class TypedField:
         return field
 
     async def confirm(self, ctx: CommandContext) -> None:
-        field, name, text = await self.read(ctx), self._chosen.name, self._text
+        field, name, text = await self.read(ctx), self._element.name, self._text
         if field is None or not field["is_shown"] or await self._holds(ctx, field):
             return
         found = ctx.result.value or ""
@@ -61,22 +61,22 @@ class TypedField:
             and not field["is_typed_last"]
         ):
             raise RetryLater(
-                Reason.MISMATCH, f"{self._chosen.name} is empty", self._wanted, "", retry_in=_RETRY_SECONDS
+                Reason.MISMATCH, f"{self._element.name} is empty", self._wanted, "", retry_in=_RETRY_SECONDS
             )
 
     async def _facts(self, ctx: CommandContext) -> FieldState | None:
-        chosen = self._chosen
-        facts: FieldState | None = await ctx.answer(chosen.view.agent.read_field(chosen.choice()), chosen.page)
+        element = self._element
+        facts: FieldState | None = await ctx.answer(element.view.agent.read_field(element.choice()), element.page)
         return facts
 
     async def _holds(self, ctx: CommandContext, field: FieldState) -> bool:
-        text, kind, value = self._text, self._chosen.facts["kind"], field["values"][0]
+        text, kind, value = self._text, self._element.facts["kind"], field["values"][0]
         if kind == "picked":
             return bool(value) == bool(text) and text.lower().replace(" ", "t").startswith(value.lower())
         if kind != "editor":
             return (field_contains if self._adds else field_holds)(text, value, self._before, field["decimal"])
         # Old lines may have scrolled out of an editor that takes its keys through a hidden field.
-        may_hide_lines = self._chosen.facts.get("has_key_field", False) and "\n" in text
+        may_hide_lines = self._element.facts.get("has_key_field", False) and "\n" in text
         readings = [" ".join(one.split()) if may_hide_lines else one for one in field["values"]]
         typed = " ".join(text.split()) if may_hide_lines else text
         looks_right = any(editor_holds(typed, one, may_hold_more=self._adds) for one in readings)
@@ -91,15 +91,15 @@ class TypedField:
 
     async def _all_of_editor(self, ctx: CommandContext) -> str | None:
         """An editor may draw only some of its lines. It gives them all to the clipboard."""
-        chosen = self._chosen
-        await select_all(ctx, chosen)
-        copied: str | None = await ctx.answer(chosen.view.agent.copied_from(chosen.facts["id"]))
-        await TextInput(ctx, [Stroke("ArrowRight")], is_progress=False).send_to(chosen, "press")
+        element = self._element
+        await select_all(ctx, element)
+        copied: str | None = await ctx.answer(element.view.agent.copied_from(element.facts["id"]))
+        await TextInput(ctx, [Stroke("ArrowRight")], is_progress=False).send_to(element, "press")
         return copied
 
 
-async def select_all(ctx: CommandContext, chosen: ElementHandle) -> None:
+async def select_all(ctx: CommandContext, element: ElementHandle) -> None:
     """An editor keeps a selection of its own, which only its select-all is sure to set."""
-    await TextInput(ctx, [Stroke("a", (SELECT_ALL_MODIFIER,))], is_progress=False).send_to(chosen, "press")
-    agent = chosen.view.agent
-    await ctx.answer(agent.next_turn() if chosen.facts["kind"] == "editor" else agent.due_timers())
+    await TextInput(ctx, [Stroke("a", (SELECT_ALL_MODIFIER,))], is_progress=False).send_to(element, "press")
+    agent = element.view.agent
+    await ctx.answer(agent.next_turn() if element.facts["kind"] == "editor" else agent.due_timers())

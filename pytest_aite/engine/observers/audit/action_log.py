@@ -47,7 +47,7 @@ class _Open:
 
 class ActionLog:
     def __init__(self) -> None:
-        self.rest = IdleWaiter()
+        self.idle = IdleWaiter()
         self.steps: list[Action] = []
         self.since = 0.0
         self.frozen_for = 0.0
@@ -85,14 +85,14 @@ class ActionLog:
 
     async def note_start(self, ctx: CommandContext) -> None:
         """Scrolling to a control, and pointing at it, are no effects of pressing it."""
-        if self._is_ahead(ctx) and self._open and self._open.step.is_press:
+        if self._is_ahead(ctx) and self._open and self._open.step.is_click:
             self._open.step.before = self._noted(await read(ctx, PageSnapshot))
             self._open.began = time.monotonic()
 
     async def look(
         self, ctx: CommandContext, kind: type[Reading], seconds: float = LOADING_SECONDS, linger: float = 0
     ) -> Reading:
-        """The page at rest, and at least `linger` after the last action. Raises Failure or BrowserError."""
+        """The idle page, and at least `linger` after the last action. Raises Failure or BrowserError."""
         pending, self._open = self._open, None
         if pending and not _has_acted(pending.ctx):
             pending = None
@@ -104,7 +104,7 @@ class ActionLog:
 
         self._open = pending
         try:
-            reading = await self.rest.await_idle(ctx, kind, seconds=seconds, is_early=is_early)
+            reading = await self.idle.await_idle(ctx, kind, seconds=seconds, is_early=is_early)
         finally:
             # Behind one of the browser's dialogs, the outcome is still to come.
             self._open = pending if ctx.context.dialogs else None
@@ -112,14 +112,14 @@ class ActionLog:
             self.steps = [*self.steps[-_MAX_STEPS:], self._outcome(pending, reading)]
         if (left := ctx.session.last_action_at + linger - time.monotonic()) > 0:
             await asyncio.sleep(left)
-            reading = await self.rest.await_idle(ctx, kind, seconds=seconds, is_early=lambda reading: False)
+            reading = await self.idle.await_idle(ctx, kind, seconds=seconds, is_early=lambda reading: False)
         self._latest = (time.monotonic(), self._noted(reading))
         return reading
 
     @property
-    def before_last_press(self) -> PageSnapshot | None:
-        """If the last action was a press, and its outcome is still unread."""
-        return self._open.step.before if self._open and self._open.step.is_press else None
+    def before_last_click(self) -> PageSnapshot | None:
+        """If the last action was a click, and its outcome is still unread."""
+        return self._open.step.before if self._open and self._open.step.is_click else None
 
     def _noted(self, reading: Reading) -> Reading:
         self.frozen_for = max(self.frozen_for, reading.frozen_for)
@@ -163,7 +163,7 @@ def _value_of(ctx: CommandContext) -> str:
 def _seems_idle(step: Action) -> bool:
     control, before, after = step.control, step.before, step.after
     is_meant_to_act = (
-        step.is_press or step.is_enter or step.verb == "select" or (step.value == "Escape" and before.dialogs)
+        step.is_click or step.is_enter or step.verb == "select" or (step.value == "Escape" and before.dialogs)
     )
     now = control and after.control(control.id)
     has_switched = control and now and control.is_checked != now.is_checked

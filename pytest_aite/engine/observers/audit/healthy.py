@@ -30,19 +30,19 @@ async def judge_health(ctx: CommandContext, log: ActionLog, added: list[object])
         catalogue = Catalogue.of(added, ctx.options.config.audit.off, named)
         visiting = _visit_or_page_left if named in CONTENT_WITH_ANY_EFFECT else _visit
         visit = await visiting(ctx, log, catalogue)
-        breaches = sorted(catalogue.judge(visit), key=lambda breach: breach.severity.rank)
+        violations = sorted(catalogue.judge(visit), key=lambda violation: violation.severity.rank)
     except RuleError as error:
         raise Failure(Reason.CHECK_FAILED, str(error), is_of_script=True) from None
     if named and catalogue.needs("steps") and not visit.steps:
         message = f"the rule {named} judges what actions do, and none was seen since the page was opened"
         raise Failure(Reason.PRE_STATE, message, is_of_script=True)
-    faults = [one for one in breaches if named or one.severity is not Severity.LOW]
+    faults = [one for one in violations if named or one.severity is not Severity.LOW]
     wanted = f"no fault by the rule {named}" if named else "no fault"
     if has_trait(keyword, Trait.NEGATES):
         if not faults:
             raise Failure(Reason.MISMATCH, "the page is healthy", "a fault", wanted)
         return
-    for doubt in [one for one in breaches if one not in faults][:_MAX_LISTED]:
+    for doubt in [one for one in violations if one not in faults][:_MAX_LISTED]:
         ctx.warn(_in_words(doubt))
     if faults:
         reason = Reason(ctx.verb.fails_as or Reason.MISMATCH)
@@ -50,13 +50,13 @@ async def judge_health(ctx: CommandContext, log: ActionLog, added: list[object])
         raise Failure(reason, f"the audit found {count}", wanted, "\n".join(map(_in_words, faults[:_MAX_LISTED])))
 
 
-def _in_words(breach: RuleViolation) -> str:
-    return f"{breach.id}: {breach.fault.message}"
+def _in_words(violation: RuleViolation) -> str:
+    return f"{violation.id}: {violation.fault.message}"
 
 
 async def _visit_or_page_left(ctx: CommandContext, log: ActionLog, catalogue: Catalogue) -> Visit:
-    """A mended share button leads to a site that may be neither allowed nor within reach."""
-    steps, before = list(log.steps), log.before_last_press
+    """A fixed share button leads to a site that may be neither allowed nor within reach."""
+    steps, before = list(log.steps), log.before_last_click
     try:
         return await _visit(ctx, log, catalogue)
     except Failure as failure:

@@ -1,4 +1,4 @@
-"""Waits until a page has come to rest, and reads it."""
+"""Waits until a page is idle, and reads it."""
 
 from __future__ import annotations
 
@@ -63,7 +63,7 @@ class IdleWaiter:
             loading = {one.url for one in inflight.open.values() if not is_meant_to_stay_open(one.url)}
             self._wait_for(loading, now - began < seconds)
             if now - ctx.session.last_action_at < _QUIET_SECONDS:
-                raise RetryLater(Reason.TIMEOUT, "the page has not come to rest", retry_in=_POLL_SECONDS)
+                raise RetryLater(Reason.TIMEOUT, "the page is not idle", retry_in=_POLL_SECONDS)
             if min(still, now - inflight.quiet_since) < _QUIET_SECONDS:
                 since = max(began, inflight.quiet_since) if now - began < seconds else began
                 self._wait_for({f"still {here}"}, now - since < _RESTLESS_SECONDS)
@@ -79,5 +79,5 @@ class IdleWaiter:
 
     def _wait_for(self, things: set[str], has_time: bool) -> None:
         if things - self.endless and has_time:
-            raise RetryLater(Reason.TIMEOUT, "the page has not come to rest", retry_in=_POLL_SECONDS)
+            raise RetryLater(Reason.TIMEOUT, "the page is not idle", retry_in=_POLL_SECONDS)
         self.endless |= things

@@ -1,4 +1,4 @@
-"""Turns the page and its trail into a visit."""
+"""Turns the page and its action log into a visit."""
 
 from __future__ import annotations
 
@@ -78,7 +78,7 @@ class Inspector:
         if with_axe and self.axe:
             visit.violations = await self.axe.violations(ctx, self.catalogue)
         if self.catalogue.needs("links"):
-            # A link that deletes by GET must not be tried, whichever other link has its address.
+            # A link that deletes by GET must not be tried, whichever other link has its URL.
             avoided = [words.casefold() for words in self.config.explore.avoid]
             spared = {
                 link.url

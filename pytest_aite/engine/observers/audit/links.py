@@ -1,4 +1,4 @@
-"""Tries addresses from the runner, with the browser's cookies."""
+"""Tries URLs from the runner, with the browser's cookies."""
 
 from __future__ import annotations
 
@@ -30,9 +30,9 @@ class LinkChecker:
     """It is also asked about each redirect."""
     pace: Callable[[], Awaitable[None]] = _at_once
     known: dict[str, str] = field(default_factory=dict)
-    """Why each address does not work, or an empty text."""
+    """Why each URL does not work, or an empty text."""
     untried: int = 0
-    """How many of the last page's addresses got no verdict."""
+    """How many of the last page's URLs got no verdict."""
 
     async def dead_ends(self, ctx: CommandContext, urls: Iterable[str]) -> dict[str, str]:
         wanted = list(dict.fromkeys(urldefrag(url)[0] for url in urls if url.startswith("http")))

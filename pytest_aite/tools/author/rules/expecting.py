@@ -26,7 +26,7 @@ _OF_THE_APP = "Is the journey right, or the app? If the app is, change the journ
 
 
 def judge_sources(candidate: CandidateScript) -> None:
-    """Raises Breach."""
+    """Raises PolicyViolation."""
     brief = candidate.brief
     for outline in candidate.outlines if brief.known is None else ():
         checks = (move for move in outline.moves() if is_evidence(move, outline))

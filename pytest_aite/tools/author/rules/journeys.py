@@ -1,4 +1,4 @@
-"""The quotes in a journey, and the part that each plays. It goes by English words."""
+"""The quotes in a journey, and the part that each runs. It goes by English words."""
 
 from __future__ import annotations
 

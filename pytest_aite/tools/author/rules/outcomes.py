@@ -25,7 +25,7 @@ _DENIAL = re.compile(r"\b(no|not|never|cannot|fail\w*|error|unable|declined|deni
 
 
 def judge_outcomes(candidate: CandidateScript) -> None:
-    """Raises Breach."""
+    """Raises PolicyViolation."""
     checks = [move for outline in candidate.outlines for move in outline.moves() if is_evidence(move, outline)]
     for quoted in quotes_in(candidate.brief.journey) if candidate.brief.known is None else ():
         if quoted.part is QuoteRole.PLACE:
@@ -92,7 +92,7 @@ def _named_by(move: OutlineLine) -> Iterator[str]:
 
 
 def _refuse_planting(quoted: Quoted, candidate: CandidateScript) -> None:
-    """A page that echoes its address or its input would show any text."""
+    """A page that echoes its URL or its input would show any text."""
     journey, text = candidate.brief.journey, plain(quoted.text)
     inputs = (plain(other.text) for other in quotes_in(journey) if other.part is not QuoteRole.OUTCOME)
     if quoted.part is not QuoteRole.OUTCOME or plain(journey).count(text) > 1 or any(text in other for other in inputs):
@@ -109,7 +109,7 @@ def _refuse_planting(quoted: Quoted, candidate: CandidateScript) -> None:
 def tightened(candidate: CandidateScript, run: Callable[[str], Trial], say: Callable[[str], object]) -> str:
     """The passing script, with `text:` for each `text~:` on an outcome that is all that its element shows.
 
-    Raises Breach if what stands round the outcome changes its meaning.
+    Raises PolicyViolation if what stands round the outcome changes its meaning.
     """
     outcomes = {plain(one.text) for one in quotes_in(candidate.brief.journey) if one.part is QuoteRole.OUTCOME}
     loose = {

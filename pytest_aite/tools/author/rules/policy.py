@@ -1,4 +1,4 @@
-"""What a model's script may do. Each function raises Breach."""
+"""What a model's script may do. Each function raises PolicyViolation."""
 
 from __future__ import annotations
 
@@ -130,7 +130,7 @@ def _judge_address(brief: Brief, said: str, address: str) -> None:
     except ValueError:
         host, place = None, ""
     if host is None:
-        raise PolicyViolation(f"{said} opens no web address", question)
+        raise PolicyViolation(f"{said} opens no web URL", question)
     is_own = place == urlsplit(brief.base_url or "http://localhost").netloc
     if is_loopback(host) and not is_own and place not in brief.journey:
         raise PolicyViolation(

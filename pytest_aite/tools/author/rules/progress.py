@@ -1,4 +1,4 @@
-"""What may change from one attempt to the next: the guard's comparison, less the mending of the line that failed."""
+"""What may change from one attempt to the next: the guard's comparison, less the fixing of the line that failed."""
 
 from __future__ import annotations
 
@@ -25,11 +25,11 @@ _QUESTION = "Does the app do what the journey says? If it need not, change the j
 
 
 def judge_change(old: CandidateScript, new: CandidateScript, failed: CommandResult | None) -> None:
-    """`failed` is the old one's first failure. Raises Breach."""
+    """`failed` is the old one's first failure. Raises PolicyViolation."""
     line = failed.line if failed and failed.file == old.brief.file else None
     at_fault = [move for move in old.moves() if (move.quote.file, move.quote.line) == (old.brief.file, line)]
     with contextlib.suppress(ScriptError):
-        old, new = _without_mended_input(old, new, at_fault, failed)
+        old, new = _without_fixed_input(old, new, at_fault, failed)
     matching = Matching(old.outlines, new.outlines)
     if matching.deleted:
         raise PolicyViolation(f'the test "{matching.deleted[0].name}" is gone from the new attempt', _QUESTION)
@@ -37,15 +37,15 @@ def judge_change(old: CandidateScript, new: CandidateScript, failed: CommandResu
         if failed and failed.reason in _TARGET_WAS_WRONG:
             was = _with_corrected_targets(was, now, at_fault)
         for finding in weakenings(was, now):
-            is_start_mended = finding.change is ChangeKind.START_CHANGED and any(
+            is_start_fixed = finding.change is ChangeKind.START_CHANGED and any(
                 one.keyword == "start" for one in at_fault
             )
-            if not is_start_mended:
+            if not is_start_fixed:
                 raise PolicyViolation(_in_words(finding), _QUESTION)
 
 
 def judge_after_error(broken: str, text: str) -> None:
-    """A script with an error cannot be compared as a whole. Its sound checks must stay. Raises Breach."""
+    """A script with an error cannot be compared as a whole. Its sound checks must stay. Raises PolicyViolation."""
     before, after = ([one for one in statements_in(script) if VERBS[one.keyword].asserts] for script in (broken, text))
     offered = [VariableScope().meaning_of(one, None) for one in after]
     for statement in before:
@@ -72,7 +72,7 @@ def _words_of(move: OutlineLine) -> set[str]:
     return {plain(text) for target in move.meaning.targets for key, text in target[0] if key in (*WORD_KEYS, "testid")}
 
 
-def _without_mended_input(
+def _without_fixed_input(
     old: CandidateScript, new: CandidateScript, at_fault: list[OutlineLine], failed: CommandResult | None
 ) -> tuple[CandidateScript, CandidateScript]:
     """Less the actions that were missing, and less the one that failed if it was replaced, or was a guess."""

@@ -152,7 +152,7 @@ def test_snapshot_reads_the_window(desktop, way):
 @pytest.mark.parametrize(
     ("config", "said"),
     [
-        ({"launch": "no-such-app ."}, "no-such-app, which is no program"),
+        ({"launch": "no-such-app ."}, "no-such-app, which is not an executable"),
         ({"launch": "sh -c 'echo It broke'"}, "it ended at once. It said:\nIt broke"),
         ({"launch": "sh --remote-debugging-port=1"}, "leave that argument out"),
         ({"launch": "sh 'open"}, "No closing quotation"),
