@@ -51,7 +51,7 @@ def generated() -> dict[Path, str]:
         for name, schema in schemas.items()
     }
     files[ROOT / "reference" / "vscode" / "aite.tmLanguage.json"] = json.dumps(textmate_grammar(), indent=1) + "\n"
-    for page in (ROOT / "docs" / "language.md", ROOT / "docs" / "audits.md"):
+    for page in (ROOT / "docs" / "reference" / "language.md", ROOT / "docs" / "reference" / "audit-rules.md"):
         files[page] = _TABLE.sub(lambda found: found[1] + _table(found[2]) + found[3], page.read_text(encoding="utf-8"))
     return files
 

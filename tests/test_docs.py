@@ -12,8 +12,13 @@ from pytest_aite.cli import app
 from reference.generate import generated
 from tests.helpers.project import AITE, PYTEST, ROOT
 
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *ROOT.glob("reference/*.md")]
-TUTORIAL = ROOT / "docs" / "tutorial.md"
+PAGES = [
+    ROOT / "README.md",
+    *sorted(ROOT.glob("docs/**/*.md")),
+    ROOT / "fixtures/mallbucks/README.md",
+    *ROOT.glob("reference/*.md"),
+]
+TUTORIAL = ROOT / "docs/guide/tutorial.md"
 
 
 def test_generated_files_are_current():
@@ -41,7 +46,7 @@ def test_the_examples_run(project):
 
 
 def test_every_option_and_config_key_is_documented():
-    text = (ROOT / "docs" / "running.md").read_text()
+    text = (ROOT / "docs/reference/options.md").read_text()
     options = re.findall(
         r'"(--aite-[\w-]+)"(?!.*SUPPRESS)', (ROOT / "pytest_aite" / "plugin" / "options.py").read_text()
     )
@@ -55,9 +60,9 @@ def test_every_option_and_config_key_is_documented():
 
 
 def test_every_command_and_format_is_documented():
-    text = (ROOT / "docs" / "running.md").read_text()
+    text = (ROOT / "docs/reference/options.md").read_text()
     assert [name for name in typer.main.get_command(app).commands if f"`aite {name}" not in text] == []
-    text = (ROOT / "docs" / "formats.md").read_text()
+    text = (ROOT / "docs/reference/results.md").read_text()
     assert [path.name for path in ROOT.glob("reference/*.schema.json") if path.name not in text] == []
 
 
@@ -67,12 +72,18 @@ def anchors_of(page):
 
 
 def test_links_lead_somewhere_and_the_readme_leads_to_each_page():
-    for page in PAGES:
+    for page in (*PAGES, ROOT / "CHANGELOG.md"):
         for file, anchor in re.findall(r"(?:\]\(|<img src=\")(?!https:)([^)#\"]*)#?([^)\"]*)", page.read_text()):
             target = page.parent / file if file else page
             assert target.exists(), f"{page.name}: {file}"
             assert not anchor or anchor in anchors_of(target), f"{page.name}: {file}#{anchor}"
     assert [page.name for page in PAGES[1:] if f"({page.relative_to(ROOT)})" not in PAGES[0].read_text()] == []
+
+
+def test_the_index_leads_to_each_page_of_the_manual():
+    docs = ROOT / "docs"
+    index = (docs / "README.md").read_text()
+    assert [page.name for page in docs.glob("*/*.md") if f"({page.relative_to(docs)})" not in index] == []
 
 
 class QuietFiles(SimpleHTTPRequestHandler):
@@ -103,6 +114,8 @@ def test_the_tutorial_goes_as_it_says(project):
 
 
 def test_a_gitlab_token_is_named_that_needs_no_paid_tier():
-    rows = re.findall(r"(?m)^\| A (\w+) access token \|.*\| (.*) \|$", (ROOT / "docs" / "triage.md").read_text("utf-8"))
+    rows = re.findall(
+        r"(?m)^\| A (\w+) access token \|.*\| (.*) \|$", (ROOT / "docs/tools/triage.md").read_text("utf-8")
+    )
     assert "gitlab.com it needs Premium" in dict(rows)["project"]
     assert dict(rows)["personal"] == "On every tier"

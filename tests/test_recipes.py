@@ -11,7 +11,9 @@ import yaml
 from tests.helpers.project import ROOT
 from tests.tools.guard.conftest import Repository
 
-GITLAB, GITHUB = map(yaml.safe_load, re.findall(r"```yaml\n(.*?)```", (ROOT / "docs/ci.md").read_text(), re.DOTALL))
+GITLAB, GITHUB = map(
+    yaml.safe_load, re.findall(r"```yaml\n(.*?)```", (ROOT / "docs/guide/ci.md").read_text(), re.DOTALL)
+)
 COMMANDS = {
     "GitLab": [GITLAB[job]["script"][-1] for job in ("browser tests", "browser report", "guard")],
     "GitHub": [[step["run"] for step in job["steps"] if "run" in step][-1] for job in GITHUB["jobs"].values()],

@@ -278,7 +278,7 @@ def test_the_guide_and_a_question(studio):
         f"`{verb}" in guide
         for verb in re.findall(
             r"^\| `([a-z]\w+)",
-            (ROOT / "docs/language.md").read_text().partition("## Commands")[2].partition("## Checks")[0],
+            (ROOT / "docs/reference/language.md").read_text().partition("## Commands")[2].partition("## Checks")[0],
             re.MULTILINE,
         )
     )

@@ -14,7 +14,7 @@ from pytest_aite.language.expectations import altered, expected_texts
 from tests.helpers.project import AITE, ROOT
 from tests.report.test_outputs import drawn_in
 
-NAMED = re.findall(r"\| (.+?) \| `aite (mutate .+?)` \| (.+?) \|", (ROOT / "docs" / "mallbucks.md").read_text())
+NAMED = re.findall(r"\| (.+?) \| `aite (mutate .+?)` \| (.+?) \|", (ROOT / "fixtures/mallbucks/README.md").read_text())
 ADDOPTS = {"PYTEST_ADDOPTS": "-p pytest_aite.plugin --aite-timeout=2s"}
 
 
