@@ -24,7 +24,7 @@ def transcript(outcome, junit):
         failure = printed[test["id"].partition("::")[2]].find("failure")
         details = failure.text.splitlines() if failure is not None else []
         details += [f"warning: {warning}" for warning in test["warnings"]]
-        lines += [f"  {line}".rstrip() for line in details if not line.startswith(("  picture:", "  page:"))]
+        lines += [f"  {line}".rstrip() for line in details if not line.startswith(("  screenshot:", "  page:"))]
     return re.sub(r"(127\.0\.0\.1|\.test):\d+", r"\1:PORT", "\n".join(lines) + "\n")
 
 

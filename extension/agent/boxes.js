@@ -1,4 +1,4 @@
-// Tells where elements are drawn, so that the runner can outline them in a picture. Nothing is put into the page.
+// Tells where elements are drawn, so that the runner can outline them in a screenshot. Nothing is put into the page.
 
 /** @typedef {[number, number, number, number]} Box Left, top, right and bottom. */
 

@@ -1,4 +1,4 @@
-// Keeps secrets out of pictures and texts. An animation changes how an element is drawn, and not the DOM.
+// Keeps secrets out of screenshots and texts. An animation changes how an element is drawn, and not the DOM.
 
 const MASKED = {
   filter: "contrast(0)",

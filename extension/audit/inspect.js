@@ -201,7 +201,7 @@ async function runAxe({ only, off }) {
   };
 }
 
-/** Brings an element into view for a picture. @param {number} id */
+/** Brings an element into view for a screenshot. @param {number} id */
 function boxInView(id) {
   const element = elementOf(id);
   if (!element || isPageRoot(element)) return null;

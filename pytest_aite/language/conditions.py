@@ -109,13 +109,13 @@ CONDITIONS = (
     ),
     form_of(
         "healthy",
-        "The audit rules, or the one named, find no fault with the page. It is judged once, when the page is idle.",
+        "The audit rules, or the one named, find no fault with the page. It is checked once, when the page is idle.",
         one_of("healthy"),
         then=(may_have("rule", kinds.RULE),),
     ),
     form_of(
         "variable",
-        "A variable's value, judged at once.",
+        "A variable's value, checked at once.",
         ValueSlot(kinds.TEXT, needs_variable=True),
         KeySlot({**STRING_TESTS, "schema": kinds.SCHEMA}),
     ),

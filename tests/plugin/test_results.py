@@ -37,7 +37,7 @@ pay.aite:8: failed in step "Check the total"
   wanted:  "Total: $1"
   found:   "Total: $1,234.50"
   page:    {project.site}/shop.html
-  picture: results/{outcome.run["id"]}/{failed["picture"]}
+  screenshot: results/{outcome.run["id"]}/{failed["picture"]}
 """
     assert shown in outcome.output
     assert "FAILED pay.aite::Pay - [ui] mismatch: the text of" in outcome.output

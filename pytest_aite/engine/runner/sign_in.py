@@ -67,7 +67,7 @@ def has_expired(commands: CommandRunner, session: UserSession, line: Line, failu
 
 @contextlib.contextmanager
 def signing_in(commands: CommandRunner, session: UserSession, head: Statement) -> Iterator[PlannedStep]:
-    """Gives the step to play. Its variables are its own."""
+    """Gives the step to run. Its variables are its own."""
     session.has_signed_in = True
     lines, pool = login_lines(commands, session), commands.options.worker.pool
     with commands.aside(session), commands.variables.kept():

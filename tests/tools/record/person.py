@@ -20,16 +20,16 @@ from pytest_aite.tools.record.session import RecordOptions, recording
 
 
 class Person:
-    def __init__(self, commands, recorder, store):
-        self.commands, self.recorder, self.store = commands, recorder, store
-        self.context = commands.session.context
+    def __init__(self, runner, recorder, store):
+        self.runner, self.recorder, self.store = runner, recorder, store
+        self.context = runner.session.context
         self.page = self.context.page
 
     def run(self, work):
         async def bounded():
             return await asyncio.wait_for(work() if callable(work) else work, 60)
 
-        return self.commands.options.worker.pool.run(bounded())
+        return self.runner.options.worker.pool.run(bounded())
 
     def until(self, condition):
         deadline = time.monotonic() + 30
@@ -42,8 +42,8 @@ class Person:
             time.sleep(0.02)
 
     def point_at(self, target):
-        call = self.commands.blank_context().for_another(NO_COMMAND, 30)
-        locator = Locator.of(parse_target(target), self.commands.variables.read)
+        call = self.runner.blank_context().for_another(NO_COMMAND, 30)
+        locator = Locator.of(parse_target(target), self.runner.variables.read)
 
         async def find():
             self.context.visit(self.page)

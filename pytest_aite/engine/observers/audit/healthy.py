@@ -1,4 +1,4 @@
-"""The condition `healthy`. It is judged once, since a fault that fades away was a fault all the same."""
+"""The condition `healthy`. It is checked once, since a fault that fades away was a fault all the same."""
 
 from __future__ import annotations
 
