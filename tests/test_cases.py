@@ -71,7 +71,9 @@ def test_every_command_and_condition_is_shown_passing_and_failing():
         form.name for form in CONDITIONS + WAIT_CONDITIONS
     ]
     marks_that_cannot_fail = {("together", True), ("end", True), ("film", True)}
-    assert {(name, fails) for name in names for fails in (True, False)} - shown == marks_that_cannot_fail
+    assert {(name, fails) for name in names for fails in (True, False)} - shown == marks_that_cannot_fail, (
+        "each needs a line in tests/cases that passes (False), and one that ends in `# fails` (True)"
+    )
 
 
 def test_every_reason_is_produced():

@@ -7,8 +7,9 @@ from http.server import SimpleHTTPRequestHandler
 import pytest
 import typer.main
 
-from fixtures.server import serving
+from fixtures.server import Handler, serving
 from pytest_aite.cli import app
+from pytest_aite.language.parser import parse
 from reference.generate import generated
 from tests.helpers.project import AITE, PYTEST, ROOT
 
@@ -111,6 +112,52 @@ def test_the_tutorial_goes_as_it_says(project):
             elif kind != "sh":
                 project.write(block.split()[1], block)
     assert ran == text.count("\n$ ")
+
+
+class Admin(Handler):
+    """What the guide to signing in uses of Django's admin."""
+
+    FORM = (
+        "<form method=post><label>Username: <input name=username></label>"
+        '<label>Password: <input name=password type=password></label><input type=submit value="Log in"></form>'
+    )
+
+    def do_GET(self):
+        if self.path.startswith("/admin/login/"):
+            self.reply(200, self.FORM, {"Content-Type": "text/html"})
+        elif "session=1" in self.headers.get("Cookie", ""):
+            heading = "Site administration" if self.path == "/admin/" else "Select user to change"
+            page = f"<div id=user-tools>Welcome, <strong>admin</strong></div><h1>{heading}</h1>"
+            self.reply(200, page, {"Content-Type": "text/html"})
+        else:
+            self.reply(302, "", {"Location": f"/admin/login/?next={self.path}"})
+
+    def do_POST(self):
+        if self.rfile.read(int(self.headers["Content-Length"])) == b"username=admin&password=green-tea-9":
+            self.reply(302, "", {"Location": "/admin/", "Set-Cookie": "session=1; Path=/; Max-Age=600"})
+        else:
+            self.do_GET()
+
+
+@pytest.mark.slow
+def test_the_guide_to_signing_in_goes_as_it_says(project):
+    right, wrong = ({"ADMIN_PASSWORD": one} for one in ("green-tea-9", "black-tea-9"))
+    with serving(handler=Admin) as url:
+        text = (ROOT / "docs/guide/signing-in.md").read_text().replace("http://127.0.0.1:8000", url)
+        for name, block in re.findall(r"`(\S+\.(?:aite|json))`[^`]*\n```\w+\n(.*?)```", text, re.DOTALL):
+            project.write(name, block)
+        refused = project.pytest("scripts/admin.aite", base_url=False, env=wrong)
+        assert (refused.code, "the password may be wrong" in refused.output) == (1, True), refused.output
+        # The last run has no need of the password, since the profile is signed in.
+        for script, env in (("admin", right), ("users", right), ("users", wrong)):
+            outcome = project.pytest(f"scripts/{script}.aite", base_url=False, env=env)
+            assert (outcome.code, len(outcome.tests)) == (0, 1), outcome.output
+
+
+def test_the_tests_that_need_an_app_can_be_parsed():
+    blocks = [one for page in PAGES for one in re.findall(r'```text\n(test ".*?)```', page.read_text(), re.DOTALL)]
+    assert blocks
+    assert all(parse(block.encode()).tests for block in blocks)
 
 
 def test_a_gitlab_token_is_named_that_needs_no_paid_tier():

@@ -1,9 +1,11 @@
 """What no linter knows of, and a newer Python would let pass."""
 
 import ast
+import pkgutil
 import re
 from collections import Counter
 
+import mycdp
 import pytest
 
 from pytest_aite.engine.commands.dispatch import load_handlers
@@ -41,9 +43,10 @@ def test_no_two_classes_have_one_name():
 
 
 def test_only_the_chromium_driver_names_its_events_and_errors():
-    named = re.compile(
-        r"\bERR_[A-Z]|\b(Audits|Browser|Fetch|Input|Inspector|Log|Network|Page|Runtime|Target)\.[a-z]+[A-Z]"
-    )
+    domains = [module.name.strip("_").replace("_", "") for module in pkgutil.iter_modules(mycdp.__path__)]
+    named = re.compile(rf"""\bERR_[A-Z]|(?<=["'`])(?=[A-Z])(?i:{"|".join(domains)})\.[a-z][A-Za-z]+(?=["'`])""")
+    planted = ('"Page.navigate"', "'DOM.setFileInputFiles'", "`Emulation.setTimezoneOverride`", "ERR_ABORTED")
+    assert all(map(named.search, planted))
     others = (path for path in SOURCES if "chromium" not in path.relative_to(ROOT).parts)
     assert [f"{path.name}: {found[0]}" for path in others for found in named.finditer(path.read_text("utf-8"))] == []
 

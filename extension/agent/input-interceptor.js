@@ -164,7 +164,7 @@ function guardEdit(event) {
 }
 
 /** @param {Event} event */
-function guard(event) {
+function intercept(event) {
   if (isOpen || !event.isTrusted) return;
   const isModifier = event instanceof KeyboardEvent && MODIFIER_KEYS.has(event.key);
   if (event.type === "pointerdown") guardPress(/** @type {PointerEvent} */ (event));
@@ -200,6 +200,6 @@ function disarm() {
 /** Adding a listener twice does nothing, and `document.open()` removes them all. */
 function interceptInput() {
   for (const type of ["pointerdown", ...PRESS_FOLLOWERS, "dragstart", "keydown", "keyup", "beforeinput", "input"]) {
-    addEventListener(type, guard, { capture: true });
+    addEventListener(type, intercept, { capture: true });
   }
 }

@@ -37,6 +37,9 @@ class Dialog:
         return names.get(self.kind, f"a {self.kind}") + (f' "{" ".join(self.message.split())}"' if self.message else "")
 
 
+HUNG = "the page does not answer: a script may be keeping it busy"
+
+
 class PageOwner(Protocol):
     """What a page needs of its context."""
 
@@ -109,7 +112,7 @@ class Page:
                 if or_until():
                     return None
                 if (left := deadline - time.monotonic()) <= 0:
-                    raise NoAnswer("the page does not answer: a script may be keeping it busy")
+                    raise NoAnswer(HUNG)
                 either: list[asyncio.Future[Any]] = [task, self._owner.changes.next()]
                 await asyncio.wait(either, timeout=left, return_when=asyncio.FIRST_COMPLETED)
             return task.result()

@@ -20,7 +20,7 @@ from pytest_aite.diagnosis.relevance import (
     why_message_is_noise,
     why_request_is_noise,
 )
-from pytest_aite.diagnosis.sign_in_rule import sign_in_fault
+from pytest_aite.diagnosis.sign_in_rule import shows_sign_in_again, sign_in_fault
 from pytest_aite.language.grammar import Trait
 from pytest_aite.language.verbs import has_trait
 from pytest_aite.results import Reason
@@ -121,6 +121,8 @@ def _of_ui(evidence: Evidence, ladder: list[LayerStatus], aside: str) -> Diagnos
     if not evidence.page.tab:
         sound = "each request was answered" if evidence.requests else "no page was opened"
     blame, text = _ui_reading(symptom, "no related fault was seen" if aside else sound)
+    if blame is Blame.UNCLEAR and symptom.reason and shows_sign_in_again(evidence):
+        text = "the sign-in form was sent and came back, so the user name or the password may be wrong"
     status = LayerStatus(layer=Layer.UI, state=LayerState.SUSPECT, grounds=[text])
     if symptom.reason is None:
         status = LayerStatus(layer=Layer.UI, state=LayerState.NOT_CHECKED, applies=False, grounds=["no script was run"])
@@ -135,6 +137,8 @@ def _ui_reading(symptom: Symptom, sound: str) -> tuple[Blame, str]:
         return Blame.UNCLEAR, "no fault was seen in any layer"
     if symptom.reason is Reason.NO_ASSERTION:
         return Blame.SCRIPT, "the script has no check"
+    if symptom.was_refused and symptom.reason is Reason.PRE_STATE:
+        return Blame.SCRIPT, "the command was not run, because something that it needs is missing or unusable"
     if symptom.was_refused:
         return Blame.SCRIPT, "the script or its settings kept this command from doing its work"
     if symptom.reason is Reason.NOT_ALLOWED:

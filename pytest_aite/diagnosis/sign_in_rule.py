@@ -11,6 +11,7 @@ from pytest_aite.diagnosis.relevance import is_write
 from pytest_aite.language.grammar import Trait
 from pytest_aite.language.verbs import has_trait
 from pytest_aite.results.diagnosis import Blame, Layer, LayerState
+from pytest_aite.results.records import RequestRecord
 from pytest_aite.support.url_purposes import is_sign_in, is_sign_out, named, names_a_way_back
 from pytest_aite.support.urls import parts_of
 
@@ -23,8 +24,7 @@ def sign_in_fault(evidence: Evidence) -> Iterator[LayerFinding]:
     is_called_so = is_sign_in(page.url)
     if not (page.asks_for_password or is_called_so) or _means_to_be_there(evidence.symptom):
         return
-    documents = (one for one in evidence.requests if one.is_top_document and one.tab == page.tab)
-    asked = next((one for one in documents if one.began >= times.last_action), None)
+    asked = _document_asked_for(evidence)
     # An app may show its sign-in page without loading a document.
     origin = asked.first_url if asked else times.action_url
     first, last = parts_of(origin), parts_of(page.url)
@@ -41,6 +41,18 @@ def sign_in_fault(evidence: Evidence) -> Iterator[LayerFinding]:
     # A section's first page may have a password field for another purpose.
     is_sure = is_called_so or names_a_way_back(page.url) or first.path == "/" or not last.path.startswith(first.path)
     yield LayerFinding(Layer.HTTP, LayerState.FAILED if is_sure else LayerState.SUSPECT, text, Blame.DATA, asked)
+
+
+def shows_sign_in_again(evidence: Evidence) -> bool:
+    """Whether the response to a sign-in form was that form. It is no fault, since a test may expect the refusal."""
+    asked, page = _document_asked_for(evidence), evidence.page
+    is_sent = asked is not None and is_write(asked) and is_sign_in(asked.first_url)
+    return is_sent and page.asks_for_password and is_sign_in(page.url) and not _means_to_be_there(evidence.symptom)
+
+
+def _document_asked_for(evidence: Evidence) -> RequestRecord | None:
+    documents = (one for one in evidence.requests if one.is_top_document and one.tab == evidence.page.tab)
+    return next((one for one in documents if one.began >= evidence.times.last_action), None)
 
 
 def _means_to_be_there(symptom: Symptom) -> bool:

@@ -1,14 +1,17 @@
-"""Starts a browser with its driver."""
+"""Finds a browser, and starts it with its driver."""
 
 from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
 from pytest_aite.browser.process import LaunchOptions
+from pytest_aite.drivers.chromium.finding import find_chrome
 from pytest_aite.drivers.chromium.process import ChromeProcess, NoProcess
 
 if TYPE_CHECKING:
     from pytest_aite.browser.driver import BrowserDriver
+
+__all__ = ["find_chrome", "start_browser"]
 
 
 def start_browser(launch: LaunchOptions) -> BrowserDriver:

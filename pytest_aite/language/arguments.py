@@ -214,6 +214,8 @@ def _explain(verb: Verb, tokens: list[Token], miss: _NoFit, keyword: Span) -> Li
     for token in tokens[: miss.position + 1]:
         found = None if token.key or token.quoted else _LOOKS_LIKE_PAIR.match(token.raw)
         hint = found and did_you_mean(f"{found[1]}:", [f"{key}:" for key in verb.keys.values()])
+        if found and found[1] == "nth":
+            hint = "write index:, which counts from 1"
         if found and (hint or token is tokens[miss.position]):
             message = f"{verb.name} knows no key {quote(found[1] + ':')}"
             return LineError(Code.BAD_ARGUMENT, message, token.span, hint or usage)

@@ -111,11 +111,13 @@ class Trait(Flag):
     SENDS_REQUEST = auto()
     """It is an action that can do without a browser."""
     NEEDS_NO_PAGE = auto()
+    """No browser is opened for it."""
     RUNS_COMMANDS = auto()
     """It may use and change the page through commands of its own."""
     SWITCHES_TAB = auto()
+    """Later commands may run in another tab."""
     ACTIVATES = auto()
-    """It sets off whatever its target's text says, so authoring judges that text."""
+    """It triggers what its target's text says, or with FILLS what its value says, so authoring checks that text."""
     FILLS = auto()
     """It gives a field its value. Several such lines may stand in any order."""
     TYPES = auto()
@@ -125,6 +127,7 @@ class Trait(Flag):
     HAS_NO_RECEIPT = auto()
     """The agent does not confirm that its input has landed."""
     NEGATES = auto()
+    """It passes when its condition does not hold."""
 
 
 COMMON_OPTIONS = (KeySlot({"timeout": kinds.DURATION}, required=False), KeySlot({"on": kinds.PROFILE}, required=False))

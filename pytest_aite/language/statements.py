@@ -24,6 +24,11 @@ _HABITS = {
     "dblclick": "doubleClick",
     "tap": "click",
 }
+_DONE_OTHERWISE = {
+    "clear": 'type "" into the field, as in type label:"Name" ""',
+    "focus": "type and click move the focus, and so does press Tab",
+    "screenshot": "one is taken after each step, so end the step here",
+}
 
 
 def parse_statement(text: str, line: int, comments_above: tuple[str, ...] = ()) -> Statement | str | None:
@@ -78,7 +83,7 @@ def _key_named(verb: Verb, word: str, position: int) -> str | None:
 def _unknown(token: Token) -> LineError:
     word = token.raw.partition('"')[0].rstrip(":")
     habit = _HABITS.get(word.lower())
-    hint = f'did you mean "{habit}"?' if habit else did_you_mean(word, VERBS)
+    hint = f'did you mean "{habit}"?' if habit else _DONE_OTHERWISE.get(word.lower()) or did_you_mean(word, VERBS)
     if verb := find_verb(word):
         hint = f'write "{verb.name}" and then a space'
     fallback = "a line starts with a command such as click, type or verify; a comment starts with #"

@@ -22,13 +22,13 @@ from pytest_aite.language.plan import plan
 from pytest_aite.language.tree import Script
 from pytest_aite.plugin.failures import AiteFailure, AppFailed, CouldNotJudge, ScriptFailed
 from pytest_aite.plugin.outcome import result_of
-from pytest_aite.plugin.pause import prompt
 from pytest_aite.plugin.state import run_of
 from pytest_aite.report.terminal import headline, render_failure, repairs_of, warnings_of
 from pytest_aite.results import CommandResult, Reason, Status, StepResult, TestResult
 from pytest_aite.results.diagnosis import Blame
 from pytest_aite.support.system.host import relative_path
 from pytest_aite.support.text import did_you_mean
+from pytest_aite.tools.inspect.prompt import prompt
 
 _OF_THE_SCRIPT = (Reason.PRE_STATE, Reason.NO_ASSERTION)
 _NOT_THE_APPS_FAULT = (Reason.INTERNAL, Reason.CONNECTION_LOST)

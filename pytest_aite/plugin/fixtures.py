@@ -36,7 +36,7 @@ def aite_base_url(request: pytest.FixtureRequest, aite_config: AiteConfig) -> st
 @pytest.fixture
 def aite_chrome(pytestconfig: pytest.Config, aite_config: AiteConfig) -> str:
     """The path of Chrome's executable."""
-    from pytest_aite.drivers.chromium.finding import find_chrome
+    from pytest_aite.drivers.launcher import find_chrome
 
     return find_chrome(pytestconfig.getoption("aite_chrome"), aite_config.chrome, "--aite-chrome")
 

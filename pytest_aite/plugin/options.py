@@ -12,8 +12,6 @@ from typing import TYPE_CHECKING
 
 import pytest
 
-from pytest_aite.support.system.host import relative_path
-
 if TYPE_CHECKING:
     from pytest_aite.results import Options
 
@@ -80,6 +78,8 @@ def id_of(config: pytest.Config, path: Path, nodeid: str) -> str:
     """What names a test in the project's root."""
     if (root := root_of(config)) == config.rootpath:
         return nodeid
+    from pytest_aite.support.system.host import relative_path
+
     return f"{relative_path(path, root)}::{nodeid.partition('::')[2]}"
 
 

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
+from pytest_aite.repair.objections import OWN_MARKS, Purpose, why_doubtful, why_never
 from pytest_aite.repair.scoring import (
     DRIFTED,
     MARGIN,
@@ -17,7 +18,6 @@ from pytest_aite.repair.scoring import (
     score,
     shared_attributes,
 )
-from pytest_aite.repair.vetoes import OWN_MARKS, Purpose, why_doubtful, why_never
 from pytest_aite.repair.words import essence
 from pytest_aite.results.fingerprints import Descriptor, Fingerprint
 

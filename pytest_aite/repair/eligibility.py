@@ -7,8 +7,8 @@ import re
 from pytest_aite.language.grammar import Family, Trait
 from pytest_aite.language.tree import Statement, Target
 from pytest_aite.language.verbs import VERBS, has_trait
+from pytest_aite.repair.objections import Purpose
 from pytest_aite.repair.scoring import parts_of
-from pytest_aite.repair.vetoes import Purpose
 
 WHOLE_NAME_KEYS = ("name", "text", "text-i")
 _MARKUP_KEYS = {"testid", "css", "xpath"}

@@ -280,6 +280,22 @@ def test_a_redirect_to_sign_in(asked, shown, has_password, facts, layer):
     assert verdict(document=document, page=page, target="Username") == "ui"
 
 
+@pytest.mark.parametrize(
+    ("method", "path", "has_password", "is_said"),
+    [
+        ("POST", "/admin/login/", True, True),
+        ("GET", "/admin/login/", True, False),
+        ("POST", "/admin/login/", False, False),
+        ("POST", "/account", True, False),
+    ],
+)
+def test_a_sign_in_form_that_comes_back_points_to_the_password(method, path, has_password, is_said):
+    page = replace(PAGE, url=SITE + path, asks_for_password=has_password)
+    seen = evidence(document=request(path, kind="Document", method=method), page=page, target="heading Users")
+    found = diagnose(seen, ProbeResults(MACHINE))
+    assert (found.likely, found.blame, "password may be wrong" in found.summary) == ("ui", "unclear", is_said)
+
+
 def test_probes_place_a_request_that_was_never_sent():
     stuck, timed_out = pending(sends=0), "ERR_TIMED_OUT"
     assert verdict(stuck) == "unknown"

@@ -24,7 +24,7 @@ def kill(chrome, is_renderer):
 
 
 async def drop_bridge(chrome):
-    chrome.carrier.bridge._current.transport.abort()
+    chrome.loader.bridge._current.transport.abort()
 
 
 def pytest_aite_step_finished(item, step):

@@ -40,6 +40,8 @@ def test_an_error_shows_the_place_the_line_and_a_suggestion():
         ("test\n", "E001", 1, "no name"),
         ('test "T"\nstep "TODO name me"\n', "E001", 2, "still named"),
         (HEAD + 'fill label:"a" "b"', "E002", 3, '"type"'),
+        (HEAD + 'clear label:"a"', "E002", 3, 'type label:"Name" ""'),
+        (HEAD + "click role:button nth:0", "E003", 3, "index:, which counts from 1"),
         (HEAD + "click", "E003", 3, "needs a target"),
         (HEAD + 'click "Save"', "E003", 3, 'as in text:"…"'),
         (HEAD + 'type label="Name" "Mia"', "E003", 3, "write label: with a colon"),

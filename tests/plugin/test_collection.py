@@ -261,7 +261,7 @@ def test_a_project_with_no_scripts_imports_and_starts_nothing(project):
 
         def test_plain():
             watched = ("pytest_aite.", "pydantic", "mycdp", "websockets")
-            light = ("", ".fixtures", ".hooks", ".options", ".plain_imports", ".state")
+            light = ("", ".fixtures", ".hooks", ".options", ".plain_imports", ".stash_keys", ".state")
             loaded = {name for name in sys.modules if name.startswith(watched)}
             assert loaded == {f"pytest_aite.plugin{part}" for part in light}
             assert threading.active_count() == 1

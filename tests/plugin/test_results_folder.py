@@ -1,6 +1,5 @@
 """Old runs are pruned, and a folder that cannot be written is said to be so."""
 
-import os
 import sys
 
 import pytest
@@ -32,7 +31,7 @@ def test_keep_runs_prunes_old_runs_and_nothing_else(project, workers):
     project.write("aite.config.json", '{"keep_runs": 3}')
     held = folders.hold(results / running)
     second = project.pytest(*workers).run["id"]
-    os.close(held)
+    held.close()
     assert {path.name for path in results.iterdir()} == before - {killed, old} | {first, second, "latest"}
     assert all((results / name).exists() for name in theirs)
 

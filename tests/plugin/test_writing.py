@@ -95,19 +95,20 @@ def test_a_snapshot_of_a_slow_and_changing_page_is_whole_and_sweeps_one_at_a_tim
     )
     program = """if True:
         from pytest_aite.cli import app
+        from pytest_aite.drivers.chromium import world
         from pytest_aite.engine.locators import sharing
 
-        sweep, sweeping = sharing.hand_over_closed_roots, []
+        sweep, sweeping = world.hand_over_closed_roots, []
 
-        async def told(agent):
+        async def told(*arguments):
             print("# sweeps:", len(sweeping) + 1)
-            sweeping.append(agent)
+            sweeping.append(arguments)
             try:
-                return await sweep(agent)
+                return await sweep(*arguments)
             finally:
                 sweeping.pop()
 
-        sharing.hand_over_closed_roots, sharing._READING_MS = told, 0
+        world.hand_over_closed_roots, sharing._READING_MS = told, 0
         app()
     """
     outcome = project.execute([sys.executable, "-c", program, "snapshot", "file:busy.html", "--chrome", SHELL])

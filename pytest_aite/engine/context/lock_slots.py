@@ -14,7 +14,7 @@ from pytest_aite.repair.buffer import LockBuffer
 from pytest_aite.repair.eligibility import omitted_fields, purpose_of
 from pytest_aite.repair.keys import uses_in
 from pytest_aite.repair.locks import Entries, LockError
-from pytest_aite.repair.vetoes import Purpose
+from pytest_aite.repair.objections import Purpose
 from pytest_aite.results import Reason
 from pytest_aite.results.fingerprints import Entry
 from pytest_aite.support.secrets import Secrets

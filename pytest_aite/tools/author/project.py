@@ -20,7 +20,7 @@ from pytest_aite.config import (
     find_root,
     load_config,
 )
-from pytest_aite.drivers.chromium.finding import find_chrome
+from pytest_aite.drivers.launcher import find_chrome
 from pytest_aite.language.errors import ScriptError
 from pytest_aite.support.errors import UserError
 from pytest_aite.support.system import posix

@@ -11,7 +11,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pytest_aite.browser.errors import BrowserError
 from pytest_aite.browser.process import LaunchOptions
 from pytest_aite.config import chrome_arguments
-from pytest_aite.drivers.chromium.finding import find_chrome
+from pytest_aite.drivers.launcher import find_chrome
 from pytest_aite.engine.context.artifacts import folder_name
 from pytest_aite.engine.context.options import RunOptions
 from pytest_aite.results import Reason, Status, TestResult, Video

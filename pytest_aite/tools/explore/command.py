@@ -19,7 +19,7 @@ from pytest_aite.audit.catalogue import Catalogue, RuleError
 from pytest_aite.browser.errors import LaunchError
 from pytest_aite.browser.process import LaunchOptions
 from pytest_aite.config import ConfigError, checked_base_url, chrome_arguments, find_root, load_config
-from pytest_aite.drivers.chromium.finding import find_chrome
+from pytest_aite.drivers.launcher import find_chrome
 from pytest_aite.engine.standalone import standalone_browser
 from pytest_aite.language.errors import ScriptError
 from pytest_aite.report.store import point_latest_at

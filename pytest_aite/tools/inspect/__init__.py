@@ -1,1 +1,1 @@
-"""`aite snapshot` and `aite diagnose`."""
+"""Ways to look at a page: `aite snapshot`, `aite diagnose` and the prompt of `--aite-pause`."""

@@ -12,7 +12,7 @@ from urllib.parse import quote
 from pytest_aite.browser.errors import LaunchError
 from pytest_aite.browser.process import LaunchOptions, external_launch
 from pytest_aite.config import ConfigError, checked_base_url, chrome_arguments, find_root, load_config
-from pytest_aite.drivers.chromium.finding import find_chrome
+from pytest_aite.drivers.launcher import find_chrome
 from pytest_aite.engine.commands.runner import CommandRunner
 from pytest_aite.engine.context.failure import Failure
 from pytest_aite.engine.context.observer import observer_of
@@ -39,12 +39,7 @@ def snapshot_lines(url: str | None, base_url: str | None, viewport: str | None, 
         if failed.reason not in (None, Reason.TIMEOUT):
             raise UserError(printable(f"{failed.reason}: {failed.message}"))
         try:
-            return [
-                printable(line)
-                for line in read_snapshot(
-                    commands,
-                )
-            ]
+            return [printable(line) for line in read_snapshot(commands)]
         except Failure as failure:
             raise UserError(printable(f"{failure.reason}: {redact_urls(failure.message)}")) from None
 

@@ -17,7 +17,7 @@ from pytest_aite.browser.process import LaunchOptions
 from pytest_aite.browser.profiles import STATE_FILE, ProfileLock, read_state, update_state, user_of
 from pytest_aite.config import ConfigError, checked_base_url, chrome_arguments, find_root, load_config
 from pytest_aite.drivers.chromium.arguments import command_line, prepare_profile
-from pytest_aite.drivers.chromium.finding import find_chrome
+from pytest_aite.drivers.launcher import find_chrome
 from pytest_aite.support.errors import UserError
 from pytest_aite.support.system import posix
 from pytest_aite.support.system.host import has_display, relative_path

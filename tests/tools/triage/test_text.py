@@ -131,7 +131,7 @@ def test_a_credential_that_is_written_in_a_script_stays_there(source):
         ('type role:textbox ""', "Clear the text field."),
         ("press Enter", "Press ‹Enter› in the focused field."),
         ("goto /gone status:404", "Open ‹/gone›, with the status ‹404›."),
-        ("dialog dismiss text~:Sure", "In the browser's dialog, press Cancel, if its text contains ‹Sure›."),
+        ("dialog dismiss text~:Sure", "In the browser's dialog, click Cancel, if its text contains ‹Sure›."),
         ("capture testid:sum as:before", "Note the text of the element with the test id ‹sum›, as ‹before›."),
         (
             "verify css:b number:at-least equals:2",
@@ -155,6 +155,7 @@ def test_every_form_of_every_command_has_words():
     commands = [one for step in steps for one in step.commands if one.form != "broken"]
     assert {one.keyword for one in commands if not has_words(one)} == {"caption", "film"}
     assert all(re.fullmatch(r"[A-Z][^{}]*\.", in_words(one, lambda _: "x")) for one in filter(has_words, commands))
+    hint = "use each command, in each of its forms, in a script in tests/cases"
     forms = {form.name for verb in VERBS.values() if verb.is_command for form in verb.forms}
-    assert {one.form for one in commands} == forms
-    assert {one.keyword for one in commands} == {name for name, verb in VERBS.items() if verb.is_command}
+    assert {one.form for one in commands} == forms, hint
+    assert {one.keyword for one in commands} == {name for name, verb in VERBS.items() if verb.is_command}, hint

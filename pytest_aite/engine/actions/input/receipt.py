@@ -55,7 +55,7 @@ class InputReceipt:
         except (DialogOpen, PageClosed):
             self.is_cut_short = True
         except ProtocolError:
-            # Chrome says so of input whose page went away as it was handled. The guard knows if it landed.
+            # Chrome says so of input whose page went away as it was handled. The interceptor knows if it landed.
             pass
 
     async def account_for(self, sent: int) -> None:

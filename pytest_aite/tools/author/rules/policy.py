@@ -14,7 +14,7 @@ from pytest_aite.language.linker import fragment_path
 from pytest_aite.language.plan import QUARANTINE
 from pytest_aite.language.sessions import SESSION_CHECK
 from pytest_aite.language.tree import Statement
-from pytest_aite.language.verbs import has_trait, verbs_with
+from pytest_aite.language.verbs import has_trait
 from pytest_aite.support.hosts import Hosts
 from pytest_aite.support.urls import host_of, is_loopback
 from pytest_aite.tools.author.brief import Brief
@@ -23,7 +23,6 @@ from pytest_aite.tools.author.errors import PolicyViolation
 from pytest_aite.tools.author.wording import says
 from pytest_aite.tools.guard.meanings import UNKNOWN, Meaning, VariableScope
 
-_PRESSING = verbs_with(Trait.ACTIVATES)
 _OWN_WORDS = ("name", "name~", "text", "text~", "text-i", "text~i", "testid", "css", "xpath", "has")
 
 
@@ -105,11 +104,12 @@ def _words_of(meaning: Meaning) -> str:
     values = [value for key, value in meaning.rest if not key]
     if meaning.keyword in ("goto", "request"):
         return " ".join(value for value in values if UNKNOWN not in value)
-    if meaning.keyword not in _PRESSING:
+    if not has_trait(meaning.keyword, Trait.ACTIVATES):
         return ""
-    targets = meaning.targets if meaning.keyword in ("click", "doubleClick") else ()
-    own = [value for target in targets for key, value in target[0] if key in _OWN_WORDS and UNKNOWN not in value]
-    return " ".join([*own, *(values if meaning.keyword == "select" else [])])
+    if has_trait(meaning.keyword, Trait.FILLS):
+        return " ".join(values)
+    pairs = (pair for target in meaning.targets for pair in target[0])
+    return " ".join(value for key, value in pairs if key in _OWN_WORDS and UNKNOWN not in value)
 
 
 def _judge_address(brief: Brief, said: str, address: str) -> None:

@@ -44,16 +44,7 @@ def _converse(runner: TestRunner, file: str, paths: Paths) -> None:
         if text.lower() in ("help", "?"):
             print(_HELP)
         elif text.lower() == "snapshot":
-            print(
-                "\n".join(
-                    map(
-                        printable,
-                        snapshot_or_reason(
-                            runner.commands,
-                        ),
-                    )
-                )
-            )
+            print("\n".join(map(printable, snapshot_or_reason(runner.commands))))
         elif text:
             print("\n".join(_try(runner.commands, text, file, paths)))
 
