@@ -5,21 +5,19 @@ from __future__ import annotations
 import contextlib
 import threading
 import time
-from collections import defaultdict
 from collections.abc import Generator
 from dataclasses import replace
 
 import pytest
 
 from pytest_aite.engine.context.options import RunOptions
-from pytest_aite.language.cases import cases_of
-from pytest_aite.language.parser import parse_leniently
 from pytest_aite.plugin.options import root_of
 from pytest_aite.plugin.outcome import BLANK_RESULT
 from pytest_aite.plugin.state import run_of
 from pytest_aite.support.errors import UserError
 from pytest_aite.support.system import posix
 from pytest_aite.support.system.file_locks import holding
+from pytest_aite.tools.triage.duplicate_names import refusal_of_duplicates
 from pytest_aite.tools.triage.schedule_options import OVERLAP, ScheduleOptions
 
 
@@ -84,32 +82,17 @@ class _ScheduleMode:
         items[:] = [item for item in items if "aite" in getattr(item, "fixturenames", ())]
         config.hook.pytest_deselected(items=others)
         # Before any are deselected, since another scheduled run may select those.
-        places: defaultdict[str, list[str]] = defaultdict(list)
-        for item in items:
-            places[item.stash[BLANK_RESULT]().name if BLANK_RESULT in item.stash else item.name].append(item.nodeid)
-        for name, file in self._namesakes_of_earlier_runs(items):
-            places[name].append(file)
-        if twins := [" and ".join(ids) for ids in places.values() if len(ids) > 1]:
+        tests = [item.stash[BLANK_RESULT]() for item in items if BLANK_RESULT in item.stash]
+        named = [
+            (one.stash[BLANK_RESULT]().name if BLANK_RESULT in one.stash else one.name, one.nodeid) for one in items
+        ]
+        if refusal := refusal_of_duplicates(self._orders, named, tests):
             items.clear()
-            raise pytest.UsageError(
-                f"a test's issue is found by its name, so each needs its own: {'; '.join(twins[:10])}"
-            )
+            raise pytest.UsageError(refusal)
         return (yield)
 
-    def _namesakes_of_earlier_runs(self, items: list[pytest.Item]) -> list[tuple[str, str]]:
-        """Those in scripts that another scheduled run runs, and this one does not collect."""
-        state, root = self._orders.read_state(), self._orders.root
-        tests = [item.stash[BLANK_RESULT]() for item in items if BLANK_RESULT in item.stash]
-        names, files = {test.name for test in tests}, {test.file for test in tests}
-        others = [file for file in state.scripts if file not in files and (root / file).is_file()]
-        scripts = (parse_leniently((root / file).read_bytes(), file) for file in others)
-        cases = ((case.name, script.file) for script, faults in scripts if not faults for case in cases_of(script))
-        if not (twins := [(name, file) for name, file in cases if name in names]):
-            self._orders.write_state(state.model_copy(update={"scripts": sorted({*others, *files})}))
-        return twins
-
     def pytest_runtest_setup(self, item: pytest.Item) -> None:
-        """After pytest has judged `skip`, and before any fixture is set up."""
+        """After pytest has evaluated `skip`, and before any fixture is set up."""
         self._stop = self._stop or self._orders.reason_to_stop()
         if self._stop:
             pytest.skip(self._stop)
