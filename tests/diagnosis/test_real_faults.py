@@ -331,7 +331,7 @@ def test_no_credential_and_no_successful_body_is_stored(project):
     assert "db is down" in failed["body"]
     assert set(failed["headers"]) == {"content-length", "content-type", "date", "server"}
     written = [*(outcome.results / "latest").glob("*.*"), project.folder / "junit.xml"]
-    assert len(written) == 3
+    assert {path.name for path in written} == {"run.json", "report.html", ".prunable", "junit.xml"}
     for text in (outcome.output, *(path.read_text() for path in written)):
         assert "of-mine" not in text
 

@@ -80,7 +80,9 @@ def _open(commands: CommandRunner, url: str | None) -> Outcome:
         if outcome.failure and outcome.failure.is_of_script:
             raise UserError(printable(outcome.result.message or ""))
         if outcome.result.reason is Reason.PRE_STATE:
-            raise UserError(f"{printable(url or '')} is no file and no URL: begin it with http://, or give --base-url")
+            raise UserError(
+                f"{printable(url or '')} is not a file and not a URL: begin it with http://, or give --base-url"
+            )
         if outcome.failure:
             break
     return outcome

@@ -6,7 +6,7 @@ import sys
 
 import jsonschema
 import pytest
-from mycdp import dom, page, runtime, target
+from mycdp import page, runtime, target
 from PIL import Image
 
 from tests.helpers.display import display
@@ -125,11 +125,9 @@ def test_each_kind_of_input_is_recorded_once_as_what_it_did(project):
 
         person.send(page.set_intercept_file_chooser_dialog(True))
         person.click("text:Attach")
-        chooser = person.until(lambda: person.page.chooser)[1]
+        chooser = person.until(lambda: person.page.file_chooser)
         person.point_at("text:Attach")
-        person.send(
-            dom.set_file_input_files([str(letter)], backend_node_id=dom.BackendNodeId(chooser["backendNodeId"]))
-        )
+        person.run(lambda: chooser.file_input.set_files([str(letter)]))
         person.wrote("letter.txt")
     assert person.commands == [
         'type role:textbox name:"Name" "Mia \\"\\${x}\\""',
