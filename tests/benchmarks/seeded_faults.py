@@ -37,11 +37,16 @@ def catcher_of(fault, copy):
     return re.search(r"(?m)^(?:FAILED|ERROR) (\S+)", done.stdout)[1] if done.returncode else None
 
 
+def _left_out(folder, names):
+    at_the_top = ("node_modules", "results") if Path(folder) == ROOT else ()
+    return [name for name in names if name.startswith(".") or name in at_the_top]
+
+
 def main(parts):
     has_survivor = False
     with tempfile.TemporaryDirectory() as folder:
         copy = Path(folder, "project")
-        shutil.copytree(ROOT, copy, ignore=shutil.ignore_patterns(".*", "node_modules", "results"))
+        shutil.copytree(ROOT, copy, ignore=_left_out)
         for name, fault in FAULTS.items():
             if not parts or any(part in name for part in parts):
                 catcher = catcher_of(fault, copy)

@@ -26,7 +26,7 @@ LOOPBACK_ONLY = "--host-resolver-rules=MAP * ~NOTFOUND , EXCLUDE 127.0.0.1"
 METHOD = """\
 Each figure is our time over pytest-playwright's, from the start of pytest to its end. The two run in turns on the
 same browser, each from an environment of its own. One pair warms the caches and writes our locks, and the figure is
-the median of the {pairs} pairs after it. We take pictures only in the second suite, one after each of a test's 8
+the median of the {pairs} pairs after it. We take screenshots only in the second suite, one after each of a test's 8
 steps, where it runs with --tracing on. The apps' time is the sum of three runs, one for each app."""
 
 
@@ -101,7 +101,7 @@ def suites_in(folder, apps, servers):
         [twins(url, "benchmarks/form/form.aite", "failures", "benchmarks/form/test_form.py")],
     )
     yield (
-        "form suite, pictures",
+        "form suite, screenshots",
         [twins(url, "benchmarks/form/form.aite", "all", "benchmarks/form/test_form.py", "--tracing=on")],
     )
     if not apps.is_dir():
