@@ -29,6 +29,7 @@ JWT = "eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiIxIn0.c2ln"
         ("/a;jsessionid=A1", "/a;jsessionid=[hidden]"),
         ("https://mia:pw@shop.test/", "https://[hidden]@shop.test/"),
         (f"/reset/{JWT}", "/reset/[hidden]"),
+        (f"/a#{JWT}", "/a#[hidden]"),
         ("https://shop.test/reset/MQ/cx9k2a-0f1e2d3c/", "https://shop.test/reset/MQ/[hidden]/"),
         ("GET /d/9f86d081884c7d659a2feaa0c55ad015?page=2.", "GET /d/[hidden]?page=2."),
         ("at /s/qXbTzRwKpLmNvYcHdJfG.", "at /s/[hidden]."),
