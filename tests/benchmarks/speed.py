@@ -129,7 +129,7 @@ def main():
             (folder / "bin" / "chromium").unlink(missing_ok=True)
             (folder / "bin" / "chromium").symlink_to(shutil.which(browser) or sys.exit(f"there is no {browser}"))
             for title in (title for title in suites if options.only in title):
-                print(f"{browser:<26}{title:<26}{compare(suites[title], folder, options.pairs)}", flush=True)
+                print(f"{browser:<26}{title:<28}{compare(suites[title], folder, options.pairs)}", flush=True)
 
 
 if __name__ == "__main__":
