@@ -21,17 +21,17 @@ _FORBIDDING = re.compile(r"(\b(not|never|without|avoid)|n['’]t)( [\w\"'“”]
 def destructive_actions_in(text: str) -> set[str]:
     """Also in an identifier such as `deleteAll` or `btn_pay`."""
     words = re.sub(r"[\W_]+", " ", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text))
-    return {deed for deed, verbs in _VERBS.items() if re.search(rf"\b({verbs})\b", words, re.IGNORECASE)}
+    return {action for action, verbs in _VERBS.items() if re.search(rf"\b({verbs})\b", words, re.IGNORECASE)}
 
 
 def deeds_asked_for(journey: str) -> set[str]:
-    """A journey that says "do not delete it" does not name that deed."""
+    """A journey that says "do not delete it" does not name that action."""
     asked = _FORBIDDING.sub("", journey)
     return destructive_actions_in(asked) | {
-        deed for deed, words in _OTHER_WORDS.items() if re.search(words, asked, re.IGNORECASE)
+        action for action, words in _OTHER_WORDS.items() if re.search(words, asked, re.IGNORECASE)
     }
 
 
 def objection_to(words: str, allowed: Collection[str]) -> str | None:
-    deed = min(destructive_actions_in(words) - set(allowed), default=None)
-    return deed and f'this would {deed} something ("{words[:80]}"), and the journey does not name that'
+    action = min(destructive_actions_in(words) - set(allowed), default=None)
+    return action and f'this would {action} something ("{words[:80]}"), and the journey does not name that'

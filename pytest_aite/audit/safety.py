@@ -47,7 +47,7 @@ def _spaced(text: str) -> str:
 
 def _named(text: str, table: dict[str, str]) -> set[str]:
     words = _spaced(text)
-    return {deed for deed, pattern in table.items() if re.search(rf"(?<!\w)({pattern})(?!\w)", words)}
+    return {action for action, pattern in table.items() if re.search(rf"(?<!\w)({pattern})(?!\w)", words)}
 
 
 def destructive_actions_of_text(text: str) -> set[str]:
@@ -64,16 +64,16 @@ def destructive_actions_of_url(url: str) -> set[str]:
         for piece in (*unquote(f"{parts.path}/{parts.fragment}").split("/"), *asked)
     ]
     return {
-        deed
-        for deed, verbs in _IN_ADDRESS.items()
+        action
+        for action, verbs in _IN_ADDRESS.items()
         if any(re.fullmatch(rf"({verbs})( \w+){{0,2}}|\w+ ({verbs})", piece) for piece in pieces)
     }
 
 
-def deeds_of_request(method: str, url: str, body: str = "") -> set[str]:
-    deeds = destructive_actions_of_url(url)
+def destructive_actions_of_request(method: str, url: str, body: str = "") -> set[str]:
+    actions = destructive_actions_of_url(url)
     if is_reading(method, url, body):
-        return deeds
+        return actions
     path = unquote(parts_of(url).path)
     fields = [
         *parse_qsl(body),
@@ -86,8 +86,8 @@ def deeds_of_request(method: str, url: str, body: str = "") -> set[str]:
         asked += [*re.findall(r"^\s*(?:\w+\s*:\s*)?(\w+)", mutation[1]), *re.findall(r"\b(\w+)\s*\(", mutation[1])]
     # A path's earlier parts tell where it is, and its last word what it does.
     last = next((one for one in reversed(path.split("/")) if not re.fullmatch(r"new|create|[\da-f-]*", one)), "")
-    deeds |= destructive_actions_of_text(" ".join([last, *asked])) | _named(last, _OF_WRITES)
-    return deeds | ({"delete"} if method == "DELETE" else set())
+    actions |= destructive_actions_of_text(" ".join([last, *asked])) | _named(last, _OF_WRITES)
+    return actions | ({"delete"} if method == "DELETE" else set())
 
 
 def destructive_actions_of_control(control: Control, snapshot: PageSnapshot) -> set[str]:
@@ -95,28 +95,28 @@ def destructive_actions_of_control(control: Control, snapshot: PageSnapshot) -> 
         return set()
     is_plain_link = control.url is not None and not control.leads_nowhere
     words = f"{control.name} {control.text} {control.hints}"
-    deeds = destructive_actions_of_text(words if control.group else _OPENS_A_FORM.sub("", words))
+    actions = destructive_actions_of_text(words if control.group else _OPENS_A_FORM.sub("", words))
     if is_plain_link:
-        deeds |= destructive_actions_of_url(control.url or "") | ({"delete"} if control.text in _CROSSES else set())
+        actions |= destructive_actions_of_url(control.url or "") | ({"delete"} if control.text in _CROSSES else set())
     elif control.is_checked is None:
-        deeds |= _named(control.name, {"pay": "check ?out"})
+        actions |= _named(control.name, {"pay": "check ?out"})
     if control.is_submit:
-        deeds |= destructive_actions_of_url(control.form_action or snapshot.url) | _named(
+        actions |= destructive_actions_of_url(control.form_action or snapshot.url) | _named(
             control.name, {"send": "^(e?mail|reply)"}
         )
     if control.role == "button" and not purposes.is_closer(control):
         asks = (
             f"{one.name} {one.limits.get('autocomplete', '')}" for one in purposes.fields_in(snapshot, control.group)
         )
-        deeds |= {"pay" for words in asks if _CARD_FIELD.search(_spaced(words))}
+        actions |= {"pay" for words in asks if _CARD_FIELD.search(_spaced(words))}
     # "Yes" means what its dialog or its page asks.
     if control.role == "button" and not purposes.is_closer(control) and control.name.lower() != "no":
         dialog = next((one for one in snapshot.dialogs if one.id == control.dialog), None)
         is_bare = _ASSENT.match(control.name)
         if dialog and (is_bare or not purposes.fields_in(snapshot, control.group)):
-            deeds |= destructive_actions_of_text(dialog.text if is_bare or "?" in dialog.text else dialog.name)
+            actions |= destructive_actions_of_text(dialog.text if is_bare or "?" in dialog.text else dialog.name)
         elif is_bare:
-            deeds |= destructive_actions_of_text(
+            actions |= destructive_actions_of_text(
                 " ".join([snapshot.heading, *(one.text for one in snapshot.lines if "?" in one.text)])
             )
-    return deeds
+    return actions

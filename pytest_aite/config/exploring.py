@@ -8,7 +8,7 @@ from pydantic import Field
 
 from pytest_aite.config.apps import Patterns, Section
 
-Deed = Literal["delete", "pay", "send", "sign-out"]
+DestructiveAction = Literal["delete", "pay", "send", "sign-out"]
 VariableName = Annotated[str, Field(pattern=r"^[A-Za-z_]\w*$")]
 
 
@@ -29,7 +29,7 @@ class Budgets(Section):
 
 
 class Explore(Budgets):
-    allow: list[Deed] = []
+    allow: list[DestructiveAction] = []
     """What controls may do and still be pressed. All but `sign-out` also need `--submit`."""
     avoid: Patterns = []
     """Words of controls and parts of URLs that are left alone."""

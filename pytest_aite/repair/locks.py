@@ -18,7 +18,6 @@ from pytest_aite.support.system.file_locks import FileLock
 from pytest_aite.support.text import encoding_of, refuse_half_characters
 from pytest_aite.support.versioned import StoredFileError, parse_record
 
-VERSION = 1
 MAX_LOCK_BYTES = 50 * 1024 * 1024
 
 

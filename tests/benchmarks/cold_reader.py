@@ -1,6 +1,6 @@
 """Builds the kit for a cold-reader test: nine reports from real runs, with a sheet and an answer key.
 
-python -m tests.benchmarks.cold_reader FOLDER [--pictures]
+python -m tests.benchmarks.cold_reader FOLDER [--screenshots]
 """
 
 import argparse
@@ -116,9 +116,9 @@ if __name__ == "__main__":
     keep_chrome_on_loopback()
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--pictures", action="store_true", help="Also save each report's first screen.")
+    parser.add_argument("--screenshots", action="store_true", help="Also save each report's first screen.")
     arguments = parser.parse_args()
     for name, (case, diagnosis) in build(arguments.folder).items():
         print(f"{name}: {case.answer:<11} | {diagnosis['blame']:<7} {diagnosis['likely']:<7} {diagnosis['summary']}")
-        if arguments.pictures:
+        if arguments.screenshots:
             screenshot_of(arguments.folder / name / "report.html", arguments.folder / f"{name}.png")

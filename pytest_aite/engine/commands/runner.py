@@ -97,7 +97,7 @@ class CommandRunner:
 
     @contextlib.contextmanager
     def aside(self, session: UserSession) -> Iterator[None]:
-        """For lines that are not the test's own. They run in this session, and see the fragments that are under way."""
+        """For lines that are not the test's own. They run as the given user, and see the fragments that are running."""
         before = self._kept_depth, self.default_profile, self._is_aside
         self._kept_depth, self.default_profile, self._is_aside = len(self.variables.timeouts), session.name, True
         try:

@@ -35,5 +35,5 @@ def pytest_configure(config: pytest.Config) -> None:
             )
 
     run.adjust, run.on_failure = adjust, keep_page
-    run.observers.append(lambda options, result: Veto(lambda text: objection_to(text, terms.deeds)))
+    run.observers.append(lambda options, result: Veto(lambda text: objection_to(text, terms.allowed_actions)))
     run.unsaved = {file: text.encode() for file, text in terms.unsaved.items()}

@@ -34,5 +34,5 @@ class Brief:
         return "\n".join([self.journey, *(one.text for one in self.documents if one.kind == REQUIREMENTS)])
 
     @functools.cached_property
-    def deeds(self) -> set[str]:
+    def allowed_actions(self) -> set[str]:
         return deeds_asked_for(self.journey)

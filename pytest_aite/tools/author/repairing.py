@@ -49,7 +49,7 @@ class ScriptRepair:
         self._before = CandidateScript.of(brief, brief.journey, request.script)
         brief.known = frozenset(move.meaning for move in self._before.moves())
         # A fragment's own text does not say all that its test does.
-        brief.deeds |= destructive_actions_in(
+        brief.allowed_actions |= destructive_actions_in(
             "\n".join(move.quote.text for move in self._before.moves() if move.role is Role.ACTION)
         )
         self._text = brief.journey

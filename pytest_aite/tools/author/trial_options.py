@@ -8,7 +8,7 @@ from pydantic import BaseModel
 
 
 class TrialOptions(BaseModel):
-    deeds: set[str]
+    allowed_actions: set[str]
     """The destructive ones that the journey names."""
     unsaved: dict[str, str]
     """Texts that stand in for files."""

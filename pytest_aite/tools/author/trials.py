@@ -40,7 +40,7 @@ class Trials:
         results = self.conversation.folder / "runs" / f"{Path(brief.file).name.partition('.')[0]}-{self.count}"
         with tempfile.TemporaryDirectory(prefix="aite-") as scratch:
             terms = TrialOptions(
-                deeds=brief.deeds,
+                allowed_actions=brief.allowed_actions,
                 unsaved={} if unsaved is None else {brief.file: unsaved},
                 writes_lock=unsaved is None,
                 page_file=Path(scratch, "page.txt"),

@@ -7,7 +7,11 @@ from dataclasses import dataclass
 from urllib.parse import quote, unquote
 
 from pytest_aite.audit.facts import Control, PageSnapshot
-from pytest_aite.audit.safety import deeds_of_request, destructive_actions_of_control, destructive_actions_of_text
+from pytest_aite.audit.safety import (
+    destructive_actions_of_control,
+    destructive_actions_of_request,
+    destructive_actions_of_text,
+)
 from pytest_aite.config import AiteConfig
 from pytest_aite.support.hosts import Hosts
 from pytest_aite.support.url_purposes import is_sign_in
@@ -68,12 +72,12 @@ class ExploreScope:
 
     def objection_to_request(self, method: str, url: str, body: str = "") -> str | None:
         is_start = (method, url) == ("GET", self.start.partition("#")[0])
-        return None if is_start else self._objection(deeds_of_request(method, url, body), unquote(url))
+        return None if is_start else self._objection(destructive_actions_of_request(method, url, body), unquote(url))
 
-    def _objection(self, deeds: set[str], words: str) -> str | None:
+    def _objection(self, actions: set[str], words: str) -> str | None:
         if any(avoided.casefold() in words.casefold() for avoided in self.config.explore.avoid):
             return "the config says to avoid it"
-        if deed := min(deeds.difference(self.config.explore.allow), default=None):
-            return f"it may {_DOINGS[deed]}"
+        if action := min(actions.difference(self.config.explore.allow), default=None):
+            return f"it may {_DOINGS[action]}"
         # A plain link can delete too.
-        return NEEDS_SUBMIT if deeds - {"sign-out"} and not self.submits else None
+        return NEEDS_SUBMIT if actions - {"sign-out"} and not self.submits else None

@@ -20,15 +20,15 @@ _SCREENSHOT_SIZE = (1024, 1024)
 class ToolResponse:
     text: str
     is_error: bool = False
-    pictures: list[bytes] = field(default_factory=list)
+    screenshots: list[bytes] = field(default_factory=list)
     """As JPEG."""
 
     def add_screenshot(self, file: Path) -> None:
-        if len(self.pictures) < MAX_SCREENSHOTS:
+        if len(self.screenshots) < MAX_SCREENSHOTS:
             with contextlib.suppress(OSError), Image.open(file) as picture, io.BytesIO() as out:
                 picture.thumbnail(_SCREENSHOT_SIZE)
                 picture.convert("RGB").save(out, "JPEG", quality=70)
-                self.pictures.append(out.getvalue())
+                self.screenshots.append(out.getvalue())
 
 
 def capped(text: str, most: int = MAX_TEXT) -> str:

@@ -34,8 +34,10 @@ async def _result_of(work: Awaitable[ToolResponse]) -> CallToolResult:
         reply = await work
     except (BrowserError, ConfigError, Failure, ScriptError, UserError, OSError, ValueError) as error:
         reply = ToolResponse(capped(str(error)), is_error=True)
-    pictures = (ImageContent(data=base64.b64encode(one).decode(), mime_type="image/jpeg") for one in reply.pictures)
-    return CallToolResult(content=[TextContent(text=reply.text), *pictures], is_error=reply.is_error)
+    screenshots = (
+        ImageContent(data=base64.b64encode(one).decode(), mime_type="image/jpeg") for one in reply.screenshots
+    )
+    return CallToolResult(content=[TextContent(text=reply.text), *screenshots], is_error=reply.is_error)
 
 
 class Tools:

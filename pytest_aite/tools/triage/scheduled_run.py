@@ -130,8 +130,8 @@ class ScheduledRun:
                 except (UserError, OSError) as error:
                     unfiled[str(error)] = unfiled.get(str(error), 0) + 1
                 else:
-                    deed = "opened" if issue.is_new else "commented on"
-                    self.say(" ".join([f"{failed.test.name}: {deed} {issue.url}", *issue.remarks]))
+                    done = "opened" if issue.is_new else "commented on"
+                    self.say(" ".join([f"{failed.test.name}: {done} {issue.url}", *issue.remarks]))
         for cause, count in unfiled.items():
             self.say(f"{count} {'failure is' if count == 1 else 'failures are'} not filed: {cause}")
         if unfiled:

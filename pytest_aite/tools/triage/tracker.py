@@ -114,8 +114,8 @@ class Tracker:
         self._retry_after = reply.headers.get("Retry-After", "")
 
     @contextlib.contextmanager
-    def _asking(self, deed: str) -> Iterator[None]:
-        opening = f"could not {deed} in {self.project}: {self._config.url}"
+    def _asking(self, task: str) -> Iterator[None]:
+        opening = f"could not {task} in {self.project}: {self._config.url}"
         try:
             yield
         except gitlab.GitlabError as error:

@@ -45,8 +45,8 @@ def summary_of(verdict: Verdict) -> str:
     if verdict.state == "failed":
         return f"The verdict is saved, but {verdict.error}"
     if issue := verdict.issue:
-        deed = f"Opened issue #{issue.iid}" if issue.is_new else f"Commented on the open issue #{issue.iid}"
-        return " ".join([f"{deed} in {issue.project}.", *issue.remarks])
+        done = f"Opened issue #{issue.iid}" if issue.is_new else f"Commented on the open issue #{issue.iid}"
+        return " ".join([f"{done} in {issue.project}.", *issue.remarks])
     if verdict.repair_file:
         return f"Wrote {verdict.repair_file} in the run's folder."
     passes = sum(rerun.passed for rerun in verdict.reruns)

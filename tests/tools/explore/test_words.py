@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from pytest_aite.audit.amounts import amounts_in
 from pytest_aite.audit.languages import other_language
-from pytest_aite.audit.safety import deeds_of_request
+from pytest_aite.audit.safety import destructive_actions_of_request
 from pytest_aite.tools.explore.families import family_of
 from pytest_aite.tools.explore.scope import usual_prefix
 
@@ -14,7 +14,7 @@ ENGLISH = "We are a small shop, and the tea that you buy from us is picked by ha
 
 
 @pytest.mark.parametrize(
-    ("method", "path", "body", "deed"),
+    ("method", "path", "body", "action"),
     [
         ("GET", "/items/7/delete/", "", "delete"),
         ("GET", "/index.php?action=remove_user&id=7", "", "delete"),
@@ -40,8 +40,8 @@ ENGLISH = "We are a small shop, and the tea that you buy from us is picked by ha
         ("POST", "/graphql", '{"query": "query { deletedUsers }"}', None),
     ],
 )
-def test_a_request_tells_what_it_would_do(method, path, body, deed):
-    assert deeds_of_request(method, f"http://shop.test{path}", body) == {deed} - {None}
+def test_a_request_tells_what_it_would_do(method, path, body, action):
+    assert destructive_actions_of_request(method, f"http://shop.test{path}", body) == {action} - {None}
 
 
 @pytest.mark.parametrize(

@@ -96,7 +96,7 @@ def judge_moves(candidate: CandidateScript) -> None:
             is_inside = (brief.root / path).resolve().is_relative_to(brief.root.resolve())
             is_named = (is_inside and says(brief.journey, PurePosixPath(path).name)) or _names(brief.journey, path)
             _require_leave(brief, "upload", path, said, is_named)
-        if objection := objection_to(_words_of(meaning), brief.deeds):
+        if objection := objection_to(_words_of(meaning), brief.allowed_actions):
             raise PolicyViolation(f"{said} {objection}", "Is that wanted? Then say so in the journey.")
 
 
