@@ -10,13 +10,12 @@ from pytest_aite.browser.agent.client import Agent
 from pytest_aite.browser.agent.messages import AgentEvent
 from pytest_aite.browser.agent_types import AgentOptions, Watch
 from pytest_aite.browser.driver import BrowserDriver, ContextDriver, ContextOptions, PageOpened, Size
-from pytest_aite.browser.errors import BrowserError, ConnectionLost, NoAnswer, PageClosed
+from pytest_aite.browser.errors import BrowserError, ConnectionLost, PageClosed
 from pytest_aite.browser.loop import ChangeSignal
 from pytest_aite.browser.page import Dialog, Page
 from pytest_aite.browser.scope import TestScope
 from pytest_aite.support.urls import origin_of
 
-_HUNG_SECONDS = 2.0
 _DIALOG_SECONDS = 5.0
 _MAX_STRAY_DIALOGS = 5
 
@@ -101,15 +100,8 @@ class Context:
             await self.driver.clear_storage(origin_of(url))
 
     async def is_page_hung(self) -> bool:
-        """Whether a script keeps the current page from answering. One that is being left is not asked."""
         with contextlib.suppress(BrowserError):
-            page = self.page
-            page.raise_if_blocked()
-            try:
-                asked = page.driver.flush_events()
-                await page.unless_blocked(asked, _HUNG_SECONDS, lambda: page.frames.main.pending_url is not None)
-            except NoAnswer:
-                return True
+            return await self.page.is_hung()
         return False
 
     async def stop_scripts(self) -> None:

@@ -14,7 +14,15 @@ from pytest_aite.browser.agent.client import Agent
 from pytest_aite.browser.agent.messages import FROM_AGENT, AgentEvent, Joined
 from pytest_aite.browser.agent_types import AgentOptions, Watch
 from pytest_aite.browser.driver import AgentReady, ContextOptions, FileChooserOpened, FrameDriver, PageDriver
-from pytest_aite.browser.errors import ConnectionLost, Crashed, DialogOpen, NoAnswer, PageClosed, ProtocolError
+from pytest_aite.browser.errors import (
+    BrowserError,
+    ConnectionLost,
+    Crashed,
+    DialogOpen,
+    NoAnswer,
+    PageClosed,
+    ProtocolError,
+)
 from pytest_aite.browser.frames import Document, Frames
 from pytest_aite.browser.input import Mouse
 from pytest_aite.browser.loop import ChangeSignal
@@ -22,6 +30,7 @@ from pytest_aite.browser.network.routes import RequestHeld
 from pytest_aite.browser.storage_state import Cookie
 
 T = TypeVar("T")
+_HUNG_SECONDS = 2.0
 _ONLY_COUNTING = AgentOptions(interceptsInput=False, isAttached=False, watch=None, scene=None)
 
 
@@ -118,6 +127,15 @@ class Page:
             return task.result()
         finally:
             task.cancel()
+
+    async def is_hung(self) -> bool:
+        """Whether a script keeps it from answering. One that is being left is not asked."""
+        try:
+            self.raise_if_blocked()
+            await self.unless_blocked(self.driver.flush_events(), _HUNG_SECONDS, lambda: self.frames.main.pending_url)
+        except BrowserError as error:
+            return isinstance(error, NoAnswer)
+        return False
 
     async def keep_cookie(self, url: str, line: str) -> None:
         """From a Set-Cookie header. One that the browser refuses is dropped."""

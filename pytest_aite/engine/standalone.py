@@ -7,7 +7,6 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from pytest_aite.browser.page import HUNG
 from pytest_aite.browser.pool import Pool
 from pytest_aite.browser.process import LaunchOptions
 from pytest_aite.config import AiteConfig
@@ -22,7 +21,7 @@ from pytest_aite.engine.runner.runner import TestRunner
 from pytest_aite.language.inline import step_of
 from pytest_aite.language.printer import string_literal
 from pytest_aite.language.sessions import SESSION_CHECK
-from pytest_aite.results import CommandResult, Reason, TestResult
+from pytest_aite.results import CommandResult, TestResult
 from pytest_aite.support.redaction import fit_to_show
 
 SETTLE = "wait network-idle timeout:3s"
@@ -91,14 +90,7 @@ def read_snapshot(commands: CommandRunner, *, with_texts: bool = False) -> list[
     from pytest_aite.engine.locators.snapshot import snapshot
 
     worker = commands.options.worker
-    try:
-        lines = worker.pool.run(snapshot(commands.blank_context(), with_texts=with_texts))
-    except Failure as failure:
-        # A page may hang before its agent has answered once, and then seems only to be loading.
-        context = commands.session.context
-        if failure.reason is Reason.NAVIGATION and context and worker.pool.run(context.is_page_hung()):
-            raise Failure(Reason.TIMEOUT, HUNG) from None
-        raise
+    lines = worker.pool.run(snapshot(commands.blank_context(), with_texts=with_texts))
     return [fit_to_show(line, worker.secrets) for line in lines]
 
 

@@ -68,6 +68,8 @@ def test_a_snapshot_shortens_a_long_list_and_goes_on_after_it(project):
     [
         ("alert('Hello')", 'dialog: an alert "Hello" is open'),
         pytest.param("onload = () => setTimeout(() => { for (;;); })", "keeping it busy", marks=pytest.mark.slow),
+        # It hangs before the agent can answer once.
+        pytest.param("for (;;);", "keeping it busy", marks=pytest.mark.slow),
     ],
 )
 def test_a_snapshot_fails_for_a_page_that_cannot_be_read(project, script, said):

@@ -6,7 +6,7 @@ import time
 from enum import Enum, auto
 
 from pytest_aite.browser.agent.client import Agent
-from pytest_aite.browser.page import Page
+from pytest_aite.browser.page import HUNG, Page
 from pytest_aite.engine.context.command_context import CommandContext
 from pytest_aite.engine.context.failure import Failure, RetryLater
 from pytest_aite.results import Reason
@@ -65,10 +65,17 @@ def top_agent(page: Page) -> Agent:
     agent = page.frames.main.agent
     if agent and agent.is_linked:
         return agent
-    is_blank = page.url == "about:blank"
-    raise RetryLater(
-        Reason.NAVIGATION, _STATES["blank"] if is_blank else f"{page.url} has not become a page that can be read"
-    )
+    if page.url == "about:blank":
+        raise RetryLater(Reason.NAVIGATION, _STATES["blank"])
+    message = f"{page.url} has not become a page that can be read"
+
+    async def explain() -> Failure:
+        # A page may hang before its agent has answered once, and then seems only to be loading.
+        if await page.is_hung():
+            return Failure(Reason.TIMEOUT, HUNG, is_page_hung=True)
+        return Failure(Reason.NAVIGATION, message)
+
+    raise RetryLater(Reason.NAVIGATION, message, explain=explain)
 
 
 def require_ready(state: str) -> None:
