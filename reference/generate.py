@@ -8,6 +8,7 @@ from pathlib import Path
 
 from pytest_aite.audit.catalogue import BUILT_IN
 from pytest_aite.browser.profiles import ProfileState
+from pytest_aite.browser.stored_sign_in import StoredSignIn
 from pytest_aite.checks.registry import AllowList
 from pytest_aite.config import AiteConfig
 from pytest_aite.language.conditions import CONDITIONS, WAIT_CONDITIONS
@@ -44,6 +45,7 @@ def generated() -> dict[Path, str]:
         "findings": Exploration.model_json_schema(),
         "explore-progress": Progress.model_json_schema(),
         "demo-manifest": Manifest.model_json_schema(),
+        "sign-in": StoredSignIn.model_json_schema(),
         "schedule-state": ScheduleState.model_json_schema(),
     }
     files = {

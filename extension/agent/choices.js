@@ -51,9 +51,31 @@ async function readSelection(choice) {
     const element = elementOf(choice.id) ?? successorOf(choice, "resume");
     if (!element || !isUsable(element)) return null;
     const field = fieldOf(element);
-    if (field instanceof HTMLSelectElement) return { chosen: [...field.selectedOptions].map(optionLabel), shown: null };
-    return { chosen: null, shown: shownByCombobox(controlOf(element)) };
+    if (field instanceof HTMLSelectElement)
+      return { chosen: [...field.selectedOptions].map(optionLabel), shown: null, tags: [] };
+    const widget = dropDownOf(element);
+    return { chosen: null, shown: shownByCombobox(widget), tags: tagsOf(widget) };
   });
+}
+
+/** @param {Element} element */
+function dropDownOf(element) {
+  const control = controlOf(element);
+  return isControl(control) ? control : (dropDownRound(control) ?? control);
+}
+
+/**
+ * Tells a native select that it is being opened, at which a page may fetch its options. A real click would open a
+ * list that the browser draws, and that holds up the page.
+ * @param {Choice} choice
+ */
+function openNative(choice) {
+  const element = stillChosen(choice);
+  const select = element && /** @type {HTMLElement} */ (fieldOf(element));
+  for (const type of ["pointerdown", "mousedown", "focus", "pointerup", "mouseup", "click"]) {
+    if (type === "focus") select?.focus({ preventScroll: true });
+    else select?.dispatchEvent(new PointerEvent(type, { bubbles: true, cancelable: true, composed: true }));
+  }
 }
 
 /**
@@ -66,8 +88,9 @@ function shownByCombobox(widget) {
     elementsBelow(box).some(
       (other) => is(other, "input, select, textarea") && !isWithin(other, widget) && isVisible(other),
     );
-  let box = widget;
-  for (let above = parentOf(box); above && !fieldValue(widget) && !isPageRoot(above); above = parentOf(above)) {
+  let box = drawnBoxOf(widget);
+  const isBare = box === widget && !fieldValue(widget);
+  for (let above = parentOf(box); above && isBare && !isPageRoot(above); above = parentOf(above)) {
     if (rectOf(above).height > most || holdsOtherField(above)) break;
     box = above;
   }
@@ -82,52 +105,16 @@ function shownByCombobox(widget) {
   );
 }
 
-/** The listboxes that were open before a combobox was. @type {WeakSet<Element>} */
-let earlierLists = new WeakSet();
-
-function visibleLists() {
-  return elementsBelow(document).filter(
-    (element) => /^(listbox|menu|tree)$/.test(roleOf(element)) && !is(element, "select") && isVisible(element),
-  );
-}
-
-/**
- * The open lists of a combobox: those that it names, else those that opened since it was first asked about.
- * @param {Element} widget
- */
-function listsOf(widget) {
-  if (roleOf(widget) === "listbox") return [widget];
-  const parts = [
-    widget,
-    ...elementsBelow(widget),
-    closest(parentOf(widget), (above) => roleOf(above) === "combobox") ?? widget,
-  ];
-  const named = parts.flatMap((part) => [...referredBy(part, "aria-controls"), ...referredBy(part, "aria-owns")]);
-  const holdsOptions = (/** @type {Element} */ list) =>
-    roleOf(list) === "listbox" || elementsBelow(list).some(isOption);
-  const own = [...named, ...parts.filter((part) => roleOf(part) === "listbox")].filter(
-    (list) => isVisible(list) && holdsOptions(list),
-  );
-  return own.length ? own : visibleLists().filter((list) => !earlierLists.has(list));
-}
-
-/** @param {Element} element */
-function isOption(element) {
-  return /^(option|treeitem|menuitem|menuitemradio|menuitemcheckbox)$/.test(ariaOf(element, "role") ?? "");
-}
-
 /**
  * @param {{choice: Choice, labels: string[], isFirst: boolean}} params
  */
 function readChoices({ choice, labels, isFirst }) {
   const element = elementOf(choice.id) ?? successorOf(choice, "resume");
   if (!element) return null;
-  const widget = controlOf(element);
-  if (isFirst) earlierLists = new WeakSet(visibleLists());
+  const widget = dropDownOf(element);
+  if (isFirst) noteWhatIsOpen();
   const lists = listsOf(widget);
-  const options = [...new Set(lists.flatMap((list) => elementsBelow(list)))].filter(
-    (inner) => isOption(inner) && isVisible(inner),
-  );
+  const options = [...new Set(lists.flatMap(optionsIn))];
   const wanted = labels.map((label) =>
     optionsLabelled(options, label, (option) => [textOf(option), tidy(nameOf(option))]),
   );
@@ -145,6 +132,7 @@ function readChoices({ choice, labels, isFirst }) {
   );
   return {
     // A list that is fading out is still drawn.
+    widget: idOf(widget),
     is_open: expanded === null ? lists.length > 0 : expanded === "true",
     is_expanded: expanded === "true",
     is_multiple: [widget, ...lists].some((list) => ariaOf(list, "aria-multiselectable") === "true"),
@@ -154,7 +142,7 @@ function readChoices({ choice, labels, isFirst }) {
     options: options.map((option) => ({
       id: idOf(option),
       label: textOf(option),
-      is_enabled: isEnabled(option),
+      is_enabled: isEnabled(option) && styleOf(option).cursor !== "not-allowed",
       tells_choice: (ariaOf(option, "aria-selected") ?? ariaOf(option, "aria-checked")) !== null,
       is_chosen: isChosen(option),
       wanted_as: wanted.flatMap((found, at) => (found.includes(option) ? [at] : [])),
@@ -184,6 +172,7 @@ async function scrollList({ id, toStart }) {
     const scrolls = (/** @type {Element} */ box) =>
       !lendsOverflowToViewport(box) &&
       /auto|scroll|hidden/.test(styleOf(box).overflowY) &&
+      box.clientHeight >= MIN_WHEEL_BOX &&
       box.scrollHeight > box.clientHeight + 1;
     const scroller = [list, ...elementsBelow(list)].find(scrolls) ?? closest(list, scrolls);
     const before = scroller?.scrollTop ?? 0;

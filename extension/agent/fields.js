@@ -32,7 +32,7 @@ function isEditable(element) {
 
 /**
  * @param {Element} element
- * @returns {"text" | "picked" | "editor" | "custom" | "select" | "file" | "combobox" | "listbox" | "other"}
+ * @returns {"text" | "picked" | "editor" | "custom" | "select" | "file" | "combobox" | "listbox" | "slider" | "other"}
  */
 function fieldKind(element) {
   const field = fieldOf(element);
@@ -43,7 +43,7 @@ function fieldKind(element) {
   if (isTextField(field)) return "text";
   if (isEditable(field)) return isEditingHost(field) ? "editor" : "text";
   const role = roleOf(field);
-  if (role === "combobox" || role === "listbox") return role;
+  if (role === "combobox" || role === "listbox" || role === "slider") return role;
   return /^(textbox|searchbox|spinbutton)$/.test(role) ? "custom" : "other";
 }
 

@@ -8,9 +8,11 @@
  * @property {Search | null} search What must still lead to the element.
  * @property {string | null} text What it must still say, where there is no search.
  * @property {boolean} isForKeys It is not going to be pressed.
+ * @property {Point | null} [at] The one point of it that will do, from its top left.
  */
 
 const SPREAD = [0.5, 0.25, 0.75, 0.08, 0.92];
+const FINE_SPREAD = Array.from({ length: 23 }, (_, at) => (at + 0.5) / 23);
 const MOVING_PROPERTIES =
   /^(transform|translate|scale|rotate|left|right|top|bottom|inset|margin|(max|min)?(width|height)|offsetD|grid|flex)/i;
 
@@ -50,7 +52,7 @@ function faceOf(element, { isForKeys }) {
  * @param {Element} element
  * @returns {Point[]}
  */
-function pointsIn(rect, element) {
+function pointsIn(rect, element, spread = SPREAD) {
   let [left, top] = [Math.max(rect.left, 0), Math.max(rect.top, 0)];
   let [right, bottom] = [Math.min(rect.right, innerWidth), Math.min(rect.bottom, innerHeight)];
   for (let above = containerOf(element); above; above = containerOf(above)) {
@@ -65,7 +67,7 @@ function pointsIn(rect, element) {
   // Mouse events are hit-tested at whole pixels. The edges find the strip that a cover leaves free.
   const along = (/** @type {number} */ from, /** @type {number} */ to) => [
     ...new Set(
-      [...SPREAD.map((part) => from + (to - from) * part), Math.min(from + 2, to), Math.max(to - 2, from)].map(
+      [...spread.map((part) => from + (to - from) * part), Math.min(from + 2, to), Math.max(to - 2, from)].map(
         Math.floor,
       ),
     ),
@@ -77,10 +79,46 @@ function pointsIn(rect, element) {
 function placeOf(element) {
   const surface = surfacesOf(element).find((candidate) => rectsOf(candidate).length) ?? element;
   const { x, y, width, height } = rectsOf(surface)[0] ?? new DOMRect();
-  // A button that pulses for ever stays where it is.
-  const pulses = surface.getAnimations().some(({ effect }) => effect?.getComputedTiming().endTime === Infinity);
-  const lengths = pulses ? [x + width / 2, y + height / 2] : [x, y, width, height];
-  return lengths.map((length) => Math.round(length * 10 + 0.25)).join();
+  return steadyPlaceOf(element) ?? [x, y, width, height].map((length) => Math.round(length * 10 + 0.25)).join();
+}
+
+/**
+ * A box of one pixel, where the point lies now.
+ * @param {Element} element
+ * @param {Point} at
+ */
+function rectAt(element, [x, y]) {
+  return new DOMRect(rectOf(element).left + x, rectOf(element).top + y, 1, 1);
+}
+
+/**
+ * The points to try, the best first. The later ones find a thin or curved shape in its box.
+ * @param {Element} element
+ * @param {Choice} choice
+ * @returns {Generator<Point[]>}
+ */
+function* pointsToTry(element, { at }) {
+  if (at) {
+    const spot = rectAt(element, at);
+    return yield pointsIn(spot, element).length ? [[spot.x, spot.y]] : [];
+  }
+  const steady = steadyPartOf(element);
+  if (steady) return yield pointsIn(steady, element);
+  yield surfacesOf(element).flatMap((surface) =>
+    rectsOf(surface)
+      .slice(0, 8)
+      .flatMap((rect) => pointsIn(rect, surface)),
+  );
+  const shapes = [element, ...elementsBelow(element).slice(0, 20)].filter((one) => one instanceof SVGGeometryElement);
+  yield shapes.filter(isRendered).flatMap((shape) =>
+    [...SPREAD, ...FINE_SPREAD].flatMap((part) => {
+      const own = shape.getTotalLength() ? shape.getPointAtLength(shape.getTotalLength() * part) : new DOMPoint();
+      const { x, y } = own.matrixTransform(shape.getScreenCTM() ?? undefined);
+      return pointsIn(new DOMRect(Math.round(x), Math.round(y), 1, 1), element).slice(0, 1);
+    }),
+  );
+  const isShaped = element instanceof SVGElement || styleOf(element).clipPath !== "none" || turnOf(element).b !== 0;
+  if (isShaped) yield pointsIn(rectOf(element), element, FINE_SPREAD);
 }
 
 /**
@@ -112,25 +150,29 @@ function hitPoints({ choice, wanted }) {
   if (!chosen) return null;
   const element = faceOf(chosen, choice);
   beginRest(element, choice);
-  const tried = surfacesOf(element).flatMap((surface) =>
-    rectsOf(surface)
-      .slice(0, 8)
-      .flatMap((rect) => pointsIn(rect, surface)),
-  );
+  trackMotion(element);
   /** @type {Point[][]} */
   const byQuality = [[], [], []];
-  for (const point of tried) {
-    byQuality[hitQuality(elementAt(point), element)].push(point);
-    if (byQuality[2].length >= wanted) break;
+  /** @type {Point | null} */
+  let inView = null;
+  for (const tried of pointsToTry(element, choice)) {
+    inView ??= tried[0] ?? null;
+    for (const point of tried) {
+      byQuality[hitQuality(elementAt(point), element)].push(point);
+      if (byQuality[2].length >= wanted) break;
+    }
+    if (byQuality[1].length || byQuality[2].length) break;
   }
   const points = byQuality[2].length ? byQuality[2] : byQuality[1];
-  const inView = tried[0] ?? null;
-  const { left, top, right, bottom } = element.getBoundingClientRect();
+  const { left, top, right, bottom, width, height } = element.getBoundingClientRect();
+  const size = [width, height].map(Math.round);
+  const isOutside = choice.at?.some((length, axis) => length >= [width, height][axis]);
+  const cover = points.length || !inView ? "" : coverAt(inView, element);
   return {
     points,
     origins: points,
     inView,
-    cover: points.length || !inView ? "" : coverAt(inView, element),
+    cover: isOutside ? `it is ${size.join("x")} pixels, so that point is outside it` : cover,
     place: placeOf(element),
     box: [left, top, right, bottom],
     pose: poseOf(element),
@@ -212,8 +254,13 @@ function isAnimated(element) {
     const { localTime, delay, endTime } = effect.getComputedTiming();
     const [played, left] = [Number(localTime) - Number(delay), Number(endTime) - Number(localTime)];
     // One that goes on for long is judged by whether it really moves the element.
-    if (played < -200 || endTime === Infinity || (played > 300 && left > 1500)) return false;
-    return effect.getKeyframes().some((keyframe) => Object.keys(keyframe).some((name) => MOVING_PROPERTIES.test(name)));
+    return played >= -200 && endTime !== Infinity && !(played > 300 && left > 1500);
   };
-  return closest(element, (above) => above.getAnimations().some(moves)) !== null;
+  return closest(element, (above) => above.getAnimations().some((one) => moves(one) && changesPlace(one))) !== null;
+}
+
+/** @param {Animation} animation */
+function changesPlace({ effect }) {
+  const keyframes = effect instanceof KeyframeEffect ? effect.getKeyframes() : [];
+  return keyframes.some((keyframe) => Object.keys(keyframe).some((name) => MOVING_PROPERTIES.test(name)));
 }

@@ -58,10 +58,17 @@ function rectOfArea(area, image) {
  */
 function surfacesOf(element) {
   const editor = editorOfKeyField(element);
+  if (is(element, "input[role=combobox]"))
+    return [...new Set([element, drawnBoxOf(element), ...widgetIfHidden(element)])];
   if (editor || !is(element, RESTYLED)) return editor ? [element, editor] : [element];
   const labels = labelsOf(element).filter(isVisible);
-  const widget = labels.length || !hasBox(element) || !isClippedAway(element) ? null : widgetRound(element);
-  return [element, ...labels, ...(widget && rectOf(widget).height <= MAX_KEY_FIELD_HEIGHT * 2 ? [widget] : [])];
+  return [element, ...labels, ...(labels.length || !hasBox(element) ? [] : widgetIfHidden(element))];
+}
+
+/** @param {Element} control */
+function widgetIfHidden(control) {
+  const widget = isClippedAway(control) ? widgetRound(control) : null;
+  return widget && rectOf(widget).height <= MAX_KEY_FIELD_HEIGHT * 2 ? [widget] : [];
 }
 
 /**
@@ -108,9 +115,43 @@ function isMereWrapper(element, control) {
 function isStandIn(hit, element) {
   if (labelsOf(element).some((label) => closest(hit, (above) => above === label || isControl(above)) === label))
     return true;
+  if (isOwnFileInput(hit, element)) return true;
   if (isControl(element)) return false;
+  if (isStretchedOver(hit, element) || hit === dropDownRound(element)) return true;
   const owner = closest(element, (above) => isControl(above) || above instanceof HTMLLabelElement);
   const hitOwner = closest(hit, (above) => isControl(above) || above instanceof HTMLLabelElement);
   if (owner instanceof HTMLLabelElement && hitOwner === owner.control) return true;
   return owner !== null && owner === hitOwner && !/^(listbox|radiogroup|combobox|textbox)$/.test(roleOf(owner));
+}
+
+/**
+ * A transparent file input that is laid over the button or the zone which is drawn for it.
+ * @param {Element} hit
+ * @param {Element} element
+ */
+function isOwnFileInput(hit, element) {
+  const holder = is(hit, "input[type=file i]") && isTransparent(hit) ? containerOf(hit) : null;
+  return holder !== null && !isPageRoot(holder) && isWithin(element, holder);
+}
+
+/**
+ * A card's link that is stretched over the whole card, by a box that it generates or as an empty one.
+ * @param {Element} hit
+ * @param {Element} element
+ */
+function isStretchedOver(hit, element) {
+  if (!/^(link|button)$/.test(roleOf(hit)) || closest(element, isControl)) return false;
+  const isStretched = (/** @type {CSSStyleDeclaration} */ style) =>
+    style.position === "absolute" && !hasOpaqueBackground(style) && parseFloat(style.width) > 0;
+  const generated = ["::before", "::after"].map((pseudo) => getComputedStyle(hit, pseudo));
+  const own = isStretched(styleOf(hit)) && !textOf(hit) && roleOf(hit) === "link" ? [styleOf(hit)] : [];
+  const isPositioned = (/** @type {Element} */ box) =>
+    styleOf(box).position !== "static" || holdsFixedBoxes(styleOf(box));
+  const card = closest(own.length ? parentOf(hit) : hit, isPositioned);
+  if (!card || isPageRoot(card) || is(card, "main") || !isWithin(element, card)) return false;
+  // A backdrop that closes a menu is as large as the window.
+  if (card.clientWidth > innerWidth * 0.9 && card.clientHeight > innerHeight * 0.9) return false;
+  const fillsCard = (/** @type {CSSStyleDeclaration} */ { width, height }) =>
+    parseFloat(width) * parseFloat(height) > card.clientWidth * card.clientHeight * 0.8;
+  return [...own, ...generated.filter((style) => style.content !== "none" && isStretched(style))].some(fillsCard);
 }

@@ -42,11 +42,21 @@ function runSearch({ levels, rules, inside, picks, read }) {
   });
 }
 
+/** @param {(element: Element) => string} read */
+function orWithHidden(read) {
+  return (/** @type {Element} */ element, /** @type {Search} */ { rules }) =>
+    !rules.readsHidden
+      ? read(element)
+      : is(element, "script, style, title")
+        ? tidy(element.textContent)
+        : textIfShown(element);
+}
+
 /** @type {Record<string, (element: Element, search: Search) => unknown>} */
 const FACTS = {
-  text: textOf,
-  uncovered_text: uncoveredTextOf,
-  number_text: numberTextOf,
+  text: orWithHidden(textOf),
+  uncovered_text: orWithHidden(uncoveredTextOf),
+  number_text: orWithHidden(numberTextOf),
   cover: coverNote,
   value: fieldValue,
   enabled: isEnabled,
@@ -67,6 +77,7 @@ const FACTS = {
   description: (element, search) => describe(element, search.rules),
   gist: (element) => gistOf(element),
   input_gist: (element) => gistOf(speakerOf(element)),
+  is_marker: (element) => isMarker(element),
   obstacle: (element) => whyHidden(element),
 };
 
@@ -74,7 +85,8 @@ const FACTS = {
  * @param {Element} element
  * @param {Search} search
  */
-function coverNote(element, { levels }) {
+function coverNote(element, { levels, rules }) {
+  if (rules.readsHidden) return "";
   const cover = coverOf(element, Boolean(levels.at(-1)?.selectors.some(({ key }) => key.startsWith("text"))));
   return cover
     ? `it is hidden behind ${isWithin(element, cover) ? `a layer of ${openingTag(cover)}` : coverInWords(cover)}`
@@ -139,6 +151,7 @@ function answerTo(search) {
   const answer = {
     state,
     shows_something: state === "ready" && showsSomething(),
+    is_by_caption: Boolean(found.at(-1)?.all.some((match) => namedByCaption(document).has(match))),
     needs_sweep: isSearched && needsSweep(),
     text: search.readsPage && document.body ? textOf(document.body) : "",
     url: location.href,

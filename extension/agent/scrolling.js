@@ -183,9 +183,12 @@ async function wheelBy(box, axis, shift) {
   }
 }
 
-/** @param {{id: number, alignment: ScrollLogicalPosition}} params */
-function scrollToElement({ id, alignment }) {
+/** @param {{id: number, alignment: ScrollLogicalPosition, at: Point | null}} params */
+function scrollToElement({ id, alignment, at }) {
   const element = elementOf(id);
+  forgetMotion();
+  if (element && (at || isMarker(element)))
+    return bringIntoView(element, alignment, () => areaOfRect(rectAt(element, at ?? [0, 0])));
   let surface = element && (surfacesOf(element).find(isVisible) ?? closest(element, isVisible));
   if (surface instanceof HTMLAreaElement) surface = imagesOfArea(surface)[0];
   while (surface && styleOf(surface).display === "contents") {
@@ -193,6 +196,37 @@ function scrollToElement({ id, alignment }) {
   }
   const shown = surface;
   return shown && bringIntoView(shown, alignment, () => areaOfRect(rectOf(shown)));
+}
+
+/**
+ * An element with nothing to show, at which a page loads more.
+ * @param {Element} element
+ */
+function isMarker(element) {
+  const isDrawn = isRendered(element) && styleOf(element).display !== "contents" && !isTransparent(element);
+  const { width, height } = rectOf(element);
+  const isEmpty = !textIfShown(element) && !isControl(element) && !elementsBelow(element).some(isControl);
+  if (!isDrawn || Math.min(width, height) > 1 || !isEmpty || isVisible(element)) return false;
+  return showsIn(
+    rectOf(element),
+    areaForBox(element).map(([from, to]) => [from - 2, to + 2]),
+  );
+}
+
+/**
+ * Scrolls a list to its end, where it may load more rows.
+ * @param {Search} search Its levels are the scopes.
+ * @returns {Promise<boolean>} Whether anything moved.
+ */
+async function scrollToEnd(search) {
+  const hasRoom = (/** @type {Element} */ box) => overflowOf(box)[1] === "scroll" && scrollRoomOf(box, 1)[1] >= 1;
+  const boxes = (runSearch(search).at(-1)?.chosen ?? []).flatMap((scope) => {
+    const inner = elementsBelow(scope).filter((box) => isRendered(box) && hasRoom(box));
+    return inner.length ? inner : boxesRound(scope).slice(0, 1).filter(hasRoom);
+  });
+  for (const box of boxes) scrollerOf(box).scrollBy({ top: scrollRoomOf(box, 1)[1], behavior: "instant" });
+  if (boxes.length) await nextTurn();
+  return boxes.length > 0;
 }
 
 /**

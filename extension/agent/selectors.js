@@ -12,7 +12,9 @@
  * @property {boolean} [takesUnreachable] `role:` also counts what assistive technology cannot reach.
  * @property {boolean} [prefersReachable] But only if nothing that it can reach matches.
  * @property {boolean} [isOutOfReach] Assistive technology cannot reach this frame.
- * @property {boolean} [takesHidden] Everything counts. This only ever explains a failure.
+ * @property {boolean} [takesHidden] Everything counts.
+ * @property {boolean} [readsHidden] And so does all of its text, as `include-hidden` asks.
+ * @property {boolean} [ignoresCaptions] `label:` takes only what the markup has labelled.
  */
 
 class BadSelector extends Error {}
@@ -40,7 +42,8 @@ function testFor({ key, value }, rules) {
   const reading = (fits, isWhole) => {
     if (rules.takesHidden)
       return (element) =>
-        fits(textOf(element)) || ((!isVisible(element) || hasHiddenText(element)) && fits(textIfShown(element)));
+        fits(textOf(element)) ||
+        ((rules.readsHidden || !isVisible(element) || hasHiddenText(element)) && fits(textIfShown(element)));
     const maySay = sieveFor(value, isWhole);
     return (element) => maySay(element) && (fits(textOf(element)) || (onlyNames && fitsWithCutLines(element, fits)));
   };
@@ -60,7 +63,8 @@ function testFor({ key, value }, rules) {
     }
     case "placeholder": {
       const fits = compare(plainName);
-      return (element) => fits(placeholderOf(element) || (element.getAttribute("placeholder") ?? ""));
+      return (element) =>
+        fits(placeholderOf(element) || (element.getAttribute("placeholder") ?? drawnPlaceholderOf(element)));
     }
     case "text": {
       const fits = compare(rules.ignoresCase || key.endsWith("i") ? (text) => foldCase(tidy(text)) : tidy);
@@ -121,11 +125,32 @@ const TEST_ORDER = ["testid", "css", "xpath", "role", "placeholder", "label", "t
  * @param {Rules} rules
  * @param {boolean} isScope
  */
-function matchLevel({ selectors, pinned }, scopes, rules, isScope) {
+function matchLevel(level, scopes, rules, isScope) {
+  const labelled = matchSelectors(level, scopes, rules, isScope, testFor);
+  const label = level.selectors.find(({ key }) => key.startsWith("label"));
+  if (!label || rules.ignoresCaptions || !labelled.every(onlyBorrowsName)) return labelled;
+  const byCaption = captionTest(label);
+  const named = matchSelectors(level, scopes, rules, isScope, (one) =>
+    one === label ? byCaption : testFor(one, rules),
+  );
+  for (const field of named) namedByCaption(document).add(field);
+  return named.length ? named : labelled;
+}
+
+const namedByCaption = memo((/** @type {Document} */ _page) => /** @type {Set<Element>} */ (new Set()));
+
+/**
+ * @param {Level} level
+ * @param {Node[]} scopes
+ * @param {Rules} rules
+ * @param {boolean} isScope
+ * @param {typeof testFor} testOf
+ */
+function matchSelectors({ selectors, pinned }, scopes, rules, isScope, testOf) {
   const rank = (/** @type {Selector} */ { key }) => TEST_ORDER.findIndex((name) => key.startsWith(name));
   const tests = selectors
     .toSorted((one, other) => rank(one) - rank(other))
-    .map((selector) => (selector.key === "xpath" ? xpathTest(selector.value, scopes) : testFor(selector, rules)));
+    .map((selector) => (selector.key === "xpath" ? xpathTest(selector.value, scopes) : testOf(selector, rules)));
   const isWordsOnly = selectors.every(({ key }) => key.startsWith("text") || key === "has");
   // Text that stands directly in a scope is in that scope, though no element below the scope holds it.
   const own = (/** @type {Node} */ scope) => (isWordsOnly && scope instanceof Element ? [scope] : []);
@@ -144,9 +169,30 @@ function matchLevel({ selectors, pinned }, scopes, rules, isScope) {
     // A wrapper of floated or fixed boxes has no box of its own.
     (isScope && isRendered(element) && elementsBelow(element).some(isVisible));
   // Text that spills out of a box with no height is seen all the same.
-  if (isWordsOnly) return innermost(pool, (element) => fits(element) && (textOf(element) !== "" || counts(element)));
+  if (isWordsOnly) {
+    const worded = innermost(pool, (element) => fits(element) && (textOf(element) !== "" || counts(element)));
+    return worded.length || !rules.ignoresCase || selectors.length > 1 ? worded : withGeneratedText(pool, selectors[0]);
+  }
   const shown = pool.filter((element) => fits(element) && counts(element));
   return withoutHosts(selectors.some(({ key }) => key === "css" || key === "xpath") ? shown : withoutDoubles(shown));
+}
+
+/**
+ * The elements whose only words a style draws. They name an element for an action, and are no text to check.
+ * @param {Element[]} pool
+ * @param {Selector} selector
+ */
+function withGeneratedText(pool, { key, value }) {
+  const wanted = foldCase(tidy(value));
+  const fits = (/** @type {string} */ text) => (key.includes("~") ? text.includes(wanted) : text === wanted);
+  if (key === "has" || pool.length > MAX_UNSIEVED || !/\p{L}{2}/u.test(wanted)) return [];
+  return pool.filter(
+    (element) =>
+      !element.textContent.trim() &&
+      isRendered(element) &&
+      fits(foldCase(tidy(drawnContent(element, "::before") + drawnContent(element, "::after")))) &&
+      isVisible(element),
+  );
 }
 
 /**

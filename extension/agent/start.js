@@ -66,7 +66,14 @@ const METHODS = {
   readSelection,
   setPicked,
   selectNative,
+  openNative,
+  leaveCoveringField,
   readChoices,
+  readSlider,
+  writeClipboard,
+  beginDrop,
+  readDrop,
+  scrollToEnd,
   scrollList,
   keepWhole,
   mask,
@@ -78,6 +85,9 @@ const METHODS = {
   runAxe,
   boxInView,
   targetsFor,
+  copyStorage,
+  restoreStorage,
+  hasLostStorage,
   readStorage,
   resetStorage,
   readControl(/** @type {number} */ id) {
@@ -101,6 +111,8 @@ function listen() {
   // Chrome skips the capture phase in a document that has seen no such listener added, even if its window kept some.
   addEventListener("pointerdown", () => {}, { capture: true, once: true });
   addEventListener("pointermove", notePointerMove, { capture: true, passive: true });
+  for (const type of ["beforecopy", "copy"]) addEventListener(type, interceptCopy, { capture: true });
+  addEventListener("dragover", noteDragOver, { capture: true, passive: true });
   if (!IS_IN_EXTENSION) addEventListener("aite-foreign-root", forgetSweeps);
   addEventListener("error", noteFailedLink, { capture: true });
 }

@@ -61,6 +61,7 @@ function fieldValue(element) {
   if (editorOfKeyField(fieldOf(field))) return tidy(editorTexts(fieldOf(field))[0]);
   if (field instanceof HTMLSelectElement) return [...field.selectedOptions].map(optionLabel).join(", ");
   if (field instanceof HTMLInputElement && field.files) return [...field.files].map((file) => file.name).join(", ");
+  if (is(field, "input[role=combobox]")) return /** @type {HTMLInputElement} */ (field).value || drawnValueOf(field);
   if (is(field, "input, textarea, output, meter, progress"))
     return String(/** @type {HTMLInputElement} */ (field).value);
   const role = roleOf(field);
@@ -70,7 +71,7 @@ function fieldValue(element) {
   const inner = isEditingHost(field)
     ? null
     : elementsBelow(field).find((other) => is(other, "input") && isVisible(other));
-  return (inner && fieldValue(inner)) || textOf(field);
+  return (inner && fieldValue(inner)) || (role === "combobox" && tagsOf(field).join(", ")) || textOf(field);
 }
 
 /** @param {Element} option */

@@ -203,7 +203,9 @@ function isRestyledControl(element) {
   if (labelsOf(element).some((label) => isVisible(label) && isBeside(label, element))) return true;
   const parent = parentOf(element);
   const isOverlay = isRendered(element) && styleOf(element).visibility === "visible" && hasBox(element);
-  return isOverlay && parent !== null && isVisible(parent) && isDrawnFor(element);
+  const isInDot = parent !== null && Math.max(rectOf(parent).width, rectOf(parent).height) <= 1;
+  const holder = isInDot ? widgetRound(element) : parent;
+  return isOverlay && holder !== null && isVisible(holder) && isDrawnFor(element);
 }
 
 /**

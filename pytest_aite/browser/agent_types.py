@@ -28,6 +28,8 @@ class Rules(TypedDict):
     takesUnreachable: bool
     prefersReachable: bool
     takesHidden: bool
+    readsHidden: bool
+    ignoresCaptions: bool
     ignoresScrollLock: bool
     isOutOfReach: bool
 
@@ -92,6 +94,7 @@ class SearchAnswer(TypedDict):
     needs_sweep: bool
     needs_wheel: bool
     shows_something: bool
+    is_by_caption: bool
 
 
 class Choice(TypedDict):
@@ -100,6 +103,8 @@ class Choice(TypedDict):
     """What must still lead to the element."""
     text: str | None
     isForKeys: bool
+    at: tuple[float, float] | None
+    """The one point of it that will do, from its top left."""
 
 
 class HitPoints(TypedDict):
@@ -175,6 +180,8 @@ class FieldChange(TypedDict):
 
 class SelectionState(TypedDict):
     shown: str
+    tags: list[str]
+    """The choices that it shows each in a box of its own."""
     chosen: list[str] | None
     """Only a native select tells."""
 
@@ -189,6 +196,8 @@ class ListOption(TypedDict):
 
 
 class Choices(TypedDict):
+    widget: int
+    """The control itself, where the script has named a text that is drawn in it."""
     options: list[ListOption]
     lists: list[int]
     filter: int | None
@@ -196,6 +205,19 @@ class Choices(TypedDict):
     is_expanded: bool
     is_multiple: bool
     stays_open: bool
+
+
+class SliderState(TypedDict):
+    now: float
+    least: float
+    most: float
+
+
+class DropState(TypedDict):
+    is_accepted: bool
+    is_own: bool
+    """An element accepted it, and not the document, which may only be keeping the browser from opening the file."""
+    has_page_changed: bool
 
 
 class AxeAnswer(TypedDict):

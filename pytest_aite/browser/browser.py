@@ -54,6 +54,7 @@ class Browser:
             raise NoAnswer(f"the window of {self.launch.program} {lack}") from None
 
     async def close_context(self, context: Context) -> None:
+        context.is_closing = True
         if context.options.is_attached:
             await _hand_back(context)
         elif not self.launch.external:

@@ -30,6 +30,8 @@ class Context:
         self.viewport = options.viewport
         self.intercepts_input = True
         """The agents let through only the input that they were told to expect."""
+        self.is_closing = False
+        """The shell crashes if the window of a context that is going is changed."""
         self.changes = ChangeSignal()
         """Fires on anything that could end a wait for a page."""
         self.dialogs: list[Dialog] = []
@@ -62,6 +64,15 @@ class Context:
 
     def visit(self, page: Page) -> None:
         self.visited = [*(other for other in self.visited if other is not page), page]
+
+    def show_current_page(self) -> list[asyncio.Future[None]]:
+        """The tabs that were current before are hidden. Other people's windows stay as they are."""
+        pages = [page for page in self.visited if not page.is_closed]
+        for page in pages[-1:]:
+            page.driver.bring_to_front()
+        if self.options.is_recorded or self.hosts.has_app_pages:
+            return []
+        return [page.driver.set_visible(page is pages[-1]) for page in pages]
 
     async def new_page(self) -> None:
         """It becomes the current one."""
@@ -142,6 +153,8 @@ class Context:
         self.test.record(page, event)
 
     def announce(self, page: Page, event: events.Event) -> None:
+        if isinstance(event, events.PageEnded) and page in self.visited and not (self.is_lost or self.is_closing):
+            self.show_current_page()
         for listener in self.test.page_listeners:
             listener(page, event)
 

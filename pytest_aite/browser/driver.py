@@ -72,6 +72,9 @@ class FrameDriver(Protocol):
 
     def flush_events(self) -> asyncio.Future[None]: ...
 
+    def give_user_activation(self) -> asyncio.Future[None]:
+        """As a click would, so that the page may open a window or use the clipboard."""
+
     def response_status(self) -> asyncio.Future[int | None]:
         """As the document itself knows it."""
 
@@ -120,6 +123,14 @@ class PageDriver(Protocol):
 
     def bring_to_front(self) -> None: ...
 
+    def forget_history(self) -> asyncio.Future[None]: ...
+
+    def set_visible(self, is_visible: bool) -> asyncio.Future[None]:
+        """The page gets its visibility and focus events."""
+
+    async def evaluate(self, expression: str) -> Any:
+        """In the main frame's own world. It awaits a promise. Raises AgentGone, or AgentError if it throws."""
+
     def close(self, *, runs_before_unload: bool = False) -> asyncio.Future[None]: ...
 
     def send_input(self, actions: Sequence[InputAction]) -> asyncio.Future[None]:
@@ -164,6 +175,8 @@ class ContextDriver(Protocol):
     def flush_workers(self) -> list[asyncio.Future[None]]: ...
 
     def cookies(self) -> asyncio.Future[list[Cookie]]: ...
+
+    def add_cookies(self, cookies: Sequence[Cookie]) -> asyncio.Future[None]: ...
 
     def delete_cookie(self, cookie: Cookie) -> asyncio.Future[None]: ...
 

@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from pytest_aite.language.keys import CONTROL_OR_META
 from pytest_aite.support.system.host import IS_MAC
 
 Point = tuple[float, float]
 Button = Literal["left", "right"]
-SELECT_ALL_MODIFIER = "Meta" if IS_MAC else "Control"
+SHORTCUT_MODIFIER = "Meta" if IS_MAC else "Control"
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,18 @@ class MouseUp:
     """Otherwise a drag is cancelled."""
 
 
-InputAction = Stroke | HoldKeys | MouseMove | MouseDown | MouseUp
+@dataclass(frozen=True)
+class DragFiles:
+    """Files from outside the browser begin to be dragged. They follow the mouse until it is released."""
+
+    paths: tuple[str, ...]
+
+
+InputAction = Stroke | HoldKeys | MouseMove | MouseDown | MouseUp | DragFiles
+
+
+def on_this_system(keys: Iterable[str]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(SHORTCUT_MODIFIER if key == CONTROL_OR_META else key for key in keys))
 
 
 def strokes_for(text: str) -> list[Stroke]:
@@ -65,6 +77,7 @@ class Mouse:
         self.position: Point | None = None
         self.is_dragging = False
         """An HTML5 drag is under way."""
+        self.is_down = False
         self._send = send
 
     def hold(self, keys: tuple[str, ...]) -> None:
@@ -79,8 +92,13 @@ class Mouse:
         return self._send([MouseDown(button, count), MouseUp(count)])
 
     def down(self, button: Button = "left") -> asyncio.Future[None]:
+        self.is_down = True
         return self._send([MouseDown(button)])
 
+    def pick_up(self, paths: Sequence[str]) -> None:
+        self.is_down = True
+        self._send([DragFiles(tuple(paths))])
+
     def up(self, *, drops: bool = True) -> asyncio.Future[None]:
-        self.is_dragging = False
+        self.is_dragging = self.is_down = False
         return self._send([MouseUp(drops=drops)])

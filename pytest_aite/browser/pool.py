@@ -31,13 +31,13 @@ class Pool:
         start_browser: Callable[[LaunchOptions], BrowserDriver],
         run_id: str | None = None,
         *,
-        takes_turns: bool = False,
+        is_parallel: bool = False,
     ) -> None:
-        """With `takes_turns`, other processes of the same run use the same profiles."""
+        """With `is_parallel`, other processes of the same run take turns with its persistent profiles."""
         self._start_browser = start_browser
         self.files = FileServers()
         self.run_id = run_id or os.urandom(6).hex()
-        self._takes_turns = takes_turns
+        self.is_parallel = is_parallel
         self.wait_limits = WaitLimits()
         self._loop: LoopThread | None = None
         self._running: dict[Path | None, Browser] = {}
@@ -72,7 +72,7 @@ class Pool:
                 )
 
     def end_test(self) -> None:
-        if self._takes_turns:
+        if self.is_parallel:
             self._give_up_profiles()
         # An app has no fresh context, so it is started for each test. A running one is let go between tests.
         if (running := self._running.get(None)) and running.launch.external:
@@ -86,9 +86,7 @@ class Pool:
         if launch in self._refusals:
             raise LaunchError(self._refusals[launch])
         self._stop(launch.profile)
-        if launch.external and launch.profile:
-            raise LaunchError('profiles cannot be used with the config\'s "launch" or "connect".')
-        if launch.external and launch.external.address and self._takes_turns:
+        if launch.external and launch.external.address and self.is_parallel:
             raise LaunchError('with "connect", xdist\'s workers would all act in one window: leave out -n.')
         driver = self._start_browser(launch)
         try:

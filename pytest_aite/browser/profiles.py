@@ -78,7 +78,7 @@ class ProfileLock:
             raise LaunchError(posix.UNSUPPORTED)
         self._name, self._folder = name, folder
         try:
-            _prepare(name, folder)
+            prepare_folder(name, folder)
             self._lock = FileLock(folder / _LOCK_FILE, creates=True, mode=0o600)
         except OSError as error:
             raise LaunchError(f'the folder of the profile "{name}" cannot be used: {error}') from None
@@ -122,7 +122,8 @@ class ProfileLock:
         return LaunchError(f'the profile "{self._name}" is in use by {user}: wait for that to end, or close it')
 
 
-def _prepare(name: str, folder: Path) -> None:
+def prepare_folder(name: str, folder: Path) -> None:
+    """Makes it private, and keeps it out of git. Raises OSError or LaunchError."""
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     held = {path.name for path in folder.iterdir()}
     if held - {".gitignore", ".gitkeep", ".DS_Store"} and held.isdisjoint({_LOCK_FILE, "Local State", *_SINGLETONS}):

@@ -17,6 +17,8 @@ from pytest_aite.browser.network.rewriting import Rewrite
 from pytest_aite.browser.network.routes import HeldRequest, Interception, RequestHeld, Route
 from pytest_aite.browser.page import Page
 
+_BLANK_PAGE = b'<!doctype html><link rel="icon" href="data:,">'
+
 
 @dataclass
 class TestScope:
@@ -29,6 +31,8 @@ class TestScope:
     console: ConsoleLog = field(default_factory=ConsoleLog)
     mocks: list[Mock] = field(default_factory=list)
     may_navigate: Callable[[Page, HeldRequest], bool] | None = None
+    serves_blank_pages: bool = False
+    """In place of every page, so that an origin's storage can be reached without running the app."""
     scene: Json | None = None
     """What a demo's overlay shows and masks, from the start of each document."""
     agent_listeners: list[Callable[[AgentEvent], None]] = field(default_factory=list)
@@ -39,7 +43,7 @@ class TestScope:
     def interception(self) -> Interception:
         if self.rewrite or self.mocks:
             return Interception.RESPONSES if self.rewrite else Interception.REQUESTS
-        return Interception.NAVIGATIONS if self.may_navigate else Interception.NONE
+        return Interception.NAVIGATIONS if self.may_navigate or self.serves_blank_pages else Interception.NONE
 
     def record(self, page: Page | None, event: events.Event) -> None:
         """Without a page, it is the event of a shared or a service worker."""
@@ -53,7 +57,9 @@ class TestScope:
             self.inflight.changes.fire()
 
     def _route(self, page: Page | None, route: Route) -> None:
-        if self.rewrite and route.response:
+        if self.serves_blank_pages:
+            route.fulfill(200, "OK", [("Content-Type", "text/html"), ("Cache-Control", "no-store")], _BLANK_PAGE)
+        elif self.rewrite and route.response:
             self.rewrite.pass_on(route, route.response)
         elif page and self.may_navigate:
             route.resume() if self.may_navigate(page, route.request) else route.abort()

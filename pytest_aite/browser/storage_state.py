@@ -21,7 +21,10 @@ class Cookie:
     is_http_only: bool = False
     same_site: str | None = None
     expires: float | None = None
-    is_partitioned: bool = False
+    partition: str | None = None
+    """The top-level site under which alone it is sent."""
+    is_cross_site: bool = False
+    """Whether it was set, in that partition, under a frame of another site."""
 
     @classmethod
     def from_header(cls, url: str, line: str) -> Cookie:

@@ -45,6 +45,10 @@ class Check:
         """The one number in the target's text, read as `number:` does."""
         return Decimal(self._ask("number", target, data))
 
+    def evaluate(self, function: str, *arguments: object) -> Any:
+        """Runs a JavaScript function in the current page, and gives its result. Arguments and result are JSON."""
+        return self._ask("evaluate", function, arguments)
+
     def get(self, name: str) -> Any:
         """A variable of the test, as JSON would carry it."""
         return self._ask("get", name)

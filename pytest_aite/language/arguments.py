@@ -8,6 +8,7 @@ from pytest_aite.language import kinds
 from pytest_aite.language.conditions import WAIT_CONDITIONS
 from pytest_aite.language.errors import Code, LineError, Span
 from pytest_aite.language.grammar import (
+    INCLUDE_HIDDEN,
     SELECTORS,
     TEXT_KEYS,
     Family,
@@ -68,6 +69,7 @@ class _Fitter:
     def __init__(self, verb: Verb, tokens: list[Token]) -> None:
         self._verb, self._tokens, self._at = verb, tokens, 0
         self._arguments: list[Argument] = []
+        self._includes_hidden = False
 
     def fit(self, form: Form) -> tuple[Argument, ...]:
         for slot in form.slots:
@@ -84,9 +86,10 @@ class _Fitter:
                 if not self._take_word(slot.words):
                     raise _NoFit(self._at, " or ".join(map(quote, slot.words)))
             case KeySlot():
-                if self._key() not in slot.keys:
+                if self._key() in slot.keys:
+                    self._arguments.append(self._pair(slot.keys[self._key()]))
+                elif slot.required:
                     raise _NoFit(self._at, slot.usage())
-                self._arguments.append(self._pair(slot.keys[self._key()]))
             case ValueSlot():
                 self._values(slot, flags)
 
@@ -109,7 +112,8 @@ class _Fitter:
     def _options(self, form: Form) -> None:
         slots = self._verb.options_of(form)
         flags = list(form.flags)
-        seen: dict[str, str] = {}
+        taken = [one.key for one in self._arguments if isinstance(one, Pair)]
+        seen = {slot.usage(): key for slot in slots for key in taken if key in slot.keys}
         while self._at < len(self._tokens):
             key = self._key()
             slot = next((slot for slot in slots if key in slot.keys), None)
@@ -130,7 +134,7 @@ class _Fitter:
                 raise _NoFit(self._at, slot.usage())
 
     def _target(self, slot: TargetSlot) -> Target:
-        first = self._at
+        first, self._includes_hidden = self._at, False
         levels = [self._level(slot)]
         while self._is_word("in"):
             self._at += 1
@@ -138,13 +142,21 @@ class _Fitter:
         if slot.text_only and (len(levels[0]) > 1 or levels[0][0].key not in TEXT_KEYS):
             raise _NoFit(first, "a target")
         start = self._tokens[first].span
-        return Target(tuple(levels), Span(start.line, start.start, levels[-1][-1].span.end))
+        end = self._tokens[self._at - 1].span.end
+        return Target(tuple(levels), Span(start.line, start.start, end), self._includes_hidden)
 
     def _level(self, slot: TargetSlot) -> tuple[Pair, ...]:
         selectors: dict[str, Pair] = {}
         level: list[Pair] = []
-        while (key := self._key()) in SELECTORS:
-            ends_the_line = self._key(1) not in SELECTORS and not self._is_word("in", 1)
+        while (key := self._key()) in SELECTORS or self._is_word(INCLUDE_HIDDEN):
+            if not key:
+                if not slot.may_include_hidden:
+                    hint = "it is for checks and capture, since a person cannot act on what is hidden"
+                    raise self._refuse(f"{self._verb.name} cannot take {INCLUDE_HIDDEN}", hint)
+                self._at, self._includes_hidden = self._at + 1, True
+                continue
+            goes_on = any(self._is_word(word, 1) for word in ("in", INCLUDE_HIDDEN))
+            ends_the_line = self._key(1) not in SELECTORS and not goes_on
             if slot.leaves_text and key in TEXT_KEYS and ends_the_line and selectors.keys() - {"index"}:
                 break
             if key in selectors and key in ("index", "role", "testid"):
@@ -225,6 +237,8 @@ def _explain(verb: Verb, tokens: list[Token], miss: _NoFit, keyword: Span) -> Li
     is_bare = not token.key and not token.quoted
     if is_bare and verb.family is Family.CHECK and any(fold(token.raw) == fold(form.name) for form in WAIT_CONDITIONS):
         return LineError(Code.BAD_ARGUMENT, f"{shown} is not for {verb.name} here", token.span, "use it with wait")
+    if is_bare and fold(token.raw) == fold(INCLUDE_HIDDEN) and INCLUDE_HIDDEN in verb.words:
+        return LineError(Code.BAD_ARGUMENT, f"{shown} does not fit here", token.span, "put it beside the selectors")
     hint = did_you_mean(token.raw, [word for word in verb.words if fold(word) != fold(token.raw)]) if is_bare else None
     hint = hint or _habit_of_other_tools(verb, tokens, miss)
     if is_bare and not hint and miss.position and not tokens[miss.position - 1].quoted:

@@ -31,6 +31,8 @@ def form_of(name: str, summary: str, *slots: Slot, then: tuple[KeySlot, ...] = (
 
 
 T = TargetSlot()
+READ = TargetSlot(may_include_hidden=True)
+"""A target that is read, and not acted on."""
 STATES = ("enabled", "disabled", "checked", "unchecked", "focused")
 STATUS = may_have("status", kinds.STATUS)
 URL_PART = key_of("url~", kinds.URL_PART)
@@ -40,40 +42,51 @@ STRING_TESTS = {"equals": kinds.TEXT, "contains": kinds.NEEDLE, "matches": kinds
 CONDITIONS = (
     form_of(
         "text",
-        "T's text equals, contains (`~`) or matches this; `i` ignores case.",
-        TargetSlot(leaves_text=True),
+        "T's text equals, contains (`~`) or matches this; `i` ignores case. Of a bare role's matches, one is enough.",
+        TargetSlot(leaves_text=True, may_include_hidden=True),
         KeySlot({**TEXT_TESTS, "matches": kinds.REGEX}),
     ),
-    form_of("shown", "Some visible element has this text. Several are fine.", TargetSlot(text_only=True)),
-    Form("visible", "T is visible. Several matches are fine.", (T,), flags=("visible",)),
-    form_of("gone", "Nothing visible matches T.", T, one_of("gone", "hidden")),
-    form_of("state", "T has that native or ARIA state.", T, one_of(*STATES)),
+    form_of(
+        "shown",
+        "Some visible element has this text. Several are fine.",
+        TargetSlot(text_only=True, may_include_hidden=True),
+    ),
+    Form("visible", "T is visible. Several matches are fine.", (READ,), flags=("visible",)),
+    form_of("gone", "Nothing visible matches T.", READ, one_of("gone", "hidden")),
+    form_of("state", "T has that native or ARIA state.", READ, one_of(*STATES)),
     form_of(
         "value",
         "A field's value, or a select's chosen label.",
-        T,
+        READ,
         KeySlot({"value": kinds.TEXT, "value~": kinds.NEEDLE, "value-matches": kinds.REGEX}),
     ),
-    form_of("count", "T has exactly N visible matches.", T, key_of("count", kinds.COUNT)),
+    form_of("count", "T has exactly N visible matches.", READ, key_of("count", kinds.COUNT)),
+    form_of(
+        "count",
+        "T has at least, or at most, N visible matches. Both may be given.",
+        READ,
+        KeySlot({"count-min": kinds.COUNT, "count-max": kinds.COUNT}),
+        then=(may_have("count-min", kinds.COUNT), may_have("count-max", kinds.COUNT)),
+    ),
     form_of(
         "texts",
         "The texts of T's matches, all of them and in order.",
-        T,
+        READ,
         key_of("texts", kinds.TEXT),
         ValueSlot(kinds.TEXT, least=0, many=True),
     ),
-    form_of("attr", "The attribute, as written.", T, key_of("attr", kinds.WORD), KeySlot(STRING_TESTS)),
+    form_of("attr", "The attribute, as written.", READ, key_of("attr", kinds.WORD), KeySlot(STRING_TESTS)),
     form_of(
         "number",
         "The one number in T's text, compared with N.",
-        T,
+        READ,
         key_of("number", kinds.COMPARISON),
         key_of("equals", kinds.NUMBER),
     ),
     form_of(
         "number-change",
         "The number in T's text, less the one in the variable NAME, is N.",
-        T,
+        READ,
         key_of("number", kinds.CHANGED_BY),
         then=(key_of("from", kinds.VARIABLE), key_of("equals", kinds.NUMBER)),
     ),
@@ -121,6 +134,6 @@ CONDITIONS = (
     ),
 )
 WAIT_CONDITIONS = (
-    form_of("text-changes", "T's text differs from what it was before the last action.", T, one_of("text-changes")),
+    form_of("text-changes", "T's text differs from what it was before the last action.", READ, one_of("text-changes")),
     form_of("network-idle", "No request has been open for 500 ms.", one_of("network-idle")),
 )

@@ -28,7 +28,7 @@ def expected_texts(source: str) -> Iterator[tuple[str, ...]]:
     is_check = isinstance(statement, Statement) and statement.keyword in ("verify", "dialog")
     if not is_check or not isinstance(statement, Statement) or statement.form in _NOT_ABOUT_TEXT:
         return
-    if (count := statement.option("count")) and count.raw == "0":
+    if ((count := statement.option("count")) and count.raw == "0") or statement.option("count-max"):
         return
     expecting = [(pair.key, pair.value) for pair in statement.pairs if pair.key in (*_EXPECTING_KEYS, *_REGEX_KEYS)]
     expecting += [("texts", value) for value in statement.values] if statement.form == "texts" else []

@@ -19,6 +19,8 @@ SELECTORS: dict[str, Kind] = {
     "xpath": kinds.XPATH,
     "index": kinds.INDEX,
 }
+INCLUDE_HIDDEN = "include-hidden"
+"""The one selector that has no value."""
 
 
 def fold(word: str) -> str:
@@ -33,6 +35,7 @@ class TargetSlot:
     """Takes only a target whose own selector is one text selector."""
     leaves_text: bool = False
     """A text selector that ends the line is left for the next slot."""
+    may_include_hidden: bool = False
 
     def usage(self) -> str:
         return 'text:"…" [in T]' if self.text_only else "[T]" if self.optional else "T"
@@ -167,7 +170,12 @@ class Verb:
     @cached_property
     def words(self) -> list[str]:
         slots = [slot for form in self.forms for slot in form.slots if isinstance(slot, WordSlot)]
-        return [*(word for slot in slots for word in slot.words), *(flag for form in self.forms for flag in form.flags)]
+        words = [
+            *(word for slot in slots for word in slot.words),
+            *(flag for form in self.forms for flag in form.flags),
+        ]
+        targets = (slot for form in self.forms for slot in form.slots if isinstance(slot, TargetSlot))
+        return list(dict.fromkeys(words + [INCLUDE_HIDDEN] * any(slot.may_include_hidden for slot in targets)))
 
     def usage(self) -> str:
         if self.family is Family.CHECK:

@@ -3,15 +3,31 @@
 from __future__ import annotations
 
 import dataclasses
-from collections.abc import Collection, Iterable
+import json
+from collections.abc import Collection, Iterable, Sequence
 
-from pytest_aite.language.errors import Code, LineError, Problem, ScriptError
+from pytest_aite.language import kinds
+from pytest_aite.language.errors import Code, LineError, Problem, ScriptError, Span
 from pytest_aite.language.linker import Linker
 from pytest_aite.language.plan import PlannedStep, plan
+from pytest_aite.language.printer import string_literal
 from pytest_aite.language.source import split_lines
 from pytest_aite.language.statements import ROW, parse_statement
-from pytest_aite.language.tree import Script, Statement, Step
+from pytest_aite.language.tree import Pair, Script, Statement, Step, Value
 from pytest_aite.language.verbs import VERBS
+
+EVALUATE = "evaluate"
+"""A form of `capture` that no script can write."""
+
+
+def evaluation_of(function: str, arguments: Sequence[object], line: int) -> Statement:
+    """Its result goes into the variable named as its form. Raises TypeError or ValueError if an argument is no JSON."""
+    source = f"{EVALUATE} {string_literal(' '.join(function.split()))}"
+    span = Span(line, 0, len(source))
+    texts = function, json.dumps(list(arguments), allow_nan=False)
+    values = (Value(string_literal(text)[1:-1], True, kinds.LITERAL, span) for text in texts)
+    kept_as = Pair("as", Value(EVALUATE, False, kinds.VARIABLE, span), span)
+    return Statement("capture", EVALUATE, (*values, kept_as), span, source)
 
 
 def step_of(texts: Iterable[str], file: str, line: int, linker: Linker, known: Collection[str]) -> PlannedStep:

@@ -6,7 +6,9 @@ from dataclasses import dataclass
 
 from pytest_aite.support.text import did_you_mean, quote
 
-MODIFIERS = ("Alt", "Control", "Meta", "Shift")
+CONTROL_OR_META = "ControlOrMeta"
+"""Meta on macOS, and Control elsewhere."""
+MODIFIERS = ("Alt", "Control", CONTROL_OR_META, "Meta", "Shift")
 NAMED_KEYS = (
     *MODIFIERS,
     *("Enter", "Tab", "Space", "Backspace", "Delete", "Escape", "Insert", "Home", "End", "PageUp", "PageDown"),

@@ -19,7 +19,7 @@ from pytest_aite.support.text import did_you_mean, quote
 
 VARIABLE_NAME = r"[^\W\d][\w-]*"
 BUILT_IN_VARIABLES = ("env", "secret", "unique")
-_SECONDS = {"ms": 0.001, "s": 1.0, "m": 60.0}
+_SECONDS = {"ms": 0.001, "s": 1.0, "m": 60.0, "h": 3600.0, "d": 86400.0}
 METHODS = ("GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS", "QUERY")
 _PYTEST_MARKERS = ("skip", "skipif", "xfail", "parametrize", "usefixtures", "filterwarnings", "timeout")
 
@@ -43,7 +43,7 @@ def _match(pattern: str, text: str, wanted: str) -> re.Match[str]:
 
 def parse_duration(text: str) -> float:
     """Seconds."""
-    found = _match(r"([0-9]{1,9}(?:\.[0-9]{1,9})?)(ms|s|m)", text, "a duration such as 700ms, 5s, 1.5s or 2m")
+    found = _match(r"([0-9]{1,9}(?:\.[0-9]{1,9})?)(ms|s|m|h|d)", text, "a duration such as 700ms, 5s, 1.5s or 2m")
     return float(found[1]) * _SECONDS[found[2].casefold()]
 
 
@@ -119,6 +119,16 @@ def _viewport(text: str) -> tuple[int, int]:
     return int(found[1]), int(found[2])
 
 
+def _pixels(signs: str, wanted: str) -> Callable[[str], tuple[float, float]]:
+    number = rf"({signs}[0-9]{{1,6}}(?:\.[0-9]{{1,9}})?)"
+
+    def read(text: str) -> tuple[float, float]:
+        found = _match(rf"{number}, *{number}", text, wanted)
+        return float(found[1]), float(found[2])
+
+    return read
+
+
 def _name(text: str) -> str:
     if not re.fullmatch(VARIABLE_NAME, text):
         raise ValueError(f"{quote(text)} is not a name: use letters, digits, _ and -, and no ${{…}}")
@@ -185,6 +195,9 @@ MODIFIERS = Kind("KEY", parse_modifiers)
 DURATION = Kind("D", parse_duration)
 VIEWPORT = Kind("WxH", _viewport)
 COUNT = Kind("N", _whole(r"[0-9]{1,15}", "a whole number"))
+TIMES = Kind("N", _whole(r"[1-9][0-9]{0,2}|1000", "a whole number from 1 to 1000"))
+POINT = Kind("X,Y", _pixels("", "a point such as 20,30"))
+DISTANCE = Kind("X,Y", _pixels("[-+]?", "a distance such as -40,15"))
 INDEX = Kind("N", _whole(r"-?[1-9][0-9]{0,8}", "a position: the first is 1 and the last is -1"))
 STATUS = Kind("N", _whole(r"[1-5][0-9][0-9]", "an HTTP status"))
 NUMBER = Kind("N", _decimal)

@@ -121,8 +121,8 @@ class Linker:
         self._read_lines(script.file, rows[1:], summary)
         summary.sets.update(cell.raw for row in rows[:1] for cell in row.values)
         in_effect = [headers.get(keyword) for keyword in ("timeout", "viewport", "start")]
-        sessions = [header for header in headers.statements if header.form == "session"]
-        self._read_lines(script.file, [*filter(None, in_effect), *sessions], summary)
+        repeated = [header for header in headers.statements if header.form in ("session", "dismiss")]
+        self._read_lines(script.file, [*filter(None, in_effect), *repeated], summary)
         self._report_needs(self._summarise(script.file, test.steps, (script.file,), summary))
         if summary.size > MAX_COMMANDS:
             message = f"with its fragments in place, this test has over {MAX_COMMANDS:,} commands"

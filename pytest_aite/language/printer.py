@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from itertools import chain, repeat, zip_longest
 
+from pytest_aite.language.grammar import INCLUDE_HIDDEN
 from pytest_aite.language.statements import ROW
 from pytest_aite.language.tree import Argument, Pair, Script, Statement, Step, Target, Value
 
@@ -39,7 +40,8 @@ def print_argument(argument: Argument) -> str:
         case Pair():
             return f"{argument.key}:{print_argument(argument.value)}"
         case Target():
-            return " in ".join(" ".join(map(print_argument, level)) for level in argument.levels)
+            own, *scopes = (" ".join(map(print_argument, level)) for level in argument.levels)
+            return " in ".join([own + f" {INCLUDE_HIDDEN}" * argument.includes_hidden, *scopes])
         case _:
             return argument.text
 

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from pytest_aite.language.grammar import Trait
 from pytest_aite.language.sessions import is_session_check
 from pytest_aite.language.tree import Pair, Statement, Target, Value, Word
-from pytest_aite.language.verbs import VERBS
+from pytest_aite.language.verbs import VERBS, has_trait
 from pytest_aite.support.credentials import is_credential_name
 
 Show = Callable[[str], str]
@@ -42,7 +43,7 @@ _CONDITIONS = {
     "gone": "{target} is not shown",
     "state": "{target} is {word}",
     "value": "the value of {target} {test}",
-    "count": "{target} is shown {count} times",
+    "count": "{target} is shown {how_often} times",
     "texts": "the texts of {target} and its like are, in order, {texts}",
     "attr": "the attribute {attr} of {target} {test}",
     "number": "the number in {target} {comparison} {equals}",
@@ -57,8 +58,13 @@ _CONDITIONS = {
     "text-changes": "the text of {target} has changed",
     "network-idle": "the page has stopped loading",
 }
+_COUNTS = {"count": "", "count-min": "at least ", "count-max": "at most "}
 _DETAILS = {
     "with": "holding {}",
+    "at": "at the point {}",
+    "by": "by {} pixels",
+    "hold": "after holding the button down for {}",
+    "times": "{} times",
     "rule": "by the rule {}",
     "status": "with the status {}",
     "json": "with the JSON {}",
@@ -92,7 +98,7 @@ def has_words(statement: Statement) -> bool:
 
 def takes_password(statement: Statement) -> bool:
     words = (pair.value.raw for target in statement.targets for pair in target.levels[0])
-    return statement.keyword == "type" and any(map(is_credential_name, words))
+    return has_trait(statement.keyword, Trait.TYPES) and any(map(is_credential_name, words))
 
 
 def _template(statement: Statement) -> str:
@@ -122,7 +128,8 @@ def _parts(statement: Statement, show: Show) -> dict[str, str]:
     tabs = {"new": "the new tab", "main": "the first tab"}
     return options | {
         "target": targets[0],
-        "other": targets[-1],
+        "goal": f" onto {targets[-1]}" if targets[1:] else "",
+        "how_often": " and ".join(words + options[key] for key, words in _COUNTS.items() if key in options),
         "values": ", ".join(values),
         "first": "".join(values[:1]),
         "last": "".join(values[-1:]),
@@ -139,7 +146,7 @@ def _parts(statement: Statement, show: Show) -> dict[str, str]:
 
 
 def _target(target: Target, show: Show) -> str:
-    return " in ".join(_level(level, show) for level in target.levels)
+    return " in ".join(_level(level, show) for level in target.levels) + " (even if hidden)" * target.includes_hidden
 
 
 def _level(level: tuple[Pair, ...], show: Show) -> str:

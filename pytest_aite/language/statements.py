@@ -27,6 +27,7 @@ _HABITS = {
 _DONE_OTHERWISE = {
     "clear": 'type "" into the field, as in type label:"Name" ""',
     "focus": "type and click move the focus, and so does press Tab",
+    "evaluate": "a script runs no JavaScript: use evaluate in a Python test, or in a check that call names",
     "screenshot": "one is taken after each step, so end the step here",
 }
 

@@ -81,6 +81,7 @@ class Target:
     levels: tuple[tuple[Pair, ...], ...]
     """The target's own selectors, then those of each `in` scope, from the inside out."""
     span: Span = field(compare=False)
+    includes_hidden: bool = False
 
 
 Argument = Word | Value | Pair | Target
@@ -124,6 +125,10 @@ class Statement:
 
     def says(self, word: str) -> bool:
         return any(isinstance(argument, Word) and argument.text == word for argument in self.arguments)
+
+    @property
+    def includes_hidden(self) -> bool:
+        return any(target.includes_hidden for target in self.targets)
 
     def all_values(self) -> Iterator[Value]:
         for argument in self.arguments:

@@ -5,9 +5,12 @@ A new command needs a row here, and a function with `@handles` in engine/actions
 
 from __future__ import annotations
 
+import dataclasses
+
 from pytest_aite.language import kinds
 from pytest_aite.language.conditions import (
     CONDITIONS,
+    READ,
     STATUS,
     TEXT_TESTS,
     URL_PART,
@@ -51,6 +54,9 @@ def _list_header(name: str, summary: str, kind: Kind) -> Verb:
 
 
 _WITH = may_have("with", kinds.MODIFIERS, many=True)
+_AT = may_have("at", kinds.POINT)
+_HOLD = may_have("hold", kinds.DURATION)
+_MAY_BE_SOFT = tuple(dataclasses.replace(form, flags=(*form.flags, "soft")) for form in CONDITIONS)
 _AS = key_of("as", kinds.VARIABLE)
 _ON = COMMON_OPTIONS[1]
 
@@ -96,6 +102,12 @@ _HEADERS = (
     _verb("skip", Family.HEADER, "Do not run the test.", ValueSlot(kinds.LITERAL)),
     _verb("xfail", Family.HEADER, "The test must fail. Passing is a failure.", ValueSlot(kinds.LITERAL)),
     _verb("viewport", Family.HEADER, "The page's size. The default is 1280x720.", ValueSlot(kinds.VIEWPORT)),
+    Verb(
+        "dismiss",
+        Family.HEADER,
+        (form_of("dismiss", "Click T whenever it shows while an action or a check is held up.", T),),
+        repeats=True,
+    ),
     _verb("posts", Family.HEADER, "The test publishes something. Kept in the results."),
     _verb("examples", Family.HEADER, "Rows follow. The first names variables, and each other is one run of the test."),
 )
@@ -118,7 +130,7 @@ _COMMANDS = (
     Verb(
         "click",
         Family.INPUT,
-        (Form("click", "Click. `optional` skips it if T does not show in time.", (T,), (_WITH,), ("optional",)),),
+        (Form("click", "Click. `optional` skips it if T does not show in time.", (T,), (_WITH, _AT), ("optional",)),),
         traits=Trait.ACTIVATES | Trait.FINDS_FIRST,
         by_hand="Click {target}",
     ),
@@ -127,7 +139,7 @@ _COMMANDS = (
         Family.INPUT,
         "Click twice.",
         T,
-        then=(_WITH,),
+        then=(_WITH, _AT),
         traits=Trait.ACTIVATES | Trait.FINDS_FIRST,
         by_hand="Double-click {target}",
     ),
@@ -136,7 +148,7 @@ _COMMANDS = (
         Family.INPUT,
         "Click with the right button.",
         T,
-        then=(_WITH,),
+        then=(_WITH, _AT),
         traits=Trait.FINDS_FIRST,
         by_hand="Right-click {target}",
     ),
@@ -145,14 +157,14 @@ _COMMANDS = (
         Family.INPUT,
         "Move the pointer onto T.",
         T,
-        then=(_WITH,),
+        then=(_WITH, _AT),
         traits=Trait.HAS_NO_RECEIPT,
         by_hand="Move the pointer onto {target}",
     ),
     _verb(
         "type",
         Family.INPUT,
-        "Replace T's content with real key events. Without T, type at the focus.",
+        "Replace T's content with real key events, or move a slider. Without T, type at the focus.",
         TargetSlot(optional=True),
         ValueSlot(kinds.TEXT),
         flags=("unverified",),
@@ -162,11 +174,21 @@ _COMMANDS = (
     _verb(
         "press",
         Family.INPUT,
-        "Press a key such as `Enter` or `Control+a`. T gets the focus first.",
+        "Press a key such as `Enter` or `ControlOrMeta+a`. T gets the focus first.",
         ValueSlot(kinds.KEY),
         TargetSlot(optional=True),
+        then=(may_have("times", kinds.TIMES),),
         traits=Trait.FINDS_FIRST,
         by_hand="Press {values} in {target}",
+    ),
+    _verb(
+        "paste",
+        Family.INPUT,
+        "Paste from the clipboard at the caret. T gets the focus first.",
+        TargetSlot(optional=True),
+        ValueSlot(kinds.TEXT),
+        traits=Trait.TYPES | Trait.FINDS_FIRST,
+        by_hand="Paste {values} into {target}",
     ),
     _verb(
         "select",
@@ -194,20 +216,40 @@ _COMMANDS = (
         traits=Trait.FILLS | Trait.FINDS_FIRST,
         by_hand="Untick {target}",
     ),
-    _verb(
+    Verb(
         "drag",
         Family.INPUT,
-        "Drag, with mouse events or as an HTML5 drag.",
-        T,
-        one_of("to"),
-        T,
-        by_hand="Drag {target} onto {other}",
+        (
+            form_of(
+                "drag",
+                "Drag, with mouse events or as an HTML5 drag. `at:` is a point in the first T.",
+                T,
+                _AT,
+                one_of("to"),
+                T,
+                then=(_AT, _HOLD),
+            ),
+            form_of(
+                "drag-by",
+                "Drag by that many pixels. `hold:` waits before the pointer moves.",
+                T,
+                then=(_AT, key_of("by", kinds.DISTANCE), _HOLD),
+            ),
+        ),
+        by_hand="Drag {target}{goal}",
     ),
-    _verb("scroll", Family.INPUT, "Bring T into view.", T, traits=Trait.HAS_NO_RECEIPT, by_hand="Scroll to {target}"),
+    _verb(
+        "scroll",
+        Family.INPUT,
+        "Bring T into view, also if it is drawn only once it is scrolled to.",
+        T,
+        traits=Trait.HAS_NO_RECEIPT,
+        by_hand="Scroll to {target}",
+    ),
     _verb(
         "upload",
         Family.INPUT,
-        "Give files to a file input, or to the chooser that T opens. Paths are relative to the script.",
+        "Give files to a file input, to the chooser that T opens, or to a drop zone. Paths are relative to the script.",
         T,
         ValueSlot(kinds.FILE, many=True),
         traits=Trait.FILLS | Trait.HAS_NO_RECEIPT,
@@ -247,10 +289,10 @@ _COMMANDS = (
         "capture",
         Family.DATA,
         (
-            form_of("text", "Keep T's text in a variable.", T, then=(_AS,)),
-            form_of("value", "Keep a field's value.", T, one_of("value"), then=(_AS,)),
-            form_of("attr", "Keep an attribute.", T, key_of("attr", kinds.WORD), then=(_AS,)),
-            form_of("count", "Keep the number of matches, at once. It may be 0.", T, one_of("count"), then=(_AS,)),
+            form_of("text", "Keep T's text in a variable.", READ, then=(_AS,)),
+            form_of("value", "Keep a field's value.", READ, one_of("value"), then=(_AS,)),
+            form_of("attr", "Keep an attribute.", READ, key_of("attr", kinds.WORD), then=(_AS,)),
+            form_of("count", "Keep the number of matches, at once. It may be 0.", READ, one_of("count"), then=(_AS,)),
             form_of("url", "Keep the current URL.", one_of("url"), then=(_AS,)),
         ),
         by_hand="Note {captured}, as {as}",
@@ -335,16 +377,16 @@ _COMMANDS = (
     Verb(
         "verify",
         Family.CHECK,
-        CONDITIONS,
-        "Passes as soon as the condition holds.",
+        _MAY_BE_SOFT,
+        "Passes as soon as the condition holds. With `soft`, a failure lets the test go on.",
         asserts=True,
         by_hand="Check that {condition}",
     ),
     Verb(
         "verifyNot",
         Family.CHECK,
-        CONDITIONS,
-        "Passes if it is false for the whole timeout.",
+        _MAY_BE_SOFT,
+        "Passes if it is false for the whole timeout. It may be `soft` too.",
         asserts=True,
         traits=Trait.NEGATES,
         by_hand="Check that this never happens: {condition}",

@@ -17,8 +17,8 @@ from pytest_aite.engine.runner.cleanups import GRACE_SECONDS
 from pytest_aite.engine.runner.runner import TestRunner
 from pytest_aite.language.cases import Case, cases_of
 from pytest_aite.language.errors import ScriptError
-from pytest_aite.language.inline import step_of
-from pytest_aite.language.plan import plan
+from pytest_aite.language.inline import EVALUATE, evaluation_of, step_of
+from pytest_aite.language.plan import Line, PlannedStep, plan
 from pytest_aite.language.tree import Script
 from pytest_aite.plugin.failures import AiteFailure, AppFailed, CouldNotJudge, ScriptFailed
 from pytest_aite.plugin.outcome import result_of
@@ -43,6 +43,8 @@ class Aite:
         self._request, self._options, self._paths = request, options, run.paths
         self._runner = TestRunner(options, result, [make(options, result) for make in run.observers])
         self._runner.on_interrupt = self._announce_cleanups
+        self._soft_failures: list[tuple[StepResult, CommandResult]] = []
+        """Those that have not been raised yet."""
         if item.ihook.pytest_aite_step_finished.get_hookimpls():
             self._runner.on_step = lambda step: item.ihook.pytest_aite_step_finished(item=item, step=step)
         if request.config.getoption("aite_pause"):
@@ -74,6 +76,20 @@ class Aite:
             return self._runner.run_steps([step])
 
         return self._raising_failures(run_steps)[-1].commands[-1]
+
+    def evaluate(self, function: str, *arguments: Any, on: str | None = None) -> Any:
+        """Run a JavaScript function in the current page, and return its result. Arguments and result are JSON."""
+        __tracebackhide__ = True
+        caller = inspect.currentframe().f_back  # type: ignore[union-attr]
+        assert caller
+        if on is not None:
+            self._options.config.profile_named(on)
+        statement = evaluation_of(function, arguments, caller.f_lineno)
+        line = Line(statement, self._from_root(Path(caller.f_code.co_filename)), profile=on)
+        step = PlannedStep("Commands", statement, (line,), continues=True)
+        with self._runner.commands.variables.kept():
+            self._raising_failures(lambda: self._runner.run_steps([step]))
+            return self.variables[EVALUATE]
 
     def run(self, path: str | os.PathLike[str], test: str | None = None, /, **variables: Any) -> TestResult:
         """Run a fragment, or a script's tests, or the one named. The path is relative to the test's file.
@@ -109,17 +125,20 @@ class Aite:
             self._runner.end_script()
             return steps
 
-        self._raising_failures(run_steps)
+        self._raising_failures(run_steps, is_last=True)
 
     def conclude(self) -> None:
-        """Judge what only the end of a Python test can tell: that each of its mocks has answered."""
+        """Judge what only the end of a Python test can tell: its mocks, and its soft checks."""
         __tracebackhide__ = True
-        if steps := self._runner.conclude():
-            self._raising_failures(lambda: steps)
+        if (steps := self._runner.conclude()) or self._soft_failures:
+            self._raising_failures(lambda: steps, is_last=True)
 
     def close(self) -> None:
         """Close the context. A further command opens a fresh one."""
+        __tracebackhide__ = True
         self._runner.finish()
+        if self._soft_failures:
+            self._raising_failures(list, is_last=True)
 
     def _run_tests(self, script: Script, name: str | None) -> None:
         __tracebackhide__ = True
@@ -148,7 +167,9 @@ class Aite:
             }
             self._raising_failures(lambda: self._runner.run_case(script, case, given | fixtures))  # noqa: B023 - called at once.
 
-    def _raising_failures(self, run_steps: Callable[[], list[StepResult]]) -> list[StepResult]:
+    def _raising_failures(
+        self, run_steps: Callable[[], list[StepResult]], *, is_last: bool = False
+    ) -> list[StepResult]:
         __tracebackhide__ = True
         try:
             steps = run_steps()
@@ -156,6 +177,10 @@ class Aite:
             trouble = CouldNotJudge(str(error), str(error).partition("\n")[0])
         else:
             failures = [pair for pair in self.result.failures() if any(pair[0] is step for step in steps)]
+            if is_last:
+                failures, self._soft_failures = [*self._soft_failures, *failures], []
+            elif all(command.is_soft for _, command in failures):
+                failures, self._soft_failures = [], [*self._soft_failures, *failures]
             if failures:
                 raise self._failure(failures)
             rule, remarks = self._refused_remarks()

@@ -70,7 +70,7 @@ class Run:
 
     @functools.cached_property
     def worker(self) -> WorkerState:
-        pool = Pool(start_browser, self.paths.run_folder.name, takes_turns=hasattr(self._config, "workerinput"))
+        pool = Pool(start_browser, self.paths.run_folder.name, is_parallel=hasattr(self._config, "workerinput"))
         return WorkerState(
             self.paths.root, linker_for(self.paths.root, self.aite_config, self.unsaved), pool, self._secrets
         )

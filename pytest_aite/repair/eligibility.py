@@ -29,7 +29,7 @@ _PLAIN_CSS = re.compile(
 
 def is_repairable(statement: Statement, target: Target) -> bool:
     selectors = [pair for level in target.levels for pair in level]
-    if any(pair.key == "index" or pair.value.references() for pair in selectors):
+    if target.includes_hidden or any(pair.key == "index" or pair.value.references() for pair in selectors):
         return False
     family = VERBS[statement.keyword].family
     if family is Family.INPUT:
@@ -45,7 +45,7 @@ def is_repairable(statement: Statement, target: Target) -> bool:
 
 def may_go_blind(statement: Statement, target: Target) -> bool:
     """A check that a role with a name is absent, which a rewording would make pass for ever."""
-    count = statement.option("count")
+    count = statement.option("count") or statement.option("count-max")
     if has_trait(statement.keyword, Trait.NEGATES):
         is_absence = statement.form == "visible"
     else:
@@ -54,7 +54,12 @@ def may_go_blind(statement: Statement, target: Target) -> bool:
     keys = {pair.key for pair in target.levels[0]}
     is_named = "role" in keys and not keys.isdisjoint(WHOLE_NAME_KEYS)
     has_data = any(pair.value.references() for level in target.levels for pair in level)
-    return is_absence and VERBS[statement.keyword].family is Family.CHECK and is_named and not has_data
+    return (
+        is_absence
+        and VERBS[statement.keyword].family is Family.CHECK
+        and is_named
+        and not (has_data or target.includes_hidden)
+    )
 
 
 def _tests_text(xpath: str) -> bool:

@@ -112,6 +112,10 @@ class CommandResult(Record):
     picture: str | None = None
     """A path from the run's folder."""
     warnings: list[str] = []
+    is_soft: bool | None = None
+    """Set if it failed, and the test went on."""
+    dismissed: list[str] | None = None
+    """The target of a `dismiss` header, for each time that it was clicked while this command waited."""
     repair: Repair | None = None
     second_repair: Repair | None = None
     """`drag` has two targets."""

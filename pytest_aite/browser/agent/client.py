@@ -13,6 +13,7 @@ from pytest_aite.browser.agent_types import (
     CheckedState,
     Choice,
     Choices,
+    DropState,
     Facts,
     FieldChange,
     FieldState,
@@ -27,6 +28,7 @@ from pytest_aite.browser.agent_types import (
     SeenElement,
     SelectionState,
     ShortOutline,
+    SliderState,
     VirtualList,
     Watching,
 )
@@ -131,8 +133,11 @@ class Agent(AgentLink):
     def box_through_frame(self, element: int, box: Box) -> Future[Box | None]:
         return self._ask("boxThroughFrame", {"id": element, "box": box})
 
-    def scroll(self, element: int, alignment: Alignment) -> Future[Box | None]:
-        return self._ask("scroll", {"id": element, "alignment": alignment})
+    def scroll(self, element: int, alignment: Alignment, at: tuple[float, float] | None = None) -> Future[Box | None]:
+        return self._ask("scroll", {"id": element, "alignment": alignment, "at": at})
+
+    def scroll_to_end(self, scopes: Search) -> Future[bool]:
+        return self._ask("scrollToEnd", scopes)
 
     def scroll_to_frame(self, element: int, box: Box, alignment: Alignment) -> Future[Box | None]:
         return self._ask("scrollToFrame", {"id": element, "box": box, "alignment": alignment})
@@ -229,6 +234,24 @@ class Agent(AgentLink):
     def select_native(self, choice: Choice, labels: list[str], token: int) -> Future[FieldChange]:
         return self._ask("selectNative", {"choice": choice, "labels": labels, "token": token})
 
+    def leave_covering_field(self, element: int, point: list[float]) -> Future[bool]:
+        return self._ask("leaveCoveringField", {"id": element, "point": point})
+
+    def open_native(self, choice: Choice) -> Future[None]:
+        return self._ask("openNative", choice)
+
+    def read_slider(self, choice: Choice) -> Future[SliderState | None]:
+        return self._ask("readSlider", choice)
+
+    def write_clipboard(self, text: str) -> Future[bool]:
+        return self._ask("writeClipboard", text)
+
+    def begin_drop(self) -> Future[None]:
+        return self._ask("beginDrop")
+
+    def read_drop(self) -> Future[DropState]:
+        return self._ask("readDrop")
+
     def read_selection(self, choice: Choice) -> Future[SelectionState | None]:
         return self._ask("readSelection", choice)
 
@@ -248,6 +271,17 @@ class Agent(AgentLink):
 
     def unmask(self) -> Future[None]:
         return self._ask("unmask")
+
+    # Signed-in state
+
+    def copy_storage(self) -> Future[dict[str, str]]:
+        return self._ask("copyStorage")
+
+    def restore_storage(self, copy: str) -> Future[None]:
+        return self._ask("restoreStorage", copy)
+
+    def has_lost_storage(self, copy: str) -> Future[bool]:
+        return self._ask("hasLostStorage", copy)
 
     # Audits and the explorer
 

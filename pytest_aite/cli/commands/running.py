@@ -36,6 +36,7 @@ def snapshot(
     url: Annotated[str | None, typer.Argument(help="A URL, a path or an HTML file. Default: an app's window.")] = None,
     base_url: BaseUrl = None,
     viewport: Annotated[str | None, typer.Option(help="The page's size. Default: 1280x720.")] = None,
+    profile: Annotated[str | None, typer.Option(help="Look at the page signed in, as this profile.")] = None,
     chrome: Chrome = None,
 ) -> None:
     """Print a page as targets that are ready to paste into a script.
@@ -45,7 +46,7 @@ def snapshot(
     from pytest_aite.tools.inspect.commands import snapshot_lines
 
     with errors_as_text():
-        typer.echo("\n".join(snapshot_lines(url, base_url, viewport, chrome)))
+        typer.echo("\n".join(snapshot_lines(url, base_url, viewport, chrome, profile)))
 
 
 @commands.command()

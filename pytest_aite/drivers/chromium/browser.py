@@ -31,7 +31,7 @@ class ChromiumBrowser:
     def __init__(self, process: ChromeProcess) -> None:
         self.process = process
         self.connection = CdpConnection(lambda: self._tell_contexts(events.Disconnected()))
-        self.version = ""
+        self.version, self._is_shell = "", False
         self._extras = RECORDER * process.launch.records + OVERLAY * process.launch.films
         self.loader: AgentLoader = Injection(self._extras)
         self._contexts: dict[str | None, ChromiumContext] = {}
@@ -60,7 +60,8 @@ class ChromiumBrowser:
         self._cleanups.push_async_callback(self._quit)
         self.connection.listeners[BROWSER] = self._receive
         product, _, self.version = (await self.connection.send(browser.get_version()))["product"].rpartition("/")
-        if product != _SHELL and not self.is_too_old_for_extension:
+        self._is_shell = product == _SHELL
+        if not self._is_shell and not self.is_too_old_for_extension:
             await self._load_extension()
         await self.connection.send(target.set_auto_attach(True, True, flatten=True, filter_=PAGES_AND_WORKERS))
 
@@ -101,7 +102,7 @@ class ChromiumBrowser:
         return context
 
     def _add_context(self, key: str | None, options: ContextOptions, listener: Listener) -> ChromiumContext:
-        settings = ContextSettings(options, self.loader, listener, options.viewport)
+        settings = ContextSettings(options, self.loader, listener, options.viewport, self._is_shell)
 
         def forget() -> None:
             for session in list(settings.shared_workers):

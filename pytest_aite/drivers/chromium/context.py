@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from mycdp import browser, network, storage, target
 
@@ -14,7 +14,7 @@ from pytest_aite.browser.network.routes import Interception, Route
 from pytest_aite.browser.storage_state import Cookie
 from pytest_aite.drivers.chromium import outgoing
 from pytest_aite.drivers.chromium.connection import BROWSER, CdpConnection, Json, Session, mapped
-from pytest_aite.drivers.chromium.cookies import cookies_in
+from pytest_aite.drivers.chromium.cookies import cookies_in, parameter_of
 from pytest_aite.drivers.chromium.interception import intercept_in_page, intercept_in_worker
 from pytest_aite.drivers.chromium.page import ChromiumPage
 from pytest_aite.drivers.chromium.settings import ContextSettings
@@ -92,6 +92,9 @@ class ChromiumContext:
 
     def cookies(self) -> asyncio.Future[list[Cookie]]:
         return mapped(self._browser.send(storage.get_cookies(self.id)), cookies_in)
+
+    def add_cookies(self, cookies: Sequence[Cookie]) -> asyncio.Future[None]:
+        return self._browser.tell(storage.set_cookies(list(map(parameter_of, cookies)), self.id))
 
     def delete_cookie(self, cookie: Cookie) -> asyncio.Future[None]:
         return self._any_page.tell(network.delete_cookies(cookie.name, domain=cookie.domain, path=cookie.path))

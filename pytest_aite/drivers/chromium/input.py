@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from mycdp import input_
 
-from pytest_aite.browser.input import HoldKeys, InputAction, MouseDown, MouseMove, MouseUp, Point, Stroke
+from pytest_aite.browser.input import DragFiles, HoldKeys, InputAction, MouseDown, MouseMove, MouseUp, Point, Stroke
 from pytest_aite.drivers.chromium import keyboard
 from pytest_aite.drivers.chromium.connection import CdpCommand, Json
 
+_COPY_LINK_OR_MOVE = 1 | 2 | 16
 _BUTTON_BITS = {"none": 0, "left": 1, "right": 2}
 
 
@@ -33,6 +34,9 @@ class InputDevices:
             case MouseDown():
                 self._button = action.button
                 return [self._mouse("mousePressed", action.button, action.count)]
+            case DragFiles():
+                self.dragged = {"items": [], "files": list(action.paths), "dragOperationsMask": _COPY_LINK_OR_MOVE}
+                return []
             case MouseUp():
                 button, self._button = self._button, "none"
                 if self.dragged is None:

@@ -16,6 +16,10 @@ _MAX_BODY = 200_000
 
 
 def intercept_in_page(session: Session, interception: Interception) -> asyncio.Future[None]:
+    if interception is Interception.NONE:
+        return session.tell(
+            network.set_cache_disabled(False), network.set_bypass_service_worker(False), fetch.disable()
+        )
     # A cache or a service worker would answer before we were asked.
     if interception is Interception.NAVIGATIONS:
         patterns = [fetch.RequestPattern("*", network.ResourceType.DOCUMENT)]

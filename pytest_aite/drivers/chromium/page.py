@@ -5,8 +5,9 @@ from __future__ import annotations
 import asyncio
 import base64
 from collections.abc import Sequence
+from typing import Any
 
-from mycdp import dom, emulation, network, page, runtime, target
+from mycdp import browser, dom, emulation, network, page, runtime, target
 
 from pytest_aite.browser.driver import History, Listener, NavigationResult, Size
 from pytest_aite.browser.errors import ProtocolError
@@ -17,6 +18,7 @@ from pytest_aite.drivers.chromium.cookies import cookies_in, setting_of
 from pytest_aite.drivers.chromium.net_errors import network_error
 from pytest_aite.drivers.chromium.page_sessions import PageSessions
 from pytest_aite.drivers.chromium.settings import ContextSettings
+from pytest_aite.drivers.chromium.world import evaluate_in
 
 
 class ChromiumPage:
@@ -26,6 +28,7 @@ class ChromiumPage:
         self.sessions = PageSessions(session, settings, is_pop_up=self.is_pop_up)
         self._bridge, self._is_running = settings.loader.bridge, is_running
         self._browser = Session(session.connection, BROWSER)
+        self._is_shell, self._is_visible = settings.is_shell, True
 
     @property
     def can_read_while_navigating(self) -> bool:
@@ -70,6 +73,26 @@ class ChromiumPage:
 
     def bring_to_front(self) -> None:
         self.session.send(page.bring_to_front())
+
+    def set_visible(self, is_visible: bool) -> asyncio.Future[None]:
+        was_visible, self._is_visible = self._is_visible, is_visible
+        # Emulated focus keeps a tab visible behind another.
+        emulated = self.session.tell(emulation.set_focus_emulation_enabled(is_visible))
+        if not self._is_shell or is_visible == was_visible:
+            return emulated
+        return mapped(asyncio.ensure_future(self._fit_window()), lambda _: None)
+
+    async def _fit_window(self) -> None:
+        """The shell gives each tab a window, which no other hides."""
+        found = await self._browser.send(browser.get_window_for_target(target.TargetID(self.id)))
+        bounds = browser.Bounds(window_state=browser.WindowState("normal" if self._is_visible else "minimized"))
+        await self._browser.send(browser.set_window_bounds(browser.WindowID(found["windowId"]), bounds))
+
+    def forget_history(self) -> asyncio.Future[None]:
+        return self.session.tell(page.reset_navigation_history())
+
+    async def evaluate(self, expression: str) -> Any:
+        return await evaluate_in(self.session, expression)
 
     def close(self, *, runs_before_unload: bool = False) -> asyncio.Future[None]:
         if runs_before_unload:

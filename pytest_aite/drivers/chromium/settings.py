@@ -16,6 +16,7 @@ class ContextSettings:
     loader: AgentLoader
     emit: Listener
     viewport: Size | None
+    is_shell: bool = False
     interception: Interception = Interception.NONE
     running_workers: dict[str, Session] = field(default_factory=dict)
     """Those of every kind, by their sessions' ids."""

@@ -67,18 +67,14 @@ class World:
     def flush_events(self) -> asyncio.Future[None]:
         return self.session.flush_events()
 
+    def give_user_activation(self) -> asyncio.Future[None]:
+        return self.session.tell(runtime.evaluate("0", unique_context_id=self.unique_id, user_gesture=True))
+
     def response_status(self) -> asyncio.Future[int | None]:
         return mapped(self.run(_OWN_STATUS), lambda result: result["result"].get("value") or None)
 
     async def evaluate(self, expression: str) -> Any:
-        asked = runtime.evaluate(
-            expression, unique_context_id=self.unique_id, silent=True, return_by_value=True, await_promise=True
-        )
-        with _gone("the page was left"):
-            result = await self.session.send(asked)
-        if "exceptionDetails" in result:
-            raise AgentError(result["result"].get("description", "an exception").partition("\n")[0])
-        return result["result"].get("value")
+        return await evaluate_in(self.session, expression, self.unique_id)
 
     async def content_frame(self, element: int) -> str | None:
         handle = await self.handle(f"aite.element({element})")
@@ -121,6 +117,17 @@ class FileInputNode:
     async def pass_to_agent(self, function: str) -> None:
         if self.world:
             await pass_node(self.world.session, self.world.context, self.node, function)
+
+
+async def evaluate_in(session: Session, expression: str, world: str | None = None) -> Any:
+    """With no world, in the main frame's own. Raises AgentGone, or AgentError if it throws."""
+    asked = runtime.evaluate(expression, unique_context_id=world, silent=True, return_by_value=True, await_promise=True)
+    with _gone("the page was left"):
+        result = await session.send(asked)
+    if details := result.get("exceptionDetails"):
+        thrown = details.get("exception", {})
+        raise AgentError(str(thrown.get("description", thrown.get("value", "an exception"))).partition("\n")[0])
+    return result["result"].get("value")
 
 
 @contextlib.contextmanager

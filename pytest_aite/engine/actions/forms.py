@@ -1,15 +1,14 @@
-"""`check`, `uncheck` and `upload`."""
+"""`check` and `uncheck`."""
 
 from __future__ import annotations
 
 import contextlib
 
-from pytest_aite.browser.driver import FileInput
-from pytest_aite.browser.errors import DialogOpen, PageClosed
+from pytest_aite.browser.errors import DialogOpen
 from pytest_aite.engine.actions.input.actionability import Actionability, ElementHandle, find_element
-from pytest_aite.engine.actions.input.receipt import after_input, before_action
+from pytest_aite.engine.actions.input.receipt import before_action
 from pytest_aite.engine.context.command_context import CommandContext
-from pytest_aite.engine.context.failure import Failure, RetryLater
+from pytest_aite.engine.context.failure import RetryLater
 from pytest_aite.engine.context.handlers import handles
 from pytest_aite.results import Reason
 
@@ -60,44 +59,3 @@ async def set_checked(ctx: CommandContext) -> None:
         ctx.restart_clock()
         with contextlib.suppress(DialogOpen):
             await ctx.retry(lambda: confirm(clicked))
-
-
-@handles("upload")
-async def upload(ctx: CommandContext) -> None:
-    paths = [(ctx.command.folder / name.replace("\\", "/")).resolve() for name in ctx.command.values]
-    for path in paths:
-        if not path.exists():
-            raise Failure(Reason.PRE_STATE, f"there is no file {path}")
-    files, actionability = [str(path) for path in paths], Actionability(ctx)
-
-    async def give(element: ElementHandle, file_input: FileInput, *, takes_several: bool) -> None:
-        if len(files) > 1 and not takes_several:
-            raise Failure(Reason.MISMATCH, f"{element.name} takes one file only", f"{len(files)} files", "1 file")
-        with contextlib.suppress(DialogOpen, PageClosed):
-            await ctx.answer(file_input.set_files(files), element.page)
-        await after_input(ctx, element.page, element.view.agent)
-
-    async def give_or_click() -> ElementHandle | None:
-        element = await find_element(ctx, ctx.command.locator, "kind", "multiple")
-        if element.facts["kind"] != "file":
-            element.page.file_chooser = None
-            await actionability.click(element)
-            return element
-        await actionability.wait_until_actionable(element, is_for_keys=True)
-        await before_action(ctx)
-        file_input = await ctx.answer(element.view.agent.driver.file_input(element.facts["id"]))
-        await give(element, file_input, takes_several=element.facts["multiple"])
-        return None
-
-    async def answer_chooser(clicked: ElementHandle) -> None:
-        clicked.page.raise_if_blocked()
-        if (chooser := clicked.page.file_chooser) is None:
-            raise RetryLater(Reason.MISMATCH, f"a click on {clicked.name} opened no file chooser", "a file chooser")
-        if not chooser.file_input:
-            raise Failure(
-                Reason.MISMATCH, f"{clicked.name} opened a picker that belongs to no file input", "a file input"
-            )
-        await give(clicked, chooser.file_input, takes_several=chooser.takes_several)
-
-    if clicked := await ctx.retry(give_or_click):
-        await ctx.retry(lambda: answer_chooser(clicked))

@@ -1,4 +1,4 @@
-"""`type` and `press`."""
+"""`type`, `press` and `paste`."""
 
 from __future__ import annotations
 
@@ -6,10 +6,11 @@ import contextlib
 import functools
 
 from pytest_aite.browser.errors import AgentGone, DialogOpen, PageClosed
-from pytest_aite.browser.input import Stroke, strokes_for
+from pytest_aite.browser.input import SHORTCUT_MODIFIER, Stroke, on_this_system, strokes_for
 from pytest_aite.engine.actions.input.actionability import Actionability, ElementHandle, find_element
 from pytest_aite.engine.actions.input.kept_values import require_held
 from pytest_aite.engine.actions.input.receipt import before_action
+from pytest_aite.engine.actions.input.sliders import move_slider
 from pytest_aite.engine.actions.input.text_input import TextInput, change_once, focused_element, require_usable
 from pytest_aite.engine.actions.input.typed_field import TypedField, select_all
 from pytest_aite.engine.context.command_context import CommandContext
@@ -26,26 +27,63 @@ _FORMATS |= {"week": "2031-W15", "color": "#ff8800", "range": "a value on one of
 @handles("press")
 async def press(ctx: CommandContext) -> None:
     chord = ctx.command.values[0]
-    text_input, actionability = TextInput(ctx, [Stroke(chord.key, chord.held)]), Actionability(ctx)
+    stroke = Stroke(on_this_system([chord.key])[0], on_this_system(chord.held))
 
-    async def announce(element: ElementHandle) -> None:
+    async def attempt(text_input: TextInput, *, is_first: bool) -> None:
+        is_targeted = is_first and bool(ctx.command.locators)
+        element = await _key_target(ctx) if is_targeted else await focused_element(ctx)
         if chord.key in ("Enter", "Space", " "):
             await ctx.notify(
                 lambda observer: observer.before_activation(ctx, element.view.agent, element.facts["id"], is_key=True)
             )
+        await (
+            text_input.send_to(element, "press") if is_targeted else text_input.send_to_focus(element, is_text=False)
+        )
+
+    # The later presses go wherever the earlier ones have moved the focus.
+    for count in range(ctx.command.option("times", 1)):
+        await ctx.retry(functools.partial(attempt, TextInput(ctx, [stroke]), is_first=not count))
+
+
+@handles("paste")
+async def paste(ctx: CommandContext) -> None:
+    text = ctx.command.values[0]
+    text_input = TextInput(ctx, [Stroke("v", (SHORTCUT_MODIFIER,))], is_secret=ctx.secrets.are_in(text))
 
     async def attempt() -> None:
-        if not ctx.command.locators:
-            focused = await focused_element(ctx)
-            await announce(focused)
-            await text_input.send_to_focus(focused, is_text=False)
-            return
-        element = await find_element(ctx, ctx.command.locator)
-        await announce(element)
-        await actionability.wait_until_actionable(element, is_for_keys=True)
-        await text_input.send_to(element, "press")
+        element = await _key_target(ctx, "is_password") if ctx.command.locators else await focused_element(ctx)
+        _note_password(ctx, text_input, element)
+        agent = element.view.agent
+        agent.driver.give_user_activation()
+        if not await ctx.answer(agent.write_clipboard(text)):
+            raise RetryLater(Reason.NOT_ENABLED, "the browser does not let this page use the clipboard", retry_in=0.1)
+        try:
+            await (
+                text_input.send_to(element, "press")
+                if ctx.command.locators
+                else text_input.send_to_focus(element, is_text=False)
+            )
+        finally:
+            # The clipboard outlasts the test, and with a window it is the system's own.
+            if agent.is_linked:
+                agent.write_clipboard("")
 
     await ctx.retry(attempt)
+
+
+async def _key_target(ctx: CommandContext, *facts: str) -> ElementHandle:
+    """Keys need no pointer, so it is only brought into view."""
+    element, actionability = await find_element(ctx, ctx.command.locator, *facts), Actionability(ctx)
+    if (await actionability.hit_points(element, is_for_keys=True)).top["inView"] is None:
+        await actionability.scroll(element, "center")
+    return element
+
+
+def _note_password(ctx: CommandContext, text_input: TextInput, element: ElementHandle) -> None:
+    if element.facts["is_password"] and (values := ctx.command.typed_variables) and ctx.command.values[0]:
+        text_input.is_secret = True
+        for value in (value for value in values if len(value.strip()) >= MIN_SECRET_LENGTH):
+            ctx.secrets.add(value)
 
 
 @handles("type")
@@ -54,6 +92,8 @@ async def type_text(ctx: CommandContext) -> None:
     text_input = TextInput(ctx, strokes_for(text) or [Stroke("Delete")], is_secret=ctx.secrets.are_in(text))
     filling = _Filling(ctx, text_input, text)
     element = await ctx.retry(filling.of_target if ctx.command.locators else filling.at_focus)
+    if element.facts["kind"] == "slider":
+        await move_slider(ctx, element, text)
     if element.facts["kind"] not in (*_TYPED_KINDS, "picked") or text_input.is_cut_short:
         return
     adds = bool(text) and not ctx.command.locators
@@ -81,7 +121,9 @@ class _Filling:
         ctx, text_input = self._ctx, self._text_input
         element = await focused_element(ctx)
         kind = element.facts["kind"]
-        self._note_password(element)
+        _note_password(ctx, text_input, element)
+        if kind == "slider":
+            return element
         if not text_input.has_begun:
             takes_no_text = kind == "other" and (element.facts["is_body"] or element.facts["is_pressed"])
             if takes_no_text or (not self._text and kind not in (*_TYPED_KINDS, "picked")):
@@ -106,14 +148,15 @@ class _Filling:
             return self._element
         facts = ("kind", "is_textarea", "has_key_field", "is_password")
         element = self._element = await find_element(ctx, ctx.command.locator, *facts)
-        self._note_password(element)
+        _note_password(ctx, text_input, element)
         kind = element.facts["kind"]
-        if kind not in (*_TYPED_KINDS, "picked"):
+        if kind not in (*_TYPED_KINDS, "picked", "slider"):
             hint = {"select": ": use select", "combobox": ": use select", "file": ": use upload"}.get(kind, "")
             raise RetryLater(Reason.NOT_ENABLED, f"{element.name} is no field that takes text{hint}")
         await self._actionability.wait_until_actionable(element, is_for_keys=True)
         if kind == "picked":
             await self._set_picked(element)
+        if kind in ("picked", "slider"):
             return element
         if kind == "editor" or element.facts["is_textarea"]:
             await select_all(ctx, element)
@@ -125,12 +168,6 @@ class _Filling:
                 return element
         await text_input.send_to(element, "replace")
         return element
-
-    def _note_password(self, element: ElementHandle) -> None:
-        if element.facts["is_password"] and (values := self._ctx.command.typed_variables) and self._text:
-            self._text_input.is_secret = True
-            for value in (value for value in values if len(value.strip()) >= MIN_SECRET_LENGTH):
-                self._ctx.secrets.add(value)
 
     async def _set_picked(self, element: ElementHandle) -> None:
         ctx = self._ctx

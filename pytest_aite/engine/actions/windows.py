@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import asyncio
 import contextlib
 
-from pytest_aite.browser.errors import DialogOpen, PageClosed
+from pytest_aite.browser.errors import BrowserError, DialogOpen, PageClosed
 from pytest_aite.browser.page import Dialog, Page
 from pytest_aite.engine.actions.input.receipt import after_input
 from pytest_aite.engine.context.command_context import CommandContext
@@ -17,6 +18,7 @@ from pytest_aite.support.urls import url_holds
 
 # Chrome has no event for a change of title.
 _TITLE_RETRY_SECONDS = 0.1
+_SHOWING_SECONDS = 1.0
 
 
 @handles("dialog")
@@ -74,9 +76,10 @@ async def switch_tab(ctx: CommandContext) -> None:
         listed = [f'"{await page.driver.title()}" at {page.url}' for page in pages or context.open_pages]
         raise RetryLater(reason, message, candidates=listed, retry_in=_TITLE_RETRY_SECONDS)
 
-    page = await ctx.retry(attempt)
-    context.visit(page)
-    page.driver.bring_to_front()
+    context.visit(await ctx.retry(attempt))
+    # A page may answer the event with a dialog, or be busy.
+    with contextlib.suppress(BrowserError):
+        await context.page.unless_blocked(asyncio.gather(*context.show_current_page()), _SHOWING_SECONDS)
 
 
 async def _new_tabs(ctx: CommandContext) -> list[Page]:
@@ -118,5 +121,3 @@ async def _await_closing(ctx: CommandContext, page: Page) -> None:
 
     with contextlib.suppress(DialogOpen):
         await ctx.retry(attempt)
-    with contextlib.suppress(PageClosed):
-        ctx.page.driver.bring_to_front()

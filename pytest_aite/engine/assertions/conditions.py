@@ -43,6 +43,10 @@ class Condition:
     """For a condition that needs exactly one match."""
     of_all: Callable[[QueryResult], MatchResult] | None = None
     is_absence: bool = False
+    is_ceiling: bool = False
+    """It holds on a page that has not got its data yet, and so is judged on a settled one."""
+    is_met_by_any: bool = False
+    """Of several matches, one that fits `of_one` is enough."""
     is_presence: bool = False
     """It is false only because nothing matches, so it fails as a lookup does."""
     needs_all_frames: bool = False
@@ -60,6 +64,7 @@ def _text(ctx: CommandContext) -> Condition:
     return Condition(
         Query(ctx.command.locator, (fact,)),
         lambda match: MatchResult(fits(key, wanted, match[fact]), message, shown(wanted), match[fact]),
+        is_met_by_any=[key for key, _ in ctx.command.locator.levels[-1]] == ["role"],
         needs_sight_of=all,
     )
 
@@ -100,15 +105,30 @@ def _absence_of(ctx: CommandContext) -> Query:
 
 
 def _count(ctx: CommandContext) -> Condition:
-    wanted = ctx.command.option("count")
-    message = f"{ctx.command.locator} has another number of matches"
-    query = Query(ctx.command.locator) if wanted else _absence_of(ctx)
+    command = ctx.command
+    exact = command.option("count")
+    least, most = command.option("count-min", exact or 0), command.option("count-max", exact)
+    bounds = [f"at least {least}"] * bool(least) + [f"at most {most}"] * (most is not None)
+    if not bounds or (most is not None and least > most):
+        message = "no count is " + " and ".join(bounds) if bounds else "count-min:0 would hold on any page"
+        raise Failure(Reason.PRE_STATE, message, is_of_script=True)
+    wanted = " and ".join(bounds) if exact is None else str(exact)
+    message = f"{command.locator} has another number of matches"
+    query = Query(command.locator) if most != 0 else _absence_of(ctx)
 
     def judge(result: QueryResult) -> MatchResult:
-        return MatchResult(result.count() == wanted, message, str(wanted), str(result.count()))
+        holds = least <= result.count() and (most is None or result.count() <= most)
+        return MatchResult(holds, message, wanted, str(result.count()))
 
+    # As with absence, a row behind a dialog is there all the same.
+    is_ceiling = exact is None and most is not None
     return Condition(
-        query, of_all=judge, is_absence=not wanted, needs_all_frames=True, needs_sight_of=any if wanted else None
+        dataclasses.replace(query, takes_unreachable=True) if is_ceiling and not least else query,
+        of_all=judge,
+        is_absence=most == 0,
+        is_ceiling=is_ceiling,
+        needs_all_frames=True,
+        needs_sight_of=any if least else None,
     )
 
 

@@ -18,7 +18,7 @@ from pytest_aite.engine.context.failure import Failure, RetryLater
 from pytest_aite.engine.context.handlers import handles
 from pytest_aite.engine.locators.lookup import account_for_skipped_frames, missing, only_match
 from pytest_aite.engine.locators.readiness import Readiness, not_allowed, require_ready
-from pytest_aite.engine.locators.search import FrameResult, QueryResult, search_as_it_is, top_search
+from pytest_aite.engine.locators.search import MAX_TEXTS, FrameResult, QueryResult, search_as_it_is, top_search
 from pytest_aite.engine.locators.settling import await_settled, require_content
 from pytest_aite.results import Reason
 
@@ -96,11 +96,14 @@ class _EventWatch:
 class _PageWatch:
     def __init__(self, ctx: CommandContext, condition: Condition) -> None:
         self._ctx, self._condition = ctx, condition
-        limit = _MAX_JUDGED if condition.of_one else condition.query.limit
+        limit = MAX_TEXTS if condition.is_met_by_any else _MAX_JUDGED if condition.of_one else condition.query.limit
         # A count means what it means to `verify`, or a check and its opposite could both pass.
         is_loose = condition.is_absence or not condition.needs_all_frames
         self._query = dataclasses.replace(
-            condition.query, limit=limit, takes_unreachable=is_loose, prefers_reachable=condition.of_one is not None
+            condition.query,
+            limit=limit,
+            takes_unreachable=is_loose,
+            prefers_reachable=condition.of_one is not None and not condition.is_met_by_any,
         )
         if not condition.is_absence and not condition.needs_all_frames and condition.query.locator.levels:
             self._query = dataclasses.replace(self._query, ignores_case=True, searches_all_hosts=True)
@@ -136,7 +139,8 @@ class _PageWatch:
         try:
             if result.query.locator.levels and result.lacks_scope:
                 raise missing(ctx, result)
-            match_result = self._condition.of_one and self._condition.of_one(only_match(ctx, result))
+            judge = None if self._condition.is_met_by_any and result.count() else self._condition.of_one
+            match_result = judge(only_match(ctx, result)) if judge else None
             if ctx.command.statement.form == "texts" and not result.count():
                 raise missing(ctx, result)
         except RetryLater as failure:

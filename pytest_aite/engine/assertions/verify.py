@@ -7,6 +7,8 @@ import contextlib
 import dataclasses
 from collections.abc import Callable, Iterable, Iterator
 
+from rapidfuzz import fuzz, process
+
 from pytest_aite.browser.errors import AgentGone, DialogOpen, PageClosed
 from pytest_aite.engine.assertions.absence import confirm_absence
 from pytest_aite.engine.assertions.conditions import CONDITIONS, Condition, MatchResult
@@ -17,7 +19,7 @@ from pytest_aite.engine.context.handlers import handles
 from pytest_aite.engine.locators.fingerprinting import note_resolved
 from pytest_aite.engine.locators.lookup import account_for_skipped_frames, missing, only_match
 from pytest_aite.engine.locators.readiness import Readiness, readable_page, still_leaving
-from pytest_aite.engine.locators.search import Query, QueryResult, frame_is_leaving, search
+from pytest_aite.engine.locators.search import MAX_TEXTS, Match, Query, QueryResult, frame_is_leaving, search
 from pytest_aite.engine.locators.settling import await_settled, require_content
 from pytest_aite.engine.values.texts import fits, relation, shown
 from pytest_aite.results import Reason
@@ -26,6 +28,7 @@ from pytest_aite.support.credentials import redact_text
 _UNMET = (Reason.MISMATCH, Reason.NOT_FOUND, Reason.NOT_VISIBLE, Reason.AMBIGUOUS)
 _MAX_TOLD = 8000
 _MAX_COVERED = 500
+_MAX_TRIED = 20
 _IDLE_RETRY_SECONDS = 0.05
 _BUSY_WORKER_SECONDS = 1.0
 
@@ -103,7 +106,7 @@ def match_variable(ctx: CommandContext) -> MatchResult:
 
 async def _attempt(ctx: CommandContext, condition: Condition) -> None:
     is_about_elements = bool(condition.query.locator.levels)
-    if condition.is_absence:
+    if condition.is_absence or condition.is_ceiling:
         need = Readiness.OK_STATUS
     else:
         need = Readiness.ANY if is_about_elements and not condition.needs_all_frames else Readiness.NAVIGATED
@@ -111,6 +114,9 @@ async def _attempt(ctx: CommandContext, condition: Condition) -> None:
         condition.query, read=(*condition.query.read, "touched", *["cover"] * bool(condition.needs_sight_of))
     )
     result = await search(ctx, query, need)
+    if condition.is_met_by_any and result.count() > 1:
+        await _attempt_each(ctx, condition, need)
+        return
     # What a page showed before the input that is taking it away says nothing about that input.
     is_current = [one["touched"] or not one.view.is_leaving for one in result.matches]
     if result.page.frames.main.pending_url is not None and not any(one["touched"] for one in result.matches):
@@ -134,7 +140,31 @@ async def _attempt(ctx: CommandContext, condition: Condition) -> None:
         await _require_settled(ctx)
         await confirm_absence(ctx, result)
     elif condition.needs_all_frames:
+        if condition.is_ceiling:
+            require_content(result)
+            await _require_settled(ctx)
         account_for_skipped_frames(ctx, result)
+
+
+async def _attempt_each(ctx: CommandContext, condition: Condition, need: Readiness) -> None:
+    """Finding covers is costly, so it is done only for the matches whose text fits."""
+    assert condition.of_one
+    locator, (fact,) = condition.query.locator, condition.query.read
+    matches = (await search(ctx, dataclasses.replace(condition.query, read=("text",), limit=MAX_TEXTS), need)).matches
+    judged = [condition.of_one(Match(match.view, {**match.facts, fact: match["text"]})) for match in matches]
+    wanted = next((one.wanted for one in judged), None)
+    nearest = process.extractOne(wanted or "", [one.found or "" for one in judged], scorer=fuzz.ratio)
+    message = f"none of the {len(judged)} matches of {locator} has the text"
+    obstacle = RetryLater(Reason.MISMATCH, message, wanted, nearest[0] if nearest else None)
+    for index in [index for index, one in enumerate(judged, 1) if one.holds][:_MAX_TRIED]:
+        one = dataclasses.replace(locator, levels=(*locator.levels[:-1], (*locator.levels[-1], ("index", index))))
+        try:
+            return await _attempt(
+                ctx, dataclasses.replace(condition, query=dataclasses.replace(condition.query, locator=one))
+            )
+        except RetryLater as other:
+            obstacle = other
+    raise obstacle
 
 
 async def _require_sight(

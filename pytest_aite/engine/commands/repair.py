@@ -124,13 +124,14 @@ def _in_words(scored: Scored) -> str:
 
 
 def _with_locator(ctx: CommandContext, old: Locator, new: Locator) -> Command:
+    new = dataclasses.replace(new, includes_hidden=old.includes_hidden)
     return dataclasses.replace(ctx.command, locators=[new if one == old else one for one in ctx.command.locators])
 
 
 def _follow_earlier_repair(ctx: CommandContext) -> None:
     """The old target is absent from the start, so a check of its absence would prove nothing."""
     statement = ctx.command.statement
-    is_count = statement.form == "count" and not ctx.command.option("count")
+    is_count = statement.form == "count" and (ctx.command.option("count") == 0 or statement.option("count-max"))
     if not ctx.command.locators or not (
         is_count or has_trait(statement.keyword, Trait.NEGATES) or statement.form == "gone"
     ):

@@ -10,6 +10,9 @@ from pytest_aite.results import Reason, Status
 from pytest_aite.support.redaction import fit_to_show
 from pytest_aite.support.secrets import Secrets
 
+_OF_THE_CHECK = (Reason.MISMATCH, Reason.NOT_FOUND, Reason.NOT_VISIBLE, Reason.AMBIGUOUS, Reason.DRIFTED)
+"""After any other failure the page or the test's data is unusable, so even a soft check ends the test."""
+
 
 def record(outcome: Outcome, secrets: Secrets) -> None:
     result, failure, session = outcome.result, outcome.failure, outcome.ctx.session
@@ -19,6 +22,7 @@ def record(outcome: Outcome, secrets: Secrets) -> None:
     if not failure:
         return
     result.status, result.reason = Status.FAILED, failure.reason
+    result.is_soft = (outcome.line.statement.says("soft") and failure.reason in _OF_THE_CHECK) or None
     is_short = failure.reason is Reason.PRE_STATE and session.is_checked and session.profile.account
     texts = (f"as {session.profile.account}, " * bool(is_short) + failure.message, failure.wanted, failure.found)
     result.message, result.wanted, result.found = (fit_to_show(text, secrets) for text in texts)

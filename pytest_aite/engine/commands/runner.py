@@ -28,6 +28,7 @@ from pytest_aite.engine.context.variables import Variables
 from pytest_aite.engine.context.worker import typed_by
 from pytest_aite.engine.observers.audit.auditor import Auditor
 from pytest_aite.engine.observers.diagnosis import Diagnoser
+from pytest_aite.engine.observers.dismissing import Dismisser
 from pytest_aite.engine.observers.screenshots import Screenshotter
 from pytest_aite.language.grammar import Trait
 from pytest_aite.language.linker import Linker, variable_set_by
@@ -57,7 +58,13 @@ class CommandRunner:
         artifacts = Artifacts(options.run_folder, result.id, result.file, len(result.earlier_attempts) + 1)
         sessions = Sessions(options, result, artifacts)
         # The diagnosis reads what was found for a failure's screenshot.
-        observers = [Screenshotter(options, artifacts), Diagnoser(options, sessions), Auditor(options), *added]
+        observers = [
+            Screenshotter(options, artifacts),
+            Diagnoser(options, sessions),
+            Auditor(options),
+            Dismisser(),
+            *added,
+        ]
         return cls(
             RunningTest(options, observers, options.timeout), sessions, observers, Variables(options.worker.secrets)
         )

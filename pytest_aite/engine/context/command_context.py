@@ -30,6 +30,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
+_DISMISS_POLL_SECONDS = 0.1
 ANSWER_SECONDS = 5.0
 """The least time that a busy page gets for a question, however near the deadline is."""
 
@@ -67,6 +68,10 @@ class CommandObserver:
 
     async def before_command(self, ctx: CommandContext) -> None:
         pass
+
+    async def while_waiting(self, ctx: CommandContext) -> bool:
+        """After each attempt that has not succeeded. Whether the next is to be made at once."""
+        return False
 
     async def on_element(self, ctx: CommandContext, agent: Agent, element: int) -> None:
         """An action has found its element."""
@@ -111,6 +116,8 @@ class RunningTest:
     typed_values: dict[str, str] = field(default_factory=dict)
     """What must not get into a lock, each with the word that stands for it there."""
     rechecks: defaultdict[UserSession, list[Recheck]] = field(default_factory=lambda: defaultdict(list))
+    dismissals: list[Locator] = field(default_factory=list)
+    """The targets of its `dismiss` headers."""
     has_only_requests: bool = False
     """The lines that are being run need no page."""
     backs_up_cookies: bool = False
@@ -211,7 +218,7 @@ class CommandContext:
             except (errors.AgentGone, errors.PageClosed) as error:
                 self.page.raise_if_blocked()
                 waiting = RetryLater(failure_for(error).reason, str(error), retry_in=0.05)
-            if waiting.is_due:
+            if waiting.is_due or await self.notify(lambda observer: observer.while_waiting(self)):
                 continue
             if is_last:
                 raise await _explained(waiting)
@@ -219,6 +226,8 @@ class CommandContext:
                 self.is_watching = True
                 continue
             pause = self.time_left if waiting.retry_in is None else min(waiting.retry_in, self.time_left)
+            # An agent tells of a change only if that is one for the command's own target.
+            pause = min(pause, _DISMISS_POLL_SECONDS) if self.test.dismissals else pause
             wakers = [page_change, traffic_change] if waiting.awaits_traffic else [page_change]
             await asyncio.wait(wakers, timeout=pause, return_when=asyncio.FIRST_COMPLETED)
 

@@ -21,7 +21,7 @@ class CookieBackup:
 
     def _keep(self, asked: asyncio.Future[list[Cookie]]) -> None:
         if not asked.cancelled() and not asked.exception():
-            self.state = StorageState(tuple(cookie for cookie in asked.result() if not cookie.is_partitioned))
+            self.state = StorageState(tuple(cookie for cookie in asked.result() if not cookie.partition))
 
     def _hear(self, page: Page, event: events.Event) -> None:
         if isinstance(event, events.ResponseArrived) and "set-cookie" in map(str.lower, event.headers):

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from pytest_aite.language.grammar import INCLUDE_HIDDEN
 from pytest_aite.language.printer import string_literal
 from pytest_aite.language.tree import Target, Value
 
@@ -19,19 +20,21 @@ Level = tuple[tuple[str, Any], ...]
 class Locator:
     levels: tuple[Level, ...] = ()
     """The outermost scope first, and the target's own selectors last."""
+    includes_hidden: bool = False
 
     @classmethod
     def of(cls, target: Target, read: Callable[[Value], Any]) -> Locator:
         levels = reversed(target.levels)
-        return cls(tuple(tuple((pair.key, read(pair.value)) for pair in level) for level in levels))
+        return cls(
+            tuple(tuple((pair.key, read(pair.value)) for pair in level) for level in levels), target.includes_hidden
+        )
 
     def up_to(self, count: int) -> Locator:
-        return Locator(self.levels[:count])
+        return Locator(self.levels[:count], self.includes_hidden)
 
     def __str__(self) -> str:
-        return " in ".join(
-            " ".join(_selector(*one) for one in level if one[0] != PINNED) for level in reversed(self.levels)
-        )
+        levels = [" ".join(_selector(*one) for one in level if one[0] != PINNED) for level in reversed(self.levels)]
+        return " in ".join(levels) + f" {INCLUDE_HIDDEN}" * self.includes_hidden
 
 
 def _selector(key: str, value: Any) -> str:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from pytest_aite.browser.profiles import read_state, update_state
+from pytest_aite.browser.profiles import update_state
 from pytest_aite.config import Profile
 from pytest_aite.engine.context.locator import Level, Locator
 from pytest_aite.results import Repair
@@ -15,6 +15,7 @@ from pytest_aite.results import Repair
 if TYPE_CHECKING:
     from pytest_aite.browser.browser import Browser
     from pytest_aite.browser.context import Context
+    from pytest_aite.browser.context_copy import ContextCopy
     from pytest_aite.engine.context.api_requests import ApiRequestContext
     from pytest_aite.engine.context.cookies import CookieBackup
 
@@ -45,8 +46,13 @@ class UserSession:
 
     is_checked: bool = False
     """`session-check` has passed."""
+    is_prepared: bool = False
+    """Its `login` has been seen to."""
+    given_state: tuple[str, ContextCopy] | None = None
+    """The id of the stored sign-in of which it has a copy, and that copy."""
     has_had_session: bool = False
     has_signed_in: bool = False
+    """This test has run the `login`."""
     has_navigated: bool = False
 
     asked_url: str | None = None
@@ -68,5 +74,7 @@ class UserSession:
         if self.folder:
             update_state(self.folder, **changes)
 
-    def was_signed_in_by(self, run: str) -> bool:
-        return self.folder is not None and read_state(self.folder).signed_in_by == run
+    @property
+    def chrome_folder(self) -> Path | None:
+        """Only a profile that a person signs in has a Chrome of its own."""
+        return None if self.profile.login else self.folder

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from pytest_aite.browser.downloads import Downloads
-from pytest_aite.browser.errors import BrowserError
+from pytest_aite.browser.errors import BrowserError, LaunchError
 from pytest_aite.config import Profile, chrome_arguments
 from pytest_aite.config.defaults import DEFAULT_VIEWPORT
 from pytest_aite.engine.context.artifacts import Artifacts
@@ -44,7 +44,7 @@ class Sessions:
 
     def lock_profiles(self, sessions: Iterable[UserSession]) -> None:
         """Take all of a test's profiles at once. Raises LaunchError."""
-        self._pool.claim({one.name: one.folder for one in sessions if one.name and one.folder})
+        self._pool.claim({one.name: one.chrome_folder for one in sessions if one.name and one.chrome_folder})
 
     def open(self, session: UserSession) -> None:
         """Raises LaunchError or Failure."""
@@ -52,7 +52,9 @@ class Sessions:
             return
         self.lock_profiles([session])
         options = self._options
-        launch = dataclasses.replace(options.launch_with_hosts(), profile=session.folder)
+        launch = dataclasses.replace(options.launch_with_hosts(), profile=session.chrome_folder)
+        if launch.external and session.name:
+            raise LaunchError('profiles cannot be used with the config\'s "launch" or "connect".')
         session.browser, session.chrome_arguments = self._pool.browser(launch), launch.arguments
         self._result.chrome_version = session.browser.driver.version
         # Imported only now, so that the browser has begun to start.
@@ -69,6 +71,17 @@ class Sessions:
                 self._pool.run(api.hand_over(session.context))
         except BrowserError as error:
             raise failure_for(error) from None
+
+    @contextlib.contextmanager
+    def apart(self, session: UserSession) -> Iterator[UserSession]:
+        """Meanwhile the profile's lines run in another context, which is closed afterwards."""
+        other = self._by_name[session.name] = UserSession(session.name, session.profile, session.folder)
+        other.is_prepared = other.has_had_session = True
+        try:
+            yield other
+        finally:
+            self._by_name[session.name] = session
+            self._close(other)
 
     def open_for_requests(self, session: UserSession) -> None:
         """With no browser."""
@@ -103,6 +116,7 @@ class Sessions:
     def _close(self, session: UserSession) -> None:
         context, session.context, session.is_checked = session.context, None, False
         api, session.api, session.cookie_backup = session.api, None, None
+        session.is_prepared, session.given_state = False, None
         result, secrets = self._result, self._options.worker.secrets
         if rewrite := context.test.rewrite if context else api.rewrite if api else None:
             applied = rewrite.applied + (result.mutation.applied if result.mutation else 0)

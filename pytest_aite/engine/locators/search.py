@@ -24,6 +24,8 @@ from pytest_aite.results import Reason
 
 WatchMode = Literal["change", "stir", "frames"] | None
 MAX_LISTED = 10
+MAX_TEXTS = 20_000
+"""How many matches of a bare role are read for one that has a text."""
 _MAX_FRAME_DEPTH = 20
 _MAX_WHEEL_DEPTH = 2
 _TEXTS = ("text", "uncovered_text", "number_text")
@@ -176,6 +178,10 @@ async def search_as_it_is(
     page = readable_page(ctx, need)
     searcher = _Searcher(ctx, page, query, watching, needs_ready)
     result = await searcher.run()
+    # A caption names a control only where no frame has one with that label.
+    if len({view.answer["is_by_caption"] for view in result.top.walk() if any(view.answer["counts"][-1:])}) > 1:
+        searcher.ignores_captions = True
+        result = await searcher.run()
     for depth, level in enumerate(query.locator.levels):
         # Each frame has applied `index:` to its own matches, which is right unless several frames have some.
         index = dict(level).get("index")
@@ -210,6 +216,7 @@ class _Searcher:
     query: Query
     watching: WatchMode
     needs_ready: bool = False
+    ignores_captions: bool = False
     picks: dict[int, tuple[str, int] | None] = field(default_factory=dict)
 
     async def run(self) -> QueryResult:
@@ -224,9 +231,11 @@ class _Searcher:
                 "testid": self.ctx.options.config.testid_attribute,
                 "ignoresCase": query.ignores_case,
                 "takesRestyled": query.takes_restyled,
-                "takesUnreachable": query.takes_unreachable,
+                "takesUnreachable": query.takes_unreachable or query.locator.includes_hidden,
                 "prefersReachable": query.prefers_reachable,
-                "takesHidden": query.takes_hidden,
+                "takesHidden": query.takes_hidden or query.locator.includes_hidden,
+                "readsHidden": query.locator.includes_hidden,
+                "ignoresCaptions": self.ignores_captions,
                 "ignoresScrollLock": query.searches_all_hosts,
                 "isOutOfReach": bool(is_out_of_reach),
             },

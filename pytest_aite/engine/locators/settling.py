@@ -11,8 +11,8 @@ from pytest_aite.browser.errors import NoAnswer
 from pytest_aite.config.defaults import MIN_LOAD_SECONDS
 from pytest_aite.engine.context.command_context import CommandContext
 from pytest_aite.engine.context.failure import Failure, RetryLater
-from pytest_aite.engine.locators.readiness import top_agent
-from pytest_aite.engine.locators.search import QueryResult
+from pytest_aite.engine.locators.readiness import Readiness, top_agent
+from pytest_aite.engine.locators.search import Query, QueryResult, search
 from pytest_aite.results import Reason
 
 _IDLE_SECONDS = 3.0
@@ -44,6 +44,16 @@ async def await_settled(ctx: CommandContext, *, awaits_mocks: bool = True) -> bo
         with contextlib.suppress(NoAnswer):
             await page.unless_blocked(agent.await_idle(), _IDLE_SECONDS, lambda: page.frames.main.pending_url)
         session.settled_at = moment
+
+
+async def settled_page(ctx: CommandContext) -> QueryResult:
+    """One attempt. An app's empty shell is waited for as long as the time lasts."""
+    result = await search(ctx, Query(), Readiness.NAVIGATED)
+    if ctx.time_left:
+        require_content(result)
+        if await await_settled(ctx):
+            raise RetryLater(Reason.TIMEOUT, "the page has only just settled", is_due=True)
+    return result
 
 
 async def settle_new_document(ctx: CommandContext, agent: Agent) -> None:

@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import asyncio
+import contextlib
 import time
 from collections.abc import Iterator
 
 from pytest_aite.browser.errors import BrowserError
 from pytest_aite.engine.context.command_context import CommandContext
-from pytest_aite.engine.context.failure import failure_for
+from pytest_aite.engine.context.failure import Failure, failure_for
 from pytest_aite.engine.context.locator import Locator
 from pytest_aite.engine.locators.readiness import Readiness
 from pytest_aite.engine.locators.search import Match, Query, search
+from pytest_aite.engine.locators.settling import settled_page
 from pytest_aite.engine.locators.sharing import SharedReading
 from pytest_aite.engine.locators.wording import levels_for, scopes_for
 from pytest_aite.language.printer import string_literal
@@ -31,6 +33,9 @@ async def snapshot(ctx: CommandContext, *, with_texts: bool = False) -> list[str
     Raises Failure if the page cannot be read.
     """
     try:
+        # A page that never settles is read as it is.
+        with contextlib.suppress(Failure):
+            await ctx.retry(lambda: settled_page(ctx))
         return await ctx.retry(lambda: _Snapshot(ctx).lines(with_texts))
     except BrowserError as error:
         raise failure_for(error) from None

@@ -19,21 +19,32 @@ MAX_SCREENS = 1000
 _OVERLAP = 0.1
 
 
-async def list_holding(ctx: CommandContext, result: QueryResult) -> str | None:
+async def list_holding(ctx: CommandContext, result: QueryResult, *, stays_at_match: bool = False) -> str | None:
     """The opening tag of a list in which scrolling brings up a match. That time is not taken from the command's."""
     began, role = time.monotonic(), dict(result.query.locator.levels[-1]).get("role")
     for view in result.top.walk():
-        scopes: Search = {**view.search, "levels": view.search["levels"][:-1], "inside": view.search["inside"][:-1]}
-        for box in await ctx.answer(view.agent.virtual_lists(scopes, role)):
+        for box in await ctx.answer(view.agent.virtual_lists(scopes_of(view), role)):
+            has_match = False
             try:
-                if await _has_match(ctx, result, view, box):
-                    return "a list" if view.is_count_only else f"the list {box['tag']}"
+                has_match = await _has_match(ctx, result, view, box)
             finally:
-                with contextlib.suppress(BrowserError):
-                    await ctx.answer(view.agent.scroll_list_to(box["id"], box["axis"], box["offset"]))
-                    await ctx.answer(view.agent.read_list(box["id"], box["axis"], awaits_change=False))
+                if not (has_match and stays_at_match):
+                    await _put_back(ctx, view, box)
+            if has_match:
+                ctx.deadline += (time.monotonic() - began) * stays_at_match
+                return "a list" if view.is_count_only else f"the list {box['tag']}"
     ctx.deadline += time.monotonic() - began
     return None
+
+
+def scopes_of(view: FrameResult) -> Search:
+    return {**view.search, "levels": view.search["levels"][:-1], "inside": view.search["inside"][:-1]}
+
+
+async def _put_back(ctx: CommandContext, view: FrameResult, box: VirtualList) -> None:
+    with contextlib.suppress(BrowserError):
+        await ctx.answer(view.agent.scroll_list_to(box["id"], box["axis"], box["offset"]))
+        await ctx.answer(view.agent.read_list(box["id"], box["axis"], awaits_change=False))
 
 
 async def _has_match(ctx: CommandContext, result: QueryResult, view: FrameResult, box: VirtualList) -> bool:

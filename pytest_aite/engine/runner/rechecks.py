@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Iterator
 
 from pytest_aite.engine.commands.runner import CommandRunner
 from pytest_aite.engine.context.command_context import Due, Recheck
@@ -42,9 +42,9 @@ def keep_through_typing(rechecks: list[Recheck]) -> None:
             one.ctx.rechecks.append(dataclasses.replace(one, work=one.after_typing))
 
 
-def first_untrue(commands: CommandRunner, rechecks: list[Recheck]) -> Outcome | None:
+def untrue(commands: CommandRunner, rechecks: list[Recheck]) -> Iterator[Outcome]:
     outcomes = (commands.recheck(one, *one.line) for one in rechecks if one.line)
-    return next((outcome for outcome in outcomes if outcome.failure), None)
+    return (outcome for outcome in outcomes if outcome.failure)
 
 
 def failed_end(commands: CommandRunner, number: int, since: float) -> StepResult | None:

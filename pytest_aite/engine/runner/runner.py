@@ -10,11 +10,13 @@ from typing import Any
 
 from pytest_aite.engine.commands.runner import CommandRunner
 from pytest_aite.engine.context.failure import Failure
+from pytest_aite.engine.context.locator import Locator
 from pytest_aite.engine.context.lock_slots import LockSlots
 from pytest_aite.engine.context.observer import Observer
 from pytest_aite.engine.context.options import RunOptions
-from pytest_aite.engine.runner import rechecks, sign_in
+from pytest_aite.engine.runner import rechecks
 from pytest_aite.engine.runner.cleanups import Cleanups
+from pytest_aite.engine.runner.login import login_lines
 from pytest_aite.engine.runner.step_results import step_result, sum_up
 from pytest_aite.engine.runner.steps import RunningStep, StepRunner
 from pytest_aite.language.cases import Case
@@ -39,6 +41,7 @@ class TestRunner:
         self.on_interrupt: Callable[[], object] = lambda: None
         """Before the cleanups of an interrupted test."""
         self._started = time.monotonic()
+        self._lines: list[Line] = []
 
     def run_case(self, script: Script, case: Case, variables: Mapping[str, Any]) -> list[StepResult]:
         """One test of a script, with one row of its examples."""
@@ -51,7 +54,9 @@ class TestRunner:
         if not has_assertion(lines):
             self.result.warnings.append(NO_ASSERTION)
         options.worker.note_secrets([case.row] if case.row else [])
-        for header in [case.row, *map(case.headers.get, ("timeout", "viewport"))]:
+        commands.test.dismissals = []
+        dismissals = (header for header in case.headers.statements if header.keyword == "dismiss")
+        for header in [case.row, *map(case.headers.get, ("timeout", "viewport")), *dismissals]:
             if header and (failure := self._read_header(header, case)):
                 opening = PlannedStep("Start", header, (Line(header, script.file),))
                 return self.run_steps(
@@ -80,7 +85,8 @@ class TestRunner:
         has_cleanups, has_failed, position = any(step.is_cleanup for step in steps), False, 0
         cleanups = Cleanups(commands, self.on_interrupt if has_cleanups else lambda: None)
         for at, (step, result) in enumerate(zip(steps, results, strict=True)):
-            run_step = functools.partial(runner.run, RunningStep(step, result, lines, position))
+            running = RunningStep(step, result, lines, position)
+            run_step = functools.partial(runner.run, running)
             with cleanups.guaranteed():
                 if refusal and at == 0:
                     rechecks.refuse_step(commands, result, step.lines[0], refusal)
@@ -88,7 +94,7 @@ class TestRunner:
                     cleanups.run(step, result, steps[at + 1 :], run_step)
                 elif not (refusal or has_failed or cleanups.cause):
                     run_step()
-            has_failed |= result.status is Status.FAILED
+            has_failed |= running.stop.is_set()
             position += len(step.lines)
             with cleanups.guaranteed():
                 self._announce(result)
@@ -108,7 +114,7 @@ class TestRunner:
 
     def start_afresh(self) -> None:
         """The next test gets a context and variables of its own, and adds to the same result."""
-        self.commands.sessions.close()
+        self._close_sessions()
         self.commands = CommandRunner.for_test(self.options, self.result, self._added)
 
     def finish(self) -> None:
@@ -120,15 +126,26 @@ class TestRunner:
             try:
                 commands.notify(lambda observer: observer.after_script())
             finally:
-                commands.sessions.close()
+                self._close_sessions()
             self._complete_results()
             self.result.duration_ms = round((time.monotonic() - self._started) * 1000)
 
+    def _close_sessions(self) -> None:
+        commands, lines, self._lines = self.commands, self._lines, []
+        try:
+            for session in (session for session in commands.sessions if session.is_prepared):
+                from pytest_aite.engine.runner.sign_in import note_doubt
+
+                note_doubt(commands, session, lines, has_failed=self.result.status is Status.FAILED)
+        finally:
+            commands.sessions.close()
+
     def _prepare(self, steps: list[PlannedStep], lines: list[Line]) -> None:
         commands = self.commands
+        self._lines += lines
         require_separate_lanes(steps, commands.default_profile)
         sessions = list(dict.fromkeys(map(commands.session_of, lines)))
-        logins = [line for session in sessions for line in sign_in.login_lines(commands, session)]
+        logins = [line for session in sessions for line in login_lines(commands, session)]
         commands.prepare([*lines, *logins])
         commands.notify(lambda observer: observer.before_run(lines))
         commands.sessions.lock_profiles(sessions)
@@ -162,6 +179,7 @@ class TestRunner:
         commands = self.commands
         try:
             values = [commands.variables.read(value) for value in header.values]
+            commands.test.dismissals += [Locator.of(target, commands.variables.read) for target in header.targets]
         except Failure as failure:
             return failure
         if header.keyword == "timeout":
@@ -169,7 +187,7 @@ class TestRunner:
         elif header.keyword == "viewport":
             commands.sessions.set_viewport(values[0])
             self.result.viewport = "x".join(map(str, values[0]))
-        else:
+        elif header is case.row:
             commands.variables.own.update(zip(case.columns, values, strict=True))
         return None
 

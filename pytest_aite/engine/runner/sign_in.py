@@ -1,87 +1,249 @@
-"""When a profile's `login` fragment is run, and what surrounds it."""
+"""Gives a test its own copy of a profile's signed-in state, and runs the `login` when there is no such state.
+
+The login, and the visit that confirms a stored state, run in a context of their own. So every test begins alike.
+"""
 
 from __future__ import annotations
 
 import contextlib
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Coroutine, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeVar
 
-from pytest_aite.browser.errors import BrowserError, LaunchError
+from pytest_aite.browser.context_copy import CannotCopy, ContextCopy, copy_of, has_lost_part_of, restore
+from pytest_aite.browser.errors import BrowserError
+from pytest_aite.browser.stored_sign_in import StoredSignIn, stored_sign_in
+from pytest_aite.engine.commands.python_checks.session_check import asks_for_password, is_signed_out
 from pytest_aite.engine.commands.runner import CommandRunner
-from pytest_aite.engine.context.failure import Failure, SessionFault
+from pytest_aite.engine.context.failure import Failure, SessionFault, failure_for
 from pytest_aite.engine.context.session import UserSession
+from pytest_aite.engine.runner.login import LoginFailed, closing_checks, key_of, login_lines
 from pytest_aite.language.grammar import Trait
 from pytest_aite.language.inline import step_of
-from pytest_aite.language.plan import Line, PlannedStep, plan
+from pytest_aite.language.plan import Line
 from pytest_aite.language.printer import string_literal
-from pytest_aite.language.tree import Statement
-from pytest_aite.language.verbs import has_trait
-from pytest_aite.results import Reason
-from pytest_aite.support.url_purposes import is_sign_in
+from pytest_aite.results import CommandResult, Reason
+from pytest_aite.results.records import ResourceType
+from pytest_aite.support.url_purposes import is_sign_in, is_sign_out
+from pytest_aite.support.urls import origin_of
 
-_GIVEN = ("profile", "account")
-
-
-def login_lines(commands: CommandRunner, session: UserSession) -> tuple[Line, ...]:
-    """Raises ScriptError or LaunchError."""
-    if session.profile.login is None:
-        return ()
-    file, linker = os.path.normpath(session.profile.login), commands.linker
-    try:
-        script = linker.load(file, _GIVEN)
-    except OSError as error:
-        raise LaunchError(
-            f'the login of the profile "{session.name}", {file}, cannot be read: {error.strerror}'
-        ) from None
-    if script.tests or not script.steps:
-        raise LaunchError(f'the login of the profile "{session.name}", {file}, must be a fragment: steps and no test')
-    linker.check_steps(script, _GIVEN)
-    return tuple(line for step in plan(linker, file, script.steps) for line in step.lines)
+T = TypeVar("T")
+_CONFIRM_SECONDS = 2.0
 
 
-def is_to_refresh(commands: CommandRunner, session: UserSession) -> bool:
-    """Once in a run, whichever of its processes gets there first."""
-    options = commands.options
-    may = options.refreshes_auth and session.profile.login is not None and not session.has_signed_in
-    return may and not session.was_signed_in_by(options.worker.pool.run_id)
+@dataclass
+class SignIn:
+    """For one profile in one test. Its methods raise Failure, LoginFailed or LaunchError."""
+
+    commands: CommandRunner
+    session: UserSession
+    run_login: Callable[[Sequence[Line]], CommandResult | None]
+    """As a step. It gives the command that failed."""
+
+    def prepare(self, lines: Sequence[Line]) -> None:
+        """Before the first of these lines that uses the profile."""
+        options, session = self.commands.options, self.session
+        session.is_prepared = True
+        # Signing out would end the session for the tests that are running beside this one.
+        is_apart = options.worker.pool.is_parallel and _signs_out(lines)
+        with self._stored() as stored:
+            if options.shares_sign_ins and not is_apart:
+                self._renew(stored)
+        if stored.failure and stored.run == self._run_id:
+            raise self._refusal(stored)
+        if options.shares_sign_ins and not is_apart and stored.state:
+            self._take(stored)
+        else:
+            self._sign_in_here()
+
+    def renew_after(self, line: Line, failure: Failure | None) -> bool:
+        """Whether the line has found the state signed out, and is to be run again with a new one."""
+        session = self.session
+        is_first_page = line.has(Trait.OPENS_URL) and not session.has_navigated
+        session.has_navigated |= is_first_page
+        # Only a test's first page and first check tell, since later it may sign out on purpose.
+        if session.has_had_session or not session.given_state:
+            return False
+        is_sure = isinstance(failure, SessionFault) and failure.state == "signed out"
+        if not is_sure and not (is_first_page and self._seems_signed_out(failure)):
+            return False
+        if session.has_signed_in and not is_sure:
+            return False
+        with self._stored() as stored:
+            if stored.id == session.given_state[0]:
+                stored.confirmed_in, stored.state = [], None if is_sure else stored.state
+                if session.has_signed_in:
+                    stored.failure = "its login passed, and session-check then found it signed out"
+                    return False
+            self._renew(stored)
+        if stored.failure:
+            raise self._refusal(stored)
+        if stored.id == session.given_state[0] or not stored.state:
+            return False
+        asked_url = session.asked_url
+        self._take(stored)
+        if line.has(Trait.RUNS_COMMANDS):
+            with self.commands.aside(session):
+                self._goto(asked_url or "about:blank")
+        return True
+
+    @property
+    def _run_id(self) -> str:
+        return self.commands.options.worker.pool.run_id
+
+    @contextlib.contextmanager
+    def _stored(self) -> Iterator[StoredSignIn]:
+        """A login that has failed is noted before its exception goes on."""
+        assert self.session.name
+        assert self.session.folder
+        failed = None
+        with stored_sign_in(self.session.name, self.session.folder) as stored:
+            try:
+                yield stored
+            except (Failure, LoginFailed) as error:
+                failed = error
+        if failed:
+            raise failed
+
+    def _renew(self, stored: StoredSignIn) -> None:
+        """Afterwards it has a confirmed state, a failure or an obstacle."""
+        commands, run = self.commands, self._run_id
+        lines = login_lines(commands, self.session)
+        key = key_of(commands, self.session, lines)
+        is_stale = stored.key != key or (commands.options.refreshes_auth and stored.run != run)
+        if is_stale:
+            stored.key, stored.state, stored.obstacle, stored.failure = key, None, None, None
+        if stored.obstacle or (stored.failure and stored.run == run):
+            return
+        if stored.state and run in stored.confirmed_in and not stored.state.has_expired_cookie:
+            return
+        stored.confirmed_in, stored.failure = [], None
+        if stored.state:
+            with self._other_context() as other:
+                is_signed_in = self._is_signed_in(other, stored, lines)
+                stored.state = self._copy(other, stored) if is_signed_in else None
+        if not stored.state and not stored.obstacle:
+            with self._other_context() as other:
+                stored.run, stored.id = run, os.urandom(8).hex()
+                self._log_in(other, stored, lines)
+                stored.state = self._copy(other, stored)
+        stored.confirm(run)
+
+    @contextlib.contextmanager
+    def _other_context(self) -> Iterator[UserSession]:
+        with self.commands.sessions.apart(self.session) as other, self._as_login(other):
+            try:
+                yield other
+            finally:
+                self.commands.notify(lambda observer: observer.complete_results())
+        self.commands.session = self.session
+
+    @contextlib.contextmanager
+    def _as_login(self, session: UserSession) -> Iterator[None]:
+        """Its variables are its own."""
+        commands = self.commands
+        with commands.aside(session), commands.variables.kept():
+            commands.variables.own.update(profile=session.name, account=session.profile.account or "")
+            yield
+
+    def _log_in(self, session: UserSession, stored: StoredSignIn, lines: Sequence[Line]) -> None:
+        self.session.has_signed_in = True
+        if failed := self.run_login(lines):
+            cause = (failed.message or "").partition("\n")[0]
+            stored.failure = f"{failed.file}:{failed.line}: {failed.reason}: {cause}"
+            raise LoginFailed
+        # It also waits for the page to settle, and so for the response that signs in.
+        is_refused = self._on_loop(asks_for_password(self.commands.blank_context(session)))
+        if is_refused and not closing_checks(lines):
+            stored.failure = "after its login the page still asks for a password"
+            raise Failure(Reason.PRE_STATE, f'the profile "{session.name}" could not be signed in: {stored.failure}')
+        stored.url = session.context.page.url if session.context else "about:blank"
+        session.update_profile(signed_in_by=self._run_id)
+
+    def _sign_in_here(self) -> None:
+        """For a state that is not shared."""
+        attempt = StoredSignIn()
+        try:
+            with self._as_login(self.session):
+                self._log_in(self.session, attempt, login_lines(self.commands, self.session))
+        finally:
+            if attempt.failure and self.commands.options.shares_sign_ins:
+                with self._stored() as stored:
+                    stored.run, stored.failure, stored.state = self._run_id, attempt.failure, None
+                    stored.key = key_of(self.commands, self.session, login_lines(self.commands, self.session))
+        self.session.has_had_session = True
+
+    def _is_signed_in(self, session: UserSession, stored: StoredSignIn, lines: Sequence[Line]) -> bool:
+        """On the page where the login ended, as it was then."""
+        commands = self.commands
+        assert stored.state
+        self._restore(session, stored.state)
+        if self._goto(stored.url) or self._on_loop(is_signed_out(commands.blank_context(session))):
+            return False
+        timeout, commands.test.timeout = commands.test.timeout, _CONFIRM_SECONDS
+        try:
+            return not any(commands.run(line).failure for line in closing_checks(lines))
+        finally:
+            commands.test.timeout = timeout
+
+    def _copy(self, session: UserSession, stored: StoredSignIn) -> ContextCopy | None:
+        if not (context := session.context):
+            return ContextCopy((), {})
+        shown = (record.url for record in context.test.network.requests() if record.kind is ResourceType.DOCUMENT)
+        origins = [*(stored.state.storage if stored.state else ()), *map(origin_of, [*shown, context.page.url])]
+        try:
+            return self._on_loop(copy_of(context, dict.fromkeys(one for one in origins if one.startswith("http"))))
+        except CannotCopy as obstacle:
+            stored.obstacle = str(obstacle)
+            return None
+
+    def _take(self, stored: StoredSignIn) -> None:
+        assert stored.state
+        self._restore(self.session, stored.state)
+        self.session.given_state = stored.id, stored.state
+
+    def _restore(self, session: UserSession, state: ContextCopy) -> None:
+        self.commands.sessions.open(session)
+        assert session.context
+        self._on_loop(restore(session.context, state, replaces=session.given_state and session.given_state[1]))
+
+    def _seems_signed_out(self, failure: Failure | None) -> bool:
+        session = self.session
+        if is_sign_in(session.asked_url or ""):
+            return False
+        if failure:
+            is_sent_away = failure.reason is Reason.NOT_ALLOWED and session.context is not None
+            return is_sent_away or (failure.reason is Reason.NAVIGATION and failure.found in ("401", "403", "404"))
+        return session.profile.account is None and self._on_loop(is_signed_out(self.commands.blank_context(session)))
+
+    def _goto(self, url: str) -> Failure | None:
+        (line,) = step_of([f"goto {string_literal(url)}"], "", 1, self.commands.linker, ()).lines
+        return self.commands.run(line).failure
+
+    def _refusal(self, stored: StoredSignIn) -> Failure:
+        message = f'the profile "{self.session.name}" could not be signed in earlier in this run: {stored.failure}'
+        return Failure(Reason.PRE_STATE, message)
+
+    def _on_loop(self, work: Coroutine[Any, Any, T]) -> T:
+        try:
+            return self.commands.options.worker.pool.run(work)
+        except BrowserError as error:
+            raise failure_for(error) from None
 
 
-def has_expired(commands: CommandRunner, session: UserSession, line: Line, failure: Failure | None) -> bool:
-    """Only a test's first page and first check tell, since later it may sign out on purpose."""
-    is_first_page = has_trait(line.statement.keyword, Trait.OPENS_URL) and not session.has_navigated
-    session.has_navigated |= is_first_page
-    if session.profile.login is None or session.has_signed_in or session.has_had_session:
-        return False
-    if isinstance(failure, SessionFault):
-        return failure.state == "signed out"
-    if not is_first_page or is_sign_in(session.asked_url or ""):
-        return False
-    if failure:
-        return failure.reason is Reason.NAVIGATION and failure.found in ("401", "403")
-    from pytest_aite.engine.commands.python_checks.session_check import is_signed_out
-
-    return session.profile.account is None and commands.options.worker.pool.run(
-        is_signed_out(commands.blank_context(session))
-    )
+def note_doubt(commands: CommandRunner, session: UserSession, lines: Sequence[Line], *, has_failed: bool) -> None:
+    """If a test may have ended the session, the next one confirms the state before it takes it. Raises LaunchError."""
+    context, given = session.context, session.given_state
+    if context and given and not has_failed and not _signs_out(lines):
+        asked_to = any(is_sign_out(record.first_url) for record in context.test.network.requests())
+        if not asked_to and not commands.options.worker.pool.run(has_lost_part_of(context, given[1])):
+            return
+    # A sign-in of its own may have ended the others, on a server that allows one at a time.
+    if context and session.name and session.folder:
+        with stored_sign_in(session.name, session.folder) as stored:
+            stored.confirmed_in = []
 
 
-@contextlib.contextmanager
-def signing_in(commands: CommandRunner, session: UserSession, head: Statement) -> Iterator[PlannedStep]:
-    """Gives the step to run. Its variables are its own."""
-    session.has_signed_in = True
-    lines, pool = login_lines(commands, session), commands.options.worker.pool
-    with commands.aside(session), commands.variables.kept():
-        commands.variables.own.update(profile=session.name, account=session.profile.account or "")
-        if commands.options.refreshes_auth:
-            with contextlib.suppress(Failure, BrowserError):
-                commands.sessions.open(session)
-                assert session.context
-                pool.run(session.context.clear_storage_state(commands.options.base_url))
-        yield PlannedStep(f"Sign in as {session.name}", head, lines, is_sign_in=True)
-
-
-def go_back(commands: CommandRunner, session: UserSession, url: str | None) -> None:
-    """To the page that the test had asked for. If that fails, so will the check that follows."""
-    with commands.aside(session):
-        (line,) = step_of([f"goto {string_literal(url or 'about:blank')}"], "", 1, commands.linker, ()).lines
-        commands.run(line)
+def _signs_out(lines: Sequence[Line]) -> bool:
+    return any(line.is_action and is_sign_out(line.statement.source) for line in lines)

@@ -24,6 +24,7 @@ def blame_run_lines(played: list[CommandResult]) -> None:
         run = next(command for command in reversed(played) if len(command.via) == depth)
         run.status, run.reason = Status.FAILED, failed.reason
         run.message, run.wanted, run.found = failed.message, failed.wanted, failed.found
+        run.is_soft = failed.is_soft
         run.diagnosis = failed.diagnosis and failed.diagnosis.in_brief()
 
 

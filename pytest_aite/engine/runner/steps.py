@@ -17,20 +17,21 @@ from pytest_aite.engine.context.observer import Numbers
 from pytest_aite.engine.context.outcome import Outcome
 from pytest_aite.engine.context.session import UserSession
 from pytest_aite.engine.context.variables import Unset
-from pytest_aite.engine.runner import rechecks, sign_in
+from pytest_aite.engine.runner import rechecks
+from pytest_aite.engine.runner.login import LoginFailed
 from pytest_aite.engine.runner.parallel import run_lanes
 from pytest_aite.engine.runner.step_results import blame_run_lines, line_result, step_result
 from pytest_aite.engine.runner.text_changes import texts_to_remember
 from pytest_aite.language.grammar import Trait
 from pytest_aite.language.plan import Line, PlannedStep
 from pytest_aite.language.together import lanes_of
-from pytest_aite.results import NO_ASSERTION, CommandResult, Reason, Status, StepResult, TestResult
+from pytest_aite.results import NO_ASSERTION, CommandResult, Status, StepResult, TestResult
 
 _KEPT_THROUGH_TYPING = 2
 """How many of the last fields are read again. Reading all would take quadratic time."""
 
 
-@dataclass(frozen=True)
+@dataclass
 class RunningStep:
     step: PlannedStep
     result: StepResult
@@ -38,6 +39,8 @@ class RunningStep:
     """Of the whole test."""
     position: int
     """That of its first line among them."""
+    stop: threading.Event = field(default_factory=threading.Event)
+    """Set by a failure that ends the test."""
 
 
 @dataclass
@@ -60,14 +63,15 @@ class StepRunner:
         shown = [commands.session_of(line) for line in step.lines if line.may_use_browser]
         try:
             commands.notify(lambda observer: observer.before_step(step, result, shown))
-            is_whole = self._run_lines(running, range(len(step.lines)), threading.Event())
+            self._run_lines(running, range(len(step.lines)))
             due = rechecks.take_those_of(
                 commands, result, [self.lane] if self.lane else commands.sessions, rechecks.OF_A_STEP
             )
-            is_whole = is_whole and self._recheck(result, due)
+            is_whole = not running.stop.is_set() and self._recheck(running, due)
         except BaseException:
             # Ctrl-C, a time limit, or a browser that does not start. The test's message says which.
             result.status = Status.FAILED
+            running.stop.set()
             raise
         statuses = {command.status for command in result.commands}
         if Status.FAILED in statuses:
@@ -94,30 +98,31 @@ class StepRunner:
                 with contextlib.suppress(Failure):
                     self.commands.sessions.open(session)
 
-    def _run_lines(self, running: RunningStep, places: Iterable[int], stop: threading.Event) -> bool:
-        """Whether all of them were run. A failure sets `stop`."""
-        commands, step, result = self.commands, running.step, running.result
+    def _run_lines(self, running: RunningStep, places: Iterable[int]) -> None:
+        commands, step, result, stop = self.commands, running.step, running.result, running.stop
         done_by_lanes: set[int] = set()
         for at in (at for at in places if at not in done_by_lanes):
             if stop.is_set():
                 break
             line = step.lines[at]
             sessions = [commands.session_of(line)] * line.may_change_page
-            if not self._recheck(result, due := rechecks.take_those_of(commands, result, sessions, [Due.NEXT_ACTION])):
-                stop.set()
+            if not self._recheck(running, due := rechecks.take_those_of(commands, result, sessions, [Due.NEXT_ACTION])):
                 break
             if line.has(Trait.TYPES):
                 rechecks.keep_through_typing(due[-_KEPT_THROUGH_TYPING:])
-            outcome = self._run_line(running, at)
-            if outcome.failure:
+            try:
+                outcome = self._run_line(running, at)
+            except LoginFailed:
+                stop.set()
+                break
+            if outcome.failure and not outcome.result.is_soft:
                 stop.set()
             if isinstance(outcome.failure, Unset) and step.is_cleanup:
                 result.commands[at] = line_result(line)
             elif outcome.failure:
                 self._explain(outcome, result, at)
             elif line.statement.keyword == "together":
-                done_by_lanes |= self._run_together(running, at, stop)
-        return not stop.is_set()
+                done_by_lanes |= self._run_together(running, at)
 
     def _run_line(self, running: RunningStep, at: int) -> Outcome:
         step, result, line = running.step, running.result, running.step.lines[at]
@@ -133,36 +138,44 @@ class StepRunner:
         commands, line, results = self.commands, running.step.lines[at], running.result.commands
         lock_slots, position = None if running.step.is_sign_in else self.lock_slots, running.position + at
         slots = lock_slots.slots_at(position) if lock_slots else []
-        refusal = lock_slots.refusal_of(slots) if lock_slots else None
-        if not refusal and sign_in.is_to_refresh(commands, session):
-            refusal = self._sign_in(session, running)
-        if refusal:
+        if refusal := lock_slots.refusal_of(slots) if lock_slots else None:
             return commands.refuse(line, results[at], refusal)
-        to_remember = texts_to_remember(commands, session, running.all_lines, position) if line.is_action else []
-        outcome = commands.run(line, results[at], to_remember, slots)
-        if not sign_in.has_expired(commands, session, line, outcome.failure):
-            return outcome
-        asked_url, results[at] = session.asked_url, line_result(line)
-        if refusal := self._sign_in(session, running):
-            return commands.refuse(line, results[at], refusal)
-        if line.has(Trait.RUNS_COMMANDS):
-            sign_in.go_back(commands, session, asked_url)
-        return commands.run(line, results[at], to_remember, slots)
 
-    def _sign_in(self, session: UserSession, waiting: RunningStep) -> Failure | None:
-        """Runs the profile's login as a step of its own, before the one that waits for it."""
-        with sign_in.signing_in(self.commands, session, waiting.step.head) as step:
-            result = step_result(step)
-            self.test_result.steps.insert(self._numbers(waiting.result, 0)[0] - 1, result)
-            self.run(RunningStep(step, result, step.lines, 0))
+        def run() -> Outcome:
+            remembered = texts_to_remember(commands, session, running.all_lines, position) if line.is_action else []
+            return commands.run(line, results[at], remembered, slots)
+
+        if not session.profile.login or not line.may_use_browser or running.step.is_sign_in:
+            return run()
+        from pytest_aite.engine.runner.sign_in import SignIn
+
+        sign_in = SignIn(commands, session, functools.partial(self._run_login, session, running))
+        try:
+            if not session.is_prepared:
+                sign_in.prepare(running.all_lines)
+            outcome = run()
+            if not sign_in.renew_after(line, outcome.failure):
+                return outcome
+        except Failure as refusal:
+            results[at] = line_result(line)
+            return commands.refuse(line, results[at], refusal)
+        except LoginFailed:
+            results[at] = line_result(line)
+            raise
+        results[at] = line_result(line)
+        return run()
+
+    def _run_login(self, session: UserSession, waiting: RunningStep, lines: Sequence[Line]) -> CommandResult | None:
+        """As a step of its own, before the one that waits for it. Gives the command that failed."""
+        step = PlannedStep(f"Sign in as {session.name}", waiting.step.head, tuple(lines), is_sign_in=True)
+        result, lane = step_result(step), self.lane and self.commands.sessions.of(session.name)
+        self.test_result.steps.insert(self._numbers(waiting.result, 0)[0] - 1, result)
+        dataclasses.replace(self, lane=lane).run(RunningStep(step, result, step.lines, 0))
         self.on_sign_in(result)
         self.commands.begin_step(waiting.step.name, only=self.lane)
-        if result.status is Status.FAILED:
-            return Failure(Reason.PRE_STATE, f'the profile "{session.name}" could not be signed in')
-        session.update_profile(signed_in_by=self.commands.options.worker.pool.run_id)
-        return None
+        return next((one for one in reversed(result.commands) if one.status is Status.FAILED), None)
 
-    def _run_together(self, running: RunningStep, opening: int, stop: threading.Event) -> set[int]:
+    def _run_together(self, running: RunningStep, opening: int) -> set[int]:
         """Gives the places of the block's lines."""
         commands, lines = self.commands, running.step.lines
         lanes = lanes_of(lines, opening, commands.default_profile)
@@ -173,11 +186,11 @@ class StepRunner:
             lane = dataclasses.replace(
                 self, commands=commands.for_lane(), lane=commands.sessions.of(name), on_sign_in=sign_ins.append
             )
-            lane._run_lines(running, lanes[name], stop)
+            lane._run_lines(running, lanes[name])
             commands.notify(lambda observer: observer.complete_results())
 
         if lanes:
-            run_lanes([functools.partial(run_lane, name) for name in lanes], stop, commands.options.worker.pool)
+            run_lanes([functools.partial(run_lane, name) for name in lanes], running.stop, commands.options.worker.pool)
         for name, places in lanes.items():
             if any(running.result.commands[at].status is Status.FAILED for at in places):
                 commands.session = commands.sessions.of(name)
@@ -186,11 +199,15 @@ class StepRunner:
             self.on_sign_in(result)
         return {at for places in lanes.values() for at in places}
 
-    def _recheck(self, step: StepResult, due: list[Recheck]) -> bool:
-        """Whether what these lines claimed is still true. If not, the line that claimed it fails."""
-        if outcome := rechecks.first_untrue(self.commands, due):
+    def _recheck(self, running: RunningStep, due: list[Recheck]) -> bool:
+        """Whether the test may go on. If what a line claimed is no longer true, that line fails."""
+        step = running.result
+        for outcome in rechecks.untrue(self.commands, due):
             self._explain(outcome, step, next(at for at, one in enumerate(step.commands) if one is outcome.result))
-        return outcome is None
+            if not outcome.result.is_soft:
+                running.stop.set()
+                return False
+        return True
 
     def _explain(self, outcome: Outcome, step: StepResult, at: int) -> None:
         if not self.commands.test.is_stopping:

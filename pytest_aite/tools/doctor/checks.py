@@ -17,8 +17,8 @@ from pytest_aite.drivers.chromium.browser import FIRST_VERSION_FOR_EXTENSION, Ch
 from pytest_aite.drivers.chromium.finding import find_chrome, is_named_as_shell
 from pytest_aite.drivers.chromium.snaps import snap_of
 from pytest_aite.engine.context.failure import Failure
+from pytest_aite.engine.runner.login import login_lines
 from pytest_aite.engine.runner.runner import TestRunner
-from pytest_aite.engine.runner.sign_in import login_lines
 from pytest_aite.engine.standalone import standalone_browser
 from pytest_aite.language.errors import ScriptError
 from pytest_aite.language.inline import step_of

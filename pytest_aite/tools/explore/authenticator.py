@@ -149,7 +149,9 @@ class Authenticator:
 
     def _by_profile(self) -> bool:
         actor, session = self._actor, self._actor.commands.session
-        session.has_signed_in = session.has_had_session = session.has_navigated = session.is_checked = False
+        session.is_prepared = session.has_signed_in = session.has_had_session = session.has_navigated = (
+            session.is_checked
+        ) = False
         actor.commands.test.timeout = actor.commands.options.timeout
         actor.request_filter.is_running_login = lambda: session.has_signed_in
         failed = open_page(actor.runner, self._door)

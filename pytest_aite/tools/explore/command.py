@@ -163,7 +163,14 @@ class ExploreCommand:
     def _explore(self) -> None:
         found, progress = self._found, self._progress
         browser = standalone_browser(
-            self._root, self._config, self._launch, progress.start, found.profile, hosts_from_config=True, audits=True
+            self._root,
+            self._config,
+            self._launch,
+            progress.start,
+            found.profile,
+            hosts_from_config=True,
+            audits=True,
+            shares_sign_ins=False,
         )
         with contextlib.suppress(KeyboardInterrupt), browser as runner, closing_pages(runner):
             secrets = runner.commands.options.worker.secrets

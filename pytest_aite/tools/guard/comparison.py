@@ -15,7 +15,7 @@ from pytest_aite.tools.guard.matching import Matching
 from pytest_aite.tools.guard.meanings import UNKNOWN
 from pytest_aite.tools.guard.outlines import Outline, OutlineLine
 from pytest_aite.tools.guard.review import changes_to_review
-from pytest_aite.tools.guard.rules import additions, is_lenient, leniency_of
+from pytest_aite.tools.guard.rules import additions, leniencies_in
 from pytest_aite.tools.guard.selection import Selection
 from pytest_aite.tools.guard.settings import changed_settings
 from pytest_aite.tools.guard.suites import Suite
@@ -30,7 +30,7 @@ def compare(old: Suite, new: Suite) -> list[Weakening]:
     # A Python test may run a fragment that no script does.
     alone = [one for one in fragments if one.head.file not in reached]
     matching = Matching([*tests, *alone], new.outlines, changes_to_review)
-    known = {leniency_of(move) for one in old.outlines for move in one.moves() if is_lenient(move)}
+    known = {leniency for one in old.outlines for leniency, _ in leniencies_in(one)}
     selection = Selection(old, new)
     return [
         *(finding for was, now in [*matching.pairs, *_logins(old, new)] for finding in changes_to_review(was, now)),

@@ -14,7 +14,7 @@ from pytest_aite.language.tree import Pair, Reference, Statement, Value, Word
 UNKNOWN = "⟦"
 """It opens what only a run can tell, such as ⟦env.HOST⟧."""
 _MAX_TEXT = 2000
-_SAME_WORDS = {"hidden": "gone", "visible": None, "optional": None, "unverified": None}
+_SAME_WORDS = {"hidden": "gone", "visible": None, "optional": None, "unverified": None, "soft": None}
 _NO_MEANING = ("timeout", "on", "as")
 _IS_COMPARED_APART = ("start", "goto", "reload", "back", "forward", "request")
 """The `status:` of these."""

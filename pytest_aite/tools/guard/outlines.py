@@ -13,7 +13,7 @@ from urllib.parse import unquote
 from pytest_aite.config.defaults import DEFAULT_TIMEOUT, MIN_LOAD_SECONDS
 from pytest_aite.language import kinds
 from pytest_aite.language.cases import Case, Headers, cases_of
-from pytest_aite.language.grammar import TEXT_KEYS, Family, Trait
+from pytest_aite.language.grammar import INCLUDE_HIDDEN, TEXT_KEYS, Family, Trait
 from pytest_aite.language.linker import Linker, run_arguments, variable_set_by
 from pytest_aite.language.plan import Line, PlannedStep, plan
 from pytest_aite.language.tree import Script, Statement, Test
@@ -64,8 +64,8 @@ class OutlineLine:
     meaning: Meaning
     timeout: Timeout
     status: str | None
-    is_optional: bool
-    is_unverified: bool
+    leniencies: tuple[str, ...]
+    """The words by which it asks for less: `optional`, `unverified` and `include-hidden`."""
     is_cleanup: bool
     watches_from: int | None
     """For a check of what happened during its step: the number of that step's first action, if one came before."""
@@ -89,6 +89,10 @@ class OutlineLine:
     @property
     def keyword(self) -> str:
         return self.meaning.keyword
+
+    @property
+    def is_optional(self) -> bool:
+        return "optional" in self.leniencies
 
 
 @dataclass(frozen=True)
@@ -255,8 +259,10 @@ class _Reader:
             meaning=meaning,
             timeout=timeout,
             status=scope.read(status) if status else None,
-            is_optional=statement.says("optional"),
-            is_unverified=statement.says("unverified"),
+            leniencies=(
+                *filter(statement.says, ("optional", "unverified")),
+                *[INCLUDE_HIDDEN] * statement.includes_hidden,
+            ),
             is_cleanup=step.is_cleanup,
             watches_from=first_action if watches and role is Role.CHECK and first_action <= self._actions else None,
             watches_until=None,

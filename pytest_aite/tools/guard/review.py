@@ -137,7 +137,7 @@ def _of_new_lines(
             yield Weakening(
                 ChangeKind.TIMEOUT, "a long verifyNot gives the app more time before a check", after=move.quote
             )
-        elif id(move) in new_ones and move.is_unverified:
+        elif id(move) in new_ones and "unverified" in move.leniencies:
             yield Weakening(ChangeKind.OPTIONAL_ADDED, "unverified is added", after=move.quote)
         elif id(move) in new_ones and move.keyword not in _ONLY_LOOK and (next_check or is_followed):
             yield Weakening(ChangeKind.OTHER, f"a new {move.keyword} line comes before older lines", after=move.quote)

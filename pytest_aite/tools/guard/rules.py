@@ -5,15 +5,16 @@ from __future__ import annotations
 import dataclasses
 from collections.abc import Collection, Iterator
 
+from pytest_aite.language.grammar import INCLUDE_HIDDEN
 from pytest_aite.language.plan import QUARANTINE
 from pytest_aite.results.fingerprints import Entry
 from pytest_aite.tools.guard.findings import ChangeKind, Weakening
 from pytest_aite.tools.guard.meanings import Meaning
-from pytest_aite.tools.guard.outlines import Outline, OutlineLine, Role, Stretch, is_asserting_action
+from pytest_aite.tools.guard.outlines import Header, Outline, OutlineLine, Role, Stretch, is_asserting_action
 from pytest_aite.tools.guard.pairing import Pairing
 from pytest_aite.tools.guard.timing import is_of_absence, of_order, of_timeout
 
-Leniency = tuple[Meaning, bool, bool]
+Leniency = tuple[Meaning, tuple[str, ...]]
 _UPSETTING = ("goto", "reload", "back", "forward", "request")
 _MARKS = {"tags": 'the tag "{}" is dropped', "covers": 'it no longer covers "{}"', "posts": "posts is dropped{}"}
 
@@ -28,11 +29,24 @@ def weakenings(old: Outline, new: Outline) -> list[Weakening]:
 
 def additions(new: Outline, known: Collection[Leniency]) -> list[Weakening]:
     """What a new test brings in. `known` holds the lenient lines that the suite had."""
-    return [
-        dataclasses.replace(_added(move), test=new.name)
-        for move in new.moves()
-        if is_lenient(move) and leniency_of(move) not in known
-    ]
+    added = (finding for leniency, finding in leniencies_in(new) if leniency not in known)
+    return [dataclasses.replace(finding, test=new.name) for finding in added]
+
+
+def leniencies_in(outline: Outline) -> Iterator[tuple[Leniency, Weakening]]:
+    """Each lenient line, with what to say of it if it is new."""
+    yield from (((header.meaning, ()), _dismissal(header)) for header in _dismissals(outline))
+    for move in outline.moves():
+        if move.leniencies or move.keyword == "mock":
+            yield (move.as_written, move.leniencies), _added(move)
+
+
+def _dismissals(outline: Outline) -> list[Header]:
+    return [header for header in outline.headers if header.meaning.keyword == "dismiss"]
+
+
+def _dismissal(header: Header) -> Weakening:
+    return Weakening(ChangeKind.OPTIONAL_ADDED, "dismiss is added", after=header.quote)
 
 
 def _is_other_entry(was: Entry, now: Entry) -> bool:
@@ -43,23 +57,14 @@ def _is_other_entry(was: Entry, now: Entry) -> bool:
     return (old, was.longer_names) != (new, now.longer_names)
 
 
-def is_lenient(move: OutlineLine) -> bool:
-    return move.is_optional or move.is_unverified or move.keyword == "mock"
-
-
-def leniency_of(move: OutlineLine) -> Leniency:
-    return move.as_written, move.is_optional, move.is_unverified
-
-
 def _added(move: OutlineLine) -> Weakening:
-    if move.is_unverified:
-        return Weakening(ChangeKind.OPTIONAL_ADDED, "unverified is added", after=move.quote)
-    if move.is_optional and move.keyword != "mock":
-        return Weakening(ChangeKind.OPTIONAL_ADDED, "optional is added", after=move.quote)
-    return Weakening(ChangeKind.MOCK_ADDED, "a mock is added, changed or moved", after=move.quote)
+    if move.keyword == "mock":
+        return Weakening(ChangeKind.MOCK_ADDED, "a mock is added, changed or moved", after=move.quote)
+    return Weakening(ChangeKind.OPTIONAL_ADDED, f"{move.leniencies[0]} is added", after=move.quote)
 
 
 def _of_headers(old: Outline, new: Outline) -> Iterator[Weakening]:
+    yield from (_dismissal(header) for header in _dismissals(new) if header not in old.headers)
     if new.off and new.off != old.off and old.off != "skip":
         yield Weakening(ChangeKind.TEST_DISABLED, f"the test is marked {new.off}", after=new.head)
     for keyword, value in sorted(old.marks - new.marks - {("tags", QUARANTINE)}):
@@ -90,7 +95,7 @@ class _Lines:
                 yield finding
         last_check = max((self._pairs.get(at, 0) for at in self._checked_stretches()), default=-1)
         for at, move in self._gained:
-            if move.is_optional or move.keyword == "mock":
+            if move.is_optional or move.keyword == "mock" or INCLUDE_HIDDEN in move.leniencies:
                 yield _added(move)
             elif at <= last_check and self._upsets(move):
                 message = "a new navigation or request, or a repeated action, comes before a check"
@@ -118,10 +123,12 @@ class _Lines:
             yield Weakening(change, "another file of the same name is used", *quotes)
         if was.status != now.status:
             yield Weakening(ChangeKind.STATUS_CHANGED, "a status: is changed", *quotes)
-        if now.is_optional and not was.is_optional:
-            yield Weakening(ChangeKind.OPTIONAL_ADDED, "optional is added", *quotes)
-        if now.is_unverified and not was.is_unverified:
-            yield Weakening(ChangeKind.OPTIONAL_ADDED, "unverified is added", *quotes)
+        for word in (word for word in now.leniencies if word not in was.leniencies):
+            yield Weakening(ChangeKind.OPTIONAL_ADDED, f"{word} is added", *quotes)
+        # What is only hidden now counts as absent, or is left out of a count or a text.
+        is_stricter = was.meaning.form in ("visible", "shown") and not is_of_absence(was.meaning)
+        if INCLUDE_HIDDEN in was.leniencies and INCLUDE_HIDDEN not in now.leniencies and not is_stricter:
+            yield Weakening(ChangeKind.TARGET_CHANGED, f"{INCLUDE_HIDDEN} is dropped", *quotes)
         if finding := of_timeout(was, now):
             yield finding
         if was.role is not Role.CHECK and not is_asserting_action(was.meaning):

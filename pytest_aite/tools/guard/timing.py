@@ -12,9 +12,8 @@ from pytest_aite.tools.guard.outlines import OutlineLine, Role, Stretch
 
 
 def is_of_absence(check: Meaning) -> bool:
-    return (
-        check.keyword == "verifyNot" or check.form in ("gone", "no-errors", "healthy") or ("count", "0") in check.rest
-    )
+    is_few = ("count", "0") in check.rest or "count-max" in dict(check.rest)
+    return check.keyword == "verifyNot" or check.form in ("gone", "no-errors", "healthy") or is_few
 
 
 def of_timeout(was: OutlineLine, now: OutlineLine) -> Weakening | None:

@@ -18,7 +18,8 @@ from pytest_aite.engine.context.failure import Failure
 from pytest_aite.engine.context.observer import observer_of
 from pytest_aite.engine.context.outcome import Outcome
 from pytest_aite.engine.observers.diagnosis import Diagnoser
-from pytest_aite.engine.standalone import SETTLE, opening_of, read_snapshot, standalone_browser
+from pytest_aite.engine.runner.runner import TestRunner
+from pytest_aite.engine.standalone import SETTLE, open_page, opening_of, read_snapshot, standalone_browser
 from pytest_aite.language import kinds
 from pytest_aite.language.errors import ScriptError
 from pytest_aite.language.inline import step_of
@@ -29,14 +30,17 @@ from pytest_aite.support.errors import UserError
 from pytest_aite.support.text import printable
 
 
-def snapshot_lines(url: str | None, base_url: str | None, viewport: str | None, chrome: str | None) -> list[str]:
-    with _browser(base_url, chrome) as commands:
+def snapshot_lines(
+    url: str | None, base_url: str | None, viewport: str | None, chrome: str | None, profile: str | None
+) -> list[str]:
+    with _browser(base_url, chrome, profile) as runner:
+        commands = runner.commands
         if not url and not commands.options.launch().external:
             raise UserError("give a URL, a path on the base URL, or an HTML file")
         if viewport:
             commands.sessions.set_viewport(kinds.VIEWPORT.read(viewport))
-        failed = _open(commands, url).result
-        if failed.reason not in (None, Reason.TIMEOUT):
+        failed = open_page(runner, _address_of(url)) if profile else _open(commands, url).result
+        if failed and failed.reason and (profile or failed.reason is not Reason.TIMEOUT):
             raise UserError(printable(f"{failed.reason}: {failed.message}"))
         try:
             return [printable(line) for line in read_snapshot(commands)]
@@ -45,7 +49,8 @@ def snapshot_lines(url: str | None, base_url: str | None, viewport: str | None, 
 
 
 def diagnosis_of(url: str, base_url: str | None, chrome: str | None) -> Diagnosis:
-    with _browser(base_url, chrome) as commands:
+    with _browser(base_url, chrome) as runner:
+        commands = runner.commands
         failed = (outcome := _open(commands, url)).result
         if failed.reason is Reason.NOT_ALLOWED and failed.url == "about:blank":
             raise UserError(printable(failed.message or ""))
@@ -54,26 +59,32 @@ def diagnosis_of(url: str, base_url: str | None, chrome: str | None) -> Diagnosi
 
 
 @contextlib.contextmanager
-def _browser(base_url: str | None, chrome: str | None) -> Iterator[CommandRunner]:
+def _browser(base_url: str | None, chrome: str | None, profile: str | None = None) -> Iterator[TestRunner]:
     here = Path.cwd()
     try:
         config = load_config(find_root(here))
         external = None if chrome else external_launch(config, find_root(here))
         launch = external or LaunchOptions(find_chrome(chrome, config.chrome), chrome_arguments(config))
-        with standalone_browser(
-            here, config, launch, checked_base_url(base_url) if base_url else config.base_url
-        ) as runner:
-            yield runner.commands
+        if profile:
+            config.profile_named(profile)
+        # A profile's folder and login are relative to the config, and a file to be read is relative to here.
+        root, base = find_root(here) if profile else here, checked_base_url(base_url) if base_url else config.base_url
+        with standalone_browser(root, config, launch, base, profile) as runner:
+            yield runner
     except (ConfigError, LaunchError, ScriptError, ValueError) as error:
         raise UserError(error) from None
 
 
-def _open(commands: CommandRunner, url: str | None) -> Outcome:
-    """That of the command that failed, or else of the last."""
+def _address_of(url: str | None) -> str | None:
     address = f"file:{quote(url)}" if url and os.path.isfile(url) else url  # noqa: PTH113 - takes any text.
     if address and re.match(r"(localhost|[\w-]+(\.[\w-]+)+|\[[\w:]+\]):\d+(/|$)", address):
         address = f"http://{address}"
-    step = step_of([opening_of(address), SETTLE], "<url>", 1, commands.linker, ())
+    return address
+
+
+def _open(commands: CommandRunner, url: str | None) -> Outcome:
+    """That of the command that failed, or else of the last."""
+    step = step_of([opening_of(_address_of(url)), SETTLE], "<url>", 1, commands.linker, ())
     commands.prepare(step.lines)
     for line in step.lines:
         outcome = commands.run(line)

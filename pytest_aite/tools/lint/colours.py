@@ -41,7 +41,7 @@ _IN_LINE = (
         "keyword.operator",
         token.Operator.Word,
     ),
-    (r"(?<![^\s:])-?\d+(?:\.\d+)?(?:ms|s|m)?(?!\S)", "constant.numeric", token.Number),
+    (r"(?<![^\s:])-?\d+(?:\.\d+)?(?:ms|s|m|h|d)?(?!\S)", "constant.numeric", token.Number),
     _VARIABLE,
 )
 

@@ -83,7 +83,8 @@ def statements_in(script: Script) -> Iterator[Statement]:
 
 
 def _of_lines(script: Script) -> Iterator[Remark]:
-    for statement in statements_in(script):
+    headers = (*script.headers, *(header for test in script.tests for header in test.headers))
+    for statement in (*headers, *statements_in(script)):
         if statement.keyword == "sleep":
             yield Remark(script.file, statement.span, "W001", "a sleep is slow or too short", "wait for a condition")
         for pair in (pair for target in statement.targets for level in target.levels for pair in level):

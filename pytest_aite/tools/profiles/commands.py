@@ -30,6 +30,10 @@ def open_profile(name: str, url: str | None, chrome: str | None) -> None:
     try:
         config = load_config(root)
         profile = config.profile_named(name)
+        if profile.login:
+            raise UserError(
+                f'the profile "{name}" signs in with {profile.login}: remove its "login" to sign in by hand'
+            )
         address = checked_base_url(url) if url else config.base_url or "about:blank"
         if not has_display():
             raise UserError("there is no display to sign in on: set DISPLAY, for instance to an Xvfb shared by VNC")

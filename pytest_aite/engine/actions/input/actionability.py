@@ -40,10 +40,12 @@ class ElementHandle:
     facts: Facts
     is_searched: bool = True
     text: str | None = None
+    at: Point | None = None
+    """The one point of it that will do, from its top left."""
 
     def choice(self, *, is_for_keys: bool = False) -> Choice:
         found_by = self.view.search if self.is_searched else None
-        return {"id": self.facts["id"], "search": found_by, "text": self.text, "isForKeys": is_for_keys}
+        return {"id": self.facts["id"], "search": found_by, "text": self.text, "isForKeys": is_for_keys, "at": self.at}
 
     def part(self, number: int, name: str, text: str | None = None) -> ElementHandle:
         """Another element of the same frame, such as a combobox's option."""
@@ -63,7 +65,8 @@ async def find_element(ctx: CommandContext, locator: Locator, *read: str, needs_
     if not result.count() and not ctx.has_scrolled_to_hidden and not ctx.command.statement.says("optional"):
         ctx.has_scrolled_to_hidden = True
         await ctx.notify(lambda observer: observer.before_page_change(ctx))
-        await ctx.answer(result.top.agent.scroll_towards_hidden(result.top.search))
+        for view in result.top.walk():
+            await ctx.answer(view.agent.scroll_towards_hidden(view.search))
     match = only_match(ctx, result)
     await settle_new_document(ctx, match.view.agent)
     if match["enabled"] or not needs_enabled or not ctx.time_left:
@@ -75,8 +78,10 @@ async def find_element(ctx: CommandContext, locator: Locator, *read: str, needs_
     return ElementHandle(str(locator), result.page, match.view, {**match.facts, "among": among})
 
 
-async def scroll_into_view(ctx: CommandContext, view: FrameResult, number: int, alignment: Alignment) -> None:
-    box = await ctx.answer(view.agent.scroll(number, alignment))
+async def scroll_into_view(
+    ctx: CommandContext, view: FrameResult, number: int, alignment: Alignment, at: Point | None = None
+) -> None:
+    box = await ctx.answer(view.agent.scroll(number, alignment, at))
     while box and view.parent and view.holder:
         box, view = await ctx.answer(view.parent.agent.scroll_to_frame(view.holder["id"], box, alignment)), view.parent
 
@@ -106,6 +111,9 @@ class Actionability:
                 points = await self.hit_points(element, is_for_keys)
             if points.top["points"]:
                 return points, (points.top["points"][0][0], points.top["points"][0][1])
+        if (covered := points.local["inView"]) and hovers and element.is_searched and not points.local["points"]:
+            # A person would leave that field first, as the action itself is about to.
+            await self._ctx.answer(element.view.agent.leave_covering_field(element.facts["id"], covered))
         obstacle = points.top["cover"] or "it cannot be scrolled into view"
         raise RetryLater(
             Reason.NOT_VISIBLE, f"{element.name} cannot be reached: {obstacle}", retry_in=_COVER_RETRY_SECONDS
@@ -203,7 +211,7 @@ class Actionability:
     async def scroll(self, element: ElementHandle, alignment: Alignment) -> None:
         await self._ctx.notify(lambda observer: observer.before_page_change(self._ctx))
         self._scrolled_at = time.monotonic()
-        await scroll_into_view(self._ctx, element.view, element.facts["id"], alignment)
+        await scroll_into_view(self._ctx, element.view, element.facts["id"], alignment, element.at)
         top = element.page.frames.main.agent
         if top is None:
             raise AgentGone("the page was left")

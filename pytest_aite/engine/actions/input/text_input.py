@@ -145,6 +145,7 @@ async def change_once(
 ) -> FieldChange:
     """Ask the agent for a change that must not be asked for again if its answer is lost. `change` gets a token."""
     with InputReceipt(ctx, element.page, element.view.agent) as receipt:
+        element.view.agent.driver.give_user_activation()
         answer = change(receipt.token)
         with contextlib.suppress(AgentGone):
             await receipt.handled(asyncio.shield(answer))

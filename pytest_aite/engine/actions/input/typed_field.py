@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from pytest_aite.browser.agent_types import FieldState
-from pytest_aite.browser.input import SELECT_ALL_MODIFIER, Stroke
+from pytest_aite.browser.input import SHORTCUT_MODIFIER, Stroke
 from pytest_aite.engine.actions.input.actionability import ElementHandle
 from pytest_aite.engine.actions.input.text_input import TextInput
 from pytest_aite.engine.context.command_context import CommandContext
@@ -100,6 +100,6 @@ class TypedField:
 
 async def select_all(ctx: CommandContext, element: ElementHandle) -> None:
     """An editor keeps a selection of its own, which only its select-all is sure to set."""
-    await TextInput(ctx, [Stroke("a", (SELECT_ALL_MODIFIER,))], is_progress=False).send_to(element, "press")
+    await TextInput(ctx, [Stroke("a", (SHORTCUT_MODIFIER,))], is_progress=False).send_to(element, "press")
     agent = element.view.agent
     await ctx.answer(agent.next_turn() if element.facts["kind"] == "editor" else agent.due_timers())

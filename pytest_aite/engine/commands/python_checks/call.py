@@ -76,7 +76,7 @@ def _noting_session(session: UserSession) -> Iterator[None]:
         by_hand = (
             f"run aite profile open {session.name}, sign in as {session.profile.account or 'its user'} and close Chrome"
         )
-        how = f"give --aite-refresh-auth, or {by_hand}" if session.profile.login else by_hand
+        how = "give --aite-refresh-auth" if session.profile.login else by_hand
         fault.message = f'the profile "{session.name}" {fault.message}\nTo renew its session, {how}.'
         session.update_profile(session=fault.state)
         raise

@@ -20,6 +20,7 @@ from pytest_aite.engine.context.failure import Failure, SessionFault
 from pytest_aite.engine.context.variables import Variables
 from pytest_aite.language import kinds
 from pytest_aite.language.errors import LineError
+from pytest_aite.language.inline import evaluation_of
 from pytest_aite.language.printer import string_literal
 from pytest_aite.language.statements import parse_statement
 from pytest_aite.language.tree import Reference, Statement
@@ -118,6 +119,12 @@ class CheckRun:
     def _number(self, target: str, data: dict[str, Any]) -> Any:
         return self._do(f"capture {target} as:it", data, as_number=True)
 
+    def _evaluate(self, function: str, arguments: list[Any]) -> Any:
+        try:
+            return self._carry_out(evaluation_of(str(function), arguments, 1))
+        except ValueError as error:
+            raise self._broken(f"an argument of evaluate is no JSON: {error}") from None
+
     def _get(self, name: str) -> Any:
         first, *fields = str(name).split(".")
         if first in ("env", "secret"):
@@ -151,6 +158,9 @@ class CheckRun:
         assert isinstance(statement, Statement)
         if statement.option("on"):
             raise self._broken("on: belongs on the call line")
+        return self._carry_out(statement, data, as_number=as_number)
+
+    def _carry_out(self, statement: Statement, data: dict[str, Any] | None = None, *, as_number: bool = False) -> Any:
         self._variables.arguments.append({name.lower(): value for name, value in (data or {}).items()})
         try:
             return self._perform(statement, max(self._deadline - time.monotonic(), 0), as_number)

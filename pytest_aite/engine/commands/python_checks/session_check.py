@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import re
 import time
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 
 from pytest_aite.browser.errors import BrowserError
@@ -13,6 +14,7 @@ from pytest_aite.engine.context.failure import Failure, RetryLater, SessionFault
 from pytest_aite.engine.context.locator import Locator
 from pytest_aite.engine.locators.readiness import Readiness
 from pytest_aite.engine.locators.search import Query, search
+from pytest_aite.engine.locators.settling import settled_page
 from pytest_aite.results import Reason
 from pytest_aite.support.url_purposes import is_sign_in
 
@@ -86,16 +88,23 @@ async def check_session(ctx: CommandContext, claimed: ExpectedAccount) -> None:
 
 async def is_signed_out(ctx: CommandContext) -> bool:
     """For a profile that names no account, a sign-in form is all that there is to go by."""
-    began = time.monotonic()
+    return bool(await _when_settled(ctx, lambda: _sign_of_being_out(ctx)))
 
-    async def attempt() -> bool:
-        if not _has_settled(ctx, began):
-            raise RetryLater(Reason.TIMEOUT, "", retry_in=0.05)
-        return await _sign_of_being_out(ctx) is not None
+
+async def asks_for_password(ctx: CommandContext) -> bool:
+    return bool(await _when_settled(ctx, lambda: _texts(ctx, _PASSWORD)))
+
+
+async def _when_settled(ctx: CommandContext, look: Callable[[], Awaitable[object]]) -> object:
+    """None if the page cannot be read."""
+
+    async def attempt() -> object:
+        await settled_page(ctx)
+        return await look()
 
     with contextlib.suppress(Failure, BrowserError):
-        return await ctx.retry(attempt)
-    return False
+        return await ctx.retry(attempt) if ctx.session.context and ctx.page.url != "about:blank" else None
+    return None
 
 
 def _is_quiet(ctx: CommandContext) -> bool:

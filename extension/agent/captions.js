@@ -1,0 +1,195 @@
+// The controls that a person would take a caption to name, where the markup ties the caption to nothing.
+
+const GROUP_ROLES = wordSet("row listitem region article form dialog alertdialog tabpanel main radiogroup");
+const CAPTION_TAGS = "label, legend, dt, th, h1, h2, h3, h4, h5, h6, [role=heading]";
+const MAX_CAPTION_GAP = 120;
+const MIN_HINT_WORDS = 4;
+
+/**
+ * @typedef {{holder: Element, text: Text, field?: undefined} | {field: Element, holder?: undefined, text?: undefined}} Part
+ * @typedef {{holder: Element, texts: Text[]}} Caption
+ */
+
+/** The visible texts and the fields in a box, in order. @type {(box: Element) => Part[]} */
+const partsOf = memo((box) =>
+  childrenOf(box).flatMap((child) => {
+    if (child instanceof Text)
+      return child.data.trim() && isTextVisible(child, box) ? [{ holder: box, text: child }] : [];
+    if (!(child instanceof Element) || roleOf(child) === "toolbar") return [];
+    if (isFieldInUse(child)) return [{ field: child }];
+    return isRendered(child) && replacedText(child) === null && !isControl(child) ? partsOf(child) : [];
+  }),
+);
+
+/**
+ * @param {(text: string) => boolean} fits
+ * @param {(element: Element) => boolean} maySay
+ * @returns {Caption[]}
+ */
+function captionsFor(fits, maySay) {
+  const isFree = (/** @type {Element} */ element) =>
+    !closest(
+      element,
+      (above) =>
+        isControl(above) || (above instanceof HTMLLabelElement && above.control && isFieldInUse(above.control)),
+    );
+  const holders = innermost(elementsBelow(document), (element) => maySay(element) && fits(textOf(element)));
+  const whole = holders.filter((holder) => !elementsBelow(holder).some(isField));
+  const bare = elementsBelow(document)
+    .filter((holder) => holder.firstElementChild && maySay(holder) && !whole.some((one) => isWithin(holder, one)))
+    .flatMap((holder) =>
+      childrenOf(holder)
+        .filter((child) => child instanceof Text)
+        .filter((text) => text.data.trim() && fits(text.data) && isTextVisible(text, holder))
+        .map((text) => ({ holder, texts: [text] })),
+    );
+  const read = whole.map((holder) => ({ holder, texts: partsOf(holder).flatMap(({ text }) => text ?? []) }));
+  return [...read, ...bare].filter(({ holder, texts }) => texts.length && isFree(holder));
+}
+
+/** @param {Element} field */
+function isCheckField(field) {
+  return CHECKABLE_ROLES.has(roleOf(field));
+}
+
+/** @param {Part} part */
+function rectOfPart({ field, text }) {
+  return field ? rectOf(drawnBoxOf(field)) : (rectsOfText(text)[0] ?? new DOMRect());
+}
+
+/** @type {(one: Part | undefined, other: Part | undefined) => boolean} */
+function areOnOneLine(one, other) {
+  if (!one || !other) return false;
+  const [first, second] = [rectOfPart(one), rectOfPart(other)];
+  return Math.min(first.bottom, second.bottom) - Math.max(first.top, second.top) > 2;
+}
+
+/**
+ * Whether the text after a checkbox is its own. It is, if their line begins with a checkbox.
+ * @param {Part[]} parts
+ * @param {number} at The checkbox's place among them.
+ */
+function ownsNextText(parts, at) {
+  if (!parts[at + 1]?.text || !areOnOneLine(parts[at], parts[at + 1])) return false;
+  let first = at;
+  while (areOnOneLine(parts[first - 1], parts[at]) && !(parts[first - 1].field && !isCheckablePart(parts[first - 1])))
+    first--;
+  return isCheckablePart(parts[first]);
+}
+
+/** @param {Part | undefined} part */
+function isCheckablePart(part) {
+  return Boolean(part?.field && isCheckField(part.field));
+}
+
+/**
+ * Whether a text after a caption begins something else. A hint, a unit or a star does not.
+ * @param {Element} holder
+ * @param {string} words
+ * @param {Element} caption
+ */
+function isNextCaption(holder, words, caption) {
+  if (!/\p{L}/u.test(words) || /^\(.*\)$|^(optional|required)$/i.test(words)) return false;
+  if (words.endsWith(":") || closest(holder, (above) => is(above, CAPTION_TAGS) && !isWithin(caption, above)))
+    return true;
+  const [own, first] = [styleOf(holder), styleOf(caption)];
+  const isHeading = closest(caption, (above) => roleOf(above) === "heading" || is(above, "legend")) !== null;
+  if (own.font === first.font && own.color === first.color && !is(caption, CAPTION_TAGS)) return true;
+  if (words.split(" ").length >= MIN_HINT_WORDS && +own.fontWeight < 500) return words.endsWith("?");
+  return isHeading || parseFloat(own.fontSize) >= parseFloat(first.fontSize) || +own.fontWeight > +first.fontWeight;
+}
+
+/**
+ * An editor's own name, such as "Rich text area", is not drawn, and says nothing of what it is for.
+ * @param {Element} field
+ */
+function hasOwnLabel(field) {
+  if (fieldKind(field) === "editor") return [...labelsOf(field), ...labellers(field)].some(isVisible);
+  const shown = labellers(field).every((other) => isWithin(other, drawnBoxOf(field))) && !ariaOf(field, "aria-label");
+  return labelsOf(field).length > 0 || (!shown && labelTexts(field).some((text) => tidy(text)));
+}
+
+/**
+ * The nearest box round a caption that has a field as well. A row or a section is not left.
+ * @param {Element} holder
+ */
+function fieldGroupOf(holder) {
+  const hasField = (/** @type {Element} */ box) => partsOf(box).some(({ field }) => field);
+  const ends = (/** @type {Element} */ box) => GROUP_ROLES.has(roleOf(box)) || is(box, "section, fieldset, body");
+  const group = closest(holder, (above) => hasField(above) || ends(above));
+  return group && hasField(group) ? group : null;
+}
+
+/**
+ * @param {Caption} caption
+ * @returns {Element[]}
+ */
+function fieldsNamedBy({ holder, texts }) {
+  const group = fieldGroupOf(holder);
+  const all = group ? partsOf(group) : [];
+  const boxes = all.flatMap(({ field }) => (field && !isCheckField(field) ? [drawnBoxOf(field)] : []));
+  // What is drawn in a field's box is its value, unless the box is a card that holds the caption too.
+  const isValue = (/** @type {Element} */ inner) =>
+    boxes.some((box) => isWithin(inner, box) && !(isWithin(holder, box) && isCard(box)));
+  const parts = all.filter((part) => part.field || !isValue(part.holder) || is(part.holder, "label"));
+  const [first, last] = [texts[0], texts.at(-1)].map((text) => parts.findIndex((part) => part.text === text));
+  if (first < 0) return [];
+
+  const own = rectOfPart(parts[first]);
+  const holdsCaption = (/** @type {Part | undefined} */ part) =>
+    part?.field && !isCheckField(part.field) && showsIn(own, areaOfRect(rectOfPart(part)));
+  const before = parts[first - 1];
+  if (holdsCaption(before) || (isCheckablePart(before) && ownsNextText(parts, first - 1)))
+    return before.field && !hasOwnLabel(before.field) ? [before.field] : [];
+
+  const named = [];
+  for (let at = last + 1; at < parts.length; at++) {
+    const { field, holder: next, text } = parts[at];
+    if (!field) {
+      if (isNextCaption(next, tidy(text.data), holder)) break;
+      continue;
+    }
+    // The open list of a drop-down is part of it.
+    if (roleOf(field) === "listbox" && named.length) continue;
+    const isAnothers = isCheckField(field) && ownsNextText(parts, at);
+    const { top, bottom } = rectOfPart(parts[at]);
+    const isFar = !named.length && top - own.bottom > MAX_CAPTION_GAP && fieldKind(field) !== "editor";
+    if (hasOwnLabel(field) || isAnothers || isFar || bottom <= own.top) break;
+    named.push(field);
+  }
+  return named;
+}
+
+/**
+ * Whether it has room for a caption above or beside its field.
+ * @param {Element} box
+ */
+function isCard(box) {
+  return rectOf(box).height > MAX_KEY_FIELD_HEIGHT * 1.5 || elementsBelow(box).some((inner) => is(inner, CAPTION_TAGS));
+}
+
+/**
+ * @param {Selector} selector A `label:` or a `label~:`.
+ * @returns {(element: Element) => boolean}
+ */
+function captionTest({ key, value }) {
+  const wanted = plainName(value);
+  const fits = (/** @type {string} */ text) =>
+    key === "label" ? plainName(text) === wanted : plainName(text).includes(wanted);
+  const named = new Set(captionsFor(fits, sieveFor(value, false)).flatMap(fieldsNamedBy));
+  // A style may draw the caption, at the start of the field's parent.
+  for (const field of named.size ? [] : elementsBelow(document).filter((one) => is(one, "input, textarea, select"))) {
+    const parent = parentOf(field);
+    const isFirst = () => parent && partsOf(parent)[0]?.field === field;
+    if (parent && fits(drawnContent(parent, "::before")) && isFirst() && !hasOwnLabel(field)) named.add(field);
+  }
+  return (element) => named.has(element);
+}
+
+/**
+ * A heading's own link or toggle may take its name from it, and is not what the heading is a caption for.
+ * @param {Element} control
+ */
+function onlyBorrowsName(control) {
+  return !isField(control) && labellers(control).some((other) => !isWithin(other, control));
+}
