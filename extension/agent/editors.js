@@ -109,3 +109,27 @@ function copiedFrom(id) {
   const isSelected = field instanceof HTMLTextAreaElement && field.selectionEnd > field.selectionStart;
   return isSelected ? field.value.slice(field.selectionStart, field.selectionEnd) : null;
 }
+
+// Rich-text editors copy their text to their form a moment after the last change, and no person clicks sooner.
+const EDITOR_SYNC_MS = 300;
+/** @type {{editor: Element, at: number} | null} */
+let lastEditorChange = null;
+
+/** @param {Node} node */
+function noteEditorChange(node) {
+  const holder = node instanceof Element ? node : node.parentElement;
+  const editor = holder && Element.prototype.closest.call(holder, "[contenteditable=true], [contenteditable='']");
+  if (editor) lastEditorChange = { editor, at: performance.now() };
+}
+
+/**
+ * Before a click outside an editor that has just changed.
+ * @param {number} id
+ */
+async function awaitEditorSync(id) {
+  const left = lastEditorChange ? lastEditorChange.at + EDITOR_SYNC_MS - performance.now() : 0;
+  if (left <= 0 || !lastEditorChange || isWithin(elementOf(id), lastEditorChange.editor)) return;
+  await new Promise((resolve) => setTimeout(resolve, left));
+  // One that changes all the time holds up one click only.
+  lastEditorChange = null;
+}

@@ -45,6 +45,7 @@ function refuse(event) {
  * @param {{choice: Choice, place: string, point: Point, clicks: number, token: number, needsEnabled: boolean}} params
  */
 async function awaitStableAndArm({ choice, place, point, clicks, token, needsEnabled }) {
+  if (clicks) await awaitEditorSync(choice.id);
   await awaitRest();
   return afresh(() => {
     const element = stillChosen(choice);

@@ -163,6 +163,7 @@ const touchedNodes = new Set();
 const restyledNodes = new Set();
 const touchObserver = new MutationObserver((records) => {
   for (const { type, target, addedNodes, attributeName } of records) {
+    if (type !== "attributes") noteEditorChange(target);
     const isRestyled = type === "attributes" && !/^(hidden|open)$/.test(attributeName ?? "");
     for (const node of type === "childList" ? addedNodes : [target])
       (isRestyled ? restyledNodes : touchedNodes).add(node);

@@ -38,7 +38,6 @@ def standalone_browser(
     *,
     hosts_from_config: bool = False,
     audits: bool = False,
-    shares_sign_ins: bool = True,
 ) -> Iterator[TestRunner]:
     """With no screenshots of steps. With `hosts_from_config`, a host is not allowed by being named in a command."""
     worker = WorkerState(root, linker_for(root, config), Pool(start_browser))
@@ -53,7 +52,6 @@ def standalone_browser(
             profile=profile,
             trusts_named_hosts=not hosts_from_config,
             audits_all_actions=audits,
-            shares_sign_ins=shares_sign_ins,
         )
         runner = TestRunner(options, TestResult(id="visit", name="visit", file="", line=0))
         try:

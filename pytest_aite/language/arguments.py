@@ -86,10 +86,9 @@ class _Fitter:
                 if not self._take_word(slot.words):
                     raise _NoFit(self._at, " or ".join(map(quote, slot.words)))
             case KeySlot():
-                if self._key() in slot.keys:
-                    self._arguments.append(self._pair(slot.keys[self._key()]))
-                elif slot.required:
+                if self._key() not in slot.keys:
                     raise _NoFit(self._at, slot.usage())
+                self._arguments.append(self._pair(slot.keys[self._key()]))
             case ValueSlot():
                 self._values(slot, flags)
 
@@ -112,8 +111,7 @@ class _Fitter:
     def _options(self, form: Form) -> None:
         slots = self._verb.options_of(form)
         flags = list(form.flags)
-        taken = [one.key for one in self._arguments if isinstance(one, Pair)]
-        seen = {slot.usage(): key for slot in slots for key in taken if key in slot.keys}
+        seen: dict[str, str] = {}
         while self._at < len(self._tokens):
             key = self._key()
             slot = next((slot for slot in slots if key in slot.keys), None)

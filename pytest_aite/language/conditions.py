@@ -63,11 +63,11 @@ CONDITIONS = (
     form_of("count", "T has exactly N visible matches.", READ, key_of("count", kinds.COUNT)),
     form_of(
         "count",
-        "T has at least, or at most, N visible matches. Both may be given.",
+        "T has at least N visible matches.",
         READ,
-        KeySlot({"count-min": kinds.COUNT, "count-max": kinds.COUNT}),
-        then=(may_have("count-min", kinds.COUNT), may_have("count-max", kinds.COUNT)),
+        then=(key_of("count-min", kinds.COUNT), may_have("count-max", kinds.COUNT)),
     ),
+    form_of("count", "T has at most N visible matches.", READ, key_of("count-max", kinds.COUNT)),
     form_of(
         "texts",
         "The texts of T's matches, all of them and in order.",

@@ -224,11 +224,11 @@ _COMMANDS = (
                 "drag",
                 "Drag, with mouse events or as an HTML5 drag. `at:` is a point in the first T.",
                 T,
-                _AT,
                 one_of("to"),
                 T,
                 then=(_AT, _HOLD),
             ),
+            form_of("drag", "The same.", T, key_of("at", kinds.POINT), one_of("to"), T, then=(_HOLD,)),
             form_of(
                 "drag-by",
                 "Drag by that many pixels. `hold:` waits before the pointer moves.",

@@ -19,11 +19,12 @@ def test_time(aite, tmp_path, page):
     script = tmp_path / "a.aite"
     script.write_text(
         'test "T"\nstart "file:page.html?${version}"\nstep "S"\ncapture css:.old attr:class as:x timeout:0s\n'
+        "verify css:body\n"
     )
     seconds = []
     for version, name in enumerate(["old", *["new"] * 5]):
         (tmp_path / "page.html").write_text(PAGES[page].format(name))
-        (command,) = aite.run(script, version=version).steps[-1].commands
+        (command,) = aite.run(script, version=version).steps[-1].commands[:1]
         seconds.append(command.duration_ms / 1000)
     assert command.status == "repaired"
     print(f"\n{page}: locked in {seconds[0]:.2f} s, repaired in {statistics.median(seconds[1:]):.2f} s")

@@ -66,15 +66,16 @@ def test_a_session_survives_the_run_and_without_its_cookies_the_check_says_how_t
 
 
 @pytest.mark.slow
-def test_a_wrong_account_is_named_and_only_a_refresh_replaces_it(wallet):
-    wallet.sign_in(me="@recipient.test")
-    wallet.configure(me=WITH_LOGIN)
+def test_a_wrong_account_is_named_and_a_changed_login_replaces_it(wallet):
+    wallet.write("login.aite", 'step "In"\nrun "sign-in.aite" account:"@recipient.test"')
+    wallet.configure(me={**SENDER, "login": "login.aite"})
     wallet.write("a.aite", CHECKED + CHECKED.replace("Look", "Again"))
     failed = wallet.pytest("-k", "Look", "--aite-timeout=1s").failures["Look"]
     assert (failed["wanted"], failed["found"]) == ("@sender.test", "@recipient.test")
     assert failed["diagnosis"]["blame"] == "data"
 
-    outcome = wallet.pytest("--aite-refresh-auth")
+    wallet.write("login.aite", 'step "In"\nrun "sign-in.aite"')
+    outcome = wallet.pytest()
     assert outcome.code == 0, outcome.output
     assert (step_names(outcome)[0], step_names(outcome, "Again")[0]) == ("Sign in as me", "Start")
     assert PASSWORD not in outcome.output + json.dumps(outcome.run)

@@ -15,10 +15,10 @@ class Wallet(Project):
         self.write("aite.config.json", json.dumps({"profiles": profiles}))
 
     def sign_in(self, **accounts):
-        """Signs each profile in as that account, and leaves the config with no login."""
-        self.configure(**{name: {"account": account, "login": "sign-in.aite"} for name, account in accounts.items()})
-        checks = "".join(f"call session-check on:{name}\n" for name in accounts)
-        self.write("first.draft.aite", f'test "Sign in"\nstep "Check"\n{checks}')
+        """Signs each profile in as that account, in its own Chrome, as a person would."""
+        self.configure(**{name: {} for name in accounts})
+        runs = "".join(f'run "sign-in.aite" account:"{account}" on:{name}\n' for name, account in accounts.items())
+        self.write("first.draft.aite", f'test "Sign in"\nstep "Check"\n{runs}')
         outcome = self.pytest("first.draft.aite")
         assert outcome.code == 0, outcome.output
         self.configure(**{name: {"account": account} for name, account in accounts.items()})

@@ -29,6 +29,7 @@ SAMPLES = [
     "is",
     "changed-by",
     "9x9",
+    "3,4",
     '"K: v"',
     "${v}",
 ]
@@ -63,7 +64,8 @@ def slots(draw, slot):
                 else {key: SELECTORS[key] for key in SELECTORS if key != "index"}
             )
             levels = draw(st.lists(pairs(keys), min_size=1, max_size=3))
-            return " in ".join(level + draw(st.sampled_from(["", " index:-1"])) for level in levels)
+            extras = ["", " index:-1", " include-hidden" * slot.may_include_hidden]
+            return " in ".join(level + draw(st.sampled_from(extras)) for level in levels)
         case WordSlot():
             return draw(st.sampled_from(slot.words))
         case KeySlot():
@@ -83,7 +85,7 @@ def lines(draw, names):
 @st.composite
 def scripts(draw):
     commands = [name for name, verb in VERBS.items() if verb.is_command]
-    headers = ["start", "timeout", "needs", "tags", "covers", "skip", "xfail", "viewport", "posts"]
+    headers = ["start", "timeout", "needs", "tags", "covers", "skip", "xfail", "viewport", "posts", "dismiss"]
     text = [draw(COMMENTS)]
     for number in range(draw(st.integers(1, 2))):
         text += [

@@ -1,4 +1,4 @@
-"""What release 0.1.0 stored opens whole. The files in version-1/ are as it wrote them: never edit one."""
+"""What a release stored opens whole. The files in version-1/ are as the first to have them wrote them: never edit one."""
 
 import json
 import shutil
@@ -8,6 +8,7 @@ import jsonschema
 import pytest
 
 from pytest_aite.browser.profiles import STATE_FILE, read_state
+from pytest_aite.browser.stored_sign_in import StoredSignIn
 from pytest_aite.checks.registry import AllowList
 from pytest_aite.repair.locks import Lock, entries_in
 from pytest_aite.report.reading import read_run
@@ -30,6 +31,7 @@ MODELS = {
     "recording": Recording,
     "repair-request": RepairRequest,
     "schedule-state": ScheduleState,
+    "sign-in": StoredSignIn,
     "spending": Spending,
     "verdict": Verdict,
 }

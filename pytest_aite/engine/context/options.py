@@ -31,8 +31,6 @@ class RunOptions:
     profile: str | None = None
     """For tests with no `needs session`."""
     refreshes_auth: bool = False
-    shares_sign_ins: bool = True
-    """Otherwise a `login` runs in the test's own context, and its state is not stored."""
     mutation: tuple[str, str] | None = None
     """A text of the app's responses, and what it is rewritten to."""
     may_write_locks: bool = True

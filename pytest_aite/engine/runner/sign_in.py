@@ -48,11 +48,11 @@ class SignIn:
         # Signing out would end the session for the tests that are running beside this one.
         is_apart = options.worker.pool.is_parallel and _signs_out(lines)
         with self._stored() as stored:
-            if options.shares_sign_ins and not is_apart:
+            if not is_apart:
                 self._renew(stored)
         if stored.failure and stored.run == self._run_id:
             raise self._refusal(stored)
-        if options.shares_sign_ins and not is_apart and stored.state:
+        if not is_apart and stored.state:
             self._take(stored)
         else:
             self._sign_in_here()
@@ -168,7 +168,7 @@ class SignIn:
             with self._as_login(self.session):
                 self._log_in(self.session, attempt, login_lines(self.commands, self.session))
         finally:
-            if attempt.failure and self.commands.options.shares_sign_ins:
+            if attempt.failure:
                 with self._stored() as stored:
                     stored.run, stored.failure, stored.state = self._run_id, attempt.failure, None
                     stored.key = key_of(self.commands, self.session, login_lines(self.commands, self.session))

@@ -170,7 +170,6 @@ class ExploreCommand:
             found.profile,
             hosts_from_config=True,
             audits=True,
-            shares_sign_ins=False,
         )
         with contextlib.suppress(KeyboardInterrupt), browser as runner, closing_pages(runner):
             secrets = runner.commands.options.worker.secrets

@@ -193,6 +193,18 @@ WEAKENED = {
     ),
     "optional": ("optional-added", 'name:"Add"', 'name:"Add" optional'),
     "unverified": ("optional-added", '"Note" "Soon"', '"Note" "Soon" unverified'),
+    "include-hidden": ("optional-added", "verify testid:total", "verify testid:total include-hidden"),
+    "include-hidden in a new test": (
+        "optional-added",
+        'test "Search"',
+        'test "N"\nstep "S"\nverify text:a include-hidden\ntest "Search"',
+    ),
+    "dismiss": ("optional-added", "  posts\n", "posts\ndismiss text:OK\n"),
+    "dismiss in a new test": (
+        "optional-added",
+        'test "Search"',
+        'test "N"\ndismiss text:OK\nstep "S"\nverify text:a\ntest "Search"',
+    ),
     "an optional mock": ("optional-added", "status:204", "status:204 optional"),
     "optional in a fragment": ("optional-added", FRAGMENT, 'name:"Pay"', 'name:"Pay" optional'),
     **{
