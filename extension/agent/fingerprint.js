@@ -186,6 +186,7 @@ function sketch(element, rules) {
         .slice(-12)
         .map((above) => above.localName)
         .join("/"),
+      section: ancestors.findLast((above) => above.getAttribute("id"))?.getAttribute("id") ?? "",
       top: topOf(element),
     },
   };

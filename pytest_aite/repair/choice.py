@@ -16,10 +16,12 @@ from pytest_aite.repair.scoring import (
     own_words,
     parts_of,
     score,
+    score_out_of_place,
     shared_attributes,
 )
+from pytest_aite.repair.twins import are_twins, as_far_as_twins_remain, outmatches, with_twins_noted
 from pytest_aite.repair.words import essence
-from pytest_aite.results.fingerprints import Descriptor, Fingerprint
+from pytest_aite.results.fingerprints import Descriptor, ElementKind, Fingerprint
 
 MAX_LOOK_ALIKES = 8
 _EPSILON = 1e-9
@@ -80,6 +82,7 @@ def remember(chosen: Candidate, page: Sequence[Candidate]) -> Descriptor:
         for one in _plausible(element, page)
         if one.key != chosen.key and one.key not in chosen.ancestors and not _is_wrapper(one, chosen)
     ]
+    element = with_twins_noted(element, [one.element for one in others])
     scored = [(score(element, one.element), one.element) for one in others]
     alike = [other for value, other in sorted(scored, key=lambda pair: -pair[0]) if value >= DRIFTED - MARGIN]
     look_alikes = tuple(dict.fromkeys(map(_fingerprint_of, alike)))[:MAX_LOOK_ALIKES]
@@ -97,11 +100,14 @@ def _marks_of(element: Descriptor) -> Fingerprint:
 
 def decide(old: Descriptor, page: Sequence[Candidate], purpose: Purpose | None = None) -> Decision:
     purpose = purpose or Purpose()
-    scored = sorted((Scored(one, score(old, one.element)) for one in _plausible(old, page)), key=lambda one: -one.score)
+    page = _plausible(old, page)
+    old = as_far_as_twins_remain(old, [one.element for one in page])
+    scored = sorted((Scored(one, score(old, one.element)) for one in page), key=lambda one: -one.score)
     ranked: list[Scored] = []
     refusal = ""
     for one in scored:
-        if one.score < DRIFTED - MARGIN or len(ranked) > 2:
+        # Close rivals may yet fall behind, so all of them are needed.
+        if one.score < DRIFTED - MARGIN or (len(ranked) > 2 and _is_settled(old, ranked)):
             break
         if why := why_never(old, one.candidate.element, purpose):
             refusal = refusal or (
@@ -112,7 +118,7 @@ def decide(old: Descriptor, page: Sequence[Candidate], purpose: Purpose | None =
         elif kind_likeness(old, one.candidate.element) > kind_likeness(old, same.candidate.element):
             # The wrapper stands where the element stood, but the control in it is what is meant.
             ranked[ranked.index(same)] = Scored(one.candidate, same.score)
-    best, runner_up = (*ranked, None, None)[:2]
+    best, runner_up = (*ranked[:1], *_rivals(old, ranked), None, None)[:2]
     if best is None or best.score < DRIFTED:
         return Decision(RepairOutcome.NOT_FOUND, why=refusal)
     if not best.candidate.is_enabled:
@@ -125,6 +131,30 @@ def decide(old: Descriptor, page: Sequence[Candidate], purpose: Purpose | None =
     if why or best.score < REPAIRED:
         return Decision(RepairOutcome.DRIFTED, best, runner_up, why or "too much about it has changed")
     return Decision(RepairOutcome.REPAIRED, best, runner_up)
+
+
+def _is_settled(old: Descriptor, ranked: Sequence[Scored]) -> bool:
+    """Whether no candidate further down the list can become the runner-up."""
+    return _as_rival(old, ranked[0], ranked[-1]) == ranked[-1]
+
+
+def _rivals(old: Descriptor, ranked: Sequence[Scored]) -> list[Scored]:
+    rivals = (_as_rival(old, ranked[0], one) for one in ranked[1:])
+    return sorted(filter(None, rivals), key=lambda one: -one.score)
+
+
+def _as_rival(old: Descriptor, leader: Scored, one: Scored) -> Scored | None:
+    """The candidate with the score that it has beside the leader, or None if it is no other element."""
+    first, other = leader.candidate, one.candidate
+    if leader.score < REPAIRED:
+        return one
+    # Some of a link's text, or the box round it, shares its words without being a second link.
+    is_part = other.element.kind is ElementKind.OTHER and other.is_nested_with(first)
+    if is_part and old.kind is first.element.kind is ElementKind.LINK and old.href and old.href == first.element.href:
+        return None
+    if outmatches(old, first.element, other.element):
+        return Scored(other, score_out_of_place(old, other.element))
+    return one
 
 
 def _plausible(old: Fingerprint, page: Sequence[Candidate]) -> list[Candidate]:
@@ -154,7 +184,7 @@ def _begin_or_end_alike(joined: str, words: tuple[str, ...]) -> bool:
 
 def _is_wrapper(one: Candidate, other: Candidate) -> bool:
     """Two nested elements with the same words are one thing."""
-    return one.is_nested_with(other) and essence(own_words(one.element)) == essence(own_words(other.element))
+    return one.is_nested_with(other) and are_twins(one.element, other.element)
 
 
 def change_in_words(old: Descriptor, new: Descriptor) -> str:

@@ -96,6 +96,7 @@ class Normalizer:
             classes=classes,
             around=" | ".join(map(self.context, facts["around"] or ())).strip(" |"),
             path=facts["path"],
+            section=self.identifier(facts.get("section", "")),
             band=int(2 * math.log2(1 + max(seen["top"], 0) / _BAND_PIXELS)),
             is_in_list=facts["is_in_list"],
             page=self.page_path,

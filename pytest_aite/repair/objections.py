@@ -12,12 +12,13 @@ from pytest_aite.repair.scoring import (
     compare_words,
     has_moved_far,
     is_known_by_name,
+    is_same_link,
     kind_likeness,
     leads_alone_to_same_address,
-    own_words,
     parts_of,
     shared_attributes,
 )
+from pytest_aite.repair.twins import are_twins, is_where_no_twin_was
 from pytest_aite.repair.words import Change, compare, essence, is_opposed, overlap
 from pytest_aite.results.fingerprints import Descriptor, ElementKind, Fingerprint
 
@@ -54,7 +55,7 @@ def why_never(old: Descriptor, new: Descriptor, purpose: Purpose) -> str:
         return "it was already there as another element"
     if old.options and new.options and set(old.options.split()).isdisjoint(new.options.split()):
         return "it has other options"
-    has_twins = any(essence(own_words(other)) == essence(own_words(old)) for other in old.look_alikes)
+    has_twins = any(are_twins(old, other) for other in old.look_alikes)
     if has_twins and _is_in_another_row(old, new):
         return "it is in another row"
     return ""
@@ -96,7 +97,7 @@ def _why_attribute_tells_apart(old: Descriptor, new: Descriptor, name: str, purp
     return ""
 
 
-def _is_nearer(old: Fingerprint, look_alike: Fingerprint, new: Fingerprint) -> bool:
+def _is_nearer(old: Descriptor, look_alike: Fingerprint, new: Descriptor) -> bool:
     """Whether the candidate sides with the element and never with the look-alike, where those two differ.
 
     Position is left out, because the next row moves into the place of one that is removed.
@@ -107,11 +108,18 @@ def _is_nearer(old: Fingerprint, look_alike: Fingerprint, new: Fingerprint) -> b
         # A redesign may strip attributes, so lacking one that the look-alike had proves nothing.
         if ours == theirs or (name in ATTRIBUTES and not ours and not found):
             continue
+        # Twins that were punctuated differently may have been made alike, and their URLs still tell them apart.
+        if name == "words" and look_alike.href and is_same_link(old, new) and are_twins(old, look_alike):
+            continue
         lead = _likeness(name, ours, found) - _likeness(name, theirs, found)
         if lead < 0 and found and name not in ("heading", "regions"):
             return False
         votes += (lead > 0) - (lead < 0)
-    return votes > 0 or (votes == 0 and old.kind == new.kind != look_alike.kind)
+    if votes:
+        return votes > 0
+    if old.kind != look_alike.kind:
+        return old.kind == new.kind
+    return are_twins(old, look_alike) and is_where_no_twin_was(old, new)
 
 
 def _likeness(name: str, one: str, other: str) -> float:

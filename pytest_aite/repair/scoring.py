@@ -33,7 +33,7 @@ _VOUCHED_OTHER_WORDS = 0.78
 """If no word is left, it takes nearly everything else to be the same."""
 _REWORDED_FLOOR = 0.3
 _REWORDED_SPAN = 0.45
-# An element that has kept its id or test id may have moved anywhere.
+# An element that has kept its id or test id may have moved anywhere. A link with no twin may have moved too.
 _PLACE_OF_SAME_MARK = 0.65
 # A script names an attribute because it is there, and seldom cares which. One that changed says little.
 _CHANGED_ATTRIBUTE = 0.3
@@ -41,6 +41,7 @@ _BY_BAND_DISTANCE = (1.0, 0.9, 0.45, 0.1)
 _PRESSED = {ElementKind.BUTTON, ElementKind.LINK, ElementKind.CHOICE}
 _PLAIN = {ElementKind.HEADING, ElementKind.OTHER}
 FIELDS = {ElementKind.TEXT_FIELD, ElementKind.PASSWORD, ElementKind.SELECT, ElementKind.FILE, ElementKind.SLIDER}
+_PAGE_PARTS = {"footer": {"contentinfo", "footer"}, "header": {"banner", "header"}, "menu": {"navigation"}}
 ATTRIBUTES = ("testid", "id", "name", "href")
 
 
@@ -84,13 +85,49 @@ def is_in_footer(element: Fingerprint) -> bool:
     return "contentinfo" in element.regions
 
 
+def _page_part(element: Descriptor) -> str:
+    """The footer, the header or a menu, also on pages that name them without marking them as landmarks."""
+    names = {*element.regions.split(), *element.path.split("/"), *parts_of(element.section)}
+    return next((part for part, known_as in _PAGE_PARTS.items() if names & known_as), "")
+
+
+def kept_neighbours(old: Descriptor, new: Descriptor) -> set[str]:
+    """The sides, of before and after, on which the text is the same."""
+    sides = zip(("before", "after"), old.around.split(" | "), new.around.split(" | "), strict=False)
+    return {side for side, one, other in sides if VARIES not in one and one and essence(one) == essence(other)}
+
+
+def is_same_link(old: Descriptor, new: Descriptor) -> bool:
+    return leads_alone_to_same_address(old, new) and essence(old.words) == essence(new.words)
+
+
+def _may_have_moved(old: Descriptor, new: Descriptor) -> bool:
+    if {"testid", "id"} & {*shared_attributes(old, new)}:
+        return True
+    # If nothing else had its words or its URL, the candidate is not a twin that has outlived it.
+    if "words" not in old.unique or not is_same_link(old, new):
+        return False
+    # A link that turns up in another part of the page may be a new one.
+    part = _page_part(old)
+    return part == _page_part(new) and bool(part or kept_neighbours(old, new))
+
+
 def _bands_between(old: Descriptor, new: Descriptor) -> int:
     """A footer moves with the length of the page."""
-    return 0 if is_in_footer(old) and is_in_footer(new) else abs(old.band - new.band)
+    return 0 if _is_at_foot(old) and _is_at_foot(new) else abs(old.band - new.band)
+
+
+def _is_at_foot(element: Descriptor) -> bool:
+    """Many footers are marked only by an id. One with a number in it is a card's."""
+    return is_in_footer(element) or ("footer" in parts_of(element.section) and VARIES not in element.section)
 
 
 def has_moved_far(old: Descriptor, new: Descriptor) -> bool:
     return _bands_between(old, new) > 1
+
+
+def is_at_other_end(old: Descriptor, new: Descriptor) -> bool:
+    return _bands_between(old, new) >= len(_BY_BAND_DISTANCE)
 
 
 def features(old: Descriptor, new: Descriptor) -> dict[str, float | None]:
@@ -99,7 +136,7 @@ def features(old: Descriptor, new: Descriptor) -> dict[str, float | None]:
     height = _BY_BAND_DISTANCE[bands] if bands < len(_BY_BAND_DISTANCE) else 0.0
     position = 0.8 * height + 0.2 * Indel.normalized_similarity(old.path.split("/"), new.path.split("/"))
     context = _context(old, new)
-    floor = _PLACE_OF_SAME_MARK if {"testid", "id"} & {*shared_attributes(old, new)} else 0.0
+    floor = _PLACE_OF_SAME_MARK if _may_have_moved(old, new) else 0.0
     return {
         "words": _words(old, new),
         "kind": kind_likeness(old, new),
@@ -111,28 +148,43 @@ def features(old: Descriptor, new: Descriptor) -> dict[str, float | None]:
 
 
 def score(old: Descriptor, new: Descriptor) -> float:
-    known = {name: value for name, value in features(old, new).items() if value is not None}
+    return _weighted(features(old, new))
+
+
+def score_out_of_place(old: Descriptor, new: Descriptor) -> float:
+    """For a candidate whose twin is in the element's place."""
+    return _weighted({**features(old, new), "context": 0.0, "position": 0.0})
+
+
+def _weighted(parts: dict[str, float | None]) -> float:
+    known = {name: value for name, value in parts.items() if value is not None}
     return sum(WEIGHTS[name] * value for name, value in known.items()) / sum(WEIGHTS[name] for name in known)
 
 
 def _words(old: Descriptor, new: Descriptor) -> float:
     comparison, shared = compare_words(old, new), shared_attributes(old, new)
-    is_same_link = leads_alone_to_same_address(old, new)
+    leads_alone = leads_alone_to_same_address(old, new)
     # An icon or a bare field is known by its attributes, which then take the place of its words.
     if comparison is None:
-        if is_same_link or set(shared) - {"href"}:
-            is_wordless = not (old.words or new.words)
+        is_wordless = not (old.words or new.words)
+        if leads_alone or (is_wordless and "href" in shared and _is_known_by_address(old)) or set(shared) - {"href"}:
             return 1.0 if is_wordless else _VOUCHED_OTHER_WORDS if shared == ["href"] else _VOUCHED_WORDS
         return _REWORDED_FLOOR if _share(parts_of(old.testid or old.id), parts_of(new.testid or new.id)) else 0.0
     if comparison.change <= Change.HARMLESS:
         return 1.0 if comparison.change is Change.NONE else _HARMLESS_WORDS
     if comparison.change is Change.OPPOSED:
         return 0.0
-    if is_same_link or is_known_by_name(old, new):
+    if leads_alone or is_known_by_name(old, new):
         return _VOUCHED_WORDS if comparison.overlap or set(shared) - {"href"} else _VOUCHED_OTHER_WORDS
     if comparison.change is Change.UNRELATED:
         return _REWORDED_FLOOR if set(shared) - {"href"} else 0.0
     return _REWORDED_FLOOR + _REWORDED_SPAN * comparison.overlap
+
+
+def _is_known_by_address(icon: Descriptor) -> bool:
+    """Its URL is all that it has, and any twin that it had was in another kind of place."""
+    is_set_apart = not icon.shares_address or "section" in icon.unique or "neighbours" in icon.unique
+    return is_set_apart and not (icon.testid or icon.id or icon.name)
 
 
 def is_known_by_name(old: Fingerprint, new: Fingerprint) -> bool:

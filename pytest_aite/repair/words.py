@@ -23,7 +23,7 @@ _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"
 _TOKEN = re.compile(
     rf"(?<![\w.])[-+−]?\.?\d[\d.,:/-]*(?<=\d)|[{_UNSPACED}]|(?:(?![{_UNSPACED}])[^\W\d])+(?:'[a-z]{{1,2}}\b)?|\d+|\S"
 )
-_PUNCTUATION = set(".,:;!*…·•|()[]\"'“”«»›→-–—_/▾▼⌄")
+_PUNCTUATION = set(".,:;!*…·•|()[]\"'“”«»《》›→-–—_/▾▼⌄")
 _FILLERS = _words("now please a an the my your our his her their its")
 _JOINERS = _words("and or of for with")
 _NEW_TAB_NOTE = re.compile(r"\(?\bopens? (?:the link |link )?(?:in )?(?:a )?new (?:tab|window)\)?", re.IGNORECASE)

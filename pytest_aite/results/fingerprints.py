@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 from enum import StrEnum
+from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
+
+Trait = Literal["words", "section", "neighbours"]
 
 
 class ElementKind(StrEnum):
@@ -56,6 +59,8 @@ class Descriptor(Fingerprint):
     """The texts just before and after it."""
     path: str = ""
     """The tags of its ancestors."""
+    section: str = ""
+    """The id of its nearest ancestor that has one."""
     band: int = 0
     """How far down the page it is, in steps that grow with the distance."""
     is_in_list: bool = False
@@ -63,6 +68,10 @@ class Descriptor(Fingerprint):
     """The path of the page's URL."""
     shares_address: bool = False
     """Another link led to the same URL."""
+    unique: tuple[Trait, ...] = ()
+    """What it alone had: its words, or else what set it apart from every element with those words."""
+    copies: int = 0
+    """If its section or neighbours set it apart: how many of its kind had its words, with itself."""
     look_alikes: tuple[Fingerprint, ...] = ()
     """The most similar of the other elements that were there."""
     neighbours: tuple[Fingerprint, ...] | None = None

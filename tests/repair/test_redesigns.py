@@ -37,9 +37,29 @@ DAY, MONTH = (
     "<select><option>-<option>May<option>June</select>",
 )
 PARTS = "<p>Sort code <input class=first name=bank>-<input name=branch></p>"
+HELP = "<div id=top><a {} href=#help>Help</a></div><div id=bottom><a href=#help>Help</a></div>"
+FEATURED = "<div id=featured>Order {} <button {}>Void</button></div>"
 
 
 CASES = {
+    "a link with a twin in another section": (
+        HELP.format("class=help"),
+        HELP.format("data-right"),
+        "click css:.help",
+        "repaired",
+    ),
+    "that link gone, and its twin left": (
+        HELP.format("class=help"),
+        HELP.replace("<a {} href=#help>Help</a>", ""),
+        "click css:.help",
+        "not-found",
+    ),
+    "the next order moves into a section": (
+        FEATURED.format(1041, "class=void") + "<div>Order 1042 <button>Void</button></div>",
+        FEATURED.format(1042, ""),
+        "click css:.void",
+        "not-found",
+    ),
     "a day's select gone, and the month's in its place": (
         f"<p>Born {DAY} {MONTH}",
         f"<p>Born {MONTH}",
