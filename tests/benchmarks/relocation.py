@@ -4,7 +4,8 @@
 
 Each case runs twice: as it is, and with the true element deleted, when the only right answer is a refusal. Saved
 pages are read in Chrome by the page agent. A dump has no page, so its fields are mapped onto the agent's facts,
-and the look-alikes that stood on the old page are not known.
+and the look-alikes that stood on the old page are not known. Exact matching is counted beside repair: it takes the
+only element that has the same tag and the same text.
 """
 
 import gzip
@@ -19,6 +20,7 @@ from mycdp import runtime
 from pytest_aite.engine.locators.fingerprinting import hints_for
 from pytest_aite.repair.choice import Candidate, RepairOutcome, decide, remember, with_addresses_counted
 from pytest_aite.repair.normalize import Normalizer
+from pytest_aite.repair.scoring import own_words
 from pytest_aite.results.fingerprints import ElementKind
 from tests.helpers.inside import context_of, on_loop
 
@@ -33,12 +35,25 @@ def pairs(*, saved):
     return [pair for pair in every if bool(pair["old_html"]) == saved]
 
 
+def exact_match(old, page):
+    same = [one for one in page if (one.element.tag, own_words(one.element)) == (old.tag, own_words(old))]
+    innermost = [one for one in same if not any(one.key in other.ancestors for other in same)]
+    return innermost[0] if own_words(old) and len(innermost) == 1 else None
+
+
 class Tally:
     def __init__(self):
         self.counts = defaultdict(Counter)
+        self.exact = defaultdict(Counter)
+        self.sites = defaultdict(Counter)
         self.wrong = []
 
-    def add(self, group, case, decision, is_right):
+    def add(self, group, site, case, old, page, is_right):
+        decision = decide(old, page)
+        if exact := exact_match(old, page):
+            self.exact[group]["right" if is_right(exact) else "wrong"] += 1
+        if group.endswith("pairs"):
+            self.sites[site][decision.outcome.value] += 1
         is_wrong = decision.outcome is RepairOutcome.REPAIRED and not is_right(decision.best.candidate)
         self.counts[group]["WRONG" if is_wrong else decision.outcome.value] += 1
         if is_wrong:
@@ -53,6 +68,8 @@ class Tally:
     def report(self):
         for group, counts in sorted(self.counts.items()):
             print(f"{group}: {counts['repaired']} of {counts.total()} repaired; {dict(sorted(counts.items()))}")
+            print(f"  exact matching: {self.exact[group]['right']} right, {self.exact[group]['wrong']} wrong")
+        print(", ".join(f"{site} {one['repaired']} of {one.total()}" for site, one in sorted(self.sites.items())))
         assert not self.wrong, "\n".join(self.wrong)
 
 
@@ -84,6 +101,8 @@ def facts_of(element):
         "around": [element["neighbor_text"]],
         "regions": " ".join(REGIONS[tag] for tag in tags if tag in REGIONS),
         "path": "/".join(tags[-12:]),
+        # The dump's path starts at the nearest id, which tells nothing of the ancestors if it is the element's own.
+        "section": "".join(re.findall(r"^//\*\[@id='([^']*)'\]/", element["idxpath"])),
         "top": element["box"][1],
         "is_in_list": False,
     }
@@ -107,12 +126,14 @@ def test_dumps():
             def is_right(one, answers=answers, words=words):
                 return any(are_nested(one.key, answer) for answer in answers) and one.element.words in words
 
-            tally.add(group_of(case), case, decide(old, with_addresses_counted(page)), is_right)
+            tally.add(group_of(case), pair["site"], case, old, with_addresses_counted(page), is_right)
             # Its words go with it, out of the wrappers round it too.
             rest = [
                 one for one in page if not is_right(one) and not any(f"{one.key}/".startswith(f"{x}/") for x in answers)
             ]
-            tally.add(group_of(case, deleted=True), case, decide(old, with_addresses_counted(rest)), lambda _: False)
+            tally.add(
+                group_of(case, deleted=True), pair["site"], case, old, with_addresses_counted(rest), lambda _: False
+            )
     tally.report()
 
 
@@ -178,11 +199,11 @@ def test_saved_pages(aite, tmp_path):
                     for x in answers
                 )
 
-            tally.add(group_of(case), case, decide(old, after.like(old)), is_right)
+            tally.add(group_of(case), pair["site"], case, old, after.like(old), is_right)
             if answers:
                 elements = json.dumps([one.key for one in answers])
                 after.evaluate(f"globalThis.gone = {elements}.map(aite.element).map((one) => [one, new Comment()])")
                 after.evaluate("for (const [one, gap] of gone) one.replaceWith(gap)")
-                tally.add(group_of(case, deleted=True), case, decide(old, after.like(old)), lambda _: False)
+                tally.add(group_of(case, deleted=True), pair["site"], case, old, after.like(old), lambda _: False)
                 after.evaluate("for (const [one, gap] of gone.reverse()) gap.replaceWith(one)")
     tally.report()
