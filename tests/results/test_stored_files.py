@@ -1,4 +1,4 @@
-"""What a release stored opens whole. The files in version-1/ are as the first to have them wrote them: never edit one."""
+"""What a release stored opens whole. The files in version-1/ are as a release wrote them: never edit one."""
 
 import json
 import shutil
@@ -53,5 +53,6 @@ def test_there_is_a_file_of_each_stored_format():
 def test_a_stored_file_opens_with_every_value(kind, tmp_path):
     stored = json.loads((STORED / f"{kind}.json").read_bytes())
     opened = READERS[kind](Path(shutil.copy(STORED / f"{kind}.json", tmp_path)))
-    assert opened.model_dump(mode="json", exclude_unset=True, by_alias=True) == stored
+    # A cookie is a dataclass, which does not know which of its fields were given.
+    assert opened.model_dump(mode="json", exclude_unset=True, exclude_none=kind == "sign-in", by_alias=True) == stored
     jsonschema.validate(stored, json.loads((ROOT / "reference" / f"{kind}.schema.json").read_bytes()))

@@ -11,6 +11,8 @@ from pytest_aite.engine.commands.runner import CommandRunner
 from pytest_aite.engine.context.session import UserSession
 from pytest_aite.language.grammar import Family
 from pytest_aite.language.plan import Line, plan
+from pytest_aite.language.prose import takes_password
+from pytest_aite.support.urls import origin_of
 
 _GIVEN = ("profile", "account")
 
@@ -37,10 +39,12 @@ def login_lines(commands: CommandRunner, session: UserSession) -> tuple[Line, ..
 
 
 def key_of(commands: CommandRunner, session: UserSession, lines: Sequence[Line]) -> str:
-    """It changes with anything that could make the login sign in as someone else."""
-    references = (one for line in lines for value in line.statement.all_values() for one in value.references())
+    """It changes with anything that could make the login sign in as someone else. No password goes into it."""
+    statements = (line.statement for line in lines if not takes_password(line.statement))
+    references = (one for statement in statements for value in statement.all_values() for one in value.references())
     values = [os.environ.get(one.fields[0]) for one in references if one.name in ("env", "secret")]
-    facts = [[line.statement.source for line in lines], values, commands.options.base_url, session.profile.account]
+    site = origin_of(commands.options.base_url or "")
+    facts = [[line.statement.source for line in lines], values, site, session.profile.account]
     return hashlib.sha256(repr(facts).encode()).hexdigest()
 
 
