@@ -90,7 +90,7 @@ function takeFocus(element) {
 /**
  * Gives an element the focus, and arms the interceptor for its keys.
  * @param {{choice: Choice, token: number, count: number, purpose: "press" | "replace" | "resume", isSecret: boolean}} params
- * @returns {Promise<{state: string, value?: string | null, is_free_text?: boolean}>}
+ * @returns {Promise<{state: string, value?: string | null, is_free_text?: boolean, has_no_timers?: boolean}>}
  */
 async function focusForKeys({ choice, token, count, purpose, isSecret }) {
   if (purpose === "resume") await nextTurn();
@@ -113,9 +113,10 @@ async function focusForKeys({ choice, token, count, purpose, isSecret }) {
     const select = purpose === "replace" ? () => selectContent(field) : null;
     select?.();
     const keysGoTo = isEditable(field) ? field : focus.receiver;
-    awaitKeys({ token, element: keysGoTo, left: count, beforeFirst: select, isText: purpose !== "press", isSecret });
     const isFreeText = fieldKind(field) === "text" && !is(field, CONSTRAINED);
-    return { state: "ready", value: shownValue(field), is_free_text: isFreeText };
+    const [isText, hasNoTimers] = [purpose !== "press", purpose === "replace" && isFreeText && !pageUsesTimers()];
+    awaitKeys({ token, element: keysGoTo, left: count, beforeFirst: select, isText, isSecret, hasNoTimers });
+    return { state: "ready", value: shownValue(field), is_free_text: isFreeText, has_no_timers: hasNoTimers };
   });
 }
 

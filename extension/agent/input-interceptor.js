@@ -22,6 +22,7 @@ let dragStart = null;
  * @property {(() => void) | null} beforeFirst
  * @property {boolean} isText The page must be ready for each key, and only the element may be edited.
  * @property {boolean} isSecret
+ * @property {boolean} [hasNoTimers] The whole text is on its way at once.
  */
 /** @type {AwaitedKeys | null} */
 let awaitedKeys = null;
@@ -30,6 +31,7 @@ let heldKey = null;
 let isRefusingKey = false;
 let unreportedKeys = { token: 0, count: 0 };
 let isFirstKey = true;
+let isAtWordStart = false;
 /** @type {string | null} */
 let fieldAsTyped = null;
 
@@ -42,11 +44,11 @@ function refuse(event) {
 
 /**
  * Watches the element, then arms the interceptor if it is stable and under the pointer.
- * @param {{choice: Choice, place: string, point: Point, clicks: number, token: number, needsEnabled: boolean}} params
+ * @param {{choice: Choice, place: string, point: Point, clicks: number, token: number, needsEnabled: boolean, isLoading: boolean}} params
  */
-async function awaitStableAndArm({ choice, place, point, clicks, token, needsEnabled }) {
+async function awaitStableAndArm({ choice, place, point, clicks, token, needsEnabled, isLoading }) {
   if (clicks) await awaitEditorSync(choice.id);
-  await awaitRest();
+  if (isLoading || mayBeRestyling() || afresh(canSomethingMove)) await awaitRest();
   return afresh(() => {
     const element = stillChosen(choice);
     if (!element) return "replaced";
@@ -112,6 +114,8 @@ function guardKey(event) {
     if (awaited?.isText && isAtFullBox()) return "full";
     if (awaited?.isText && awaited.element && nextBox()) awaited.element = nextBox();
     if (!awaited || (awaited.element && !holdsFocus(awaited.element))) return "elsewhere";
+    // Keys that are sent at once give timers no turn. The page had none when they were sent.
+    if (awaited.hasNoTimers && isAtWordStart && pageUsesTimers()) return "reformatting";
     return awaited.isText && fieldAsTyped !== null && fieldAsTyped !== fieldAtFocus() ? "reformatting" : "";
   });
   isRefusingKey = Boolean(cause);
@@ -126,6 +130,7 @@ function guardKey(event) {
   if (awaited.isText) afresh(noteTypedField);
   if (awaited.isSecret) secretFields.add(afresh(focusedElement) ?? document.documentElement);
   heldKey = awaited;
+  isAtWordStart = event instanceof KeyboardEvent && !/^[\p{L}\p{N}]$/u.test(event.key);
   if (--awaited.left === 0) awaitedKeys = null;
   if (awaitedKeys && !isFirstKey) {
     unreportedKeys = { token: awaited.token, count: unreportedKeys.count + 1 };
@@ -185,7 +190,7 @@ function intercept(event) {
 
 /** @param {AwaitedKeys} keys */
 function awaitKeys(keys) {
-  [awaitedKeys, heldKey, fieldAsTyped, isFirstKey] = [keys, null, null, true];
+  [awaitedKeys, heldKey, fieldAsTyped, isFirstKey, isAtWordStart] = [keys, null, null, true, false];
 }
 
 /** Whether the last press has turned into an HTML5 drag. */

@@ -77,6 +77,8 @@ const FACTS = {
   description: (element, search) => describe(element, search.rules),
   gist: (element) => gistOf(element),
   input_gist: (element) => gistOf(speakerOf(element)),
+  aim: (element) => aimAt(element, false),
+  aim_for_keys: (element) => aimAt(element, true),
   is_marker: (element) => isMarker(element),
   obstacle: (element) => whyHidden(element),
 };
@@ -146,6 +148,7 @@ function answerTo(search) {
   const frames = (isSearched ? elementsBelow(document) : []).filter(
     (element) => isFrame(element) && (search.rules.takesHidden || isVisible(element)),
   );
+  const facts = matches.length === 1 ? search.read : search.read.filter((fact) => !fact.startsWith("aim"));
   const countBefore = (/** @type {Element[]} */ elements, /** @type {Element} */ frame) =>
     elements.includes(frame) ? elements.indexOf(frame) + 1 : inDrawnOrder([...elements, frame]).indexOf(frame);
   const answer = {
@@ -160,7 +163,7 @@ function answerTo(search) {
     kept: found.map(({ chosen }) => chosen.length),
     matches: matches.slice(0, search.limit).map((element) => ({
       id: idOf(element),
-      ...Object.fromEntries(search.read.map((fact) => [fact, FACTS[fact](element, search)])),
+      ...Object.fromEntries(facts.map((fact) => [fact, FACTS[fact](element, search)])),
     })),
     frames: inDrawnOrder(frames).map((frame) => ({
       id: idOf(frame),

@@ -50,3 +50,13 @@ async function awaitRest() {
   // The page's own timers that are due run before this one.
   await new Promise((resolve) => setTimeout(resolve, Math.ceil(restingSince + REST_MS - performance.now())));
 }
+
+/** Whether the page has any means to move an element from one frame to the next. */
+function canSomethingMove() {
+  if (window !== top || pageUsesCallbacks() || document.readyState !== "complete") return true;
+  const isLoading = document.fonts.status !== "loaded" || [...document.images].some((image) => !image.complete);
+  const plays = (/** @type {Document | ShadowRoot} */ root) =>
+    root.getAnimations().some(({ playState }) => playState === "running") ||
+    root.querySelector("marquee, animate, animateMotion, animateTransform, set") !== null;
+  return isLoading || allRoots().some(plays);
+}

@@ -85,6 +85,7 @@ const METHODS = {
   runAxe,
   boxInView,
   targetsFor,
+  abandon,
   copyStorage,
   restoreStorage,
   hasLostStorage,
@@ -108,6 +109,7 @@ function noteFailedLink({ target }) {
 
 function listen() {
   interceptInput();
+  listenForLeaving();
   // Chrome skips the capture phase in a document that has seen no such listener added, even if its window kept some.
   addEventListener("pointerdown", () => {}, { capture: true, once: true });
   addEventListener("pointermove", notePointerMove, { capture: true, passive: true });

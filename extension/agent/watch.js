@@ -22,7 +22,7 @@ function nextFrame() {
 
 /** Lets the page's timers run that are due. A hidden page's may be held back for a second. */
 async function dueTimers() {
-  if (!document.hidden) await new Promise((resolve) => setTimeout(resolve));
+  if (!document.hidden && pageUsesTimers()) await new Promise((resolve) => setTimeout(resolve));
 }
 
 /** Lets the page do what it has put off to a frame callback or a timer. */
@@ -32,7 +32,9 @@ async function nextTurn() {
 }
 
 /** Lets the page draw what it has just got. A framework spreads that over many short tasks. */
-async function awaitIdle() {
+async function awaitIdle(/** @type {boolean} */ isAfterLoad) {
+  // On a quiet page it is enough that the tasks which are waiting have run.
+  if (!isAfterLoad && !canSomethingMove()) return scheduler.postTask(() => {}, { priority: "background" });
   await nextTurn();
   await new Promise((resolve) => requestIdleCallback(resolve, { timeout: BUSY_MS }));
 }
@@ -163,19 +165,33 @@ const touchedNodes = new Set();
 const restyledNodes = new Set();
 const touchObserver = new MutationObserver((records) => {
   for (const { type, target, addedNodes, attributeName } of records) {
-    if (type !== "attributes") noteEditorChange(target);
+    if (type === "attributes") restyledAt = performance.now();
+    else noteEditorChange(target);
     const isRestyled = type === "attributes" && !/^(hidden|open)$/.test(attributeName ?? "");
     for (const node of type === "childList" ? addedNodes : [target])
       (isRestyled ? restyledNodes : touchedNodes).add(node);
   }
-  if (touchedNodes.size + restyledNodes.size > MAX_TOUCHED) touchObserver.disconnect();
+  if (touchedNodes.size + restyledNodes.size > MAX_TOUCHED) {
+    touchObserver.disconnect();
+    isObserving = false;
+  }
 });
+let isObserving = false;
+let restyledAt = -Infinity;
+
+/** A socket or a worker can move an element with no timer, and then its style keeps changing. */
+function mayBeRestyling() {
+  return !isObserving || performance.now() - restyledAt < UNSEEN_CHANGE_MS;
+}
 
 function restartTouches() {
   touchedNodes.clear();
   restyledNodes.clear();
   touchObserver.disconnect();
   touchObserver.observe(document, MUTATIONS);
+  // What was going on before cannot be known.
+  if (!isObserving) restyledAt = performance.now() - UNSEEN_CHANGE_MS + REST_MS;
+  isObserving = true;
 }
 
 /**

@@ -117,6 +117,7 @@ class HitPoints(TypedDict):
     place: str
     box: NotRequired[Box]
     pose: NotRequired[str]
+    is_animated: NotRequired[bool]
 
 
 class ShortOutline(TypedDict):
@@ -159,6 +160,7 @@ class FocusState(TypedDict):
     state: str
     value: NotRequired[str | None]
     is_free_text: NotRequired[bool]
+    has_no_timers: NotRequired[bool]
 
 
 class FieldState(TypedDict):

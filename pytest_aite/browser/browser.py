@@ -11,15 +11,45 @@ from pytest_aite.browser.errors import BrowserError, ConnectionLost, NoAnswer
 from pytest_aite.browser.page import Page
 from pytest_aite.browser.process import LaunchOptions
 from pytest_aite.browser.scope import TestScope
+from pytest_aite.browser.wiping import obstacle_to_wiping, wipe
 
 _NEW_CONTEXT_SECONDS = 60.0
 _CLOSE_SECONDS = 10.0
 _LEAVING_SECONDS = 5.0
+_WIPE_SECONDS = 2.0
+_MAX_WIPED = 3
+_MAX_USES = 100
+"""A renderer that is never replaced keeps growing."""
 
 
 class Browser:
     def __init__(self, launch: LaunchOptions, driver: BrowserDriver) -> None:
         self.launch, self.driver = launch, driver
+        self._wiped: list[Context] = []
+
+    async def wiped_context(self, viewport: Size | None, test: TestScope, *, uses_http: bool) -> Context | None:
+        """One that an earlier test has used, if there is one that fits."""
+        for context in reversed(self._wiped):
+            is_sound = not obstacle_to_wiping(context) and not context.leftovers.origins
+            if is_sound and context.viewport == viewport and not (uses_http and context.leftovers.requires_https):
+                self._wiped.remove(context)
+                await context.begin_test(test)
+                return context
+        return None
+
+    async def keep_context(self, context: Context) -> str | None:
+        """Wipes it for a later test. If that cannot be done it is closed, and the reason is given."""
+        try:
+            obstacle = await asyncio.wait_for(wipe(context), _WIPE_SECONDS) if context.uses < _MAX_USES else "its age"
+        except (BrowserError, TimeoutError):
+            obstacle = "a page that could not be left"
+        if obstacle:
+            await self.close_context(context)
+            return obstacle
+        self._wiped.append(context)
+        if len(self._wiped) > _MAX_WIPED:
+            await self.close_context(self._wiped.pop(0))
+        return None
 
     async def new_context(self, viewport: Size | None, test: TestScope) -> Context:
         """With one page. In a persistent profile it is the profile's own, of which there is one at a time."""

@@ -11,6 +11,7 @@ from pytest_aite.browser.agent.messages import AgentEvent
 from pytest_aite.browser.agent_types import AgentOptions, Watch
 from pytest_aite.browser.driver import BrowserDriver, ContextDriver, ContextOptions, PageOpened, Size
 from pytest_aite.browser.errors import BrowserError, ConnectionLost, PageClosed
+from pytest_aite.browser.leftovers import Leftovers
 from pytest_aite.browser.loop import ChangeSignal
 from pytest_aite.browser.page import Dialog, Page
 from pytest_aite.browser.scope import TestScope
@@ -32,6 +33,9 @@ class Context:
         """The agents let through only the input that they were told to expect."""
         self.is_closing = False
         """The shell crashes if the window of a context that is going is changed."""
+        self.leftovers = Leftovers()
+        self.uses = 1
+        """How many tests it has served, with this one."""
         self.changes = ChangeSignal()
         """Fires on anything that could end a wait for a page."""
         self.dialogs: list[Dialog] = []
@@ -42,6 +46,12 @@ class Context:
 
     async def connect(self) -> None:
         self.driver = await self._browser.new_context(self.options, self._receive)
+        await self.update_interception()
+
+    async def begin_test(self, test: TestScope) -> None:
+        """After a wipe."""
+        self.test, self.uses = test, self.uses + 1
+        self.driver.set_download_folder(test.downloads.folder)
         await self.update_interception()
 
     @property
@@ -150,6 +160,7 @@ class Context:
         return AgentOptions(interceptsInput=self.intercepts_input, isAttached=attached, watch=watch, scene=scene)
 
     def record(self, page: Page, event: events.Event) -> None:
+        self.leftovers.follow(event)
         self.test.record(page, event)
 
     def announce(self, page: Page, event: events.Event) -> None:
@@ -159,6 +170,8 @@ class Context:
             listener(page, event)
 
     def hear_agent(self, event: AgentEvent) -> None:
+        if event.name == "lasting":
+            self.leftovers.note(f"a call of {event.data.get('call')}")
         for listener in self.test.agent_listeners:
             listener(event)
         self.changes.fire()
@@ -166,6 +179,7 @@ class Context:
     def _receive(self, event: events.Event) -> None:
         match event:
             case events.WorkerEvent():
+                self.leftovers.note("a shared or a service worker")
                 self.test.record(None, event.event)
                 return
             case PageOpened():

@@ -5,13 +5,12 @@ from __future__ import annotations
 import asyncio
 import contextlib
 import time
-from collections.abc import AsyncIterator, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
 
-from pytest_aite.browser.agent.client import Agent
+from pytest_aite.browser.blank_pages import agent_at, blank_pages
 from pytest_aite.browser.context import Context
-from pytest_aite.browser.errors import BrowserError, NoAnswer
-from pytest_aite.browser.scope import TestScope
+from pytest_aite.browser.errors import BrowserError
 from pytest_aite.browser.storage_state import Cookie
 from pytest_aite.support.urls import origin_of
 
@@ -37,9 +36,9 @@ class CannotCopy(Exception):
 async def copy_of(context: Context, origins: Iterable[str]) -> ContextCopy:
     """It leaves the page. Raises CannotCopy or BrowserError."""
     storage: dict[str, str] = {}
-    async with _blank_documents(context):
+    async with blank_pages(context):
         for origin in (origin for origin in origins if not context.hosts.refuses(origin)):
-            agent = await _agent_at(context, origin)
+            agent = await agent_at(context, origin)
             answer = await context.page.unless_blocked(agent.copy_storage(), _SECONDS) or {}
             if "obstacle" in answer:
                 raise CannotCopy(answer["obstacle"])
@@ -55,9 +54,9 @@ async def restore(context: Context, copy: ContextCopy, *, replaces: ContextCopy 
             await context.driver.clear_storage(origin)
     await context.driver.add_cookies(copy.cookies)
     if origins := [origin for origin in copy.storage if not context.hosts.refuses(origin)]:
-        async with _blank_documents(context):
+        async with blank_pages(context):
             for origin in origins:
-                agent = await _agent_at(context, origin)
+                agent = await agent_at(context, origin)
                 await context.page.unless_blocked(agent.restore_storage(copy.storage[origin]), _SECONDS)
 
 
@@ -71,43 +70,3 @@ async def has_lost_part_of(context: Context, copy: ContextCopy) -> bool:
             agent, stored = context.page.frames.main.agent, copy.storage.get(origin_of(context.page.url))
             return bool(stored and agent and await agent.has_lost_storage(stored))
     return True
-
-
-@contextlib.asynccontextmanager
-async def _blank_documents(context: Context) -> AsyncIterator[None]:
-    """Meanwhile each page is an empty one that no server sees, and the test records nothing."""
-    test, page = context.test, context.page
-    context.test = TestScope(test.downloads, serves_blank_pages=True)
-    try:
-        await context.update_interception(_SECONDS)
-        yield
-        await _open(context, "about:blank")
-        await page.driver.forget_history()
-    finally:
-        context.test = test
-        await context.update_interception(_SECONDS)
-
-
-async def _open(context: Context, url: str) -> None:
-    page, deadline = context.page, time.monotonic() + _SECONDS
-    main, arrivals = page.frames.main, page.frames.main.arrivals
-    page.driver.navigate(url)
-    while main.arrivals == arrivals or main.url != url or not main.is_loaded:
-        if context.dialogs:
-            context.dialogs[0].page.driver.handle_dialog(accepts=context.dialogs[0].kind == "beforeunload")
-        await _next_change(context, deadline)
-
-
-async def _agent_at(context: Context, origin: str) -> Agent:
-    await _open(context, f"{origin}/aite-blank")
-    main, deadline = context.page.frames.main, time.monotonic() + _SECONDS
-    while not (main.agent and main.agent.is_linked):
-        await _next_change(context, deadline)
-    return main.agent
-
-
-async def _next_change(context: Context, deadline: float) -> None:
-    if not context.dialogs:
-        context.page.raise_if_blocked()
-    if not (await asyncio.wait([context.changes.next()], timeout=deadline - time.monotonic()))[0]:
-        raise NoAnswer("the browser did not open an empty page in time")

@@ -169,6 +169,8 @@ class ContextDriver(Protocol):
 
     def set_viewport(self, size: Size) -> None: ...
 
+    def set_download_folder(self, folder: Path) -> asyncio.Future[None]: ...
+
     def set_interception(self, interception: Interception) -> list[asyncio.Future[None]]:
         """One future for each part of the context that must learn of it."""
 

@@ -262,6 +262,10 @@ class WorkerEvent(Event):
     event: Event
 
 
+class WorkerStarted(Event):
+    """A shared or a service worker."""
+
+
 class WorkersStopped(Event):
     """No more is said of their open requests."""
 

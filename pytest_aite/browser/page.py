@@ -128,6 +128,11 @@ class Page:
         finally:
             task.cancel()
 
+    def forget_test(self) -> None:
+        """Once it has been wiped."""
+        self.mouse, self.file_chooser, self.opened_at = Mouse(self.driver.send_input), None, time.monotonic()
+        self.frames.documents.clear()
+
     async def is_hung(self) -> bool:
         """Whether a script keeps it from answering. One that is being left is not asked."""
         try:

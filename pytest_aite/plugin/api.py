@@ -21,7 +21,7 @@ from pytest_aite.language.inline import EVALUATE, evaluation_of, step_of
 from pytest_aite.language.plan import Line, PlannedStep, plan
 from pytest_aite.language.tree import Script
 from pytest_aite.plugin.failures import AiteFailure, AppFailed, CouldNotJudge, ScriptFailed
-from pytest_aite.plugin.outcome import result_of
+from pytest_aite.plugin.outcome import has_failed, result_of
 from pytest_aite.plugin.state import run_of
 from pytest_aite.report.terminal import headline, render_failure, repairs_of, warnings_of
 from pytest_aite.results import CommandResult, Reason, Status, StepResult, TestResult
@@ -136,7 +136,7 @@ class Aite:
     def close(self) -> None:
         """Close the context. A further command opens a fresh one."""
         __tracebackhide__ = True
-        self._runner.finish()
+        self._runner.finish(has_failed=has_failed(self._request.node))
         if self._soft_failures:
             self._raising_failures(list, is_last=True)
 

@@ -42,6 +42,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     add("--aite-no-lock", action="store_true", help="Read and write no lock, and so repair nothing.")
     add("--aite-no-probes", action="store_true", help="After a failure, probe neither the network nor this machine.")
     add("--aite-profile", metavar="NAME", help="The profile for tests that have no `needs session`.")
+    add("--aite-fresh-contexts", action="store_true", help="Give each test a new context, and never a wiped one.")
     add("--aite-refresh-auth", action="store_true", help="Sign in afresh each profile that has a login fragment.")
     add("--aite-mutation", metavar="JSON", type=_mutation, help="For aite mutate: the old and the new text, as a list.")
     add("--aite-demo", action="store_true", help="Run at a viewer's pace, and make a video of each test.")

@@ -34,6 +34,10 @@ def result_of(item: pytest.Item) -> TestResult:
     return item.stash[RESULT]
 
 
+def has_failed(item: pytest.Item) -> bool:
+    return item.stash.get(_VERDICT, None) is Status.FAILED
+
+
 def note_phase(item: pytest.Item, report: pytest.TestReport) -> None:
     result = result_of(item)
     if report.skipped and hasattr(report, "wasxfail"):

@@ -111,6 +111,7 @@ class Run:
                 screenshots_all_steps=option("aite_shots") == "all",
                 profile=profile,
                 refreshes_auth=option("aite_refresh_auth"),
+                reuses_contexts=not option("aite_fresh_contexts"),
                 mutation=tuple(option("aite_mutation") or ()) or None,
                 may_write_locks=option("aite_mutation") is None,
                 contributed_checks=lambda: _contributed_checks(request),

@@ -197,6 +197,10 @@ class TestResult(Record):
     duration_ms: int = 0
     retries: int = 0
     chrome_version: str | None = None
+    is_reused: bool | None = None
+    """Set if it ran in the wiped context of an earlier test."""
+    not_wiped: str | None = None
+    """Why its context was closed though it passed, so that the next test needed a new one."""
     base_url: str | None = None
     viewport: str | None = None
     """Set if the script names one."""

@@ -104,8 +104,8 @@ class Agent(AgentLink):
     def due_timers(self) -> Future[None]:
         return self._ask("dueTimers")
 
-    def await_idle(self) -> Future[None]:
-        return self._ask("awaitIdle")
+    def await_idle(self, *, is_after_load: bool) -> Future[None]:
+        return self._ask("awaitIdle", is_after_load)
 
     def await_arrivals(self, search: Search) -> Future[bool]:
         return self._ask("awaitArrivals", search)
@@ -163,7 +163,15 @@ class Agent(AgentLink):
     # Input
 
     def await_stable_and_arm(
-        self, choice: Choice, place: str, point: list[float], *, needs_enabled: bool, clicks: int, token: int
+        self,
+        choice: Choice,
+        place: str,
+        point: list[float],
+        *,
+        is_loading: bool,
+        needs_enabled: bool,
+        clicks: int,
+        token: int,
     ) -> Future[str]:
         return self._ask(
             "awaitStableAndArm",
@@ -171,6 +179,7 @@ class Agent(AgentLink):
                 "choice": choice,
                 "place": place,
                 "point": point,
+                "isLoading": is_loading,
                 "needsEnabled": needs_enabled,
                 "clicks": clicks,
                 "token": token,
@@ -271,6 +280,9 @@ class Agent(AgentLink):
 
     def unmask(self) -> Future[None]:
         return self._ask("unmask")
+
+    def abandon(self) -> Future[None]:
+        return self._ask("abandon")
 
     # Signed-in state
 

@@ -28,7 +28,7 @@ class AgentAnswer(StrictMessage):
 class AgentEvent(StrictMessage):
     type: Literal["event"]
     agent: str
-    name: Literal["seen", "landed", "refused", "recorded"]
+    name: Literal["seen", "landed", "refused", "recorded", "lasting"]
     data: dict[str, Any]
 
 

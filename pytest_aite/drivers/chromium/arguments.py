@@ -73,6 +73,8 @@ _DISABLED_FEATURES = (
     "HttpsUpgrades,HttpsFirstModeIncognito,Translate",
     # These drop input after a navigation, and hold a page's timers back after input.
     "PaintHolding,DeferRendererTasksAfterInput",
+    # A new frame host for each document, which no page can tell.
+    "RenderDocument",
 )
 _ENABLED_FEATURES = ("CDPScreenshotNewSurface",)  # A screenshot takes two frames instead of three.
 _OURS_ALONE = ("--user-data-dir", "--remote-debugging-port", "--remote-debugging-pipe", "--disable-extensions")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 from collections.abc import Callable, Sequence
+from pathlib import Path
 
 from mycdp import browser, network, storage, target
 
@@ -33,9 +34,11 @@ class ChromiumContext:
         self.settings, self._browser, self._on_detach = settings, Session(connection, BROWSER), on_detach
         self.pages: dict[str, ChromiumPage] = {}
         """The open ones, by their sessions' ids."""
-        folder = str(settings.options.downloads)
-        self._prepared = self._browser.tell(
-            browser.set_download_behavior("allowAndName", self.id, folder, events_enabled=True)
+        self._prepared = self.set_download_folder(settings.options.downloads)
+
+    def set_download_folder(self, folder: Path) -> asyncio.Future[None]:
+        return self._browser.tell(
+            browser.set_download_behavior("allowAndName", self.id, str(folder), events_enabled=True)
         )
 
     def add_page(self, session: Session, info: Json, *, is_running: bool = False) -> None:
@@ -108,7 +111,10 @@ class ChromiumContext:
         )
 
     def clear_cache(self) -> asyncio.Future[None]:
-        return self._any_page.tell(network.clear_browser_cache())
+        # Turning the cache off also empties the renderer's own.
+        is_off = self.settings.intercepts_in_workers
+        switches = network.set_cache_disabled(True), network.set_cache_disabled(is_off)
+        return self._any_page.tell(*switches, network.clear_browser_cache())
 
     async def route_all(self, handler: Callable[[Route], None]) -> None:
         await outgoing.route_all(self._browser, handler)

@@ -51,13 +51,16 @@ def agent_source(extras: tuple[str, ...] = ()) -> str:
 
 
 def page_world_source(*, blocks_pop_ups: bool) -> str:
-    files = ["page-world.js", "page-internals.js", *["pop-up-blocker.js"] * blocks_pop_ups]
-    return "\n".join((SOURCE / name).read_text(encoding="utf-8") for name in files)
+    files = ["page-world.js", *["pop-up-blocker.js"] * blocks_pop_ups]
+    return "\n".join([internals_source(), *((SOURCE / name).read_text(encoding="utf-8") for name in files)])
 
 
 @functools.cache
 def internals_source() -> str:
-    return (SOURCE / "page-internals.js").read_text(encoding="utf-8")
+    """What every browser needs in the page's own world."""
+    return "\n".join(
+        (SOURCE / name).read_text(encoding="utf-8") for name in ("page-internals.js", "page-permissions.js")
+    )
 
 
 @functools.cache

@@ -5,7 +5,7 @@ from __future__ import annotations
 import asyncio
 import contextlib
 
-from mycdp import audits, dom, emulation, input_, log, page, runtime, target
+from mycdp import audits, dom, emulation, input_, log, overlay, page, runtime, target
 
 from pytest_aite.browser import events
 from pytest_aite.browser.driver import FileChooserOpened, Listener
@@ -87,6 +87,8 @@ class PageSessions:
             self.fit_viewport()
             session.send(emulation.set_focus_emulation_enabled(True))
             session.send(input_.set_intercept_drags(True))
+            # Chrome holds a mouse move back until the next frame, except while this overlay is on. It draws nothing.
+            session.tell(dom.enable(), overlay.enable())
         session.send(target.set_auto_attach(True, True, flatten=True, filter_=_CHILDREN))
         return session.tell(runtime.run_if_waiting_for_debugger())
 

@@ -40,6 +40,7 @@ class Worker:
             prepare_worker(self.session)
         self._settings = settings
         if settings:
+            settings.emit(events.WorkerEvent(events.WorkerStarted()))
             settings.running_workers[self.session.id] = settings.shared_workers[self.session.id] = self.session
             if settings.intercepts_in_workers:
                 intercept_in_worker(self.session)

@@ -146,14 +146,17 @@ class _Filling:
                 raise Failure(Reason.NAVIGATION, f"the page was left with {len(text_input.left)} keys to go")
             await text_input.send_to(self._element, "replace")
             return self._element
-        facts = ("kind", "is_textarea", "has_key_field", "is_password")
+        facts = ("kind", "is_textarea", "has_key_field", "is_password", "aim_for_keys")
         element = self._element = await find_element(ctx, ctx.command.locator, *facts)
         _note_password(ctx, text_input, element)
         kind = element.facts["kind"]
         if kind not in (*_TYPED_KINDS, "picked", "slider"):
             hint = {"select": ": use select", "combobox": ": use select", "file": ": use upload"}.get(kind, "")
             raise RetryLater(Reason.NOT_ENABLED, f"{element.name} is no field that takes text{hint}")
-        await self._actionability.wait_until_actionable(element, is_for_keys=True)
+        if kind in ("text", "picked"):
+            await self._actionability.wait_until_uncovered(element)
+        else:
+            await self._actionability.wait_until_actionable(element, is_for_keys=True)
         if kind == "picked":
             await self._set_picked(element)
         if kind in ("picked", "slider"):

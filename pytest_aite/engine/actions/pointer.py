@@ -31,7 +31,7 @@ async def click(ctx: CommandContext) -> None:
     actionability = Actionability(ctx)
 
     async def attempt() -> None:
-        element = dataclasses.replace(await find_element(ctx, ctx.command.locator), at=ctx.command.option("at"))
+        element = dataclasses.replace(await find_element(ctx, ctx.command.locator, "aim"), at=ctx.command.option("at"))
         with _keys_held(ctx, element):
             await actionability.click(element, *_CLICKS[ctx.command.statement.keyword])
 

@@ -31,6 +31,8 @@ class RunOptions:
     profile: str | None = None
     """For tests with no `needs session`."""
     refreshes_auth: bool = False
+    reuses_contexts: bool = False
+    """A test may get the context of an earlier one, once that has been wiped."""
     mutation: tuple[str, str] | None = None
     """A text of the app's responses, and what it is rewritten to."""
     may_write_locks: bool = True

@@ -59,7 +59,7 @@ class UserSession:
     """That of the last `start` or `goto`."""
     last_action_began_at: float = 0.0
     last_action_at: float = 0.0
-    settled_at: object = None
+    settled_at: tuple[str, float, int] | None = None
     """The document, the last action and the count of ended requests when the page was last found settled."""
     texts_before_action: dict[Locator, list[str]] = field(default_factory=dict)
     repaired_locators: dict[Level, RepairedLocator] = field(default_factory=dict)

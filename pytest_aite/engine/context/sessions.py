@@ -19,6 +19,7 @@ from pytest_aite.results import MockResult, Mutation, TestResult
 from pytest_aite.support.redaction import fit_to_show
 
 if TYPE_CHECKING:
+    from pytest_aite.browser.browser import Browser
     from pytest_aite.browser.context import Context
 
 
@@ -28,6 +29,8 @@ class Sessions:
         self._pool = options.worker.pool
         self._by_name: dict[str | None, UserSession] = {}
         self._viewport: tuple[int, int] | None = None
+        self.uses_http = not (options.base_url or "").startswith("https:")
+        """Whether a URL that the test names may begin with http:."""
 
     def __iter__(self) -> Iterator[UserSession]:
         return iter(list(self._by_name.values()))
@@ -65,7 +68,12 @@ class Sessions:
         scope = TestScope(downloads, Rewrite(*options.mutation) if options.mutation else None)
         viewport = self._viewport or (None if launch.external else DEFAULT_VIEWPORT)
         try:
-            session.context = self._pool.run(session.browser.new_context(viewport, scope))
+            if self._reuses(session.browser):
+                session.context = self._pool.run(
+                    session.browser.wiped_context(viewport, scope, uses_http=self.uses_http)
+                )
+            session.context = session.context or self._pool.run(session.browser.new_context(viewport, scope))
+            self._result.is_reused = session.context.uses > 1 or self._result.is_reused
             if api := session.api:
                 session.api = None
                 self._pool.run(api.hand_over(session.context))
@@ -77,11 +85,13 @@ class Sessions:
         """Meanwhile the profile's lines run in another context, which is closed afterwards."""
         other = self._by_name[session.name] = UserSession(session.name, session.profile, session.folder)
         other.is_prepared = other.has_had_session = True
+        has_passed = False
         try:
             yield other
+            has_passed = True
         finally:
             self._by_name[session.name] = session
-            self._close(other)
+            self._close(other, has_passed=has_passed)
 
     def open_for_requests(self, session: UserSession) -> None:
         """With no browser."""
@@ -107,13 +117,17 @@ class Sessions:
             for context in self.contexts():
                 self._pool.run(context.set_intercepts_input(True))
 
-    def close(self) -> None:
+    def close(self, *, has_passed: bool = False) -> None:
         with contextlib.ExitStack() as stack:
             stack.callback(self._pool.end_test)
             for session in reversed(self._by_name.values()):
-                stack.callback(self._close, session)
+                stack.callback(self._close, session, has_passed=has_passed)
 
-    def _close(self, session: UserSession) -> None:
+    def _reuses(self, browser: Browser) -> bool:
+        launch = browser.launch
+        return self._options.reuses_contexts and not (launch.profile or launch.external or launch.films)
+
+    def _close(self, session: UserSession, *, has_passed: bool) -> None:
         context, session.context, session.is_checked = session.context, None, False
         api, session.api, session.cookie_backup = session.api, None, None
         session.is_prepared, session.given_state = False, None
@@ -126,8 +140,11 @@ class Sessions:
         if not context or not session.browser:
             return
         result.mocks += [MockResult(source=mock.source, answered=mock.answered) for mock in context.test.mocks]
-        self._pool.run(session.browser.close_context(context))
         downloads = context.test.downloads.all.values()
+        if has_passed and self._reuses(session.browser):
+            result.not_wiped = self._pool.run(session.browser.keep_context(context)) or result.not_wiped
+        else:
+            self._pool.run(session.browser.close_context(context))
         refused = (f"the download {one.name} was stopped: {one.refusal}" for one in downloads if one.refusal)
         result.warnings += [fit_to_show(warning, secrets) for warning in refused]
         result.downloads += self._artifacts.keep_downloads(downloads, secrets)

@@ -41,8 +41,11 @@ async def await_settled(ctx: CommandContext, *, awaits_mocks: bool = True) -> bo
             seconds = min(load.until for load in pending) - time.monotonic()
             await asyncio.wait(changes, timeout=seconds, return_when=asyncio.FIRST_COMPLETED)
             continue
+        is_after_load = moment[2] != (session.settled_at[2] if session.settled_at else 0)
         with contextlib.suppress(NoAnswer):
-            await page.unless_blocked(agent.await_idle(), _IDLE_SECONDS, lambda: page.frames.main.pending_url)
+            await page.unless_blocked(
+                agent.await_idle(is_after_load=is_after_load), _IDLE_SECONDS, lambda: page.frames.main.pending_url
+            )
         session.settled_at = moment
 
 

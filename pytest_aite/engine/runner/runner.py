@@ -114,10 +114,11 @@ class TestRunner:
 
     def start_afresh(self) -> None:
         """The next test gets a context and variables of its own, and adds to the same result."""
-        self._close_sessions()
+        self._close_sessions(has_failed=False)
         self.commands = CommandRunner.for_test(self.options, self.result, self._added)
 
-    def finish(self) -> None:
+    def finish(self, *, has_failed: bool = False) -> None:
+        """A Python test may have failed though none of its commands did."""
         commands = self.commands
         self.result.base_url = fit_to_show(self.options.base_url, self.options.worker.secrets)
         self._note_open_dialogs()
@@ -126,23 +127,25 @@ class TestRunner:
             try:
                 commands.notify(lambda observer: observer.after_script())
             finally:
-                self._close_sessions()
+                self._close_sessions(has_failed=has_failed)
             self._complete_results()
             self.result.duration_ms = round((time.monotonic() - self._started) * 1000)
 
-    def _close_sessions(self) -> None:
+    def _close_sessions(self, *, has_failed: bool) -> None:
+        has_failed |= self.result.status is Status.FAILED
         commands, lines, self._lines = self.commands, self._lines, []
         try:
             for session in (session for session in commands.sessions if session.is_prepared):
                 from pytest_aite.engine.runner.sign_in import note_doubt
 
-                note_doubt(commands, session, lines, has_failed=self.result.status is Status.FAILED)
+                note_doubt(commands, session, lines, has_failed=has_failed)
         finally:
-            commands.sessions.close()
+            commands.sessions.close(has_passed=not has_failed)
 
     def _prepare(self, steps: list[PlannedStep], lines: list[Line]) -> None:
         commands = self.commands
         self._lines += lines
+        commands.sessions.uses_http |= any(_may_name_http(line) for line in lines)
         require_separate_lanes(steps, commands.default_profile)
         sessions = list(dict.fromkeys(map(commands.session_of, lines)))
         logins = [line for session in sessions for line in login_lines(commands, session)]
@@ -212,3 +215,7 @@ class TestRunner:
     def _complete_results(self) -> None:
         self.commands.notify(lambda observer: observer.complete_results())
         sum_up(self.result)
+
+
+def _may_name_http(line: Line) -> bool:
+    return line.has(Trait.OPENS_URL) and line.statement.values[0].raw.lower().startswith(("http:", "${"))

@@ -60,6 +60,9 @@ class _PointsOnPage:
 
 
 async def find_element(ctx: CommandContext, locator: Locator, *read: str, needs_enabled: bool = True) -> ElementHandle:
+    """With the fact `aim` or `aim_for_keys`, the same round trip finds a point of it."""
+    # A watch compares answers, and a point would wake it for each move.
+    read = tuple(fact for fact in read if not (fact.startswith("aim") and ctx.is_watching))
     query = Query(locator, ("enabled", *read), ignores_case=True, takes_restyled=True)
     result = await search(ctx, query, Readiness.NAVIGATED)
     if not result.count() and not ctx.has_scrolled_to_hidden and not ctx.command.statement.says("optional"):
@@ -139,9 +142,12 @@ class Actionability:
         choice, origin = element.choice(is_for_keys=is_for_keys), points.top["origins"][0]
 
         async def await_stable() -> str:
+            is_loading = bool(ctx.context.test.inflight.open) or len(element.page.frames.by_id) > 1
             given = choice, points.local["place"], origin
             return await ctx.answer(
-                element.view.agent.await_stable_and_arm(*given, needs_enabled=needs_enabled, clicks=clicks, token=token)
+                element.view.agent.await_stable_and_arm(
+                    *given, is_loading=is_loading, needs_enabled=needs_enabled, clicks=clicks, token=token
+                )
             )
 
         state = await await_stable()
@@ -161,6 +167,17 @@ class Actionability:
         if state != "ready":
             element.view.agent.disarm()
             raise self._not_ready(element, state)
+        readable_page(ctx, Readiness.NAVIGATED)
+
+    async def wait_until_uncovered(self, element: ElementHandle) -> None:
+        """For a field that gets the focus without a click. Only one that is being moved must come to rest."""
+        ctx = self._ctx
+        points, point = await self.find_point(element, is_for_keys=True)
+        if points.local["is_animated"] or element.view.parent:
+            await self.wait_until_actionable(element, is_for_keys=True)
+            return
+        await ctx.notify(lambda observer: observer.before_move(ctx, point))
+        await ctx.notify(lambda observer: observer.after_move(ctx, will_click=False))
         readable_page(ctx, Readiness.NAVIGATED)
 
     async def hover(self, element: ElementHandle) -> None:
@@ -196,7 +213,9 @@ class Actionability:
         await after_input(ctx, element.page, element.view.agent)
 
     async def hit_points(self, element: ElementHandle, is_for_keys: bool = False) -> _PointsOnPage:
-        view = element.view
+        view, known = element.view, element.facts.pop("aim_for_keys" if is_for_keys else "aim", None)
+        if known and not view.parent and element.at is None:
+            return _PointsOnPage(known, known, ())
         wanted = _POINTS_IN_FRAME if view.parent else 1
         local = await self._ctx.answer(view.agent.hit_points(element.choice(is_for_keys=is_for_keys), wanted))
         top, places = local, []

@@ -30,6 +30,8 @@ class InputReceipt:
         self.refusal: str | None = None
         self.is_cut_short = False
         """The input raised a dialog or closed the tab."""
+        self.is_flushed = False
+        """The agent has answered since the input was handled."""
         self._ctx, self._page, self._agent = ctx, page, agent
         self._context = ctx.context
 
@@ -72,9 +74,9 @@ class InputReceipt:
                 break
             wakers = [self._context.changes.next(), *([] if disarmed.done() else [disarmed])]
             await asyncio.wait(wakers, timeout=limit - time.monotonic(), return_when=asyncio.FIRST_COMPLETED)
+        is_heard = self.is_flushed = disarmed.done() and not disarmed.exception()
         if self.landed >= sent:
             return
-        is_heard = disarmed.done() and not disarmed.exception()
         if not self.is_cut_short and (self.refusal or is_heard):
             if self.refusal or all(frame.agent for frame in self._page.frames.by_id.values()):
                 return
@@ -109,8 +111,11 @@ async def before_action(ctx: CommandContext) -> None:
     ctx.session.last_action_began_at = ctx.session.last_action_at = time.monotonic()
 
 
-async def after_input(ctx: CommandContext, page: Page, agent: Agent | None = None) -> None:
+async def after_input(ctx: CommandContext, page: Page, agent: Agent | None = None, *, is_flushed: bool = False) -> None:
     """Wait until what the input did at once has been reported: a navigation, a request, an error."""
+    if is_flushed:
+        ctx.session.last_action_at = time.monotonic()
+        return
     barrier = agent.disarm() if agent and agent.is_linked else (agent or page).driver.flush_events()
 
     def is_navigating() -> bool:

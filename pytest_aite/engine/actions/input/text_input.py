@@ -37,7 +37,7 @@ class TextInput:
         self.is_cut_short = False
         self.value_before: str | None = None
         self._ctx, self.is_secret, self._is_progress = ctx, is_secret, is_progress
-        self._may_hurry = False
+        self._may_hurry = self._has_no_timers = False
 
     async def send_to(self, element: ElementHandle, purpose: str) -> None:
         """One attempt. `purpose` is "press", or "replace" to type over the content."""
@@ -52,6 +52,7 @@ class TextInput:
                 self.value_before = focus["value"]
             # Keys that strayed into another frame and back would land out of order.
             self._may_hurry = focus["is_free_text"] and not self.has_begun and len(element.page.frames.by_id) == 1
+            self._has_no_timers = focus["has_no_timers"]
 
         await self._send(element.page, element.view.agent, arm)
 
@@ -67,12 +68,14 @@ class TextInput:
         await self._send(focused.page, focused.view.agent, arm)
 
     def _next_strokes(self, sent: int) -> list[Stroke]:
-        """Keys that are sent at once give the page's timers no turn, so only the letters of one word are."""
+        """Keys that are sent at once give the page's timers no turn, so with timers only one word's letters are."""
         strokes = self.left[sent : sent + (_KEYS_AT_ONCE if self._may_hurry else 1)]
+        if self._has_no_timers:
+            return strokes
         return strokes[: next((at for at, one in enumerate(strokes, 1) if not one.key.isalnum()), None)]
 
     async def _send(self, page: Page, agent: Agent, arm: Callable[[int], Awaitable[None]]) -> None:
-        ctx = self._ctx
+        ctx, is_flushed = self._ctx, False
         while self.left and not self.is_cut_short:
             with InputReceipt(ctx, page, agent) as receipt:
                 if not self.has_begun:
@@ -96,6 +99,7 @@ class TextInput:
                 # The input interceptors let a lone modifier pass without a word.
                 is_modifier = self.left[0].key in MODIFIERS
                 await receipt.account_for(0 if is_modifier else sent)
+            is_flushed = receipt.is_flushed
             landed = sent if is_modifier else receipt.landed
             self.left, self.is_cut_short = self.left[landed:], receipt.is_cut_short
             self.has_begun |= landed > 0
@@ -112,7 +116,7 @@ class TextInput:
         if self.left:
             reason = Reason.NAVIGATION if page.is_closed else Reason.DIALOG
             raise Failure(reason, "the page stopped the typing before its end")
-        await after_input(ctx, page, agent)
+        await after_input(ctx, page, agent, is_flushed=is_flushed)
 
 
 def require_usable(ctx: CommandContext, element: ElementHandle, state: str) -> None:
