@@ -4,6 +4,7 @@ const GROUP_ROLES = wordSet("row listitem region article form dialog alertdialog
 const CAPTION_TAGS = "label, legend, dt, th, h1, h2, h3, h4, h5, h6, [role=heading]";
 const MAX_CAPTION_GAP = 120;
 const MIN_HINT_WORDS = 4;
+const IS_REMARK = /^\(.*\)$|^(optional|required)$/i;
 
 /**
  * @typedef {{holder: Element, text: Text, field?: undefined} | {field: Element, holder?: undefined, text?: undefined}} Part
@@ -65,16 +66,22 @@ function areOnOneLine(one, other) {
 }
 
 /**
- * Whether the text after a checkbox is its own. It is, if their line begins with a checkbox.
+ * The texts on a checkbox's line that name it. Among several boxes, each text follows its box, unless the line begins
+ * with a text and ends with a box.
  * @param {Part[]} parts
  * @param {number} at The checkbox's place among them.
+ * @returns {{before: boolean, after: boolean}}
  */
-function ownsNextText(parts, at) {
-  if (!parts[at + 1]?.text || !areOnOneLine(parts[at], parts[at + 1])) return false;
-  let first = at;
-  while (areOnOneLine(parts[first - 1], parts[at]) && !(parts[first - 1].field && !isCheckablePart(parts[first - 1])))
-    first--;
-  return isCheckablePart(parts[first]);
+function sidesOfCheckbox(parts, at) {
+  const isOnLine = (/** @type {Part | undefined} */ part) =>
+    areOnOneLine(part, parts[at]) && (!part?.field || isCheckablePart(part));
+  let [first, last] = [at, at];
+  while (isOnLine(parts[first - 1])) first--;
+  while (isOnLine(parts[last + 1])) last++;
+  const [hasBefore, hasAfter] = [first < at && !parts[at - 1].field, last > at && !parts[at + 1].field];
+  if (parts.slice(first, last + 1).filter(isCheckablePart).length === 1) return { before: hasBefore, after: hasAfter };
+  const textsLead = !parts[first].field && Boolean(parts[last].field);
+  return { before: hasBefore && textsLead, after: hasAfter && !textsLead };
 }
 
 /** @param {Part | undefined} part */
@@ -89,7 +96,13 @@ function isCheckablePart(part) {
  * @param {Element} caption
  */
 function isNextCaption(holder, words, caption) {
-  if (!/\p{L}/u.test(words) || /^\(.*\)$|^(optional|required)$/i.test(words)) return false;
+  if (!/\p{L}/u.test(words) || IS_REMARK.test(words)) return false;
+  const [red, green, blue] =
+    styleOf(holder)
+      .color.match(/[\d.]+/g)
+      ?.map(Number) ?? [];
+  const isError = red > 150 && red > 2 * Math.max(green, blue) && styleOf(holder).color !== styleOf(caption).color;
+  if (isError || /^\d+ ?\/ ?\d+/.test(words)) return false;
   if (words.endsWith(":") || closest(holder, (above) => is(above, CAPTION_TAGS) && !isWithin(caption, above)))
     return true;
   const [own, first] = [styleOf(holder), styleOf(caption)];
@@ -139,25 +152,62 @@ function fieldsNamedBy({ holder, texts }) {
   const holdsCaption = (/** @type {Part | undefined} */ part) =>
     part?.field && !isCheckField(part.field) && showsIn(own, areaOfRect(rectOfPart(part)));
   const before = parts[first - 1];
-  if (holdsCaption(before) || (isCheckablePart(before) && ownsNextText(parts, first - 1)))
+  if (holdsCaption(before) || (isCheckablePart(before) && sidesOfCheckbox(parts, first - 1).after))
     return before.field && !hasOwnLabel(before.field) ? [before.field] : [];
+
+  // Where a group begins with a field and ends with a text, its captions may stand after their fields.
+  const opening = parts[0].field;
+  if (before?.field && opening && !isCheckField(opening) && !hasOwnLabel(opening) && parts.at(-1)?.text) return [];
 
   const named = [];
   for (let at = last + 1; at < parts.length; at++) {
     const { field, holder: next, text } = parts[at];
     if (!field) {
-      if (isNextCaption(next, tidy(text.data), holder)) break;
+      if (isNextCaption(next, tidy(text.data), holder) && !isAddOn(next, parts[at + 1])) break;
       continue;
     }
     // The open list of a drop-down is part of it.
     if (roleOf(field) === "listbox" && named.length) continue;
-    const isAnothers = isCheckField(field) && ownsNextText(parts, at);
-    const { top, bottom } = rectOfPart(parts[at]);
+    const sides = isCheckField(field) ? sidesOfCheckbox(parts, at) : null;
+    const isAnothers = sides?.after && !(sides.before && at === last + 1);
+    const { top, bottom, left, right } = rectOfPart(parts[at]);
+    const isBelow = top >= own.bottom - 2;
+    // In another column.
+    if (
+      isBelow &&
+      (right <= rectOf(holder).left || (styleOf(holder).direction === "rtl" && left >= rectOf(holder).right))
+    )
+      continue;
+    if (isBelow && hasOwnContent(holder, field, texts)) break;
     const isFar = !named.length && top - own.bottom > MAX_CAPTION_GAP && fieldKind(field) !== "editor";
     if (hasOwnLabel(field) || isAnothers || isFar || bottom <= own.top) break;
     named.push(field);
   }
   return named;
+}
+
+/**
+ * Whether a caption shares a box of its own, which the field is outside, with a value or with a hidden field.
+ * @param {Element} holder
+ * @param {Element} field
+ * @param {Text[]} texts The caption's.
+ */
+function hasOwnContent(holder, field, texts) {
+  const box = closest(holder, (above) => isWithin(field, /** @type {Element} */ (parentOf(above))));
+  if (!box || isWithin(field, holder) || fieldKind(field) === "editor") return false;
+  const isValue = (/** @type {Part} */ { text }) =>
+    text && !texts.includes(text) && /[\p{L}\p{N}]/u.test(text.data) && !IS_REMARK.test(tidy(text.data));
+  return elementsBelow(box).some(isField) || partsOf(box).some(isValue);
+}
+
+/**
+ * A unit or a prefix, in a box that is joined to the field.
+ * @param {Element} holder
+ * @param {Part | undefined} next
+ */
+function isAddOn(holder, next) {
+  const box = [holder, parentOf(holder)].find((one) => one && isOutlined(one));
+  return Boolean(box && next?.field && Math.abs(rectOf(box).right - rectOfPart(next).left) <= 2);
 }
 
 /**

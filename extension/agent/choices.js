@@ -52,7 +52,7 @@ async function readSelection(choice) {
     if (!element || !isUsable(element)) return null;
     const field = fieldOf(element);
     if (field instanceof HTMLSelectElement)
-      return { chosen: [...field.selectedOptions].map(optionLabel), shown: null, tags: [] };
+      return { chosen: [...field.selectedOptions].map(optionLabel), shown: [], tags: [] };
     const widget = dropDownOf(element);
     return { chosen: null, shown: shownByCombobox(widget), tags: tagsOf(widget) };
   });
@@ -94,15 +94,9 @@ function shownByCombobox(widget) {
     if (rectOf(above).height > most || holdsOtherField(above)) break;
     box = above;
   }
-  const isBeside = (/** @type {Element} */ holder) =>
-    closest(holder, (above) => above === box || isOption(above) || above.localName === "label") === box;
-  const texts = [box, ...elementsBelow(box)]
-    .filter(isBeside)
-    .flatMap((holder) => childrenOf(holder).filter((child) => child instanceof Text && isTextVisible(child, holder)));
+  const holders = textHoldersIn(box).filter((holder) => !isDrawnPlaceholder(holder, widget));
   const input = fieldOf(widget);
-  return tidy(
-    [input instanceof HTMLInputElement ? input.value : "", ...texts.map((text) => text.textContent)].join(" "),
-  );
+  return [input instanceof HTMLInputElement ? tidy(input.value) : "", ...holders.map(ownTextOf)].filter(Boolean);
 }
 
 /**
@@ -115,8 +109,13 @@ function readChoices({ choice, labels, isFirst }) {
   if (isFirst) noteWhatIsOpen();
   const lists = listsOf(widget);
   const options = [...new Set(lists.flatMap(optionsIn))];
-  const wanted = labels.map((label) =>
-    optionsLabelled(options, label, (option) => [textOf(option), tidy(nameOf(option))]),
+  const wanted = labels.map(
+    (label) =>
+      [
+        optionsLabelled(options, label, (option) => [textOf(option), tidy(nameOf(option))]),
+        // A description may stand under an option's own line.
+        optionsLabelled(options, label, (option) => firstOfLines(option)),
+      ].find((found) => found.length) ?? [],
   );
   const expanded =
     [widget, closest(widget, (above) => roleOf(above) === "combobox")]

@@ -131,7 +131,11 @@ function isStandIn(hit, element) {
  */
 function isOwnFileInput(hit, element) {
   const holder = is(hit, "input[type=file i]") && isTransparent(hit) ? containerOf(hit) : null;
-  return holder !== null && !isPageRoot(holder) && isWithin(element, holder);
+  if (!holder || isPageRoot(holder) || !isWithin(element, holder)) return false;
+  // A zone may hold other buttons, such as one that removes a file.
+  const control = closest(element, isControl);
+  const sizeOf = (/** @type {Element} */ box) => rectOf(box).width * rectOf(box).height;
+  return !control || sizeOf(hit) <= sizeOf(control) * 4 || /browse|choose|select|upload|attach/i.test(nameOf(control));
 }
 
 /**
@@ -140,7 +144,23 @@ function isOwnFileInput(hit, element) {
  * @param {Element} element
  */
 function isStretchedOver(hit, element) {
-  if (!/^(link|button)$/.test(roleOf(hit)) || closest(element, isControl)) return false;
+  if (!/^(link|button)$/.test(roleOf(hit))) return false;
+  const card = cardUnder(hit);
+  if (!card || !isWithin(element, card)) return false;
+  const actsItself = (/** @type {Element} */ above) =>
+    isControl(above) ||
+    is(above, "label, [onclick]") ||
+    (styleOf(above).cursor === "pointer" && styleOf(card).cursor !== "pointer");
+  if (closest(element, (above) => above === card || actsItself(above)) !== card) return false;
+  // Of several links that are stretched over one box, all but the last have lost their own cards.
+  return !elementsBelow(card).some((other) => other !== hit && roleOf(other) === "link" && cardUnder(other) === card);
+}
+
+/**
+ * The box over which a link is stretched.
+ * @param {Element} hit
+ */
+function cardUnder(hit) {
   const isStretched = (/** @type {CSSStyleDeclaration} */ style) =>
     style.position === "absolute" && !hasOpaqueBackground(style) && parseFloat(style.width) > 0;
   const generated = ["::before", "::after"].map((pseudo) => getComputedStyle(hit, pseudo));
@@ -148,10 +168,12 @@ function isStretchedOver(hit, element) {
   const isPositioned = (/** @type {Element} */ box) =>
     styleOf(box).position !== "static" || holdsFixedBoxes(styleOf(box));
   const card = closest(own.length ? parentOf(hit) : hit, isPositioned);
-  if (!card || isPageRoot(card) || is(card, "main") || !isWithin(element, card)) return false;
+  if (!card || isPageRoot(card) || is(card, "main")) return null;
   // A backdrop that closes a menu is as large as the window.
-  if (card.clientWidth > innerWidth * 0.9 && card.clientHeight > innerHeight * 0.9) return false;
+  if (card.clientWidth > innerWidth * 0.9 && card.clientHeight > innerHeight * 0.9) return null;
   const fillsCard = (/** @type {CSSStyleDeclaration} */ { width, height }) =>
     parseFloat(width) * parseFloat(height) > card.clientWidth * card.clientHeight * 0.8;
-  return [...own, ...generated.filter((style) => style.content !== "none" && isStretched(style))].some(fillsCard);
+  return [...own, ...generated.filter((style) => style.content !== "none" && isStretched(style))].some(fillsCard)
+    ? card
+    : null;
 }

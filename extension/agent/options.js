@@ -100,3 +100,15 @@ const optionsIn = memo((list) => {
 function isOption(element) {
   return /^(option|treeitem|menuitem|menuitemradio|menuitemcheckbox)$/.test(ariaOf(element, "role") ?? "");
 }
+
+/**
+ * The text of an option's first line, if it has more.
+ * @param {Element} option
+ */
+function firstOfLines(option) {
+  const holders = [option, ...elementsBelow(option)].filter((holder) => ownTextOf(holder));
+  const topOfText = (/** @type {Element} */ holder) =>
+    childrenOf(holder).flatMap((child) => (child instanceof Text ? rectsOfText(child) : []))[0] ?? new DOMRect();
+  const first = holders.filter((holder) => topOfText(holder).top < topOfText(holders[0]).bottom - 2);
+  return first.length < holders.length ? [first.map(ownTextOf).join(" ")] : [];
+}

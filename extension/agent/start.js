@@ -71,7 +71,6 @@ const METHODS = {
   readChoices,
   readSlider,
   writeClipboard,
-  beginDrop,
   readDrop,
   scrollToEnd,
   scrollList,
@@ -114,6 +113,7 @@ function listen() {
   addEventListener("pointerdown", () => {}, { capture: true, once: true });
   addEventListener("pointermove", notePointerMove, { capture: true, passive: true });
   for (const type of ["beforecopy", "copy"]) addEventListener(type, interceptCopy, { capture: true });
+  addEventListener("aite-files-read", noteFilesRead, { capture: true });
   addEventListener("dragover", noteDragOver, { capture: true, passive: true });
   if (!IS_IN_EXTENSION) addEventListener("aite-foreign-root", forgetSweeps);
   addEventListener("error", noteFailedLink, { capture: true });

@@ -23,30 +23,29 @@ function interceptCopy(event) {
   /** @type {ClipboardEvent} */ (event).clipboardData?.setData("text/plain", textToCopy);
 }
 
-/** @type {{event: DragEvent, wasOpenAtRoot: boolean, effect: string} | null} */
+/** @type {{event: DragEvent, effect: string} | null} */
 let lastDragOver = null;
+let wereFilesRead = false;
 
 /** @param {Event} event */
 function noteDragOver(event) {
   if (!event.isTrusted || !(event instanceof DragEvent)) return;
-  const seen = { event, wasOpenAtRoot: false, effect: "" };
+  const seen = { event, effect: "" };
   lastDragOver = seen;
-  const once = { once: true, signal: AbortSignal.timeout(0) };
-  document.documentElement.addEventListener("dragover", () => (seen.wasOpenAtRoot = !event.defaultPrevented), once);
   // The effect can be read only while the event is under way.
+  const once = { once: true, signal: AbortSignal.timeout(0) };
   for (const target of event.composedPath())
     target.addEventListener("dragover", () => (seen.effect = event.dataTransfer?.dropEffect ?? ""), once);
 }
 
-function beginDrop() {
-  lastDragOver = null;
-  restartTouches();
+function noteFilesRead() {
+  wereFilesRead = true;
 }
 
+/** What has happened since it was last asked. */
 function readDrop() {
-  return {
-    is_accepted: Boolean(lastDragOver?.event.defaultPrevented && lastDragOver.effect !== "none"),
-    is_own: Boolean(lastDragOver && !lastDragOver.wasOpenAtRoot),
-    has_page_changed: touchedNodes.size + restyledNodes.size > 0,
-  };
+  const is_accepted = Boolean(lastDragOver?.event.defaultPrevented && lastDragOver.effect !== "none");
+  const state = { is_accepted, were_files_read: wereFilesRead };
+  [lastDragOver, wereFilesRead] = [null, false];
+  return state;
 }

@@ -3,7 +3,7 @@
 const FIELD_ROLES = wordSet("textbox searchbox combobox listbox slider spinbutton switch checkbox radio");
 const MAX_WIDGET_HEIGHT = 200;
 const MAX_WIDGET_DEPTH = 5;
-const PLACEHOLDER_CONTRAST = 4.2;
+const PLACEHOLDER_CONTRAST = 3;
 
 /**
  * A control that holds a value.

@@ -181,7 +181,8 @@ class FieldChange(TypedDict):
 
 
 class SelectionState(TypedDict):
-    shown: str
+    shown: list[str]
+    """The texts that a drop-down shows, without its placeholder."""
     tags: list[str]
     """The choices that it shows each in a box of its own."""
     chosen: list[str] | None
@@ -217,9 +218,7 @@ class SliderState(TypedDict):
 
 class DropState(TypedDict):
     is_accepted: bool
-    is_own: bool
-    """An element accepted it, and not the document, which may only be keeping the browser from opening the file."""
-    has_page_changed: bool
+    were_files_read: bool
 
 
 class AxeAnswer(TypedDict):

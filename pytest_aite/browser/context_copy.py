@@ -60,13 +60,18 @@ async def restore(context: Context, copy: ContextCopy, *, replaces: ContextCopy 
                 await context.page.unless_blocked(agent.restore_storage(copy.storage[origin]), _SECONDS)
 
 
-async def has_lost_part_of(context: Context, copy: ContextCopy) -> bool:
-    """Whether a cookie or an entry of the copy has been removed. What cannot be told counts as removed."""
+async def has_lost_part_of(context: Context, copy: ContextCopy, *, or_changed: bool) -> bool:
+    """Whether a cookie or an entry of the copy has been removed, or an HttpOnly cookie has been changed.
+
+    What cannot be told counts as removed.
+    """
     with contextlib.suppress(BrowserError, TimeoutError):
         async with asyncio.timeout(_LOOK_SECONDS):
-            kept = {(one.name, one.domain, one.path) for one in await context.driver.cookies() if one.value}
-            if any(one.value and (one.name, one.domain, one.path) not in kept for one in copy.cookies):
-                return True
+            values = {(one.name, one.domain, one.path): one.value for one in await context.driver.cookies()}
+            for cookie in (cookie for cookie in copy.cookies if cookie.value):
+                value = values.get((cookie.name, cookie.domain, cookie.path))
+                if not value or (or_changed and cookie.is_http_only and value != cookie.value):
+                    return True
             agent, stored = context.page.frames.main.agent, copy.storage.get(origin_of(context.page.url))
             return bool(stored and agent and await agent.has_lost_storage(stored))
     return True

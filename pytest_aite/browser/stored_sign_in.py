@@ -33,6 +33,10 @@ class StoredSignIn(BaseModel):
     """The page on which the login ended."""
     confirmed_in: list[str] = []
     """The runs that have found it signed in, since a test last gave cause for doubt."""
+    confirmed_before_failure: list[str] = []
+    """Those for which the only cause for doubt is a failed test. That is no reason to sign in again."""
+    is_confirmable: bool | None = None
+    """Whether that page and the login's closing checks tell a guest from this user. If not, doubt means a new login."""
     run: str = ""
     """The one that last ran the login."""
     failure: str | None = None

@@ -61,6 +61,10 @@ def site(tmp_path):
 
     class Pages(Handler):
         def do_POST(self):
+            if self.path == "/session":
+                site.sessions.clear()
+                self.reply(200, "{}", {})
+                return
             site.attempts += 1
             if self.rfile.read(int(self.headers["Content-Length"])) != b"p=open-sesame":
                 self.reply(401, "<h1>Wrong password</h1><input type=password>", {})
@@ -172,10 +176,29 @@ def test_a_login_that_fails_is_tried_and_reported_once(site, options):
 
 
 @pytest.mark.slow
-def test_a_login_with_no_check_fails_if_the_page_still_asks_for_a_password(site):
+def test_a_login_with_no_check_fails_if_its_last_page_is_a_refusal(site):
     site.project.write("in.aite", LOGIN.partition("verify")[0])
     outcome = site.run(NEWS, NEWS, password="wrong-one")
-    assert (outcome.code, site.attempts, "still asks for a password" in outcome.output) == (1, 1, True)
+    assert (
+        outcome.code,
+        site.attempts,
+        "ends in no check, and then the page came with status 401" in outcome.output,
+    ) == (1, 1, True)
+
+
+@pytest.mark.slow
+def test_a_sign_out_that_leaves_the_cookie_is_noticed(site):
+    outcome = site.run(f"{NEWS}\nrequest POST /session", NEWS)
+    assert (outcome.code, site.attempts) == (0, 2), outcome.output
+
+
+@pytest.mark.slow
+def test_a_state_is_not_confirmed_by_a_page_that_a_guest_sees_too(site):
+    site.project.write("in.aite", f"{LOGIN}goto /news\nverify url:/news")
+    for _ in range(2):
+        site.sessions.clear()
+        outcome = site.run(NEWS, "goto /news\nverify text:No timeout:50ms", NEWS)
+        assert (list(outcome.statuses.values()), site.attempts) == (["passed", "failed", "passed"], 1), outcome.output
 
 
 @pytest.mark.slow

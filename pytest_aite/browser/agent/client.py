@@ -255,9 +255,6 @@ class Agent(AgentLink):
     def write_clipboard(self, text: str) -> Future[bool]:
         return self._ask("writeClipboard", text)
 
-    def begin_drop(self) -> Future[None]:
-        return self._ask("beginDrop")
-
     def read_drop(self) -> Future[DropState]:
         return self._ask("readDrop")
 

@@ -59,7 +59,8 @@ def page_world_source(*, blocks_pop_ups: bool) -> str:
 def internals_source() -> str:
     """What every browser needs in the page's own world."""
     return "\n".join(
-        (SOURCE / name).read_text(encoding="utf-8") for name in ("page-internals.js", "page-permissions.js")
+        (SOURCE / name).read_text(encoding="utf-8")
+        for name in ("page-internals.js", "page-permissions.js", "page-drops.js")
     )
 
 

@@ -34,7 +34,7 @@ class _Uploader:
     def __init__(self, ctx: CommandContext, files: list[str]) -> None:
         self._ctx, self._files, self._actionability = ctx, files, Actionability(ctx)
         self._drops_at = 0.0
-        self._requests_before_drop: int | None = None
+        self._has_dropped = False
 
     async def give_or_click(self) -> ElementHandle | None:
         ctx = self._ctx
@@ -52,14 +52,12 @@ class _Uploader:
 
     async def choose_or_drop(self, clicked: ElementHandle) -> None:
         clicked.page.raise_if_blocked()
-        if self._requests_before_drop is not None:
-            await self._require_reaction(clicked)
-        elif chooser := clicked.page.file_chooser:
+        if chooser := clicked.page.file_chooser:
             if not chooser.file_input:
                 message = f"{clicked.name} opened a picker that belongs to no file input"
                 raise Failure(Reason.MISMATCH, message, "a file input")
             await self._give(clicked, chooser.file_input, takes_several=chooser.takes_several)
-        elif time.monotonic() < self._drops_at or not await self._drop(clicked):
+        elif time.monotonic() < self._drops_at or self._has_dropped or not await self._drop(clicked):
             message = f"a click on {clicked.name} opened no file chooser, and it takes no dropped file"
             raise RetryLater(Reason.MISMATCH, message, "a file chooser", retry_in=_RETRY_SECONDS)
 
@@ -73,39 +71,28 @@ class _Uploader:
         await after_input(self._ctx, element.page, element.view.agent)
 
     async def _drop(self, zone: ElementHandle) -> bool:
-        """Whether the zone accepted the files. If it did not, they are not dropped, since Chrome would open them."""
+        """Whether the page took the files. Many accept a drop anywhere, only to keep the browser from opening it."""
         ctx, mouse, agent = self._ctx, zone.page.mouse, zone.view.agent
         try:
             _, point = await self._actionability.find_point(zone)
         except (RetryLater, AgentGone):
             return False
         is_accepted = False
-        agent.begin_drop()
+        agent.read_drop()
         mouse.pick_up(self._files)
         try:
             # A page may put up its real zone only once files are over it.
             for _ in range(2):
                 await ctx.answer(mouse.move(point))
                 await ctx.answer(agent.next_turn())
-            state = await ctx.answer(agent.read_drop())
-            is_accepted = state["is_accepted"] and not zone.page.file_chooser
-            await ctx.answer(agent.begin_drop())
+            is_accepted = (await ctx.answer(agent.read_drop()))["is_accepted"] and not zone.page.file_chooser
         finally:
-            requests, released = len(ctx.context.test.inflight.of_step), mouse.up(drops=is_accepted)
-        with contextlib.suppress(DialogOpen, PageClosed):
+            released = mouse.up(drops=is_accepted)
+        self._has_dropped = is_accepted
+        # Only a page that has the files asks a question or goes on to another.
+        with contextlib.suppress(DialogOpen, PageClosed, AgentGone):
             await ctx.answer(released, zone.page)
+            if not is_accepted or not (await ctx.answer(agent.read_drop(), zone.page))["were_files_read"]:
+                return False
         await after_input(ctx, zone.page, agent)
-        if is_accepted and not state["is_own"]:
-            self._requests_before_drop = requests
-            await self._require_reaction(zone)
         return is_accepted
-
-    async def _require_reaction(self, zone: ElementHandle) -> None:
-        """Many pages accept a drop anywhere, only to keep the browser from opening the file."""
-        ctx = self._ctx
-        has_sent = len(ctx.context.test.inflight.of_step) != self._requests_before_drop
-        if not has_sent and not (await ctx.answer(zone.view.agent.read_drop()))["has_page_changed"]:
-            message = (
-                f"a click on {zone.name} opened no file chooser, and the page ignored a file that was dropped on it"
-            )
-            raise RetryLater(Reason.MISMATCH, message, "a file chooser", retry_in=_RETRY_SECONDS)

@@ -14,7 +14,7 @@ from typing import Any, TypeVar
 from pytest_aite.browser.context_copy import CannotCopy, ContextCopy, copy_of, has_lost_part_of, restore
 from pytest_aite.browser.errors import BrowserError
 from pytest_aite.browser.stored_sign_in import StoredSignIn, stored_sign_in
-from pytest_aite.engine.commands.python_checks.session_check import asks_for_password, is_signed_out
+from pytest_aite.engine.commands.python_checks.session_check import is_signed_out, sign_of_refusal
 from pytest_aite.engine.commands.runner import CommandRunner
 from pytest_aite.engine.context.failure import Failure, SessionFault, failure_for
 from pytest_aite.engine.context.session import UserSession
@@ -24,12 +24,13 @@ from pytest_aite.language.inline import step_of
 from pytest_aite.language.plan import Line
 from pytest_aite.language.printer import string_literal
 from pytest_aite.results import CommandResult, Reason
-from pytest_aite.results.records import ResourceType
-from pytest_aite.support.url_purposes import is_sign_in, is_sign_out
-from pytest_aite.support.urls import origin_of
+from pytest_aite.results.records import RequestRecord, ResourceType
+from pytest_aite.support.url_purposes import is_sign_in, is_sign_out, words_in
+from pytest_aite.support.urls import origin_of, parts_of
 
 T = TypeVar("T")
 _CONFIRM_SECONDS = 2.0
+_SESSION_WORDS = ("auth", "password", "revoke", "session", "sessions", "token", "tokens")
 
 
 @dataclass
@@ -72,7 +73,8 @@ class SignIn:
             return False
         with self._stored() as stored:
             if stored.id == session.given_state[0]:
-                stored.confirmed_in, stored.state = [], None if is_sure else stored.state
+                stored.confirmed_in, stored.confirmed_before_failure = [], []
+                stored.state = None if is_sure else stored.state
                 if session.has_signed_in:
                     stored.failure = "its login passed, and session-check then found it signed out"
                     return False
@@ -113,16 +115,23 @@ class SignIn:
         key = key_of(commands, self.session, lines)
         is_stale = stored.key != key or (commands.options.refreshes_auth and stored.run != run)
         if is_stale:
-            stored.key, stored.state, stored.obstacle, stored.failure = key, None, None, None
+            stored.key, stored.state = key, None
+            stored.obstacle = stored.failure = stored.is_confirmable = None
         if stored.obstacle or (stored.failure and stored.run == run):
             return
         if stored.state and run in stored.confirmed_in and not stored.state.has_expired_cookie:
             return
-        stored.confirmed_in, stored.failure = [], None
-        if stored.state:
+        is_only_after_failure = run in stored.confirmed_before_failure
+        stored.confirmed_in, stored.confirmed_before_failure, stored.failure = [], [], None
+        if stored.state and stored.is_confirmable is None:
+            with self._other_context() as guest:
+                stored.is_confirmable = not self._is_signed_in(guest, stored.url, lines)
+        if stored.state and stored.is_confirmable:
             with self._other_context() as other:
-                is_signed_in = self._is_signed_in(other, stored, lines)
-                stored.state = self._copy(other, stored) if is_signed_in else None
+                self._restore(other, stored.state)
+                stored.state = self._copy(other, stored) if self._is_signed_in(other, stored.url, lines) else None
+        elif not is_only_after_failure or (stored.state and stored.state.has_expired_cookie):
+            stored.state = None
         if not stored.state and not stored.obstacle:
             with self._other_context() as other:
                 stored.run, stored.id = run, os.urandom(8).hex()
@@ -154,9 +163,9 @@ class SignIn:
             stored.failure = f"{failed.file}:{failed.line}: {failed.reason}: {cause}"
             raise LoginFailed
         # It also waits for the page to settle, and so for the response that signs in.
-        is_refused = self._on_loop(asks_for_password(self.commands.blank_context(session)))
-        if is_refused and not closing_checks(lines):
-            stored.failure = "after its login the page still asks for a password"
+        sign = self._on_loop(sign_of_refusal(self.commands.blank_context(session)))
+        if sign and not closing_checks(lines):
+            stored.failure = f"its login ends in no check, and then {sign}"
             raise Failure(Reason.PRE_STATE, f'the profile "{session.name}" could not be signed in: {stored.failure}')
         stored.url = session.context.page.url if session.context else "about:blank"
         session.update_profile(signed_in_by=self._run_id)
@@ -174,12 +183,10 @@ class SignIn:
                     stored.key = key_of(self.commands, self.session, login_lines(self.commands, self.session))
         self.session.has_had_session = True
 
-    def _is_signed_in(self, session: UserSession, stored: StoredSignIn, lines: Sequence[Line]) -> bool:
+    def _is_signed_in(self, session: UserSession, url: str, lines: Sequence[Line]) -> bool:
         """On the page where the login ended, as it was then."""
         commands = self.commands
-        assert stored.state
-        self._restore(session, stored.state)
-        if self._goto(stored.url) or self._on_loop(is_signed_out(commands.blank_context(session))):
+        if self._goto(url) or self._on_loop(is_signed_out(commands.blank_context(session))):
             return False
         timeout, commands.test.timeout = commands.test.timeout, _CONFIRM_SECONDS
         try:
@@ -235,14 +242,28 @@ class SignIn:
 def note_doubt(commands: CommandRunner, session: UserSession, lines: Sequence[Line], *, has_failed: bool) -> None:
     """If a test may have ended the session, the next one confirms the state before it takes it. Raises LaunchError."""
     context, given = session.context, session.given_state
-    if context and given and not has_failed and not _signs_out(lines):
-        asked_to = any(is_sign_out(record.first_url) for record in context.test.network.requests())
-        if not asked_to and not commands.options.worker.pool.run(has_lost_part_of(context, given[1])):
-            return
+    if not (context and session.name and session.folder):
+        return
     # A sign-in of its own may have ended the others, on a server that allows one at a time.
-    if context and session.name and session.folder:
+    may_have_ended = not given or _signs_out(lines) or any(map(_may_end_session, context.test.network.requests()))
+    if given and not may_have_ended:
+        has_written = any(record.method not in ("GET", "HEAD") for record in context.test.network.requests())
+        may_have_ended = commands.options.worker.pool.run(has_lost_part_of(context, given[1], or_changed=has_written))
+    if may_have_ended or has_failed:
         with stored_sign_in(session.name, session.folder) as stored:
-            stored.confirmed_in = []
+            earlier = [*stored.confirmed_before_failure, *stored.confirmed_in]
+            stored.confirmed_in, stored.confirmed_before_failure = [], [] if may_have_ended else earlier
+
+
+def _may_end_session(record: RequestRecord) -> bool:
+    is_about_session = record.method not in ("GET", "HEAD") and not words_in(
+        parts_of(record.first_url).path
+    ).isdisjoint(_SESSION_WORDS)
+    return (
+        is_about_session
+        or is_sign_out(record.first_url)
+        or (record.kind is ResourceType.DOCUMENT and is_sign_in(record.url))
+    )
 
 
 def _signs_out(lines: Sequence[Line]) -> bool:

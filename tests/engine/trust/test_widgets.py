@@ -54,6 +54,31 @@ CAPTIONS = {
         "verify css:#a unchecked",
         "verify css:#b checked",
     ),
+    "a question before boxes": (
+        "<p>Subscribe? <input type=radio id=a> Yes <input type=radio id=b> No</p>",
+        "check label:Yes",
+        "verify css:#a checked",
+        "verify label:No unchecked",
+    ),
+    "a box between a caption and its state": (
+        "<p>Alerts <input type=checkbox id=a> Off",
+        "check label:Alerts",
+        "verify css:#a checked",
+    ),
+    "a prefix": typed_into("<p>Site</p><b style='border:1px solid'>https://</b><input id=f>", "Site"),
+    "an error": typed_into("<p>Town</p><p style='color:red'>Too short.</p><input id=f>", "Town"),
+    "a value in small letters": names_nothing(
+        "<div><label>User</label><br><small>ann</small></div><div><input></div>", "User"
+    ),
+    "its own group's field is hidden": names_nothing(
+        "<div><label>User</label><input hidden></div><div><input></div>", "User"
+    ),
+    "captions after their fields": names_nothing(
+        "<input> <label>Width</label><br><input> <label>Height</label>", "Width"
+    ),
+    "another column": names_nothing(
+        "<div style='display:grid; grid:auto / 200px 200px'><b>Amount</b><b>Price</b><input><b>$5</b></div>", "Price"
+    ),
     "a caption over boxes": (
         "<p>Extras</p><input type=checkbox> Tea",
         "check label:Extras  # not-found: nothing matches",
@@ -98,6 +123,29 @@ CHOICES = {
         'select label:Fruit "Pear" "Plum" timeout:1s  # mismatch: it shows "Plum"',
     ),
     "a text beside the list is no option": (drop_down(takes=ADDS), "select label:Fruit Lime  # not-found: no option"),
+    "an earlier choice that stays": (
+        drop_down(takes="tags.textContent += `, ${text}`").replace("<b style='background:#ddd'>Fig</b>", "Fig"),
+        'select label:Fruit Pear timeout:1s  # mismatch: it shows "Fig, Pear"',
+    ),
+    "a wrong count": (
+        drop_down(takes="tags.textContent = '1 selected'"),
+        'select label:Fruit Pear Plum timeout:1s  # mismatch: it shows "1 selected"',
+    ),
+    "a right count": (
+        drop_down(takes="tags.textContent = '2 selected'"),
+        "select label:Fruit Pear Plum",
+        "verify css:#tags",
+    ),
+    "a prompt that shares a word": (
+        drop_down(takes="tags.textContent = 'Select a plan'").replace("Pear", "Pro plan"),
+        'select label:Fruit "Pro plan" timeout:1s  # mismatch: it shows "Select a plan"',
+    ),
+    "only the filter's text": (
+        "<input role=combobox aria-label=Town aria-controls=l oninput='l.hidden = false'>"
+        "<div role=listbox id=l hidden onclick='l.hidden = true'><div role=option>Paris<br><small>France</small>"
+        "</div></div>",
+        'select label:Town Paris timeout:1s  # mismatch: it shows "Pari"',
+    ),
     "a disabled line": (drop_down(takes=ADDS), "select label:Fruit Kiwi  # not-enabled: is disabled"),
     "a drawn placeholder is no value": (
         f"<div {BOX}><span style='color:#999'>Choose</span><input {KEYS}></div>",
@@ -162,7 +210,24 @@ POINTER = {
     ),
     "a page that only stops a drop": (
         ZONE % (TAKES % ("document", "document", "")),
-        'upload text:"Drop here" case.aite timeout:1s  # mismatch: ignored a file',
+        'upload text:"Drop here" case.aite timeout:1s  # mismatch: takes no dropped file',
+    ),
+    "a body that only stops a drop": (
+        ZONE % (TAKES % ("document.body", "document.body", "zone.className = 'left'")),
+        'upload text:"Drop here" case.aite timeout:1s  # mismatch: takes no dropped file',
+    ),
+    "a button under a zone's input": (
+        "<div style='position:relative; height:200px'><button>Remove</button>"
+        "<input type=file style='position:absolute; inset:0; width:100%; opacity:0'></div>",
+        "click text:Remove  # not-visible: covered by <input>",
+    ),
+    "a label under a stretched link": (
+        CARD.replace("<button>Like</button>", "<label><input type=checkbox> <span>Compare</span></label>"),
+        "click text:Compare  # not-visible: covered by <a>",
+    ),
+    "another card's link": (
+        CARD.replace("<button>Like</button>", "<a href=#b>Tent</a>"),
+        'click text:"By the lake"  # not-visible: covered by <a>',
     ),
     "no zone": (ZONE % "", 'upload text:"Drop here" case.aite  # mismatch: takes no dropped file'),
     "a stretched link": (CARD, 'click text:"By the lake"', "verify css:#out text:1"),

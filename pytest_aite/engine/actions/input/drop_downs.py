@@ -21,15 +21,31 @@ _MAX_ABBREVIATION = 3
 _RETRY_SECONDS = 0.03
 
 
+def _items_in(pieces: list[str]) -> set[str]:
+    return {item.strip() for piece in pieces for item in piece.split(",")}
+
+
+def _counts(piece: str, labels: list[str], shown: str) -> bool:
+    """As "2 selected" does, or "Fig +1" for those that it does not name."""
+    counts = {len(labels), sum(not says(shown, label) for label in labels)}
+    is_rest = "+" in piece or "more" in piece or "other" in piece
+    rest = re.sub("|".join(map(re.escape, labels)), "", piece)
+    return [int(number) for number in re.findall(r"\d+", rest)][:1] in (
+        [count] for count in counts if is_rest or count == len(labels)
+    )
+
+
 class DropDown:
     """Works a combobox or a listbox as a person would: open it, filter or scroll it, and click the option."""
 
     def __init__(self, ctx: CommandContext, widget: ElementHandle, labels: list[str]) -> None:
         self._ctx, self._widget, self._labels = ctx, widget, labels
         self._is_first_look = True
-        self._is_multiple, self._says_multiple = len(labels) > 1, False
+        self._is_multiple = len(labels) > 1
         self._offered: dict[str, None] = {}
-        self._shown_before = ""
+        self._shown_before: list[str] = []
+        self._filter: str | None = None
+        """A part of a label that was typed to find its option. A field that still holds it has taken no choice."""
         self._was_chosen = True
         self._clicked: list[str] = []
         """The whole texts of the options, which may say more than their labels."""
@@ -37,13 +53,14 @@ class DropDown:
 
     def _reset(self) -> None:
         self._actionability = Actionability(self._ctx)
-        self._has_opened = self._has_filtered = self._may_unfilter = False
+        self._has_opened = self._has_filtered = False
+        self._next_filter: str | None = None
         self._scroll_from_start, self._screens = True, 0
 
     async def select(self) -> None:
         ctx = self._ctx
         before = await ctx.answer(self._widget.view.agent.read_selection(self._widget.choice()))
-        self._shown_before = plain((before and before["shown"]) or "")
+        self._shown_before = list(map(plain, before["shown"] if before else []))
         stays_open = (await ctx.retry(self._open))["stays_open"]
         await self._remove_tags()
         for label in await ctx.retry(self._unwanted):
@@ -77,23 +94,29 @@ class DropDown:
         selection = await self._ctx.answer(self._widget.view.agent.read_selection(self._widget.choice()))
         return selection["tags"] if selection else []
 
-    def _shows_selection(self, text: str) -> bool:
+    def _shows_selection(self, texts: list[str]) -> bool:
         """It may show a choice in short, as "3 selected" or "+49", which must then be new and no other option."""
-        shown, wanted = plain(text), {*map(plain, (*self._labels, *self._clicked))}
+        pieces, labels = list(map(plain, texts)), list(map(plain, self._labels))
+        shown, wanted = " ".join(pieces), {*labels, *map(plain, self._clicked)}
         others = [label for label in map(plain, self._offered) if label not in wanted and says(shown, label)]
         # "Pro" is not chosen where "Pro plus" is shown, and "Pro" is no other option there.
         if any(not any(says(label, other) and says(shown, label) for label in wanted) for other in others):
             return False
-        if all(says(shown, plain(label)) for label in self._labels):
+        items, before = _items_in(pieces), _items_in(self._shown_before)
+        new = [piece for piece in pieces if piece not in self._shown_before]
+        # An earlier choice that is no longer among the options, in "Red, Blue".
+        if any(item in before and not any(says(one, item) for one in wanted) for item in _items_in(new)):
+            return False
+        if not new:
+            return self._was_chosen or all(label in items or label in pieces or label == shown for label in labels)
+        if self._filter in new:
+            return False
+        if all(says(shown, label) for label in labels):
             return True
-        # One that takes a single option shows the last.
-        if len(self._labels) > 1 and not self._says_multiple:
-            return any(map(str.isdigit, shown)) and not any(says(one, shown) for one in wanted)
-        if any(says(one, shown) for one in wanted):
-            return True
-        is_short_form = any(map(str.isdigit, shown)) or 0 < len(shown) <= _MAX_ABBREVIATION
-        shares_words = any(says(one, word) for word in re.findall(r"\w{3,}", shown) for one in wanted)
-        return self._was_chosen if shown == self._shown_before else is_short_form or shares_words
+        if len(labels) > 1:
+            return any(_counts(piece, labels, shown) for piece in new)
+        is_short = (any(says(one, piece) for one in wanted) or len(piece) <= _MAX_ABBREVIATION for piece in new)
+        return any(is_short) or any(_counts(piece, labels, shown) for piece in new)
 
     async def _one(self, label: str, *, wanted: bool) -> None:
         await self._ctx.retry(lambda: self._set(label, wanted=wanted))
@@ -111,7 +134,6 @@ class DropDown:
             # The text that the script has named may go as soon as the list opens.
             self._widget = self._widget.part(choices["widget"], self._widget.name)
         self._is_multiple |= choices["is_multiple"]
-        self._says_multiple |= choices["is_multiple"]
         self._offered |= dict.fromkeys(option["label"] for option in choices["options"])
         return choices
 
@@ -163,18 +185,19 @@ class DropDown:
     async def _look_further(self, choices: Choices, label: str) -> None:
         ctx, agent = self._ctx, self._widget.view.agent
         if choices["filter"] and not self._has_filtered and label:
-            text_input, field = (
-                TextInput(ctx, strokes_for(label)),
-                self._widget.part(choices["filter"], self._widget.name),
-            )
-            await ctx.retry(lambda: text_input.send_to(field, "replace"))
-            self._has_filtered, self._may_unfilter = True, bool(choices["options"])
-        elif self._may_unfilter and choices["filter"] and not choices["options"] and ctx.time_left < ctx.timeout / 2:
-            # It may filter by something other than what it shows.
-            text_input = TextInput(ctx, [Stroke("Delete")])
-            field, self._may_unfilter = self._widget.part(choices["filter"], self._widget.name), False
-            await ctx.retry(lambda: text_input.send_to(field, "replace"))
-            self._scroll_from_start = True
+            part = label[:-1].rstrip() if len(label) > _MAX_ABBREVIATION + 1 else label
+            self._filter, self._has_filtered = plain(part) if part != label else None, True
+            # It may filter by something other than what it shows, or find only whole words.
+            self._next_filter = "" if choices["options"] else label
+            await self._type_filter(choices["filter"], part)
+        elif (
+            self._next_filter is not None
+            and choices["filter"]
+            and not choices["options"]
+            and ctx.time_left < ctx.timeout / 2
+        ):
+            text, self._next_filter, self._scroll_from_start = self._next_filter, None, True
+            await self._type_filter(choices["filter"], text)
         elif choices["lists"] and choices["options"]:
             has_moved = await ctx.answer(agent.scroll_list(choices["lists"][0], to_start=self._scroll_from_start))
             was_rewinding, self._scroll_from_start = self._scroll_from_start, False
@@ -186,6 +209,10 @@ class DropDown:
                 waiting = no_option(self._widget, "missing", label, list(self._offered))
                 waiting.retry_in = 0
                 raise waiting
+
+    async def _type_filter(self, field: int, text: str) -> None:
+        text_input = TextInput(self._ctx, strokes_for(text) or [Stroke("Delete")])
+        await self._ctx.retry(lambda: text_input.send_to(self._widget.part(field, self._widget.name), "replace"))
 
     async def _confirm_and_close(self) -> None:
         try:

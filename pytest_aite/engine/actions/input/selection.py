@@ -23,14 +23,16 @@ _STRAIGHT_QUOTES = str.maketrans("‘’‚‛“”„‟", "''''\"\"\"\"")
 
 
 async def require_selection(
-    ctx: CommandContext, control: ElementHandle, labels: list[str], holds: Callable[[str], bool]
+    ctx: CommandContext, control: ElementHandle, labels: list[str], holds: Callable[[list[str]], bool]
 ) -> None:
     """`holds` judges what a combobox shows. A native select tells its options."""
 
     async def read(current: CommandContext) -> SelectionState | None:
         selection = await current.answer(control.view.agent.read_selection(control.choice()), control.page)
         if selection:
-            current.result.value = selection["shown"] if selection["chosen"] is None else ", ".join(selection["chosen"])
+            current.result.value = (
+                " ".join(selection["shown"]) if selection["chosen"] is None else ", ".join(selection["chosen"])
+            )
         return selection
 
     async def confirm(current: CommandContext) -> None:

@@ -91,8 +91,14 @@ async def is_signed_out(ctx: CommandContext) -> bool:
     return bool(await _when_settled(ctx, lambda: _sign_of_being_out(ctx)))
 
 
-async def asks_for_password(ctx: CommandContext) -> bool:
-    return bool(await _when_settled(ctx, lambda: _texts(ctx, _PASSWORD)))
+async def sign_of_refusal(ctx: CommandContext) -> object:
+    """After a login, in words. It is false if there is none."""
+
+    async def look() -> str | None:
+        status = ctx.page.frames.document_of(ctx.page.frames.main).status or 0
+        return f"the page came with status {status}" if status >= 400 else await _sign_of_being_out(ctx)
+
+    return await _when_settled(ctx, look)
 
 
 async def _when_settled(ctx: CommandContext, look: Callable[[], Awaitable[object]]) -> object:
