@@ -85,6 +85,7 @@ const METHODS = {
   boxInView,
   targetsFor,
   abandon,
+  goToBlank,
   copyStorage,
   restoreStorage,
   hasLostStorage,

@@ -7,8 +7,15 @@ function abandon() {
   isAbandoned = true;
   // Added any sooner, these would keep the page out of the back-forward cache.
   for (const type of ["beforeunload", "unload"]) addEventListener(type, interceptLeaving, true);
+  /** @type {any} */ (globalThis).navigation?.addEventListener("navigate", interceptLeaving, true);
   for (let timer = setTimeout(() => {}); timer > 0; timer--) clearTimeout(timer);
   clearTabStorage();
+}
+
+function goToBlank() {
+  // Later, since a leave-page prompt would hold back the answer.
+  setTimeout(() => location.replace("about:blank"));
+  return origin;
 }
 
 function clearTabStorage() {

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import asyncio
 
-from pytest_aite.browser.blank_pages import agent_at, blank_pages, open_url
+from pytest_aite.browser.blank_pages import agent_at, blank_pages, leave_page
 from pytest_aite.browser.context import Context
 from pytest_aite.browser.leftovers import Leftovers
 from pytest_aite.browser.network.routes import Interception
@@ -65,4 +65,4 @@ async def _leave(context: Context) -> None:
             for origin in others:
                 await (await agent_at(context, origin)).abandon()
     elif page.frames.main.arrivals:
-        await open_url(context, "about:blank")
+        await leave_page(context)

@@ -281,6 +281,10 @@ class Agent(AgentLink):
     def abandon(self) -> Future[None]:
         return self._ask("abandon")
 
+    def go_to_blank(self) -> Future[str]:
+        """It gives the origin that about:blank will have."""
+        return self._ask("goToBlank")
+
     # Signed-in state
 
     def copy_storage(self) -> Future[dict[str, str]]:

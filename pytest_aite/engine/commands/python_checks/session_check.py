@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import asyncio
 import contextlib
 import re
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Coroutine
 from dataclasses import dataclass
 
 from pytest_aite.browser.errors import BrowserError
@@ -127,18 +128,26 @@ async def _texts(ctx: CommandContext, locator: Locator, limit: int = _MAX_READ) 
     return [match["text"] for match in survey.matches]
 
 
+async def _all_of(readings: list[Coroutine[object, object, list[str]]]) -> list[list[str]]:
+    """All have ended before the first error is raised."""
+    tasks = [asyncio.ensure_future(reading) for reading in readings]
+    await asyncio.gather(*tasks, return_exceptions=True)
+    return [task.result() for task in tasks]
+
+
 async def _sign_of_being_out(ctx: CommandContext) -> str | None:
     """These outweigh the account's name, which a sign-in form may well remember."""
-    if await _texts(ctx, _PASSWORD):
+    buttons = [_one(("role", "button"), ("name", words)) for words in _WAYS_IN]
+    buttons += [_one(("role", "button"), ("name~", words)) for words in ("Continue as", "Sign in as", "Sign in with")]
+    readings = [_texts(ctx, _PASSWORD), _texts(ctx, _PROMPTS, _MAX_PROMPTS), *(_texts(ctx, one) for one in buttons)]
+    passwords, prompts, *offers = await _all_of(readings)
+    if passwords:
         return "the page asks for a password"
     if ctx.page.frames.document_of(ctx.page.frames.main).status == 401:
         return "the page came with status 401"
-    buttons = [_one(("role", "button"), ("name", words)) for words in _WAYS_IN]
-    buttons += [_one(("role", "button"), ("name~", words)) for words in ("Continue as", "Sign in as", "Sign in with")]
-    for locator in buttons:
-        if found := await _texts(ctx, locator):
-            return f'the page offers "{found[0]}"'
-    invitations = [text for text in await _texts(ctx, _PROMPTS, _MAX_PROMPTS) if _WAY_IN.match(text)]
+    if found := next(filter(None, offers), None):
+        return f'the page offers "{found[0]}"'
+    invitations = [text for text in prompts if _WAY_IN.match(text)]
     sign = f'the page says "{invitations[0]}"' if invitations else "it is on a sign-in page" * is_sign_in(ctx.page.url)
     return sign if sign and not await _offers_way_out(ctx) else None
 
