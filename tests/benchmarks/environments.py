@@ -20,8 +20,8 @@ def _environment(name, *requirements):
 
 def our_pytest():
     """pip builds and installs the checkout anew each time."""
-    return _environment("ours", ROOT)
+    return _environment("ours", ROOT, "pytest-xdist")
 
 
 def peer_pytest():
-    return _environment("peer", "-r", Path(__file__).with_name("peer-requirements.txt"))
+    return _environment("peer", "pytest-xdist", "-r", Path(__file__).with_name("peer-requirements.txt"))

@@ -30,6 +30,19 @@ PEAK = """
 import atexit, pathlib, resource
 atexit.register(lambda: pathlib.Path("peak").write_text(str(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)))
 """
+# Chrome's memory after each tenth test. Shared pages count once.
+CHROME = """
+import contextlib, itertools, psutil
+numbers = itertools.count(1)
+def pytest_runtest_logfinish():
+    if next(numbers) % 10 == 0:
+        total = 0
+        for child in psutil.Process().children(recursive=True):
+            with contextlib.suppress(psutil.Error):
+                total += child.memory_full_info().pss
+        with open({path!r}, "a") as log:
+            print(total // 2**20, file=log)
+"""
 ROW = "<tr><td><span>Item {0}</span></td><td><a href=#{0}>Open {0}</a></td><td><label>Count {0} <input></label></td>"
 ROW += "<td><button data-testid=b{0}>Buy</button></td></tr>"
 ELEMENTS_IN_ROW = 10
@@ -72,9 +85,12 @@ def collection(pytest):
 
 def tests(pytest):
     with served(sys.executable, "-m", "http.server", "-b", "127.0.0.1", "-d", HERE / "form") as url:
-        for count in (100, 1000):
-            seconds, megabytes, _ = run(pytest, {"all.aite": script_of(count)}, f"--aite-base-url={url}")
-            print(f"{count:,} tests in one file, with screenshots and a new lock: {seconds:.0f} s, {megabytes:.0f} MB")
+        with tempfile.NamedTemporaryFile("r") as log:
+            files = {"all.aite": script_of(1000), "conftest.py": PEAK + CHROME.format(path=log.name)}
+            seconds, megabytes, _ = run(pytest, files, f"--aite-base-url={url}")
+            samples = list(map(int, log))
+    print(f"1,000 tests in one file, with screenshots and a new lock: {seconds:.0f} s, {megabytes:.0f} MB")
+    print("Chrome's peak in each hundred of them, in MB:", *(max(samples[at : at + 10]) for at in range(0, 100, 10)))
 
 
 def elements(pytest):

@@ -25,9 +25,12 @@ APPS = ("django32", "django52", "mui")
 LOOPBACK_ONLY = "--host-resolver-rules=MAP * ~NOTFOUND , EXCLUDE 127.0.0.1"
 METHOD = """\
 Each figure is our time over pytest-playwright's, from the start of pytest to its end. The two run in turns on the
-same browser, each from an environment of its own. One pair warms the caches and writes our locks, and the figure is
-the median of the {pairs} pairs after it. We take screenshots only in the second suite, one after each of a test's 8
-steps, where it runs with --tracing on. The apps' time is the sum of three runs, one for each app."""
+same browser, each from an environment of its own. Our first run writes the locks, and the figure is the median of the
+{pairs} pairs after it. We take screenshots only in the second suite, one after each of a test's 8 steps, where it runs
+with --tracing on. The signed-in suite has 20 tests of Wagtail behind WhiteNoise. Both tools sign in during each run,
+and it uses storage_state. "First run" is a run of that suite with no lock, over the one with its lock just before.
+The apps' time is the sum of three runs, one for each app."""
+SIGNED_IN = "signed-in suite"
 
 
 @dataclass
@@ -68,6 +71,7 @@ def seconds(command, url, folder):
         "AITE_CHROME_ARGS": shlex.quote(LOOPBACK_ONLY),
         "BASE_URL": url,
     }
+    shutil.rmtree(folder / "benchmarks" / "wagtail" / ".aite", ignore_errors=True)
     started = time.perf_counter()
     done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
     if done.returncode:
@@ -75,18 +79,34 @@ def seconds(command, url, folder):
     return time.perf_counter() - started
 
 
-def compare(suite, folder, pairs):
-    def pair():
-        return [sum(seconds(getattr(twins, side), twins.url, folder) for twins in suite) for side in ("ours", "theirs")]
+def time_of(suite, side, folder):
+    return sum(seconds(getattr(twins, side), twins.url, folder) for twins in suite)
 
-    times = [pair() for _ in range(pairs + 1)][1:]
-    ratios = [ours / theirs for ours, theirs in times]
-    ours, theirs = map(statistics.median, zip(*times, strict=True))
-    return f"{statistics.median(ratios):.2f} ({min(ratios):.2f} to {max(ratios):.2f}; {ours:.1f} s, {theirs:.1f} s)"
+
+def summary(times):
+    ratios = [first / second for first, second in times]
+    first, second = map(statistics.median, zip(*times, strict=True))
+    return f"{statistics.median(ratios):.2f} ({min(ratios):.2f} to {max(ratios):.2f}; {first:.1f} s, {second:.1f} s)"
+
+
+def compare(suite, folder, pairs):
+    time_of(suite, "ours", folder)
+    return summary([[time_of(suite, side, folder) for side in ("ours", "theirs")] for _ in range(pairs)])
+
+
+def compare_first_run(suite, folder, pairs):
+    def pair():
+        with_lock = time_of(suite, "ours", folder)
+        for lock in folder.glob("benchmarks/wagtail/*.lock.json"):
+            lock.unlink()
+        return time_of(suite, "ours", folder), with_lock
+
+    return summary([pair() for _ in range(pairs)])
 
 
 def suites_in(folder, apps, servers):
-    ours, theirs = [our_pytest(), "-q"], [peer_pytest(), "-q"]
+    # xdist is loaded only where it is used.
+    ours, theirs = ([pytest, "-q", "-p", "no:xdist"] for pytest in (our_pytest(), peer_pytest()))
     shutil.copytree(HERE, folder / "benchmarks")
     (folder / "pytest.ini").touch()
 
@@ -104,6 +124,11 @@ def suites_in(folder, apps, servers):
         "form suite, screenshots",
         [twins(url, "benchmarks/form/form.aite", "all", "benchmarks/form/test_form.py", "--tracing=on")],
     )
+    url = servers.enter_context(served(HERE / "wagtail" / "start"))
+    signed_in = twins(url, "benchmarks/wagtail/admin.aite", "failures", "benchmarks/wagtail/test_admin.py")
+    yield SIGNED_IN, [signed_in]
+    parallel = "-p", "xdist", "-n2"
+    yield f"{SIGNED_IN}, -n 2", [Twins(url, [*signed_in.ours, *parallel], [*signed_in.theirs, *parallel])]
     if not apps.is_dir():
         print(f"The real apps are left out, since there is no {apps}.")
     else:
@@ -130,6 +155,9 @@ def main():
             (folder / "bin" / "chromium").symlink_to(shutil.which(browser) or sys.exit(f"there is no {browser}"))
             for title in (title for title in suites if options.only in title):
                 print(f"{browser:<26}{title:<28}{compare(suites[title], folder, options.pairs)}", flush=True)
+                if title == SIGNED_IN and browser == options.browsers[0]:
+                    ratio = compare_first_run(suites[title], folder, options.pairs)
+                    print(f"{browser:<26}{'first run':<28}{ratio}", flush=True)
 
 
 if __name__ == "__main__":
