@@ -7,15 +7,13 @@ function abandon() {
   isAbandoned = true;
   // Added any sooner, these would keep the page out of the back-forward cache.
   for (const type of ["beforeunload", "unload"]) addEventListener(type, interceptLeaving, true);
-  /** @type {any} */ (globalThis).navigation?.addEventListener("navigate", interceptLeaving, true);
   for (let timer = setTimeout(() => {}); timer > 0; timer--) clearTimeout(timer);
   clearTabStorage();
 }
 
-function goToBlank() {
-  // Later, since a leave-page prompt would hold back the answer.
-  setTimeout(() => location.replace("about:blank"));
-  return origin;
+/** Chrome gives the next page a new renderer if this one may go into the back-forward cache. */
+function keepRenderer() {
+  addEventListener("unload", () => {});
 }
 
 function clearTabStorage() {

@@ -16,43 +16,37 @@ _SECONDS = 30.0
 
 
 @contextlib.asynccontextmanager
-async def blank_pages(context: Context) -> AsyncIterator[None]:
-    """Meanwhile each page is an empty one that no server sees, and the test records nothing."""
+async def blank_pages(context: Context, *, stays: bool = False) -> AsyncIterator[None]:
+    """Meanwhile each page is an empty one that no server sees, and the test records nothing.
+
+    Unless it `stays` on the last one, the tab is then as a new one is: on about:blank, with no history.
+    """
     test, page = context.test, context.page
     context.test = TestScope(test.downloads, serves_blank_pages=True)
     try:
         await context.update_interception(_SECONDS)
         yield
-        await leave_page(context)
-        await page.driver.forget_history()
+        if not stays:
+            if agent := page.frames.main.agent:
+                await agent.keep_renderer()
+            await open_url(context, "about:blank")
+            await page.driver.forget_history()
     finally:
         context.test = test
         await context.update_interception(_SECONDS)
 
 
-async def leave_page(context: Context) -> None:
-    """For about:blank. Where it can, the page goes there by itself, which keeps its renderer and so its caches."""
-    page, main = context.page, context.page.frames.main
-    agent, arrivals = main.agent, main.arrivals
-    if page.url == "about:blank" and page.is_emptied:
-        page.drop_blank_agent()
-    elif agent and agent.is_linked:
-        page.is_emptied = True
-        page.blank_origin = await agent.go_to_blank()
-        await _arrive(context, "about:blank", arrivals)
-    else:
-        page.blank_origin = None
-        await _open(context, "about:blank")
+async def leave_blank_page(context: Context) -> None:
+    """For a context whose wipe has ended on an empty page of an origin."""
+    if context.page.url != "about:blank":
+        async with blank_pages(context):
+            pass
 
 
-async def _open(context: Context, url: str) -> None:
-    arrivals = context.page.frames.main.arrivals
-    context.page.driver.navigate(url)
-    await _arrive(context, url, arrivals)
-
-
-async def _arrive(context: Context, url: str, arrivals: int) -> None:
-    main, deadline = context.page.frames.main, time.monotonic() + _SECONDS
+async def open_url(context: Context, url: str) -> None:
+    page, deadline = context.page, time.monotonic() + _SECONDS
+    main, arrivals = page.frames.main, page.frames.main.arrivals
+    page.driver.navigate(url)
     while main.arrivals == arrivals or main.url != url or not main.is_loaded:
         if context.dialogs:
             context.dialogs[0].page.driver.handle_dialog(accepts=context.dialogs[0].kind == "beforeunload")
@@ -60,8 +54,9 @@ async def _arrive(context: Context, url: str, arrivals: int) -> None:
 
 
 async def agent_at(context: Context, origin: str) -> Agent:
-    if not context.page.adopt_blank_agent(origin):
-        await _open(context, f"{origin}/aite-blank")
+    context.leftovers.origins[origin] = None
+    if context.page.url != (url := f"{origin}/aite-blank"):
+        await open_url(context, url)
     main, deadline = context.page.frames.main, time.monotonic() + _SECONDS
     while not (main.agent and main.agent.is_linked):
         await _next_change(context, deadline)

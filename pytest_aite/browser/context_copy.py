@@ -8,7 +8,7 @@ import time
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from pytest_aite.browser.blank_pages import agent_at, blank_pages
+from pytest_aite.browser.blank_pages import agent_at, blank_pages, leave_blank_page
 from pytest_aite.browser.context import Context
 from pytest_aite.browser.errors import BrowserError
 from pytest_aite.browser.storage_state import Cookie
@@ -58,6 +58,8 @@ async def restore(context: Context, copy: ContextCopy, *, replaces: ContextCopy 
             for origin in origins:
                 agent = await agent_at(context, origin)
                 await context.page.unless_blocked(agent.restore_storage(copy.storage[origin]), _SECONDS)
+    elif not replaces:
+        await leave_blank_page(context)
 
 
 async def has_lost_part_of(context: Context, copy: ContextCopy, *, or_changed: bool) -> bool:

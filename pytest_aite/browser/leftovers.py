@@ -12,7 +12,13 @@ from pytest_aite.results.records import ResourceType
 from pytest_aite.support.urls import origin_of, parts_of
 
 _ASSETS = (ResourceType.SCRIPT, ResourceType.STYLESHEET, ResourceType.IMAGE, ResourceType.FONT)
-_MAY_OUTLIVE_PAGE = (ResourceType.FETCH, ResourceType.OTHER)
+_MAY_OUTLIVE_PAGE = (
+    ResourceType.FETCH,
+    ResourceType.BEACON,
+    ResourceType.CSP_REPORT,
+    ResourceType.PREFETCH,
+    ResourceType.OTHER,
+)
 _LASTING_HEADERS = {
     "www-authenticate": "HTTP authentication",
     "proxy-authenticate": "HTTP authentication",
@@ -35,6 +41,7 @@ class Leftovers:
     """The HTTP cache may hold more than static assets that are the same for every user."""
     requires_https: bool = False
     """A server has asked for HSTS. That cannot be undone, and matters only to a later URL with http:."""
+    has_opener_policy: bool = False
     _requests: dict[str, events.RequestStarted] = field(default_factory=dict)
     _unanswered: set[str] = field(default_factory=set)
     _early: dict[str, events.ResponseArrived] = field(default_factory=dict)
@@ -101,6 +108,7 @@ class Leftovers:
         for name in headers.keys() & _LASTING_HEADERS.keys():
             self.note(_LASTING_HEADERS[name])
         self.requires_https |= "strict-transport-security" in headers
+        self.has_opener_policy |= "cross-origin-opener-policy" in headers
         if status >= 200:
             self._unanswered.discard(key)
             self.is_cache_personal |= not may_stay_cached(self._requests.get(key), status, headers)

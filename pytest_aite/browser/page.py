@@ -85,10 +85,6 @@ class Page:
         """The one that it last opened."""
         self.first_watch: Watch | None = None
         """What a new document begins to watch at once, before its agent can be asked."""
-        self.is_emptied = False
-        """A page of its own has led it to about:blank, which then has that page's origin. No test may read it."""
-        self.blank_origin: str | None = None
-        self._blank_frame: FrameDriver | None = None
         self.ready = driver.start(self._receive)
 
     @property
@@ -136,19 +132,6 @@ class Page:
         """Once it has been wiped."""
         self.mouse, self.file_chooser, self.opened_at = Mouse(self.driver.send_input), None, time.monotonic()
         self.frames.documents.clear()
-
-    def adopt_blank_agent(self, origin: str) -> bool:
-        """Whether the about:blank that it shows has that origin, and now has an agent."""
-        driver, self._blank_frame = self._blank_frame, None
-        if not driver or self.url != "about:blank" or origin != self.blank_origin:
-            return False
-        self.frames.main.agent = Agent(driver, self._owner.agent_options(None))
-        return True
-
-    def drop_blank_agent(self) -> None:
-        if agent := self.frames.main.agent:
-            agent.retire()
-        self.frames.main.agent = None
 
     async def is_hung(self) -> bool:
         """Whether a script keeps it from answering. One that is being left is not asked."""
@@ -214,11 +197,6 @@ class Page:
         frame, hosts = self.frames.by_id[frame_id], self._owner.options.hosts
         if frame.agent:
             frame.agent.retire()
-        if frame_id == self.id:
-            self._blank_frame = driver if self.is_emptied and frame.url == "about:blank" else None
-            if self._blank_frame:
-                frame.agent = None
-                return
         if driver.reaches_any_host and (frame.is_error_page or hosts.refuses(frame.url)):
             frame.agent = None
             driver.dismiss()

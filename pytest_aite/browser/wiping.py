@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import asyncio
 
-from pytest_aite.browser.blank_pages import agent_at, blank_pages, leave_page
+from pytest_aite.browser.blank_pages import agent_at, blank_pages, open_url
 from pytest_aite.browser.context import Context
 from pytest_aite.browser.leftovers import Leftovers
 from pytest_aite.browser.network.routes import Interception
@@ -60,9 +60,13 @@ async def _leave(context: Context) -> None:
     moved = [page.mouse.move(_OUTSIDE)] if page.mouse.position else []
     cleared = origin_of(page.url) if page.frames.main.agent in page.frames.agents() else None
     await asyncio.gather(*moved, *(agent.abandon() for agent in page.frames.agents()))
-    if others := [origin for origin in context.leftovers.origins if origin != cleared]:
-        async with blank_pages(context):
-            for origin in others:
-                await (await agent_at(context, origin)).abandon()
+    origins = [origin for origin in context.leftovers.origins if origin != cleared]
+    # From a page with an opener policy, about:blank would get a new renderer, and the caches would be lost.
+    origins += [cleared] if cleared in context.leftovers.origins and context.leftovers.has_opener_policy else []
+    if origins:
+        # A signed-in test needs that page next, to be given its storage.
+        async with blank_pages(context, stays=True):
+            for origin in origins:
+                await (await agent_at(context, origin)).clear_tab_storage()
     elif page.frames.main.arrivals:
-        await leave_page(context)
+        await open_url(context, "about:blank")

@@ -84,11 +84,13 @@ def collection(pytest):
 
 
 def tests(pytest):
-    with served(sys.executable, "-m", "http.server", "-b", "127.0.0.1", "-d", HERE / "form") as url:
-        with tempfile.NamedTemporaryFile("r") as log:
-            files = {"all.aite": script_of(1000), "conftest.py": PEAK + CHROME.format(path=log.name)}
-            seconds, megabytes, _ = run(pytest, files, f"--aite-base-url={url}")
-            samples = list(map(int, log))
+    with (
+        served(sys.executable, "-m", "http.server", "-b", "127.0.0.1", "-d", HERE / "form") as url,
+        tempfile.NamedTemporaryFile("r") as log,
+    ):
+        files = {"all.aite": script_of(1000), "conftest.py": PEAK + CHROME.format(path=log.name)}
+        seconds, megabytes, _ = run(pytest, files, f"--aite-base-url={url}")
+        samples = list(map(int, log))
     print(f"1,000 tests in one file, with screenshots and a new lock: {seconds:.0f} s, {megabytes:.0f} MB")
     print("Chrome's peak in each hundred of them, in MB:", *(max(samples[at : at + 10]) for at in range(0, 100, 10)))
 

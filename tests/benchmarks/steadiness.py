@@ -41,7 +41,9 @@ def one_run(options, number):
         own = {"AITE_PYTEST": f"{sys.executable} -m pytest", "PYTHONPATH": str(Path.cwd()), "OUTCOMES": log.name}
         for cases in ([], *later):
             command = [options.runner, *cases, "--", *arguments, "-p", "tests.benchmarks.steadiness"]
-            done = subprocess.run(command, env=os.environ | own | {"ORDER": str(number)}, capture_output=True, text=True)
+            done = subprocess.run(
+                command, env=os.environ | own | {"ORDER": str(number)}, capture_output=True, text=True
+            )
             print(f"run {number + 1}, {' '.join(arguments)}: {done.stdout.strip()}", flush=True)
         for case, outcome in map(json.loads, log):
             outcomes[case] += f"{outcome} "

@@ -95,6 +95,12 @@ PAIRS = {
         "history.pushState(1, '', '#a'); history.pushState(2, '', '#b')",
         "return history.length !== 2 || navigation.entries().length !== 1 || navigation.canGoBack || document.referrer",
     ),
+    "history, behind an opener policy": Pair(
+        "",
+        "return history.length !== 2 || navigation.canGoBack || document.referrer",
+        then='goto "/counted/document?h=Cross-Origin-Opener-Policy:same-origin"',
+        is_seen_at_once=False,
+    ),
     "a lock": Pair(
         "navigator.locks.request('a', () => new Promise(() => {})); await pause(50)",
         "return (await navigator.locks.query()).held.length",

@@ -32,4 +32,5 @@ def test_only_an_asset_that_is_the_same_for_all_stays_cached(path, status, heade
 def test_hsts_is_noted_and_is_no_obstacle():
     leftovers = Leftovers()
     leftovers.follow(events.ResponseArrived("1", 200, {"Strict-Transport-Security": "max-age=9"}))
+    leftovers.note_unanswered()
     assert (leftovers.requires_https, leftovers.obstacle) == (True, None)

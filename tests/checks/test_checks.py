@@ -182,4 +182,4 @@ def test_a_session_check_of_one_s_own_replaces_ours_and_can_ask_for_the_login(wa
         "a.aite", 'test "A"\nneeds session me\nstart "/gifts"\nstep "S"\ncall session-check\nverify url~:"/gifts"'
     )
     outcome = wallet.pytest()
-    assert (outcome.code, outcome.tests["A"]["steps"][1]["name"]) == (0, "Sign in as me"), outcome.output
+    assert (outcome.code, outcome.tests["A"]["steps"][0]["name"]) == (0, "Sign in as me"), outcome.output

@@ -73,11 +73,11 @@ def test_a_field_that_tidies_up_on_a_timer_gets_the_time(aite, tmp_path, limit):
 @pytest.mark.parametrize("delay", ["setTimeout", "requestAnimationFrame"])
 def test_a_cover_that_the_pointer_brings_up_a_moment_later_is_seen(aite, tmp_path, delay):
     cover = '<div id=cover hidden style="position: fixed; inset: 0">Cover</div>'
-    field = f'<input aria-label=Name onmouseover="{delay}(() => (cover.hidden = false))">'
+    field = f'<button onmouseover="{delay}(() => (cover.hidden = false))">Save</button>'
     (tmp_path / "a.html").write_text(f'<!doctype html><p style="margin: 99px">{field}</p>{cover}')
     aite.do('goto "file:${page}"', "sleep 200ms", page=tmp_path / "a.html")
     with pytest.raises(AssertionError, match=r"not-visible: .*Cover"):
-        aite.do('type label:"Name" "Mia" timeout:500ms')
+        aite.do("click text:Save timeout:500ms")
 
 
 @pytest.mark.slow

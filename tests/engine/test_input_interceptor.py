@@ -85,10 +85,11 @@ def test_a_frame_that_steals_the_focus_gets_no_key(aite, monkeypatch):
     assert not thefts
 
 
-def test_a_field_that_steals_the_focus_gets_no_key(aite, monkeypatch, tmp_path):
-    (tmp_path / "a.html").write_text("<input aria-label=Name><input aria-label=Thief id=thief>")
+def test_a_field_that_steals_the_focus_gets_no_key(aite, tmp_path):
+    (tmp_path / "a.html").write_text(
+        "<input aria-label=Name onkeyup='event.key === ` ` && thief.focus()'><input aria-label=Thief id=thief>"
+    )
     aite.do('goto "file:${page}"', page=tmp_path / "a.html")
-    after_first_keys(monkeypatch, "thief.focus()")
     assert aite.do('type label:"Name" "Mia Ng"').retries == 1
     aite.do('verify label:"Name" value:"Mia Ng"', 'verify label:"Thief" value:""')
 

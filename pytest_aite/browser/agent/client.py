@@ -281,9 +281,11 @@ class Agent(AgentLink):
     def abandon(self) -> Future[None]:
         return self._ask("abandon")
 
-    def go_to_blank(self) -> Future[str]:
-        """It gives the origin that about:blank will have."""
-        return self._ask("goToBlank")
+    def clear_tab_storage(self) -> Future[None]:
+        return self._ask("clearTabStorage")
+
+    def keep_renderer(self) -> Future[None]:
+        return self._ask("keepRenderer")
 
     # Signed-in state
 

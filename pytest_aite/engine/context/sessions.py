@@ -49,7 +49,7 @@ class Sessions:
         """Take all of a test's profiles at once. Raises LaunchError."""
         self._pool.claim({one.name: one.chrome_folder for one in sessions if one.name and one.chrome_folder})
 
-    def open(self, session: UserSession) -> None:
+    def open(self, session: UserSession, *, is_for_restoring: bool = False) -> None:
         """Raises LaunchError or Failure."""
         if session.context:
             return
@@ -61,6 +61,7 @@ class Sessions:
         session.browser, session.chrome_arguments = self._pool.browser(launch), launch.arguments
         self._result.chrome_version = session.browser.driver.version
         # Imported only now, so that the browser has begun to start.
+        from pytest_aite.browser.blank_pages import leave_blank_page
         from pytest_aite.browser.network.rewriting import Rewrite
         from pytest_aite.browser.scope import TestScope
 
@@ -72,6 +73,8 @@ class Sessions:
                 session.context = self._pool.run(
                     session.browser.wiped_context(viewport, scope, uses_http=self.uses_http)
                 )
+            if session.context and not is_for_restoring:
+                self._pool.run(leave_blank_page(session.context))
             session.context = session.context or self._pool.run(session.browser.new_context(viewport, scope))
             self._result.is_reused = session.context.uses > 1 or self._result.is_reused
             if api := session.api:

@@ -211,7 +211,7 @@ class SignIn:
         self.session.given_state = stored.id, stored.state
 
     def _restore(self, session: UserSession, state: ContextCopy) -> None:
-        self.commands.sessions.open(session)
+        self.commands.sessions.open(session, is_for_restoring=True)
         assert session.context
         self._on_loop(restore(session.context, state, replaces=session.given_state and session.given_state[1]))
 
