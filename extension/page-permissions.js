@@ -7,7 +7,7 @@
   const global = /** @type {any} */ (window);
   const CALLS = {
     Bluetooth: "requestDevice",
-    Clipboard: "read readText",
+    Clipboard: "read readText write writeText",
     CredentialsContainer: "create get store preventSilentAccess",
     Document: "requestStorageAccess browsingTopics",
     Geolocation: "getCurrentPosition watchPosition",

@@ -13,6 +13,7 @@ from pytest_aite.language.verbs import VERBS
 from pytest_aite.results import Reason
 
 CASES = Path(__file__).with_name("cases")
+PATHS = ("  screenshot:", "  page:", "  expected:", "  actual:", "  difference:")
 SCRIPTS = sorted(CASES.glob("*.aite"))
 
 
@@ -24,7 +25,8 @@ def transcript(outcome, junit):
         failure = printed[test["id"].partition("::")[2]].find("failure")
         details = failure.text.splitlines() if failure is not None else []
         details += [f"warning: {warning}" for warning in test["warnings"]]
-        lines += [f"  {line}".rstrip() for line in details if not line.startswith(("  screenshot:", "  page:"))]
+        lines += [f"  {line}".rstrip() for line in details if not line.startswith(PATHS)]
+    lines = [re.sub(r"(?<=\.baselines/)[^/]+", "BROWSER", line) for line in lines]
     return re.sub(r"(127\.0\.0\.1|\.test):\d+", r"\1:PORT", "\n".join(lines) + "\n")
 
 

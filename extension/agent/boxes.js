@@ -50,3 +50,33 @@ function boxRound(points) {
   const [xs, ys] = [0, 1].map((axis) => points.slice(0, 4000).map((point) => point[axis]));
   return points.length ? [Math.min(...xs), Math.min(...ys), Math.max(...xs), Math.max(...ys)] : null;
 }
+
+/**
+ * Without what a box round it clips away.
+ * @param {number} id
+ * @returns {Box | null}
+ */
+function shownBoxOf(id) {
+  const [element, whole] = [elementOf(id), boxOf(id)];
+  if (!element || !whole) return null;
+  let [left, top, right, bottom] = whole;
+  for (const box of boxesRound(element).filter((one) => !isPageRoot(one) && styleOf(one).overflow !== "visible")) {
+    const clip = box.getBoundingClientRect();
+    [left, top] = [Math.max(left, clip.left), Math.max(top, clip.top)];
+    [right, bottom] = [Math.min(right, clip.right), Math.min(bottom, clip.bottom)];
+  }
+  return left < right && top < bottom ? [left, top, right, bottom] : null;
+}
+
+function readScreen() {
+  const { offsetLeft, offsetTop, width, height, scale } = /** @type {VisualViewport} */ (visualViewport);
+  const { scrollWidth, scrollHeight, clientWidth } = document.scrollingElement ?? document.documentElement;
+  // A page that is written from right to left grows to the left.
+  const left =
+    -scrollX - (styleOf(document.body ?? document.documentElement).direction === "rtl" ? scrollWidth - clientWidth : 0);
+  return {
+    box: [offsetLeft, offsetTop, offsetLeft + width, offsetTop + height],
+    scale: scale * devicePixelRatio,
+    page: [left, -scrollY, left + scrollWidth, scrollHeight - scrollY],
+  };
+}

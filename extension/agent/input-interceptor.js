@@ -4,6 +4,8 @@
 // These listeners are added before the page's own, and on window, so they run first.
 
 const PRESS_FOLLOWERS = wordSet("mousedown pointerup mouseup click auxclick dblclick contextmenu");
+const TOUCH_FOLLOWERS = wordSet("touchstart touchend");
+const TAP_MS = 1000;
 const MODIFIER_KEYS = wordSet("Shift Control Alt Meta");
 
 /** A person has the controls. */
@@ -169,12 +171,30 @@ function guardEdit(event) {
   if (isText && element && !afresh(() => holdsFocus(element))) refuse(event);
 }
 
+/** @type {{touches: Event[], hasClicked: boolean}} */
+let tap = { touches: [], hasClicked: false };
+
+/** @param {Event} event */
+function followTap(event) {
+  if (event.type === "pointerdown") tap = { touches: [], hasClicked: false };
+  else if (event.type === "click") tap.hasClicked = true;
+  else if (TOUCH_FOLLOWERS.has(event.type)) tap.touches.push(event);
+}
+
+/** The browser makes a tap's click only after it has said that the touch was handled. */
+async function awaitTapEnd() {
+  const limit = performance.now() + TAP_MS;
+  while (!tap.hasClicked && !tap.touches.some((touch) => touch.defaultPrevented) && performance.now() < limit)
+    await new Promise((resolve) => setTimeout(resolve, 2));
+}
+
 /** @param {Event} event */
 function intercept(event) {
   if (isOpen || !event.isTrusted) return;
   const isModifier = event instanceof KeyboardEvent && MODIFIER_KEYS.has(event.key);
+  followTap(event);
   if (event.type === "pointerdown") guardPress(/** @type {PointerEvent} */ (event));
-  else if (PRESS_FOLLOWERS.has(event.type)) isRefusingPress && refuse(event);
+  else if (PRESS_FOLLOWERS.has(event.type) || TOUCH_FOLLOWERS.has(event.type)) isRefusingPress && refuse(event);
   else if (event.type === "dragstart") dragStart = event;
   else if (event.type === "beforeinput") guardEdit(event);
   else if (event.type === "input") fieldAsTyped = heldKey?.isText ? afresh(fieldAtFocus) : null;
@@ -208,4 +228,6 @@ function interceptInput() {
   for (const type of ["pointerdown", ...PRESS_FOLLOWERS, "dragstart", "keydown", "keyup", "beforeinput", "input"]) {
     addEventListener(type, intercept, { capture: true });
   }
+  for (const type of navigator.maxTouchPoints ? TOUCH_FOLLOWERS : [])
+    addEventListener(type, intercept, { capture: true, passive: false });
 }

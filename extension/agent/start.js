@@ -47,6 +47,7 @@ const METHODS = {
   nextTurn,
   dueTimers,
   awaitStableAndArm,
+  awaitTapEnd,
   disarm,
   letAllInputThrough: (/** @type {boolean} */ open) => void (isOpen = open),
   /** The page stays, and the runner goes. */
@@ -71,6 +72,8 @@ const METHODS = {
   readChoices,
   readSlider,
   writeClipboard,
+  awaitPaste,
+  readPaste,
   readDrop,
   scrollToEnd,
   scrollList,
@@ -84,6 +87,12 @@ const METHODS = {
   runAxe,
   boxInView,
   targetsFor,
+  readScreen,
+  freeze,
+  unfreeze,
+  shownBoxOf,
+  storedItem: (/** @type {string} */ key) => localStorage.getItem(key),
+  storeItem: (/** @type {{key: string, value: string}} */ { key, value }) => localStorage.setItem(key, value),
   abandon,
   clearTabStorage,
   keepRenderer,
@@ -109,12 +118,14 @@ function noteFailedLink({ target }) {
 }
 
 function listen() {
+  // Before the interceptor, which would refuse the key.
+  for (const type of ["keydown", "paste"]) addEventListener(type, interceptPaste, { capture: true });
   interceptInput();
   listenForLeaving();
   // Chrome skips the capture phase in a document that has seen no such listener added, even if its window kept some.
   addEventListener("pointerdown", () => {}, { capture: true, once: true });
   addEventListener("pointermove", notePointerMove, { capture: true, passive: true });
-  for (const type of ["beforecopy", "copy"]) addEventListener(type, interceptCopy, { capture: true });
+  for (const type of ["beforecopy", "copy", "cut"]) addEventListener(type, interceptCopy, { capture: true });
   addEventListener("aite-files-read", noteFilesRead, { capture: true });
   addEventListener("dragover", noteDragOver, { capture: true, passive: true });
   if (!IS_IN_EXTENSION) addEventListener("aite-foreign-root", forgetSweeps);

@@ -18,9 +18,35 @@ let textToCopy = null;
 
 /** @param {Event} event */
 function interceptCopy(event) {
-  if (textToCopy === null) return;
+  if (textToCopy === null) {
+    if (event.type !== "beforecopy") reportLasting(event.type);
+    return;
+  }
   refuse(event);
   /** @type {ClipboardEvent} */ (event).clipboardData?.setData("text/plain", textToCopy);
+}
+
+/** @type {{text: string | null} | null} */
+let awaitedPaste = null;
+
+/** The next paste is read, and the page hears nothing of it. This needs no permission and no secure origin. */
+function awaitPaste() {
+  awaitedPaste = { text: null };
+}
+
+/** @param {Event} event */
+function interceptPaste(event) {
+  if (!awaitedPaste || !event.isTrusted) return;
+  event.stopImmediatePropagation();
+  if (!(event instanceof ClipboardEvent)) return;
+  event.preventDefault();
+  awaitedPaste.text = event.clipboardData?.getData("text/plain") ?? "";
+}
+
+function readPaste() {
+  const text = awaitedPaste?.text ?? null;
+  awaitedPaste = null;
+  return text;
 }
 
 /** @type {{event: DragEvent, effect: string} | null} */

@@ -32,10 +32,16 @@ function interceptLeaving(event) {
 
 /** @param {Event} event */
 function noteLastingCall(event) {
-  const data = { call: String(/** @type {CustomEvent} */ (event).detail) };
   event.stopImmediatePropagation();
+  reportLasting(String(/** @type {CustomEvent} */ (event).detail));
+}
+
+/** @param {string} call */
+function reportLasting(call) {
   // The page may be left before this agent has been given its name.
-  /** @type {any} */ (globalThis).tellRunner?.(JSON.stringify({ agent: "", type: "event", name: "lasting", data }));
+  /** @type {any} */ (globalThis).tellRunner?.(
+    JSON.stringify({ agent: "", type: "event", name: "lasting", data: { call } }),
+  );
 }
 
 function listenForLeaving() {

@@ -225,3 +225,12 @@ class AxeAnswer(TypedDict):
     violations: list[Json] | None
     """None if the rule that was named does not exist."""
     known: list[str]
+
+
+class Screen(TypedDict):
+    box: Box
+    """The part of the viewport that the screen shows, without scrollbars."""
+    scale: float
+    """A screenshot's pixels for each of the page's."""
+    page: Box
+    """The whole page, in the viewport's coordinates."""

@@ -5,19 +5,22 @@ from __future__ import annotations
 import asyncio
 import contextlib
 
+from pytest_aite.browser.blank_pages import agent_at, blank_pages
 from pytest_aite.browser.context import Context
 from pytest_aite.browser.driver import BrowserDriver, ContextOptions, Size
+from pytest_aite.browser.emulation import Emulation
 from pytest_aite.browser.errors import BrowserError, ConnectionLost, NoAnswer
 from pytest_aite.browser.page import Page
 from pytest_aite.browser.process import LaunchOptions
 from pytest_aite.browser.scope import TestScope
 from pytest_aite.browser.wiping import obstacle_to_wiping, wipe
+from pytest_aite.support.access import Access
 
 _NEW_CONTEXT_SECONDS = 60.0
 _CLOSE_SECONDS = 10.0
 _LEAVING_SECONDS = 5.0
 _WIPE_SECONDS = 2.0
-_MAX_WIPED = 3
+_MAX_WIPED = 4
 _MAX_USES = 100
 """A renderer that is never replaced keeps growing."""
 
@@ -26,12 +29,21 @@ class Browser:
     def __init__(self, launch: LaunchOptions, driver: BrowserDriver) -> None:
         self.launch, self.driver = launch, driver
         self._wiped: list[Context] = []
+        self.has_used_clipboard = False
+        """All its contexts share one."""
 
-    async def wiped_context(self, viewport: Size | None, test: TestScope, *, uses_http: bool) -> Context | None:
+    async def wiped_context(
+        self, viewport: Size | None, test: TestScope, emulation: Emulation, access: Access, *, uses_http: bool
+    ) -> Context | None:
         """One that an earlier test has used, if there is one that fits."""
         for context in reversed(self._wiped):
             is_sound = not obstacle_to_wiping(context) and not context.leftovers.origins
-            if is_sound and context.viewport == viewport and not (uses_http and context.leftovers.requires_https):
+            is_alike = (context.viewport, context.options.emulation, context.options.access) == (
+                viewport,
+                emulation,
+                access,
+            )
+            if is_sound and is_alike and not (uses_http and context.leftovers.requires_https):
                 self._wiped.remove(context)
                 await context.begin_test(test)
                 return context
@@ -46,19 +58,38 @@ class Browser:
         if obstacle:
             await self.close_context(context)
             return obstacle
+        self.has_used_clipboard, context.has_copied = self.has_used_clipboard or context.has_copied, False
         self._wiped.append(context)
         if len(self._wiped) > _MAX_WIPED:
             await self.close_context(self._wiped.pop(0))
         return None
 
-    async def new_context(self, viewport: Size | None, test: TestScope) -> Context:
+    async def new_context(
+        self, viewport: Size | None, test: TestScope, emulation: Emulation | None = None, access: Access | None = None
+    ) -> Context:
         """With one page. In a persistent profile it is the profile's own, of which there is one at a time."""
         launch = self.launch
         is_attached = bool(launch.external and launch.external.address)
-        options = ContextOptions(launch.hosts, test.downloads.folder, viewport, is_attached, launch.records)
+        options = ContextOptions(
+            launch.hosts,
+            test.downloads.folder,
+            viewport,
+            is_attached,
+            launch.records,
+            emulation or Emulation(),
+            access or Access(),
+        )
         context = Context(self.driver, options, test)
         await (self._take_windows(context) if launch.external else self._open_first_page(context))
         return context
+
+    async def clear_clipboard(self, context: Context) -> None:
+        """Before a test's first page, so that it cannot find what another has copied."""
+        async with blank_pages(context):
+            agent = await agent_at(context, "http://localhost")
+            agent.driver.give_user_activation()
+            await context.page.unless_blocked(agent.write_clipboard(""), _CLOSE_SECONDS)
+        self.has_used_clipboard = False
 
     async def _open_first_page(self, context: Context) -> None:
         try:
@@ -85,6 +116,7 @@ class Browser:
 
     async def close_context(self, context: Context) -> None:
         context.is_closing = True
+        self.has_used_clipboard |= context.has_copied
         if context.options.is_attached:
             await _hand_back(context)
         elif not self.launch.external:

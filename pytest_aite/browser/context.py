@@ -19,6 +19,7 @@ from pytest_aite.support.urls import origin_of
 
 _DIALOG_SECONDS = 5.0
 _MAX_STRAY_DIALOGS = 5
+_COPYING = ("write", "writeText", "copy", "cut")
 
 
 class Context:
@@ -34,6 +35,7 @@ class Context:
         self.is_closing = False
         """The shell crashes if the window of a context that is going is changed."""
         self.leftovers = Leftovers()
+        self.has_copied = False
         self.uses = 1
         """How many tests it has served, with this one."""
         self.changes = ChangeSignal()
@@ -170,7 +172,9 @@ class Context:
             listener(page, event)
 
     def hear_agent(self, event: AgentEvent) -> None:
-        if event.name == "lasting":
+        if event.name == "lasting" and event.data.get("call") in _COPYING:
+            self.has_copied = True
+        elif event.name == "lasting":
             self.leftovers.note(f"a call of {event.data.get('call')}")
         for listener in self.test.agent_listeners:
             listener(event)

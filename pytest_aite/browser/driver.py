@@ -14,16 +14,18 @@ from __future__ import annotations
 
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Protocol
 
-from pytest_aite.browser.agent_types import AgentOptions, AgentRequest
+from pytest_aite.browser.agent_types import AgentOptions, AgentRequest, Box
+from pytest_aite.browser.emulation import Emulation
 from pytest_aite.browser.events import Event
 from pytest_aite.browser.input import InputAction
 from pytest_aite.browser.network.routes import Interception, Route
 from pytest_aite.browser.storage_state import Cookie
 from pytest_aite.results.network_errors import NetworkError
+from pytest_aite.support.access import Access
 from pytest_aite.support.hosts import Hosts
 
 Listener = Callable[[Event], None]
@@ -40,6 +42,8 @@ class ContextOptions:
     """The browser is someone else's."""
     is_recorded: bool = False
     """A person uses the window, with the system's own file chooser and drags."""
+    emulation: Emulation = field(default_factory=Emulation)
+    access: Access = field(default_factory=Access)
 
 
 @dataclass(frozen=True)
@@ -147,8 +151,8 @@ class PageDriver(Protocol):
     async def add_counting_agent(self, frame: str) -> None:
         """For a frame on a host that is not allowed. If it can be done, the agent has joined when this returns."""
 
-    def screenshot(self) -> asyncio.Future[bytes]:
-        """A PNG of the viewport."""
+    def screenshot(self, area: Box | None = None) -> asyncio.Future[bytes]:
+        """A PNG of the viewport, or of an area in the page's coordinates, which may lie outside the viewport."""
 
     def start_screencast(self, quality: int, size: Size) -> asyncio.Future[None]: ...
 
@@ -173,6 +177,11 @@ class ContextDriver(Protocol):
 
     def set_interception(self, interception: Interception) -> list[asyncio.Future[None]]:
         """One future for each part of the context that must learn of it."""
+
+    def set_offline(self, is_offline: bool) -> list[asyncio.Future[None]]: ...
+
+    def advance_clock(self, seconds: float) -> list[asyncio.Future[None]]:
+        """It needs a `clock_offset`. One future for each document and worker, done when its timers have run."""
 
     def flush_workers(self) -> list[asyncio.Future[None]]: ...
 
@@ -207,6 +216,10 @@ class ContextDriver(Protocol):
 
 class BrowserDriver(Protocol):
     version: str
+
+    @property
+    def name(self) -> str:
+        """It differs between browsers that draw pages differently."""
 
     @property
     def is_lost(self) -> bool: ...

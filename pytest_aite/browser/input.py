@@ -56,7 +56,17 @@ class DragFiles:
     paths: tuple[str, ...]
 
 
-InputAction = Stroke | HoldKeys | MouseMove | MouseDown | MouseUp | DragFiles
+@dataclass(frozen=True)
+class Tap:
+    point: Point
+
+
+@dataclass(frozen=True)
+class PasteCommand:
+    """The browser's own, with one key-down and no key-up."""
+
+
+InputAction = Stroke | HoldKeys | MouseMove | MouseDown | MouseUp | DragFiles | Tap | PasteCommand
 
 
 def on_this_system(keys: Iterable[str]) -> tuple[str, ...]:
@@ -78,6 +88,8 @@ class Mouse:
         self.is_dragging = False
         """An HTML5 drag is under way."""
         self.is_down = False
+        self.screen_origin: Point = (0, 0)
+        """Where the screen begins in the viewport. A phone shows only a part of a page that is too wide."""
         self._send = send
 
     def hold(self, keys: tuple[str, ...]) -> None:
@@ -85,7 +97,13 @@ class Mouse:
 
     def move(self, point: Point) -> asyncio.Future[None]:
         self.position = point
-        return self._send([MouseMove(point)])
+        return self._send([MouseMove(self._on_screen(point))])
+
+    def tap(self, point: Point) -> asyncio.Future[None]:
+        return self._send([Tap(self._on_screen(point))])
+
+    def _on_screen(self, point: Point) -> Point:
+        return point[0] - self.screen_origin[0], point[1] - self.screen_origin[1]
 
     def click(self, button: Button, count: int) -> asyncio.Future[None]:
         """`count` is 2 for the second click of a double click."""

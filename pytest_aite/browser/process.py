@@ -7,6 +7,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from pytest_aite.config import AiteConfig
+from pytest_aite.support.access import ProxyRoute
 from pytest_aite.support.hosts import Hosts
 
 
@@ -40,6 +41,10 @@ class LaunchOptions:
     """A person has the controls, and the agent tells what they do."""
     films: bool = False
     external: ExternalOptions | None = None
+    ca_file: Path | None = None
+    ignores_https_errors: bool = False
+    proxy: ProxyRoute | None = None
+    """Only for a persistent profile. Any other context has its own."""
 
 
 def external_launch(config: AiteConfig, root: Path) -> LaunchOptions | None:

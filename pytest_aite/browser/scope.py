@@ -30,6 +30,7 @@ class TestScope:
     inflight: InflightRequests = field(default_factory=InflightRequests)
     console: ConsoleLog = field(default_factory=ConsoleLog)
     mocks: list[Mock] = field(default_factory=list)
+    is_offline: bool = False
     may_navigate: Callable[[Page, HeldRequest], bool] | None = None
     serves_blank_pages: bool = False
     """In place of every page, so that an origin's storage can be reached without running the app."""
@@ -53,6 +54,8 @@ class TestScope:
             return
         self.inflight.follow(page_id, event, is_leaving=bool(page and page.frames.main.pending_url is not None))
         self.network.follow(page_id, event)
+        if self.is_offline and isinstance(event, events.RequestFailed | events.SocketFailed):
+            self.network.note_mocked(event.id)
         if self.console.follow(page_id, event):
             self.inflight.changes.fire()
 

@@ -20,6 +20,8 @@ def obstacle_to_wiping(context: Context) -> str | None:
         return "a pop-up, or a closed tab"
     if context.dialogs or page.mouse.is_down or page.frames.main.pending_url is not None:
         return "a dialog, a drag or a navigation that has not ended"
+    if context.options.emulation.clock_offset is not None or context.test.is_offline:
+        return "a clock of its own, or no connection"
     if context.test.downloads.all:
         return "a download"
     if any(map(context.hosts.refuses, origins)):

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from pytest_aite.config import find_root
+from pytest_aite.config.baselines import BASELINES_SUFFIX
 
 _NOT_SEARCHED = ("node_modules", "venv", "build", "dist")
 
@@ -24,6 +25,12 @@ def scripts_in(top: Path, *, must_read_all: bool = False) -> Iterator[Path]:
 def locks_in(top: Path) -> Iterator[Path]:
     """Not behind links: there a script's relative paths lead elsewhere, and its entries would seem unused."""
     return (path for path in _files_in(top, follows_links=False) if path.name.lower().endswith(f".aite{LOCK_SUFFIX}"))
+
+
+def scripts_with_baselines_in(top: Path) -> Iterator[Path]:
+    """They need not exist."""
+    folders = (path.parent.parent for path in _files_in(top, follows_links=False) if path.suffix == ".png")
+    return (one.with_suffix("") for one in folders if one.name.lower().endswith(f".aite{BASELINES_SUFFIX}"))
 
 
 def _files_in(top: Path, *, must_read_all: bool = False, follows_links: bool = True) -> Iterator[Path]:

@@ -11,9 +11,11 @@ from typing import Any
 from pydantic import BaseModel, ValidationError
 
 from pytest_aite.config.apps import App, Documents, Model, Scope
+from pytest_aite.config.browser_options import BrowserOptions, HttpAuth, Proxy
 from pytest_aite.config.demo import Demo, DemoUser
 from pytest_aite.config.exploring import Audit, Explore
 from pytest_aite.config.models import AiteConfig, ConfigError, GitLab, Profile
+from pytest_aite.config.servers import Server
 from pytest_aite.support.child_pytest import GITLAB_TOKEN
 from pytest_aite.support.credentials import is_credential_name
 from pytest_aite.support.text import did_you_mean, encoding_of, quote, refuse_half_characters
@@ -51,6 +53,8 @@ def load_config(folder: Path) -> AiteConfig:
     config = _validated(_parse(own) if own.exists() else in_toml or {}, place)
     for path in (folder / Path(name).expanduser() for name in config.include):
         config = _with_included(config, path) if path.exists() else config
+    if config.server and not config.base_url:
+        config = config.model_copy(update={"base_url": config.server[0].url})
     apps = {name: app.model_copy(update={"url": app.url or config.base_url}) for name, app in config.apps.items()}
     config = config.model_copy(update={"apps": apps}) if apps else config
     for name, app in apps.items():
@@ -77,6 +81,11 @@ def _validated(content: object, place: str) -> AiteConfig:
         raise ConfigError("\n".join(f"{place}: {_explain(dict(fault))}" for fault in error.errors())) from None
 
 
+def browser_options_from(given: dict[str, object]) -> BrowserOptions:
+    """Raises ConfigError."""
+    return _validated({"browser_options": given}, "aite.use").browser_options
+
+
 def _with_included(config: AiteConfig, path: Path) -> AiteConfig:
     """Git may not have such a file, so it must not be able to change what a run does."""
     more = _validated(_parse(path), str(path))
@@ -96,8 +105,13 @@ def _section_at(place: tuple[str | int, ...]) -> type[BaseModel]:
             return Scope
         case ("demo", "users", _):
             return DemoUser
+        case ("browser_options", "http_auth") | ("variants", _, "http_auth"):
+            return HttpAuth
+        case ("browser_options", "proxy") | ("variants", _, "proxy"):
+            return Proxy
     sections: dict[str | int, type[BaseModel]] = {"profiles": Profile, "gitlab": GitLab, "apps": App, "model": Model}
-    sections |= {"audit": Audit, "explore": Explore, "demo": Demo}
+    sections |= {"audit": Audit, "explore": Explore, "demo": Demo, "server": Server}
+    sections |= {"browser_options": BrowserOptions, "variants": BrowserOptions}
     return sections[place[0]] if place else AiteConfig
 
 
@@ -130,11 +144,14 @@ def _explain(fault: dict[str, Any]) -> str:
     key = ".".join(map(str, fault["loc"]))
     if fault["type"] == "extra_forbidden":
         model = _section_at(fault["loc"][:-1])
-        if is_credential_name(str(fault["loc"][-1])):
-            cure = f"Put it in {GITLAB_TOKEN}" if model is GitLab else "Read it as ${secret.NAME} in a login fragment"
-            cure = "Name the variable that holds it in password_env" if model is Explore else cure
-            return f"{key}: the config must hold no credential. {cure}"
         known = [name for name in model.model_fields if name != "json_schema"]
+        is_spelt_otherwise = re.sub("[-_]", "", str(fault["loc"][-1]).lower()) in (
+            name.replace("_", "") for name in known
+        )
+        if is_credential_name(str(fault["loc"][-1])) and not is_spelt_otherwise:
+            cure = f"Put it in {GITLAB_TOKEN}" if model is GitLab else "Read it as ${secret.NAME} in a login fragment"
+            cure = "Name the variable that holds it in password_env" if model in (Explore, HttpAuth, Proxy) else cure
+            return f"{key}: the config must hold no credential. {cure}"
         hint = did_you_mean(str(fault["loc"][-1]), known) or f"the keys are {', '.join(known)}"
         return f"unknown key {quote(key)}: {hint}"
     if not key and fault["type"] == "value_error":

@@ -20,16 +20,16 @@ from pydantic import (
 )
 
 from pytest_aite.config.apps import App, Model
+from pytest_aite.config.browser_options import BrowserOptions
 from pytest_aite.config.demo import Demo
 from pytest_aite.config.exploring import Audit, Explore
+from pytest_aite.config.servers import Seconds, Server
 from pytest_aite.config.validators import checked_base_url, dns_server, without_password
 from pytest_aite.language.statements import parse_target
 from pytest_aite.support.child_pytest import GITLAB_TOKEN
 from pytest_aite.support.system.host import split_command
 from pytest_aite.support.text import did_you_mean, quote
 from pytest_aite.support.urls import host_pattern
-
-"""The environment variable that holds it."""
 
 
 class ConfigError(Exception):
@@ -106,6 +106,10 @@ def _as_command(given: object) -> object:
     return {"command": given} if isinstance(given, str) else given
 
 
+def _as_list(given: object) -> object:
+    return [given] if isinstance(given, dict) else given
+
+
 def _as_words(given: object) -> object:
     return split_command(given) if isinstance(given, str) else given
 
@@ -115,6 +119,14 @@ class AiteConfig(BaseModel):
 
     json_schema: str | None = Field(default=None, alias="$schema", description="For editors. It is not read.")
     base_url: str | None = Field(default=None, description="What a relative URL joins.")
+    server: Annotated[list[Server], BeforeValidator(_as_list, json_schema_input_type=Server | list[Server])] = Field(
+        default=[], description="The apps that a run starts. The first one's URL is the default base URL."
+    )
+    timeout: Seconds | None = Field(default=None, description="How long commands wait. The default is 5s.")
+    browser_options: BrowserOptions = Field(default=BrowserOptions(), description="For every test.")
+    variants: dict[str, BrowserOptions] = Field(
+        default={}, description="Each test runs once for each, with its options on top of `browser_options`."
+    )
     allow: list[str] | None = Field(
         default=None,
         description="The hosts that tests may read, beside loopback and the base URL's. `*.` covers subdomains.",
@@ -186,6 +198,13 @@ class AiteConfig(BaseModel):
             raise ConfigError(f"unknown profile {quote(name)}: {hint}")
         return self.profiles[name]
 
+    def variant_named(self, name: str) -> BrowserOptions:
+        """Raises ConfigError."""
+        if name not in self.variants:
+            hint = did_you_mean(name, self.variants) or 'add it under "variants" in the config'
+            raise ConfigError(f"unknown variant {quote(name)}: {hint}")
+        return self.variants[name]
+
     @model_validator(mode="after")
     def _check_demo_users(self) -> AiteConfig:
         for name in (name for name in (*self.demo.users, *(self.demo.show or ())) if name not in self.profiles):
@@ -208,10 +227,10 @@ class AiteConfig(BaseModel):
             raise ValueError("this is one page's URL: give the browser's, such as 127.0.0.1:9222")
         return parts.geturl()
 
-    @field_validator("profiles", "apps")
+    @field_validator("profiles", "apps", "variants")
     @classmethod
     def _check_names(cls, named: dict[str, object], info: ValidationInfo) -> dict[str, object]:
-        what = "an app" if info.field_name == "apps" else "a profile"
+        what = {"apps": "an app", "variants": "a variant"}.get(info.field_name or "", "a profile")
         if bad := [name for name in named if not re.fullmatch(r"\w[\w.@-]*", name)]:
             raise ValueError(f"{quote(bad[0])} is no name for {what}: use letters, digits, _, -, . and @")
         return named

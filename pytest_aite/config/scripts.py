@@ -26,4 +26,4 @@ def linker_for(root: Path, config: AiteConfig, unsaved: Mapping[str, bytes] | No
         with path.open("rb") as opened:
             return opened.read(MAX_SCRIPT_BYTES + 1)
 
-    return Linker(read, config.profiles)
+    return Linker(read, config.profiles, config.variants)

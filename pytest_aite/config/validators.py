@@ -1,10 +1,11 @@
-"""The URLs and hosts that a config may name. Each function raises ValueError."""
+"""The URLs, hosts and durations that a config may name. Each function raises ValueError."""
 
 from __future__ import annotations
 
 import ipaddress
 from urllib.parse import urlsplit
 
+from pytest_aite.language.kinds import parse_duration
 from pytest_aite.support.text import quote
 
 
@@ -19,6 +20,13 @@ def without_password(url: str) -> str:
     if urlsplit(url.strip()).password:
         raise ValueError("it holds a password, and the config must hold no credential: use --aite-base-url")
     return checked_base_url(url)
+
+
+def seconds_in(given: object) -> object:
+    """A duration, or a number of seconds."""
+    if isinstance(given, bool) or (isinstance(given, int | float) and given >= 1000):
+        raise ValueError('a number counts seconds, and not milliseconds: write a duration such as "30s"')
+    return parse_duration(given) if isinstance(given, str) else given
 
 
 def dns_server(text: str) -> tuple[str, int]:

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from pytest_aite.diagnosis.evidence import Evidence
 from pytest_aite.diagnosis.faults import request_fault
 from pytest_aite.diagnosis.relevance import is_own, why_request_is_noise
 from pytest_aite.results.diagnosis import Layer
 from pytest_aite.results.records import RequestRecord, ResourceType
+from pytest_aite.support.access import Access
 from pytest_aite.support.credentials import HIDDEN
 from pytest_aite.support.urls import host_in, origin_of
 
@@ -23,6 +24,7 @@ class ProbeTarget:
     is_of_browser: bool = True
     address: str | None = None
     """Where the browser found the host."""
+    access: Access = field(default_factory=Access)
 
     @property
     def origin(self) -> str:

@@ -1,11 +1,14 @@
-"""The runnable cases of a script: one for each test, or for each row of its examples."""
+"""The runnable cases of a script: one for each test, or for each row of its examples and each variant."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, replace
 
+from pytest_aite.language.grammar import Trait
 from pytest_aite.language.statements import ROW, is_rule
 from pytest_aite.language.tree import Script, Statement, Test
+from pytest_aite.language.verbs import has_trait
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,6 +38,20 @@ class Headers:
         values = (value for header in self.statements if header.form == form for value in header.values)
         return list(dict.fromkeys(value.literal() for value in values))
 
+    def of_browser(self) -> list[Statement]:
+        """Those in effect that set a browser option. A test's own `device` takes the place of its file's `viewport`."""
+        latest: dict[str, Statement] = {}
+        for at, header in enumerate(self.statements):
+            if (
+                header.keyword == "device"
+                and at >= self.inherited
+                and latest.get("viewport") not in self.statements[self.inherited :]
+            ):
+                latest.pop("viewport", None)
+            if has_trait(header.keyword, Trait.SETS_BROWSER_OPTION):
+                latest[header.keyword] = header
+        return list(latest.values())
+
     @property
     def session(self) -> str | None:
         """The default profile. A test's own `needs session` comes before its file's."""
@@ -49,9 +66,14 @@ class Case:
     headers: Headers
     columns: tuple[str, ...] = ()
     row: Statement | None = None
+    variant: str | None = None
+
+    @property
+    def full_name(self) -> str:
+        return f"{self.name} ({self.variant})" if self.variant else self.name
 
 
-def cases_of(script: Script) -> list[Case]:
+def cases_of(script: Script, variants: Collection[str] = ()) -> list[Case]:
     cases: list[Case] = []
     for test in script.tests:
         headers = Headers.of(script, test)
@@ -60,4 +82,4 @@ def cases_of(script: Script) -> list[Case]:
             cases += (Case(f"{test.name} (row {n})", test, headers, columns, row) for n, row in enumerate(rows[1:], 1))
         else:
             cases.append(Case(test.name, test, headers))
-    return cases
+    return [replace(case, variant=variant) for case in cases for variant in variants] if variants else cases

@@ -38,6 +38,8 @@ STATUS = may_have("status", kinds.STATUS)
 URL_PART = key_of("url~", kinds.URL_PART)
 TEXT_TESTS = {"text": kinds.TEXT, "text~": kinds.NEEDLE, "text-i": kinds.TEXT, "text~i": kinds.NEEDLE}
 STRING_TESTS = {"equals": kinds.TEXT, "contains": kinds.NEEDLE, "matches": kinds.REGEX}
+_LOOKS_LIKE = key_of("looks-like", kinds.BASELINE)
+_TOLERANCE = may_have("tolerance", kinds.PERCENT)
 # The first form that fits is taken, so a trailing text selector is tried as a condition before it is a selector.
 CONDITIONS = (
     form_of(
@@ -126,6 +128,22 @@ CONDITIONS = (
         one_of("healthy"),
         then=(may_have("rule", kinds.RULE),),
     ),
+    form_of(
+        "cookie",
+        "A cookie of the current page, or else of the base URL.",
+        key_of("cookie", kinds.WORD),
+        KeySlot(STRING_TESTS),
+    ),
+    form_of("storage", "An entry of that origin's localStorage.", key_of("storage", kinds.WORD), KeySlot(STRING_TESTS)),
+    form_of("clipboard", "The text on the clipboard.", one_of("clipboard"), KeySlot(STRING_TESTS)),
+    Form(
+        "looks-like",
+        "The viewport, or the whole page, equals its baseline image.",
+        (_LOOKS_LIKE,),
+        (_TOLERANCE,),
+        ("full-page",),
+    ),
+    form_of("looks-like", "T equals its baseline image.", T, _LOOKS_LIKE, then=(_TOLERANCE,)),
     form_of(
         "variable",
         "A variable's value, checked at once.",

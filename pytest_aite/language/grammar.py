@@ -129,6 +129,10 @@ class Trait(Flag):
     """It changes nothing until it has told the observers, so a screenshot may still be taken meanwhile."""
     HAS_NO_RECEIPT = auto()
     """The agent does not confirm that its input has landed."""
+    SETS_BROWSER_OPTION = auto()
+    """It is a header for the browser option of the same name."""
+    SETS_STATE = auto()
+    """It is an action that changes the browser's state, connection or time, and sends no input."""
     NEGATES = auto()
     """It passes when its condition does not hold."""
 

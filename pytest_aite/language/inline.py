@@ -8,13 +8,14 @@ from collections.abc import Collection, Iterable, Sequence
 
 from pytest_aite.language import kinds
 from pytest_aite.language.errors import Code, LineError, Problem, ScriptError, Span
+from pytest_aite.language.grammar import Trait
 from pytest_aite.language.linker import Linker
 from pytest_aite.language.plan import PlannedStep, plan
 from pytest_aite.language.printer import string_literal
 from pytest_aite.language.source import split_lines
 from pytest_aite.language.statements import ROW, parse_statement
 from pytest_aite.language.tree import Pair, Script, Statement, Step, Value
-from pytest_aite.language.verbs import VERBS
+from pytest_aite.language.verbs import VERBS, has_trait
 
 EVALUATE = "evaluate"
 """A form of `capture` that no script can write."""
@@ -40,6 +41,8 @@ def step_of(texts: Iterable[str], file: str, line: int, linker: Linker, known: C
             if isinstance(parsed, Statement):
                 if parsed.keyword == ROW or not VERBS[parsed.keyword].is_command:
                     hint = "use goto" if parsed.keyword == "start" else "put it in a script"
+                    is_option = parsed.keyword == "mask" or has_trait(parsed.keyword, Trait.SETS_BROWSER_OPTION)
+                    hint = f"{hint}, or give it to aite.use" if is_option else hint
                     raise LineError(Code.BAD_STRUCTURE, f'"{parsed.keyword}" is no command', parsed.span, hint)
                 commands.append(parsed)
         except LineError as error:

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import base64
+import functools
 import json
 import re
+import unicodedata
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -12,8 +14,9 @@ from decimal import Decimal
 from typing import Any
 from urllib.parse import unquote
 
-from pytest_aite.language import escaping
+from pytest_aite.language import browser_values, escaping
 from pytest_aite.language.aria import ROLE_SYNONYMS, ROLES
+from pytest_aite.language.devices import device_named
 from pytest_aite.language.keys import parse_chord, parse_modifiers
 from pytest_aite.support.text import did_you_mean, quote
 
@@ -155,6 +158,17 @@ def _decimal(text: str) -> Decimal:
     return Decimal(_match(r"[-+]?[0-9]{1,60}(\.[0-9]{1,60})?", text, "a number such as 12 or -0.5")[0])
 
 
+def _baseline(text: str) -> str:
+    name = unicodedata.normalize("NFC", text.strip()).removesuffix(".png")
+    if not re.fullmatch(r"\w([\w .,()+-]{0,78}[\w)])?", name):
+        raise ValueError(f"{quote(text)} cannot name a file: use up to 80 letters, digits, spaces, _ and -")
+    return name
+
+
+def _percent(text: str) -> float:
+    return float(_match(r"([0-9]{1,2}(?:\.[0-9]{1,9})?)%", text, "a share under 100%, such as 0.5%")[1])
+
+
 def _one_of(*words: str) -> Callable[[str], str]:
     by_letters = {word.replace("-", ""): word for word in words}
 
@@ -203,3 +217,13 @@ STATUS = Kind("N", _whole(r"[1-5][0-9][0-9]", "an HTTP status"))
 NUMBER = Kind("N", _decimal)
 COMPARISON = Kind("is|at-least|at-most", _one_of("is", "at-least", "at-most"), takes_variables=False)
 CHANGED_BY = Kind("changed-by", _one_of("changed-by"), takes_variables=False)
+BASELINE = Kind('"name"', _baseline)
+PERCENT = Kind("N%", _percent)
+DEVICE = Kind('"name"', lambda text: device_named(text).name)
+LOCALE = Kind("LOCALE", browser_values.read_locale)
+TIMEZONE = Kind("ZONE", browser_values.read_timezone)
+COLOR_SCHEME = Kind("dark|light", _one_of("dark", "light"))
+LATITUDE = Kind("LATITUDE", functools.partial(browser_values.read_degrees, most=90))
+LONGITUDE = Kind("LONGITUDE", functools.partial(browser_values.read_degrees, most=180))
+PERMISSION = Kind("NAME", browser_values.read_permission)
+TIME = Kind('"time"', browser_values.read_time)

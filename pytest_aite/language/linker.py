@@ -66,8 +66,10 @@ class _Summary:
 class Linker:
     """Loads scripts through `read`, which raises OSError for a file that it cannot give. Each is parsed once."""
 
-    def __init__(self, read: Callable[[str], bytes], profiles: Collection[str] = ()) -> None:
-        self._read, self._profiles = read, profiles
+    def __init__(
+        self, read: Callable[[str], bytes], profiles: Collection[str] = (), variants: Collection[str] = ()
+    ) -> None:
+        self._read, self._profiles, self.variants = read, profiles, variants
         self._parsed: dict[str, tuple[Script, list[Problem]]] = {}
         self._problems: dict[Problem, None] = {}
         self._summaries: dict[str, _Summary] = {}
@@ -120,8 +122,8 @@ class Linker:
         rows = headers.rows
         self._read_lines(script.file, rows[1:], summary)
         summary.sets.update(cell.raw for row in rows[:1] for cell in row.values)
-        in_effect = [headers.get(keyword) for keyword in ("timeout", "viewport", "start")]
-        repeated = [header for header in headers.statements if header.form in ("session", "dismiss")]
+        in_effect = [headers.get("timeout"), *headers.of_browser(), headers.get("start")]
+        repeated = [header for header in headers.statements if header.form in ("session", "dismiss", "mask")]
         self._read_lines(script.file, [*filter(None, in_effect), *repeated], summary)
         self._report_needs(self._summarise(script.file, test.steps, (script.file,), summary))
         if summary.size > MAX_COMMANDS:

@@ -34,7 +34,10 @@ class Line:
 
     @property
     def is_action(self) -> bool:
-        return self.has(Trait.OPENS_URL | Trait.SENDS_REQUEST) or self.family in (Family.INPUT, Family.NAVIGATION)
+        return self.has(Trait.OPENS_URL | Trait.SENDS_REQUEST | Trait.SETS_STATE) or self.family in (
+            Family.INPUT,
+            Family.NAVIGATION,
+        )
 
     @property
     def may_change_page(self) -> bool:

@@ -54,6 +54,10 @@ _CONDITIONS = {
     "request": "the page has sent a {values} request whose URL {test}",
     "no-errors": "the browser's console shows no error",
     "healthy": "an audit of the page finds no fault",
+    "cookie": "the cookie {cookie} {test}",
+    "storage": "in localStorage, {storage} {test}",
+    "clipboard": "the text on the clipboard {test}",
+    "looks-like": "{subject} looks like the baseline image {looks-like}",
     "variable": "{values} {test}",
     "text-changes": "the text of {target} has changed",
     "network-idle": "the page has stopped loading",
@@ -104,6 +108,8 @@ def takes_password(statement: Statement) -> bool:
 def _template(statement: Statement) -> str:
     if is_session_check(statement):
         return "Make sure that the right account is signed in"
+    if statement.form == "abort":
+        return "From here on, block each {values} request whose URL {test}"
     if takes_password(statement):
         return "Type the password or code into {target}"
     if statement.keyword == "type" and not statement.values[0].raw:
@@ -128,6 +134,7 @@ def _parts(statement: Statement, show: Show) -> dict[str, str]:
     tabs = {"new": "the new tab", "main": "the first tab"}
     return options | {
         "target": targets[0],
+        "subject": targets[0] if statement.targets else "the page",
         "goal": f" onto {targets[-1]}" if targets[1:] else "",
         "how_often": " and ".join(words + options[key] for key, words in _COUNTS.items() if key in options),
         "values": ", ".join(values),

@@ -53,6 +53,15 @@ def _list_header(name: str, summary: str, kind: Kind) -> Verb:
     return Verb(name, Family.HEADER, (form_of(name, summary, ValueSlot(kind, many=True)),), repeats=True)
 
 
+def _browser_header(name: str, summary: str, *slots: Slot) -> Verb:
+    return _verb(name, Family.HEADER, summary, *slots, traits=Trait.SETS_BROWSER_OPTION)
+
+
+def _state_verb(name: str, summary: str, *slots: Slot, by_hand: str) -> Verb:
+    return _verb(name, Family.DATA, summary, *slots, traits=Trait.SETS_STATE, by_hand=by_hand)
+
+
+_DELAY = may_have("delay", kinds.DURATION)
 _WITH = may_have("with", kinds.MODIFIERS, many=True)
 _AT = may_have("at", kinds.POINT)
 _HOLD = may_have("hold", kinds.DURATION)
@@ -101,7 +110,24 @@ _HEADERS = (
     _list_header("covers", "Requirement or journey ids, kept in the results.", kinds.IDENTIFIER),
     _verb("skip", Family.HEADER, "Do not run the test.", ValueSlot(kinds.LITERAL)),
     _verb("xfail", Family.HEADER, "The test must fail. Passing is a failure.", ValueSlot(kinds.LITERAL)),
-    _verb("viewport", Family.HEADER, "The page's size. The default is 1280x720.", ValueSlot(kinds.VIEWPORT)),
+    _browser_header("viewport", "The page's size. The default is 1280x720.", ValueSlot(kinds.VIEWPORT)),
+    _browser_header(
+        "device", "A phone or a tablet: its viewport, pixel ratio, user agent and touch.", ValueSlot(kinds.DEVICE)
+    ),
+    _browser_header("locale", "The browser's language and formats, such as `de-DE`.", ValueSlot(kinds.LOCALE)),
+    _browser_header("timezone", "The page's time zone, such as `Asia/Tokyo`.", ValueSlot(kinds.TIMEZONE)),
+    _browser_header("color-scheme", "What `prefers-color-scheme` reports.", ValueSlot(kinds.COLOR_SCHEME)),
+    _browser_header("reduced-motion", "`prefers-reduced-motion` reports `reduce`."),
+    _browser_header(
+        "geolocation", "A place, with its permission.", ValueSlot(kinds.LATITUDE), ValueSlot(kinds.LONGITUDE)
+    ),
+    _browser_header(
+        "permissions", "Granted to every page, by their web names.", ValueSlot(kinds.PERMISSION, many=True)
+    ),
+    _browser_header(
+        "clock", "The page's time starts there, in the test's time zone, and runs on.", ValueSlot(kinds.TIME)
+    ),
+    Verb("mask", Family.HEADER, (form_of("mask", "Leave T out of screenshot comparisons.", T),), repeats=True),
     Verb(
         "dismiss",
         Family.HEADER,
@@ -338,14 +364,48 @@ _COMMANDS = (
         traits=Trait.SENDS_REQUEST,
         by_hand="With the browser's cookies, send a {first} request to {last}",
     ),
-    _verb(
+    Verb(
         "mock",
         Family.DATA,
-        "Answer matching requests for the rest of the test. Unless it is `optional`, it must answer one.",
-        ValueSlot(kinds.METHOD),
-        then=(URL_PART, STATUS, may_have("body", kinds.TEXT), may_have("delay", kinds.DURATION)),
-        flags=("optional",),
+        (
+            Form(
+                "mock",
+                "Answer matching requests for the rest of the test. Unless it is `optional`, it must answer one.",
+                (ValueSlot(kinds.METHOD),),
+                (URL_PART, STATUS, KeySlot({"body": kinds.TEXT, "file": kinds.FILE}, required=False), _DELAY),
+                ("optional",),
+            ),
+            Form(
+                "abort",
+                "Make matching requests fail, as on a broken connection.",
+                (ValueSlot(kinds.METHOD), URL_PART, one_of("abort")),
+                (_DELAY,),
+                ("optional",),
+            ),
+        ),
         by_hand="From here on, the test itself answers each {values} request whose URL {test}",
+    ),
+    _state_verb(
+        "cookie",
+        "Set a cookie for the current page's origin, or else the base URL's.",
+        ValueSlot(kinds.WORD),
+        ValueSlot(kinds.TEXT),
+        by_hand="Set the cookie {first} to {last}",
+    ),
+    _state_verb(
+        "storage",
+        "Set an entry of localStorage, for the same origin as `cookie`.",
+        ValueSlot(kinds.WORD),
+        ValueSlot(kinds.TEXT),
+        by_hand="In localStorage, set {first} to {last}",
+    ),
+    _state_verb("offline", "Cut the browser's connection.", by_hand="Go offline"),
+    _state_verb("online", "Restore it.", by_hand="Go online again"),
+    _state_verb(
+        "advance",
+        "Move the page's clock, and fire the timers that fall due.",
+        ValueSlot(kinds.DURATION),
+        by_hand="Let {values} pass",
     ),
     _verb(
         "sleep",

@@ -25,8 +25,10 @@ from pytest_aite.plugin.fixtures import (
     aite_freeze,
     aite_lock_store,
     aite_profile,
+    aite_server,
+    aite_variant,
 )
-from pytest_aite.plugin.options import pytest_addoption, results_folder, root_of
+from pytest_aite.plugin.options import check_variants, pytest_addoption, results_folder, root_of
 from pytest_aite.plugin.stash_keys import STARTED, STREAMS
 from pytest_aite.plugin.state import RUN, VIDEO_MODE, run_id_of, run_of
 
@@ -39,6 +41,8 @@ __all__ = [
     "aite_freeze",
     "aite_lock_store",
     "aite_profile",
+    "aite_server",
+    "aite_variant",
     "pytest_addoption",
 ]
 
@@ -65,6 +69,8 @@ def pytest_configure(config: pytest.Config) -> None:
         config.stash[VIDEO_MODE] = VideoMode(config)
     elif config.getoption("aite_demo_output") or config.getoption("aite_keep_frames"):
         raise pytest.UsageError("--aite-demo-output and --aite-keep-frames need --aite-demo")
+    if config.getoption("aite_variant"):
+        check_variants(config)
     config.stash[STARTED], config.stash[STREAMS] = datetime.now(UTC), (sys.stdout, sys.stderr)
     config.pluginmanager.register(_Reports(config), "aite-reports")
 
@@ -72,6 +78,7 @@ def pytest_configure(config: pytest.Config) -> None:
 @pytest.hookimpl(optionalhook=True)
 def pytest_configure_node(node: Any) -> None:
     node.workerinput["aite_run_id"] = run_id_of(node.config)
+    node.workerinput["aite_controller"] = os.getpid()
     node.workerinput["aite_is_remote"] = not node.gateway.spec.popen or bool(node.gateway.spec.chdir)
 
 
@@ -80,6 +87,13 @@ def pytest_xdist_node_collection_finished(node: Any, ids: list[str]) -> None:
     # The controller must be ready for SIGTERM before the first result comes.
     if any(".aite::" in name for name in ids):
         run_of(node.config).collector.save()
+
+
+def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
+    """A script's collector makes its own items."""
+    is_python = "aite_variant" in metafunc.fixturenames and metafunc.definition.path.suffix.lower() != ".aite"
+    if is_python and (variants := run_of(metafunc.config).variants):
+        metafunc.parametrize("aite_variant", variants, indirect=True)
 
 
 def pytest_collection_finish(session: pytest.Session) -> None:
@@ -135,8 +149,9 @@ def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, pytest.TestR
     report = yield
     uses_browser = "aite" in getattr(item, "fixturenames", ())
     if uses_browser or RUN in item.config.stash:
-        from pytest_aite.plugin.outcome import note_phase
+        from pytest_aite.plugin.outcome import add_server_output, note_phase
 
+        add_server_output(item, report, uses_browser=uses_browser)
         run_of(item.config).redactor.redact_report(report)
         if uses_browser:
             note_phase(item, report)

@@ -5,13 +5,16 @@ from __future__ import annotations
 import contextlib
 import inspect
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
 import pytest
 
 from pytest_aite.browser.errors import LaunchError
+from pytest_aite.config import ConfigError
+from pytest_aite.config.loading import browser_options_from
+from pytest_aite.engine.context.failure import Failure
 from pytest_aite.engine.context.options import RunOptions
 from pytest_aite.engine.runner.cleanups import GRACE_SECONDS
 from pytest_aite.engine.runner.runner import TestRunner
@@ -19,6 +22,7 @@ from pytest_aite.language.cases import Case, cases_of
 from pytest_aite.language.errors import ScriptError
 from pytest_aite.language.inline import EVALUATE, evaluation_of, step_of
 from pytest_aite.language.plan import Line, PlannedStep, plan
+from pytest_aite.language.statements import parse_target
 from pytest_aite.language.tree import Script
 from pytest_aite.plugin.failures import AiteFailure, AppFailed, CouldNotJudge, ScriptFailed
 from pytest_aite.plugin.outcome import has_failed, result_of
@@ -60,6 +64,17 @@ class Aite:
     @property
     def result(self) -> TestResult:
         return self._runner.result
+
+    def use(self, *, mask: str | Sequence[str] = (), **browser_options: Any) -> None:
+        """Set browser options, by their names in the config, before the first command. `mask` takes targets."""
+        __tracebackhide__ = True
+        try:
+            masks = list(map(parse_target, [mask] if isinstance(mask, str) else mask))
+            self._runner.use(browser_options_from(browser_options), masks)
+        except ConfigError as error:
+            raise ValueError(str(error).replace("browser_options.", "")) from None
+        except Failure as failure:
+            raise ValueError(failure.message) from None
 
     def do(self, *commands: str, **variables: Any) -> CommandResult:
         """Run commands, one a line, and return the last one's result. Pass data as variables, not in the text."""

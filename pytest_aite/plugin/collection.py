@@ -25,6 +25,7 @@ from pytest_aite.language.verbs import has_trait
 from pytest_aite.plugin.failures import AiteFailure, AppFailed
 from pytest_aite.plugin.options import id_of
 from pytest_aite.plugin.outcome import BLANK_RESULT
+from pytest_aite.plugin.stash_keys import NAMED_URLS
 from pytest_aite.plugin.state import run_of
 from pytest_aite.results import TestResult
 from pytest_aite.support.system.host import relative_path
@@ -62,9 +63,8 @@ class ScriptFile(pytest.Module):
             raise self.CollectError(f"{self.path} would run without the config in {own}: run that folder by itself")
         try:
             script = run.worker.linker.load(relative_path(self.path, run_of(self.config).paths.root))
-            cases = cases_of(script)
-            for case in {id(case.test): case for case in cases}.values():
-                self._foresee(script, case)
+            cases = cases_of(script, run.variants)
+            urls = {key: self._foresee(script, case) for key, case in {id(one.test): one for one in cases}.items()}
         except ScriptError as error:
             raise self.CollectError(str(error.moved(run.paths.script))) from None
         except OSError as error:
@@ -74,28 +74,26 @@ class ScriptFile(pytest.Module):
         names: set[str] = set()
         resolved: dict[tuple[str, ...], Any] = {}
         hooks = self.ihook.pytest_generate_tests.get_hookimpls()
-        may_parametrize = any(not hook.function.__module__.startswith("_pytest.") for hook in hooks)
+        may_parametrize = any(not hook.function.__module__.startswith(("_pytest.", "pytest_aite.")) for hook in hooks)
         for case in cases:
             function, needs = self._function(script, case), tuple(case.headers.listed("fixture"))
-            given: dict[str, Any] = {"callobj": function, "script": script, "case": case}
-            name = _item_name(case.name, names)
+            given: dict[str, Any] = {"callobj": function, "script": script, "case": case, "urls": urls[id(case.test)]}
+            name = _item_name(case.full_name, names)
             item = ScriptTest.from_parent(self, name=name, fixtureinfo=_own_copy(resolved.get(needs)), **given)
             # Resolving the same fixtures for each test is slow. Should pytest rename this, it merely does so again.
             resolved.setdefault(needs, getattr(item, "_fixtureinfo", None))
-            variants = (
-                self._parametrized(name, function) if may_parametrize and not _has_params(resolved[needs]) else []
-            )
-            for one in variants:
+            items = self._parametrized(name, function) if may_parametrize and not _has_params(resolved[needs]) else []
+            for one in items:
                 suffix = f" ({printable(one.callspec.id)})"
-                variant = ScriptTest.from_parent(
+                made = ScriptTest.from_parent(
                     self, name=_item_name(name + suffix, names), suffix=suffix, fixtureinfo=one._fixtureinfo, **given
                 )
                 # Given to the constructor, it would put brackets into the node id.
-                variant.callspec = one.callspec
-                variant.own_markers += one.callspec.marks
-                variant.keywords.update({mark.name: mark for mark in one.callspec.marks})
-                yield variant
-            if not variants:
+                made.callspec = one.callspec
+                made.own_markers += one.callspec.marks
+                made.keywords.update({mark.name: mark for mark in one.callspec.marks})
+                yield made
+            if not items:
                 yield item
 
     def _parametrized(self, name: str, function: Callable[..., None]) -> list[pytest.Function]:
@@ -107,8 +105,8 @@ class ScriptFile(pytest.Module):
         delattr(self.obj, attribute)
         return [one for one in made if hasattr(one, "callspec")] if isinstance(made, list) else []
 
-    def _foresee(self, script: Script, case: Case) -> None:
-        """Notes its hosts and secrets. Raises ScriptError for an unchecked session, or lanes that cross."""
+    def _foresee(self, script: Script, case: Case) -> list[str] | None:
+        """Notes its hosts and secrets, and gives its URLs if it can use no others. Raises ScriptError."""
         worker = run_of(self.config).worker
         steps = plan(worker.linker, script.file, case.test.steps, case.headers.get("start"))
         require_session_checks(steps, case.headers.session, run_of(self.config).aite_config.with_account)
@@ -125,6 +123,15 @@ class ScriptFile(pytest.Module):
         # A variable further on in the URL leaves its host known.
         known = [(str(url.parts()[0]), bool(url.references())) for url in urls]
         worker.note_urls(text for text, is_cut in known if not is_cut or text.count("/") > 2)
+        lines = [line for step in steps for line in step.lines]
+        if (
+            case.headers.listed("fixture")
+            or any(line.has(Trait.RUNS_COMMANDS) or line.profile for line in lines)
+            or case.headers.session
+        ):
+            return None
+        named = (line.statement.values[-1] for line in lines if line.has(Trait.OPENS_URL | Trait.SENDS_REQUEST))
+        return [str(url.parts()[0]) for url in named]
 
     def _function(self, script: Script, case: Case) -> Callable[..., None]:
         needed = case.headers.listed("fixture")
@@ -184,16 +191,20 @@ def _item_name(name: str, taken: set[str]) -> str:
 
 
 class ScriptTest(pytest.Function):
-    def __init__(self, *, script: Script, case: Case, suffix: str = "", **kwargs: Any) -> None:
+    def __init__(self, *, script: Script, case: Case, urls: list[str] | None, suffix: str = "", **kwargs: Any) -> None:
         super().__init__(**kwargs)
         self._script, self._case, self._suffix = script, case, suffix
+        self.variant = case.variant
         self.stash[BLANK_RESULT] = self._blank_result
+        if urls is not None:
+            self.stash[NAMED_URLS] = urls
 
     def _blank_result(self) -> TestResult:
         case = self._case
         return TestResult(
             id=id_of(self.config, self.path, self.nodeid),
-            name=case.name + self._suffix,
+            name=case.full_name + self._suffix,
+            variant=case.variant,
             file=self._script.file,
             line=case.test.head.line,
             tags=case.headers.listed("tags"),

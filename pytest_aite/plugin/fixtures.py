@@ -30,7 +30,26 @@ def aite_base_url(request: pytest.FixtureRequest, aite_config: AiteConfig) -> st
     if not named and request.config.pluginmanager.hasplugin("base_url"):
         named = request.getfixturevalue("base_url")
     app = aite_config.app_of(request.path, run_of(request.config).paths.root)
-    return named or (aite_config.apps[app].url if app else aite_config.base_url)
+    url = named or (aite_config.apps[app].url if app else aite_config.base_url)
+    # Another fixture may use the URL before the test does.
+    run_of(request.config).start_servers(request, aite_config, url)
+    return url
+
+
+@pytest.fixture(scope="session")
+def aite_server(request: pytest.FixtureRequest, aite_config: AiteConfig) -> str:
+    """Starts the config's servers, and gives the first one's URL. It is for fixtures of a wider scope than a test."""
+    if not aite_config.server:
+        pytest.fail('the config has no "server"', pytrace=False)
+    run_of(request.config).start_servers(request, aite_config)
+    return aite_config.server[0].url
+
+
+@pytest.fixture
+def aite_variant(request: pytest.FixtureRequest) -> str | None:
+    """The name of the variant in which this test runs, or None if the config has none."""
+    name: str | None = getattr(request, "param", None) or getattr(request.node, "variant", None)
+    return name
 
 
 @pytest.fixture
@@ -79,12 +98,16 @@ def aite(
     aite_lock_store: LockStore | None,
     aite_freeze: bool,
     aite_profile: str | None,
+    aite_variant: str | None,
 ) -> Iterator[Aite]:
     """A fresh browser context, in which a Python test runs scripts or single commands."""
     from pytest_aite.plugin.api import Aite
 
     run = run_of(request.config)
     options = run.options(request, aite_config, aite_base_url, aite_bridge, aite_profile)
-    browser = Aite(request, dataclasses.replace(options, lock_store=aite_lock_store, is_frozen=aite_freeze))
+    run.start_servers(request, aite_config, aite_base_url)
+    browser = Aite(
+        request, dataclasses.replace(options, variant=aite_variant, lock_store=aite_lock_store, is_frozen=aite_freeze)
+    )
     yield browser
     browser.close()

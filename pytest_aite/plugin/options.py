@@ -27,7 +27,10 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         help="What a relative URL joins. Default: pytest-base-url's value, else the config's.",
     )
     add(
-        "--aite-timeout", metavar="D", type=_duration, help="How long commands wait, such as 700ms or 10s. Default: 5s."
+        "--aite-timeout",
+        metavar="D",
+        type=_duration,
+        help="How long commands wait, such as 700ms or 10s. Default: the config's, else 5s.",
     )
     add("--aite-results", metavar="DIR", help="Where each run's folder goes. Default: results, in the rootdir.")
     add(
@@ -42,6 +45,13 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     add("--aite-no-lock", action="store_true", help="Read and write no lock, and so repair nothing.")
     add("--aite-no-probes", action="store_true", help="After a failure, probe neither the network nor this machine.")
     add("--aite-profile", metavar="NAME", help="The profile for tests that have no `needs session`.")
+    add(
+        "--aite-variant",
+        metavar="NAME",
+        action="append",
+        help="Run only this one of the config's variants. It may be repeated.",
+    )
+    add("--aite-update-baselines", action="store_true", help="Write the baseline images that are missing or differ.")
     add("--aite-fresh-contexts", action="store_true", help="Give each test a new context, and never a wiped one.")
     add("--aite-refresh-auth", action="store_true", help="Sign in afresh each profile that has a login fragment.")
     add("--aite-mutation", metavar="JSON", type=_mutation, help="For aite mutate: the old and the new text, as a list.")
@@ -68,6 +78,16 @@ def _found_root(config: pytest.Config) -> Path:
 
     nearest = find_root(Path(os.path.commonpath(existing_paths(config, config.args) or [config.invocation_params.dir])))
     return nearest if has_config(nearest) and not has_config(config.rootpath) else config.rootpath
+
+
+def check_variants(config: pytest.Config) -> None:
+    from pytest_aite.config import ConfigError, load_config
+
+    try:
+        for name in config.getoption("aite_variant"):
+            load_config(root_of(config)).variant_named(name)
+    except ConfigError as error:
+        raise pytest.UsageError(f"--aite-variant: {error}") from None
 
 
 def existing_paths(config: pytest.Config, arguments: Iterable[str]) -> list[Path]:

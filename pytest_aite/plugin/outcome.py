@@ -38,6 +38,14 @@ def has_failed(item: pytest.Item) -> bool:
     return item.stash.get(_VERDICT, None) is Status.FAILED
 
 
+def add_server_output(item: pytest.Item, report: pytest.TestReport, *, uses_browser: bool) -> None:
+    if report.failed and report.when == "call" and (output := run_of(item.config).servers.output_in_test()):
+        if uses_browser or not {"aite_base_url", "aite_server"}.isdisjoint(getattr(item, "fixturenames", ())):
+            report.sections.append(("Captured server output", output))
+        if uses_browser:
+            result_of(item).server_output = output
+
+
 def note_phase(item: pytest.Item, report: pytest.TestReport) -> None:
     result = result_of(item)
     if report.skipped and hasattr(report, "wasxfail"):

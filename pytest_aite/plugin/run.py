@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import functools
+import os
 from collections.abc import Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -23,6 +24,8 @@ from pytest_aite.plugin.redacting import Redactor
 from pytest_aite.plugin.remote import files_of
 from pytest_aite.plugin.result_collector import ResultCollector
 from pytest_aite.plugin.rules import rules_from
+from pytest_aite.plugin.servers import ServerFailed, Servers, are_needed
+from pytest_aite.plugin.stash_keys import NAMED_URLS
 from pytest_aite.report.terminal import Paths
 from pytest_aite.results import TestResult
 from pytest_aite.support.secrets import Secrets
@@ -45,6 +48,10 @@ class Run:
             Redactor(config, self._secrets),
         )
         self._is_remote = getattr(config, "workerinput", {}).get("aite_is_remote", False)
+        owner = getattr(config, "workerinput", {}).get("aite_controller")
+        self.servers = Servers(
+            self.paths.root, run_id, os.getpid() if self._is_remote or not owner else owner, self._secrets
+        )
         self.collected = 0
         self.adjust: Callable[[RunOptions], RunOptions] = lambda options: options
         """For the plugins of `aite schedule` and `aite author`, which no fixture may overrule."""
@@ -59,6 +66,7 @@ class Run:
         self._cleanups.enter_context(termination_as_interrupt())
         self._cleanups.enter_context(self.redactor.installed())
         self._cleanups.callback(self.collector.close)
+        self._cleanups.callback(self.servers.stop)
 
     @functools.cached_property
     def aite_config(self) -> AiteConfig:
@@ -74,6 +82,26 @@ class Run:
         return WorkerState(
             self.paths.root, linker_for(self.paths.root, self.aite_config, self.unsaved), pool, self._secrets
         )
+
+    @functools.cached_property
+    def variants(self) -> list[str]:
+        """Those that this run is to run."""
+        named = self._config.getoption("aite_variant") or []
+        return [name for name in self.aite_config.variants if name in named or not named]
+
+    def start_servers(self, request: pytest.FixtureRequest, config: AiteConfig, base_url: object = None) -> None:
+        """If the test needs them. One that fails stops the run."""
+        urls = request.node.stash.get(NAMED_URLS, None)
+        try:
+            if config.server and are_needed(config, str(base_url) if base_url else None, urls):
+                self.servers.start(config.server)
+            self.servers.begin_test()
+        except ServerFailed as error:
+            message = str(error)
+        else:
+            return
+        request.session.shouldfail = message.partition("\n")[0]
+        pytest.fail(message, pytrace=False)
 
     def options(
         self,
@@ -107,9 +135,10 @@ class Run:
                 ),
                 self.paths.run_folder,
                 base_url,
-                DEFAULT_TIMEOUT if option("aite_timeout") is None else option("aite_timeout"),
+                (config.timeout or DEFAULT_TIMEOUT) if option("aite_timeout") is None else option("aite_timeout"),
                 screenshots_all_steps=option("aite_shots") == "all",
                 profile=profile,
+                updates_baselines=option("aite_update_baselines"),
                 refreshes_auth=option("aite_refresh_auth"),
                 reuses_contexts=not option("aite_fresh_contexts"),
                 mutation=tuple(option("aite_mutation") or ()) or None,

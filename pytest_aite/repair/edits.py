@@ -71,8 +71,8 @@ def keys_of(linker: Linker, file: str) -> dict[Spot, str]:
     """Every key that a script uses. Raises ScriptError or OSError."""
     script = linker.load_unchecked(file)
     return {
-        (case.name, use.position, use.number): use.key
-        for case in cases_of(script)
+        (case.full_name, use.position, use.number): use.key
+        for case in cases_of(script, linker.variants)
         for use in uses_in(case, plan(linker, file, case.test.steps, case.headers.get("start")))
     }
 

@@ -40,6 +40,7 @@ def uses_in(case: Case, steps: list[PlannedStep]) -> Iterator[Use]:
                 is_absence = may_go_blind(statement, target)
                 if is_absence or is_repairable(statement, target):
                     place = [case.test.name, step.name, _target(target), profile, row, [_run(run) for run in runs]]
+                    place += [case.variant] if case.variant else []
                     # A line that reads an element remembers less of it than one that acts on it.
                     identity = json.dumps([*place, "absence" if is_absence else _purpose(statement)], sort_keys=True)
                     counts[identity] += 1

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from dataclasses import dataclass
 
@@ -24,6 +25,9 @@ class Overview:
     totals: list[tuple[str, int, str]]
     """A class, a number and its noun."""
     causes: list[tuple[Diagnosis, Numbered]]
+    variants: list[str]
+    by_variant: dict[tuple[str, str], Numbered]
+    """The items of each test that has variants, by its file and its name without them."""
 
 
 def outcome_of(test: TestResult) -> str:
@@ -61,8 +65,25 @@ def overview_of(run: RunResult) -> Overview:
     ]
     totals += [total for total in further if total[1]]
     return Overview(
-        failed, repaired, flaky, sorted(rest, key=lambda pair: not pair[1].warnings), totals, _causes(failed)
+        failed,
+        repaired,
+        flaky,
+        sorted(rest, key=lambda pair: not pair[1].warnings),
+        totals,
+        _causes(failed),
+        sorted({test.variant for test in run.tests if test.variant}),
+        _by_variant(run),
     )
+
+
+def _by_variant(run: RunResult) -> dict[tuple[str, str], Numbered]:
+    groups: defaultdict[tuple[str, str], Numbered] = defaultdict(list)
+    for number, test in sorted(enumerate(run.tests, 1), key=lambda pair: (pair[1].file, pair[1].line)):
+        if variant := re.escape(test.variant or ""):
+            # A Python test has it among its parameters.
+            marks = rf" \({variant}\)|\[{variant}\]|(?<=[\[-]){variant}-|-{variant}(?=\])"
+            groups[test.file, re.sub(rf"(.*)(?:{marks})", r"\1", test.name, count=1)].append((number, test))
+    return groups
 
 
 def _causes(failed: Numbered) -> list[tuple[Diagnosis, Numbered]]:

@@ -73,6 +73,10 @@ def render_reason(command: CommandResult, paths: Paths) -> list[str]:
         ("found", _quoted(command.found) or (command.wanted and command.reason is Reason.MISMATCH and "nothing")),
         *((label, text) for label, text in zip(_candidate_labels(command), command.candidates, strict=False)),
         *(row for repair in command.repairs() if repair.outcome != "ambiguous" for row in _repair_rows(repair)),
+        *(
+            (name, paths.artifact(path))
+            for name, path in (command.comparison.images() if command.comparison else {}).items()
+        ),
         ("page", command.url),
         ("screenshot", command.picture and paths.artifact(command.picture)),
     ]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from datetime import datetime
 from enum import StrEnum
-from typing import ClassVar, Literal
+from typing import Any, ClassVar, Literal
 
 from pydantic import BaseModel, ConfigDict
 
@@ -83,6 +83,23 @@ class Repair(Record):
     """The page with the element that was taken outlined, before the command went on."""
 
 
+class Comparison(Record):
+    """The images of a `looks-like` that failed, as paths from the run's folder."""
+
+    identifiers: ClassVar = ("baseline", "expected", "previous", "actual", "difference")
+
+    baseline: str
+    """From the project's root."""
+    expected: str | None = None
+    previous: str | None = None
+    """The screenshot before the last, if the page did not stop changing."""
+    actual: str
+    difference: str | None = None
+
+    def images(self) -> dict[str, str]:
+        return self.model_dump(exclude={"baseline"}, exclude_none=True)
+
+
 class CommandResult(Record):
     identifiers: ClassVar = ("file", "profile", "picture")
 
@@ -116,6 +133,7 @@ class CommandResult(Record):
     """Set if it failed, and the test went on."""
     dismissed: list[str] | None = None
     """The target of a `dismiss` header, for each time that it was clicked while this command waited."""
+    comparison: Comparison | None = None
     repair: Repair | None = None
     second_repair: Repair | None = None
     """`drag` has two targets."""
@@ -176,6 +194,7 @@ class TestResult(Record):
         "tags",
         "covers",
         "chrome_version",
+        "variant",
         "viewport",
         "downloads",
         "locked",
@@ -203,7 +222,12 @@ class TestResult(Record):
     """Why its context was closed though it passed, so that the next test needed a new one."""
     base_url: str | None = None
     viewport: str | None = None
-    """Set if the script names one."""
+    """Set if the script or the config names one."""
+    variant: str | None = None
+    emulation: dict[str, Any] | None = None
+    """The browser options that it ran with, such as `device` and `locale`."""
+    server_output: str | None = None
+    """If it failed, what the config's servers printed meanwhile."""
     warnings: list[str] = []
     """Its own, and those of its steps and commands."""
     mocks: list[MockResult] = []
@@ -227,6 +251,9 @@ class TestResult(Record):
         holders: list[StepResult | CommandResult | Repair] = [*self.steps, *commands]
         for holder in holders + [repair for _, repair in self.repairs()]:
             holder.picture = holder.picture and rename(holder.picture)
+        for comparison in filter(None, (command.comparison for command in commands)):
+            for name, path in comparison.images().items():
+                setattr(comparison, name, rename(path))
         for attempt in self.earlier_attempts:
             attempt.rename_files(rename)
 

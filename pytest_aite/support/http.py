@@ -5,10 +5,8 @@ aiohttp is used since it brings no pytest plugin that would slow every start, an
 
 from __future__ import annotations
 
-import functools
 import io
 import socket
-import ssl
 import urllib.request
 from dataclasses import dataclass
 from types import SimpleNamespace
@@ -20,6 +18,7 @@ from aiohttp.abc import ResolveResult
 from multidict import CIMultiDictProxy
 from yarl import URL
 
+from pytest_aite.support.access import Access, ProxyRoute
 from pytest_aite.support.urls import host_of, is_loopback, request_target
 
 MAX_REDIRECTS = 20
@@ -73,7 +72,7 @@ class _Ended(Exception):
 
 
 async def fetch(
-    method: str, url: str, body: bytes | None, exchanges: RequestHooks, *, checks_certificates: bool, reads: bool = True
+    method: str, url: str, body: bytes | None, exchanges: RequestHooks, access: Access, *, reads: bool = True
 ) -> HttpResponse:
     """It has no time limit. Raises OSError, ValueError or TooManyRedirects."""
 
@@ -81,7 +80,7 @@ async def fetch(
         request.url = _as_sent(str(request.url))
         request.headers["Host"] = request.url.host_port_subcomponent or ""
         request.headers.update(await exchanges.headers_for(str(request.url), has_body=bool(request.body)))
-        request.update_proxy(_proxy_for(request.url), None, None)
+        request.update_proxy(_proxy_for(request.url, access.proxy), None, None)
         try:
             answer = await send(request)
             head = HttpResponse(answer.status, answer.headers)
@@ -100,7 +99,7 @@ async def fetch(
     trace = aiohttp.TraceConfig()
     trace.on_request_headers_sent.append(note_sent)
     async with aiohttp.ClientSession(
-        connector=aiohttp.TCPConnector(ssl=checks_certificates and _trust(), resolver=_Resolver(), force_close=True),
+        connector=aiohttp.TCPConnector(ssl=access.tls_context(), resolver=_Resolver(), force_close=True),
         cookie_jar=aiohttp.DummyCookieJar(),
         middlewares=[exchange],
         trace_configs=[trace],
@@ -131,7 +130,12 @@ def _as_sent(url: str) -> URL:
     return URL(f"{parts.scheme}://{user}{at}{authority}{request_target(parts)}", encoded=True)
 
 
-def _proxy_for(url: URL) -> URL | None:
+def _proxy_for(url: URL, given: ProxyRoute | None) -> URL | None:
+    if given:
+        if given.server.startswith("socks") and given.takes(str(url)):
+            raise ValueError("only the browser can use a SOCKS proxy")
+        user, password = given.credentials or (None, None)
+        return URL(given.server).with_user(user).with_password(password) if given.takes(str(url)) else None
     named = urllib.request.getproxies().get(url.scheme)
     if not named or is_loopback(url.host or "") or urllib.request.proxy_bypass(url.host_port_subcomponent or ""):
         return None
@@ -167,8 +171,3 @@ def _plain_error(error: aiohttp.ClientError) -> Exception:
     if is_cut or isinstance(error, aiohttp.ClientConnectionError):
         return ConnectionError("the server hung up before its response was complete")
     return OSError(f"its response is broken ({type(error).__name__})")
-
-
-@functools.cache
-def _trust() -> ssl.SSLContext:
-    return ssl.create_default_context()

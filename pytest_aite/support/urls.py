@@ -86,6 +86,13 @@ def origin_of(url: str) -> str:
     return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}"
 
 
+def normal_origin(url: str) -> str:
+    """As a browser spells it."""
+    parts, host = parts_of(url), host_in(url)
+    port = f":{parts.port}" if parts.port not in (None, _DEFAULT_PORTS.get(parts.scheme)) else ""
+    return f"{parts.scheme}://{f'[{host}]' if ':' in host else host}{port}"
+
+
 def is_same_site(url: str, other: str) -> bool:
     one, two = (host_in(each).split(".") for each in (url, other))
     # Under `co.uk` and its like, a site's name has three labels.

@@ -16,7 +16,7 @@ from pytest_aite.browser.scope import TestScope
 from pytest_aite.config import AiteConfig, chrome_arguments
 from pytest_aite.drivers.chromium.finding import find_chrome
 from pytest_aite.drivers.launcher import start_browser
-from pytest_aite.engine.observers.capture import take_screenshot
+from pytest_aite.engine.locators.capture import take_screenshot
 from pytest_aite.support.secrets import Secrets
 
 

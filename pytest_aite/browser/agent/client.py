@@ -23,6 +23,7 @@ from pytest_aite.browser.agent_types import (
     Levels,
     ListView,
     Rules,
+    Screen,
     Search,
     SearchAnswer,
     SeenElement,
@@ -186,6 +187,9 @@ class Agent(AgentLink):
             },
         )
 
+    def await_tap_end(self) -> Future[None]:
+        return self._ask("awaitTapEnd")
+
     def disarm(self) -> Future[None]:
         return self._ask("disarm")
 
@@ -255,6 +259,12 @@ class Agent(AgentLink):
     def write_clipboard(self, text: str) -> Future[bool]:
         return self._ask("writeClipboard", text)
 
+    def await_paste(self) -> Future[None]:
+        return self._ask("awaitPaste")
+
+    def read_paste(self) -> Future[str | None]:
+        return self._ask("readPaste")
+
     def read_drop(self) -> Future[DropState]:
         return self._ask("readDrop")
 
@@ -278,6 +288,18 @@ class Agent(AgentLink):
     def unmask(self) -> Future[None]:
         return self._ask("unmask")
 
+    def read_screen(self) -> Future[Screen]:
+        return self._ask("readScreen")
+
+    def freeze(self, *, is_beyond_viewport: bool) -> Future[str | None]:
+        return self._ask("freeze", is_beyond_viewport)
+
+    def unfreeze(self) -> Future[None]:
+        return self._ask("unfreeze")
+
+    def shown_box_of(self, element: int) -> Future[Box | None]:
+        return self._ask("shownBoxOf", element)
+
     def abandon(self) -> Future[None]:
         return self._ask("abandon")
 
@@ -294,6 +316,12 @@ class Agent(AgentLink):
 
     def restore_storage(self, copy: str) -> Future[None]:
         return self._ask("restoreStorage", copy)
+
+    def stored_item(self, key: str) -> Future[str | None]:
+        return self._ask("storedItem", key)
+
+    def store_item(self, key: str, value: str) -> Future[None]:
+        return self._ask("storeItem", {"key": key, "value": value})
 
     def has_lost_storage(self, copy: str) -> Future[bool]:
         return self._ask("hasLostStorage", copy)

@@ -24,6 +24,7 @@ class StepRequest:
     frame: str
     loader: str
     page: str
+    kind: ResourceType
     status: int | None = None
     error: str | None = None
     is_open: bool = True
@@ -105,7 +106,7 @@ class InflightRequests:
             hop.status, hop.is_open = event.redirect.status, False
         if event.preflight_of is not None or not event.url.startswith("http"):
             return
-        request = StepRequest(event.method.upper(), event.url, event.frame, event.loader, page)
+        request = StepRequest(event.method.upper(), event.url, event.frame, event.loader, page, event.type)
         self.of_step.append(request)
         if hop:
             hop.redirected_to = request

@@ -18,8 +18,11 @@ class Mock:
     method: str
     url_part: str
     status: int
-    body: str
+    body: str | bytes
     delay: float
+    content_type: str | None = None
+    """Otherwise it is told from the body and from what asked for it."""
+    aborts: bool = False
     answered: int = 0
 
 
@@ -38,17 +41,20 @@ def answer(mocks: list[Mock], route: Route) -> Mock | None:
         "Access-Control-Allow-Credentials": "true",
         "Access-Control-Allow-Methods": method,
         "Access-Control-Allow-Headers": sent.get("access-control-request-headers", "*"),
-        "Content-Type": _content_type(mock.body, request.type),
+        "Content-Type": mock.content_type or _content_type(mock.body, request.type),
     }
     status, body, delay = (204, "", 0.0) if asked_about else (mock.status, mock.body, mock.delay)
     mock.answered += not asked_about
     phrase = next((known.phrase for known in HTTPStatus if known == status), "Mocked")
-    response = status, phrase, list(headers.items()), body.encode(errors="replace")
-    asyncio.get_running_loop().call_later(delay, route.fulfill, *response)
+    response = status, phrase, list(headers.items()), body if isinstance(body, bytes) else body.encode(errors="replace")
+    if mock.aborts and not asked_about:
+        asyncio.get_running_loop().call_later(delay, route.fail)
+    else:
+        asyncio.get_running_loop().call_later(delay, route.fulfill, *response)
     return mock
 
 
-def _content_type(body: str, resource: ResourceType) -> str:
+def _content_type(body: str | bytes, resource: ResourceType) -> str:
     by_use = {
         ResourceType.DOCUMENT: "text/html",
         ResourceType.SCRIPT: "text/javascript",

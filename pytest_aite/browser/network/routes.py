@@ -50,6 +50,9 @@ class Route(Protocol):
     def abort(self) -> None:
         """An aborted navigation leaves the page as it is."""
 
+    def fail(self) -> None:
+        """As a broken connection would."""
+
     def fulfill(self, status: int, status_text: str, headers: Sequence[tuple[str, str]], body: bytes) -> None: ...
 
     def read_body(self) -> asyncio.Future[bytes]:

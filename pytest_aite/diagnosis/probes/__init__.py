@@ -5,7 +5,7 @@ from __future__ import annotations
 import copy
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from pytest_aite.diagnosis.probe_results import DnsAnswer, HostProbe, NetworkPath, ProbeResults
@@ -13,6 +13,7 @@ from pytest_aite.diagnosis.probe_targets import ProbeTarget
 from pytest_aite.diagnosis.probes.budget import Budget
 from pytest_aite.diagnosis.probes.chrome_settings import is_proxied, mapped
 from pytest_aite.diagnosis.probes.machine import read_machine, route_to
+from pytest_aite.support.access import Access
 from pytest_aite.support.urls import host_in, is_loopback, parts_of
 
 BUDGET_SECONDS = 5.0
@@ -25,6 +26,7 @@ class ProbeSettings:
     chrome_arguments: tuple[str, ...] = ()
     """They may send a name or a connection elsewhere, and the probes must go where Chrome went."""
     reference_dns: tuple[str, int] | None = None
+    access: Access = field(default_factory=Access)
 
 
 def probe(targets: Sequence[ProbeTarget], settings: ProbeSettings) -> ProbeResults:
@@ -46,7 +48,8 @@ def _probe_host(target: ProbeTarget, reading: HostProbe, settings: ProbeSettings
     parts, host = parts_of(target.url), reading.host
     port = parts.port or (443 if target.is_secure else 80)
     arguments = settings.chrome_arguments if target.is_of_browser else ()
-    if not is_loopback(host) and is_proxied(target.url, arguments):
+    target, proxy = replace(target, access=settings.access), settings.access.proxy
+    if proxy.takes(target.url) if proxy else not is_loopback(host) and is_proxied(target.url, arguments):
         reading.unprobed = "it is reached through a proxy"
         return
     name, port = mapped(host, port, arguments)

@@ -17,6 +17,7 @@ from pytest_aite.diagnosis.probe_targets import ProbeTarget
 from pytest_aite.diagnosis.probes.budget import Budget
 from pytest_aite.diagnosis.probes.machine import route_to
 from pytest_aite.results.network_errors import NetworkError, NetworkErrorKind, kind_of
+from pytest_aite.support.access import Access
 from pytest_aite.support.urls import host_in, parts_of, request_target
 
 STEP_SECONDS = 2.0
@@ -32,7 +33,7 @@ def walk(way: NetworkPath, addresses: tuple[str, ...], target: ProbeTarget, budg
         stack.enter_context(line)
         path = request_target(parts_of(target.url)) if target.may_fetch else None
         if target.is_secure:
-            line = _shake_hands(way, line, host_in(target.url), budget)
+            line = _shake_hands(way, line, target, budget)
             if line is None:
                 return
             stack.enter_context(line)
@@ -70,8 +71,8 @@ def _connect(way: NetworkPath, addresses: tuple[str, ...], budget: Budget) -> so
     return None
 
 
-def _shake_hands(way: NetworkPath, line: socket.socket, host: str, budget: Budget) -> ssl.SSLSocket | None:
-    context, began = ssl.create_default_context(), time.monotonic()
+def _shake_hands(way: NetworkPath, line: socket.socket, target: ProbeTarget, budget: Budget) -> ssl.SSLSocket | None:
+    context, host, began = target.access.tls_context(), host_in(target.url), time.monotonic()
     try:
         try:
             line.settimeout(budget.left(STEP_SECONDS))
@@ -79,7 +80,7 @@ def _shake_hands(way: NetworkPath, line: socket.socket, host: str, budget: Budge
             way.handshake = ProbeOutcome(detail=secure.version() or "", seconds=time.monotonic() - began)
         except ssl.SSLCertVerificationError as error:
             way.handshake = ProbeOutcome(NetworkError.from_os_error(error), error.verify_message)
-            context.check_hostname, context.verify_mode = False, ssl.CERT_NONE
+            context = Access(ignores_https_errors=True).tls_context()
             again = socket.create_connection((way.address, way.port), budget.left(STEP_SECONDS))
             secure = context.wrap_socket(again, server_hostname=host)
     except OSError as error:
@@ -106,10 +107,11 @@ def _get(way: NetworkPath, line: socket.socket, target: ProbeTarget, path: str |
         return None
     line.settimeout(budget.left(STEP_SECONDS))
     authority = parts_of(target.url).netloc.rpartition("@")[2]
-    line.sendall(
-        f"GET {path} HTTP/1.1\r\nHost: {authority}\r\nUser-Agent: pytest-aite probe\r\nAccept: */*\r\n"
-        "Connection: close\r\n\r\n".encode()
-    )
+    headers = {"host": authority, "user-agent": "pytest-aite probe", "accept": "*/*", "connection": "close"}
+    if not (way.handshake and way.handshake.error):
+        headers |= target.access.headers_of_runner(target.url)
+    lines = [f"GET {path} HTTP/1.1", *(f"{name.title()}: {value}" for name, value in headers.items()), "", ""]
+    line.sendall("\r\n".join(lines).encode())
     with http.client.HTTPResponse(line) as reply:
         try:
             reply.begin()

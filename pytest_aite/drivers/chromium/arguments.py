@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import base64
 import contextlib
 import json
 import shutil
@@ -12,6 +13,7 @@ from pytest_aite.browser.process import LaunchOptions
 from pytest_aite.drivers.chromium.app_command import app_command
 from pytest_aite.drivers.chromium.finding import is_named_as_shell
 from pytest_aite.drivers.chromium.snaps import snap_of
+from pytest_aite.support.access import ProxyRoute, authorities_in
 from pytest_aite.support.files import replace_file
 from pytest_aite.support.system import posix
 
@@ -122,16 +124,29 @@ def command_line(launch: LaunchOptions, profile: Path, *, is_for_person: bool = 
         *(() if launch.headed else _HEADLESS),
         # Chrome refuses to run its sandbox as root.
         *(["--no-sandbox"] if posix.is_root() else []),
+        *(["--ignore-certificate-errors"] if launch.ignores_https_errors else []),
+        *(
+            map("{}={}".format, ("--proxy-server", "--proxy-bypass-list"), proxy_settings(launch.proxy))
+            if launch.proxy
+            else ()
+        ),
         *extra,
     ]
 
 
-def prepare_profile(profile: Path) -> None:
+def proxy_settings(proxy: ProxyRoute) -> tuple[str, str]:
+    """The server, and the hosts that go past it. Chrome lets loopback past unless it is told not to."""
+    return proxy.server, ";".join([*["<-loopback>"] * proxy.takes_loopback, *proxy.bypass])
+
+
+def prepare_profile(profile: Path, ca_file: Path | None = None) -> None:
     path, kept = profile / "Default" / "Preferences", {}
     path.parent.mkdir(parents=True, exist_ok=True)
     with contextlib.suppress(FileNotFoundError, ValueError):
         kept = dict(json.loads(path.read_bytes()))
     ours = {name: kept.get(name, {}) | one if isinstance(one, dict) else one for name, one in _PREFERENCES.items()}
+    authorities = [base64.b64encode(one).decode() for one in authorities_in(ca_file)] if ca_file else []
+    ours["certificates"] = kept.get("certificates", {}) | {"ca_certificates": authorities}
     replace_file(path, json.dumps(kept | ours).encode(), is_only_writer=True)
     forget_tabs(profile)
 

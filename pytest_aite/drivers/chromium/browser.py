@@ -11,6 +11,8 @@ from pytest_aite.browser import events
 from pytest_aite.browser.driver import ContextOptions, Listener
 from pytest_aite.browser.errors import BrowserError, ConnectionLost, LaunchError, ProtocolError
 from pytest_aite.drivers.chromium.agent_loaders import AgentLoader, Extension, Injection
+from pytest_aite.drivers.chromium.arguments import proxy_settings
+from pytest_aite.drivers.chromium.clock import Clock
 from pytest_aite.drivers.chromium.connection import BROWSER, CdpConnection, Json, Session
 from pytest_aite.drivers.chromium.context import ChromiumContext
 from pytest_aite.drivers.chromium.extension import OVERLAY, RECORDER, install_extension
@@ -89,12 +91,19 @@ class ChromiumBrowser:
         return f"{program} could not be started: {cause}." + (f" It said:\n{said}" if said else "")
 
     @property
+    def name(self) -> str:
+        return "chromium-headless-shell" if self._is_shell else "chromium"
+
+    @property
     def is_lost(self) -> bool:
         return self.connection.is_lost
 
     async def new_context(self, options: ContextOptions, listener: Listener) -> ChromiumContext:
         if not self.process.launch.profile:
-            created = await self.connection.send(target.create_browser_context())
+            proxy = options.access.proxy
+            created = await self.connection.send(
+                target.create_browser_context(None, *proxy_settings(proxy) if proxy else ())
+            )
             return self._add_context(created["browserContextId"], options, listener)
         context = self._add_context(None, options, listener)
         for worker in self._workers.values():
@@ -102,7 +111,9 @@ class ChromiumBrowser:
         return context
 
     def _add_context(self, key: str | None, options: ContextOptions, listener: Listener) -> ChromiumContext:
-        settings = ContextSettings(options, self.loader, listener, options.viewport, self._is_shell)
+        settings = ContextSettings(options, self.loader, listener, options.viewport, self._is_shell, self.version)
+        if (offset := options.emulation.clock_offset) is not None:
+            settings.clock = Clock(offset)
 
         def forget() -> None:
             for session in list(settings.shared_workers):

@@ -16,6 +16,7 @@ from pytest_aite.browser.storage_state import Cookie
 from pytest_aite.drivers.chromium import outgoing
 from pytest_aite.drivers.chromium.connection import BROWSER, CdpConnection, Json, Session, mapped
 from pytest_aite.drivers.chromium.cookies import cookies_in, parameter_of
+from pytest_aite.drivers.chromium.emulation import connection_state, grants, of_process
 from pytest_aite.drivers.chromium.interception import intercept_in_page, intercept_in_worker
 from pytest_aite.drivers.chromium.page import ChromiumPage
 from pytest_aite.drivers.chromium.settings import ContextSettings
@@ -35,6 +36,17 @@ class ChromiumContext:
         self.pages: dict[str, ChromiumPage] = {}
         """The open ones, by their sessions' ids."""
         self._prepared = self.set_download_folder(settings.options.downloads)
+        self._granted = list(map(self._browser.tell, grants(settings.options.emulation, self.id)))
+        settings.on_session_end = self._emulate_again
+
+    def _emulate_again(self) -> None:
+        """The session that has ended may have been the one whose locale and time zone a renderer had."""
+        for session in self._frame_sessions():
+            for command in of_process(self.settings.options.emulation):
+                session.send(command)
+
+    def _frame_sessions(self) -> list[Session]:
+        return [session for page in self.pages.values() for session in page.sessions.of_frames.values()]
 
     def set_download_folder(self, folder: Path) -> asyncio.Future[None]:
         return self._browser.tell(
@@ -71,7 +83,7 @@ class ChromiumContext:
     async def new_page(self) -> None:
         await self._browser.send(target.create_target("about:blank", browser_context_id=self.id))
         if not self.settings.options.hosts.has_app_pages:
-            await self._prepared
+            await asyncio.gather(self._prepared, *self._granted)
 
     def set_viewport(self, size: Size) -> None:
         self.settings.viewport = size
@@ -83,12 +95,20 @@ class ChromiumContext:
         if interception is settings.interception:
             return []
         settings.interception = interception
-        sessions = (session for page in self.pages.values() for session in page.sessions.of_frames.values())
-        enabling = [intercept_in_page(session, interception) for session in sessions]
+        enabling = [intercept_in_page(session, settings) for session in self._frame_sessions()]
         for session in settings.shared_workers.values() if settings.intercepts_in_workers else ():
             # One that has stopped answers only at its next start.
-            enabling += [intercept_in_worker(session)] * (session.id in settings.running_workers)
+            enabling += [intercept_in_worker(session, settings)] * (session.id in settings.running_workers)
         return enabling
+
+    def set_offline(self, is_offline: bool) -> list[asyncio.Future[None]]:
+        self.settings.is_offline = is_offline
+        sessions = [*self._frame_sessions(), *self.settings.running_workers.values()]
+        return [session.tell(connection_state(is_offline=is_offline)) for session in sessions]
+
+    def advance_clock(self, seconds: float) -> list[asyncio.Future[None]]:
+        assert self.settings.clock
+        return self.settings.clock.advance(seconds)
 
     def flush_workers(self) -> list[asyncio.Future[None]]:
         return [session.flush_events() for session in self.settings.running_workers.values()]
@@ -132,6 +152,9 @@ class ChromiumContext:
             await self._browser.send(target.dispose_browser_context(self.id))
 
     def detach(self) -> None:
+        self.settings.on_session_end = lambda: None
+        if self._granted and not self.id:
+            self._browser.send(browser.reset_permissions())
         for session in list(self.pages):
             self.remove_page(session)
         self._on_detach()

@@ -4,7 +4,18 @@ from __future__ import annotations
 
 from mycdp import input_
 
-from pytest_aite.browser.input import DragFiles, HoldKeys, InputAction, MouseDown, MouseMove, MouseUp, Point, Stroke
+from pytest_aite.browser.input import (
+    DragFiles,
+    HoldKeys,
+    InputAction,
+    MouseDown,
+    MouseMove,
+    MouseUp,
+    PasteCommand,
+    Point,
+    Stroke,
+    Tap,
+)
 from pytest_aite.drivers.chromium import keyboard
 from pytest_aite.drivers.chromium.connection import CdpCommand, Json
 
@@ -34,6 +45,14 @@ class InputDevices:
             case MouseDown():
                 self._button = action.button
                 return [self._mouse("mousePressed", action.button, action.count)]
+            case Tap():
+                finger, bits = input_.TouchPoint(*action.point), keyboard.modifier_bits(self._held)
+                return [
+                    input_.dispatch_touch_event("touchStart", [finger], bits),
+                    input_.dispatch_touch_event("touchEnd", [], bits),
+                ]
+            case PasteCommand():
+                return [input_.dispatch_key_event("rawKeyDown", commands=["paste"])]
             case DragFiles():
                 self.dragged = {"items": [], "files": list(action.paths), "dragOperationsMask": _COPY_LINK_OR_MOVE}
                 return []

@@ -9,6 +9,7 @@ from typing import Any
 
 from mycdp import browser, dom, emulation, network, page, runtime, target
 
+from pytest_aite.browser.agent_types import Box
 from pytest_aite.browser.driver import History, Listener, NavigationResult, Size
 from pytest_aite.browser.errors import ProtocolError
 from pytest_aite.browser.input import InputAction
@@ -117,8 +118,11 @@ class ChromiumPage:
     async def add_counting_agent(self, frame: str) -> None:
         await self.sessions.worlds.add_counting_agent(frame)
 
-    def screenshot(self) -> asyncio.Future[bytes]:
-        taken = self.session.send(page.capture_screenshot("png", optimize_for_speed=True))
+    def screenshot(self, area: Box | None = None) -> asyncio.Future[bytes]:
+        clip = page.Viewport(area[0], area[1], area[2] - area[0], area[3] - area[1], 1) if area else None
+        taken = self.session.send(
+            page.capture_screenshot("png", clip=clip, capture_beyond_viewport=bool(area), optimize_for_speed=True)
+        )
         return mapped(taken, lambda result: base64.b64decode(result["data"]))
 
     def start_screencast(self, quality: int, size: Size) -> asyncio.Future[None]:

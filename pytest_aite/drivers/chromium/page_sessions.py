@@ -10,12 +10,12 @@ from mycdp import audits, dom, emulation, input_, log, overlay, page, runtime, t
 from pytest_aite.browser import events
 from pytest_aite.browser.driver import FileChooserOpened, Listener
 from pytest_aite.browser.errors import BrowserError
-from pytest_aite.browser.network.routes import Interception, RequestHeld
 from pytest_aite.drivers.chromium.agent_loaders import BINDING, Injection
-from pytest_aite.drivers.chromium.connection import Json, Session
+from pytest_aite.drivers.chromium.connection import Json, Session, mapped
 from pytest_aite.drivers.chromium.console_events import console_event
+from pytest_aite.drivers.chromium.emulation import metrics, of_any_session, of_frame, of_process
 from pytest_aite.drivers.chromium.input import InputDevices
-from pytest_aite.drivers.chromium.interception import FetchRoute, intercept_in_page
+from pytest_aite.drivers.chromium.interception import answer_challenge, held_request, holds_requests, intercept_in_page
 from pytest_aite.drivers.chromium.network_events import enable_network, network_event
 from pytest_aite.drivers.chromium.page_events import committed, page_event
 from pytest_aite.drivers.chromium.settings import ContextSettings
@@ -49,7 +49,7 @@ class PageSessions:
 
     def fit_viewport(self) -> None:
         if self._settings.viewport:
-            self.top.send(emulation.set_device_metrics_override(*self._settings.viewport, 1, False))
+            self.top.send(metrics(self._settings.viewport, self._settings.options.emulation.device))
 
     def _listen(self, session: Session) -> None:
         session.connection.listeners[session.id] = lambda method, params: self._receive(session, method, params)
@@ -78,11 +78,17 @@ class PageSessions:
             session.send(audits.enable())
             session.send(log.enable())
             session.send(page.set_intercept_file_chooser_dialog(not is_recorded))
-            if settings.interception is not Interception.NONE:
-                intercept_in_page(session, settings.interception)
+            if holds_requests(settings):
+                intercept_in_page(session, settings)
         session.send(runtime.enable())
+        wanted = settings.options.emulation
+        for command in (*of_any_session(settings), *(() if kind == "worker" else of_frame(wanted))):
+            session.send(command)
+        of_renderer = [] if kind == "worker" else list(map(session.send, of_process(wanted)))
         if kind != "worker":
             settings.loader.prepare(session, has_document=self._is_pop_up or is_running)
+        if settings.clock:
+            settings.clock.install(session, is_worker=kind == "worker")
         if kind == "page" and not is_recorded:
             self.fit_viewport()
             session.send(emulation.set_focus_emulation_enabled(True))
@@ -90,7 +96,10 @@ class PageSessions:
             # Chrome holds a mouse move back until the next frame, except while this overlay is on. It draws nothing.
             session.tell(dom.enable(), overlay.enable())
         session.send(target.set_auto_attach(True, True, flatten=True, filter_=_CHILDREN))
-        return session.tell(runtime.run_if_waiting_for_debugger())
+        resumed = session.tell(runtime.run_if_waiting_for_debugger())
+        # A first page has its renderer to itself, so a refusal means that the browser does not know the value.
+        is_first = kind == "page" and not self._is_pop_up and not is_running
+        return mapped(asyncio.gather(resumed, *of_renderer), lambda _: None) if is_first and of_renderer else resumed
 
     def _receive(self, session: Session, method: str, params: Json) -> None:
         if method == "Runtime.bindingCalled" and params["name"] == BINDING:
@@ -117,6 +126,8 @@ class PageSessions:
                 session.send(page.screencast_frame_ack(params["sessionId"]))
 
     def _follow_targets(self, session: Session, method: str, params: Json) -> None:
+        if self._settings.clock:
+            self._settings.clock.follow(session, method, params)
         match method:
             case "Runtime.executionContextCreated":
                 self.worlds.created(session, params["context"])
@@ -131,8 +142,10 @@ class PageSessions:
             case "Input.dragIntercepted":
                 self.devices.dragged = params["data"]
                 self._emit(events.DragStarted())
-            case "Fetch.requestPaused":
-                self._emit(RequestHeld(FetchRoute(session, params)))
+            case "Fetch.requestPaused" if held := held_request(session, params, self._settings):
+                self._emit(held)
+            case "Fetch.authRequired":
+                answer_challenge(session, params, self._settings)
             case "Target.attachedToTarget":
                 child, kind = Session(session.connection, params["sessionId"]), params["targetInfo"]["type"]
                 if self._settings.options.hosts.has_app_pages and kind == "iframe" and not params["waitingForDebugger"]:
@@ -153,3 +166,4 @@ class PageSessions:
             sessions.pop(session, None)
         self.worlds.end(session)
         self.top.connection.end_session(session)
+        self._settings.on_session_end()

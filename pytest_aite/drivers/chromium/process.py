@@ -17,6 +17,7 @@ from pytest_aite.drivers.chromium.arguments import (
     prepare_profile,
 )
 from pytest_aite.drivers.chromium.finding import is_named_as_shell
+from pytest_aite.drivers.chromium.shell_trust import home_that_trusts
 from pytest_aite.drivers.chromium.snaps import snap_of
 from pytest_aite.support.system import posix
 
@@ -61,7 +62,10 @@ class ChromeProcess:
             profile /= "aite-shell"
         self.extension = profile / EXTENSION_FOLDER if launch.profile else self.scratch / "extension"
         try:
-            profile.mkdir() if launch.external else prepare_profile(profile)
+            profile.mkdir() if launch.external else prepare_profile(profile, launch.ca_file)
+            environment = _environment(self.scratch)
+            if launch.ca_file and is_named_as_shell(launch.program):
+                environment["HOME"] = str(home_that_trusts(launch.ca_file, self.scratch))
         except OSError as error:
             shutil.rmtree(self.scratch, ignore_errors=True)
             raise LaunchError(f"Chrome's profile cannot be written: {error}") from None
@@ -74,7 +78,7 @@ class ChromeProcess:
                 stderr=subprocess.DEVNULL,
                 cwd=launch.external.folder if launch.external else None,
                 line=theirs,
-                env=_environment(self.scratch),
+                env=environment,
             )
 
     def log(self) -> str:

@@ -5,10 +5,16 @@ from __future__ import annotations
 from mycdp import fetch, runtime, target
 
 from pytest_aite.browser import events
-from pytest_aite.browser.network.routes import RequestHeld
 from pytest_aite.drivers.chromium.connection import Json, Session
 from pytest_aite.drivers.chromium.console_events import console_event
-from pytest_aite.drivers.chromium.interception import FetchRoute, intercept_in_worker, prepare_worker
+from pytest_aite.drivers.chromium.emulation import of_any_session, of_process
+from pytest_aite.drivers.chromium.interception import (
+    answer_challenge,
+    held_request,
+    holds_requests,
+    intercept_in_worker,
+    prepare_worker,
+)
 from pytest_aite.drivers.chromium.network_events import enable_network, network_event
 from pytest_aite.drivers.chromium.settings import ContextSettings
 
@@ -36,14 +42,21 @@ class Worker:
 
     def serve(self, settings: ContextSettings | None) -> None:
         """In a persistent profile it outlives a test, and goes on to the next."""
-        if self._settings and self._settings.intercepts_in_workers:
+        if self._settings and holds_requests(self._settings, in_worker=True):
             prepare_worker(self.session)
         self._settings = settings
         if settings:
             settings.emit(events.WorkerEvent(events.WorkerStarted()))
             settings.running_workers[self.session.id] = settings.shared_workers[self.session.id] = self.session
-            if settings.intercepts_in_workers:
-                intercept_in_worker(self.session)
+            if holds_requests(settings, in_worker=True):
+                intercept_in_worker(self.session, settings)
+            self._emulate(self.session, settings)
+
+    def _emulate(self, session: Session, settings: ContextSettings) -> None:
+        for command in (*of_any_session(settings), *of_process(settings.options.emulation)):
+            session.send(command)
+        if settings.clock:
+            settings.clock.install(session, is_worker=True)
 
     def start(self) -> None:
         self.session.send(runtime.run_if_waiting_for_debugger())
@@ -71,10 +84,14 @@ class Worker:
 
     def _receive(self, session: Session, method: str, params: Json) -> None:
         settings = self._settings
+        if settings and settings.clock:
+            settings.clock.follow(session, method, params)
         match method:
             case "Target.attachedToTarget":
                 child = Session(session.connection, params["sessionId"])
                 self._begin(child)
+                if settings:
+                    self._emulate(child, settings)
                 child.send(runtime.run_if_waiting_for_debugger())
             case "Target.detachedFromTarget":
                 self._end(params["sessionId"])
@@ -85,7 +102,10 @@ class Worker:
                 self.serve(settings)
                 self.start()
             case "Fetch.requestPaused" if settings:
-                settings.emit(events.WorkerEvent(RequestHeld(FetchRoute(session, params))))
+                if held := held_request(session, params, settings):
+                    settings.emit(events.WorkerEvent(held))
+            case "Fetch.authRequired" if settings:
+                answer_challenge(session, params, settings)
             case "Fetch.requestPaused":
                 session.send(fetch.continue_request(fetch.RequestId(params["requestId"])))
             case _ if settings and (found := network_event(session, method, params) or console_event(method, params)):

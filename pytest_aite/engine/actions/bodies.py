@@ -1,4 +1,4 @@
-"""What a `request` sends."""
+"""What a `request` sends, and the files with which a `mock` answers."""
 
 from __future__ import annotations
 
@@ -36,7 +36,7 @@ def body_of(command: Command) -> Body | None:
         return (
             Body(urlencode(fields).encode(), "application/x-www-form-urlencoded", urlencode(fields)) if fields else None
         )
-    parts = [(name, _read(command.folder / path.replace("\\", "/"))) for name, path in files]
+    parts = [(name, read_file(command.folder / path.replace("\\", "/"))) for name, path in files]
     if is_whole_file:
         return Body(*parts[0][1][1:])
     from urllib3 import encode_multipart_formdata
@@ -44,7 +44,8 @@ def body_of(command: Command) -> Body | None:
     return Body(*encode_multipart_formdata([*fields, *parts]), urlencode(fields))
 
 
-def _read(path: Path) -> tuple[str, bytes, str]:
+def read_file(path: Path) -> tuple[str, bytes, str]:
+    """Its name, its content and its media type. Raises Failure."""
     try:
         if not path.is_file():
             raise Failure(Reason.PRE_STATE, f"there is no file {path}", is_of_script=True)

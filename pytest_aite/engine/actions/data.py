@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 
 from pytest_aite.browser.network import mocks
+from pytest_aite.engine.actions.bodies import read_file
 from pytest_aite.engine.context.command_context import ANSWER_SECONDS, CommandContext, Due, Recheck
 from pytest_aite.engine.context.failure import RetryLater
 from pytest_aite.engine.context.handlers import handles
@@ -78,7 +79,13 @@ async def mock(ctx: CommandContext) -> None:
     command, context = ctx.command, ctx.context
     test, part = context.test, command.option("url~")
     response = command.option("status", 200), command.option("body", ""), command.option("delay", 0.0)
-    test.mocks.append(added := mocks.Mock(command.statement.source, command.values[0], part, *response))
+    added = mocks.Mock(
+        command.statement.source, command.values[0], part, *response, aborts=command.statement.says("abort")
+    )
+    if path := command.option("file"):
+        _, added.body, kind = read_file(command.folder / path.replace("\\", "/"))
+        added.content_type = f"{kind}; charset=utf-8" if kind.startswith("text/") else kind
+    test.mocks.append(added)
     await context.update_interception(ctx.time_left + ANSWER_SECONDS)
 
     async def attempt() -> None:

@@ -59,7 +59,7 @@ async def request(ctx: CommandContext) -> None:
     try:
         async with asyncio.timeout(ctx.timeout):
             data = body.data if body else None
-            response = await fetch(method, url, data, exchanges, checks_certificates=checks_certificates(ctx))
+            response = await fetch(method, url, data, exchanges, ctx.session.access)
     except TimeoutError:
         raise Failure(Reason.TIMEOUT, f"{method} {url} did not answer in time") from None
     except TooManyRedirects:
@@ -132,9 +132,11 @@ class _ScriptRequestHooks:
             "accept": "application/json, */*;q=0.8",
             "user-agent": "pytest-aite",
             "content-type": body.kind if body else "",
+            "accept-language": self._ctx.session.locale,
             "cookie": await cookie_header(self._ctx, url),
         }
-        headers = {name: value for name, value in usual.items() if value} | self._own
+        of_config = self._ctx.session.access.headers_of_runner(url)
+        headers = {name: value for name, value in usual.items() if value} | of_config | self._own
         self._url, self._sent = url, {**headers, SENT_BODY: body.fields if body else ""}
         return headers
 
@@ -158,10 +160,6 @@ class _ScriptRequestHooks:
         record.ended = time.monotonic()
         if response.status >= 400:
             record.body = without_credentials(response.text, [self._sent, received])[:MAX_TEXT]
-
-
-def checks_certificates(ctx: CommandContext) -> bool:
-    return "--ignore-certificate-errors" not in ctx.session.chrome_arguments
 
 
 async def cookie_header(ctx: CommandContext, url: str) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import asyncio
 import contextlib
 import dataclasses
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 
 from rapidfuzz import fuzz, process
 
@@ -13,6 +13,7 @@ from pytest_aite.browser.errors import AgentGone, DialogOpen, PageClosed
 from pytest_aite.engine.assertions.absence import confirm_absence
 from pytest_aite.engine.assertions.conditions import CONDITIONS, Condition, MatchResult
 from pytest_aite.engine.assertions.events import EVENT_CONDITIONS
+from pytest_aite.engine.assertions.polling import own_reason
 from pytest_aite.engine.context.command_context import CommandContext, Due, Recheck
 from pytest_aite.engine.context.failure import Failure, RetryLater
 from pytest_aite.engine.context.handlers import handles
@@ -26,7 +27,6 @@ from pytest_aite.engine.values.texts import fits, relation, shown
 from pytest_aite.results import Reason
 from pytest_aite.support.credentials import redact_text
 
-_UNMET = (Reason.MISMATCH, Reason.NOT_FOUND, Reason.NOT_VISIBLE, Reason.AMBIGUOUS)
 _MAX_TOLD = 8000
 _MAX_COVERED = 500
 _MAX_TRIED = 20
@@ -37,7 +37,7 @@ _BUSY_WORKER_SECONDS = 1.0
 @handles("verify", "wait", "require")
 async def verify(ctx: CommandContext) -> None:
     statement = ctx.command.statement
-    with _own_reason(ctx):
+    with own_reason(ctx):
         if statement.form == "variable":
             if not (match_result := match_variable(ctx)).holds:
                 raise Failure(Reason.MISMATCH, match_result.message, match_result.wanted, match_result.found)
@@ -52,16 +52,6 @@ async def verify(ctx: CommandContext) -> None:
         ctx.rechecks[:] = [one for one in ctx.rechecks if not (one.is_moot and await one.is_moot(one.ctx))]
 
 
-@contextlib.contextmanager
-def _own_reason(ctx: CommandContext) -> Iterator[None]:
-    try:
-        yield
-    except Failure as failure:
-        if failure.reason in _UNMET:
-            failure.reason = Reason(ctx.verb.fails_as or failure.reason)
-        raise
-
-
 def _count_again_later(ctx: CommandContext) -> None:
     session, subject = ctx.session, (ctx.command.values[0], ctx.command.option("url~"))
 
@@ -69,7 +59,7 @@ def _count_again_later(ctx: CommandContext) -> None:
         with contextlib.suppress(RetryLater, AgentGone, PageClosed, DialogOpen):
             await await_settled(later)
         if not (match_result := EVENT_CONDITIONS["request"](later)).holds and not match_result.not_applicable:
-            with _own_reason(later):
+            with own_reason(later):
                 raise Failure(
                     Reason.MISMATCH, f"{match_result.message}, by its end", match_result.wanted, match_result.found
                 )

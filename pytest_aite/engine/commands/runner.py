@@ -37,6 +37,7 @@ from pytest_aite.language.sessions import may_precede_check, unchecked
 from pytest_aite.language.tree import Reference
 from pytest_aite.repair.normalize import placeholder_for
 from pytest_aite.results import CommandResult, Reason, Status, StepResult, TestResult
+from pytest_aite.support.urls import host_of
 
 
 class CommandRunner:
@@ -66,7 +67,10 @@ class CommandRunner:
             *added,
         ]
         return cls(
-            RunningTest(options, observers, options.timeout), sessions, observers, Variables(options.worker.secrets)
+            RunningTest(options, observers, options.timeout, artifacts, result.file),
+            sessions,
+            observers,
+            Variables(options.worker.secrets),
         )
 
     def for_lane(self) -> CommandRunner:
@@ -89,9 +93,14 @@ class CommandRunner:
     def prepare(self, lines: Sequence[Line]) -> None:
         """Learns the secrets before a page can show one, and the hosts before the browser starts."""
         self.options.worker.note_secrets(line.statement for line in lines)
-        for line in (line for line in lines if line.has(Trait.OPENS_URL)):
+        sessions = self.sessions
+        sessions.needs_clock |= any(line.statement.keyword == "advance" for line in lines)
+        sessions.checks_clipboard |= any(line.statement.form == "clipboard" for line in lines)
+        for line in (line for line in lines if line.has(Trait.OPENS_URL | Trait.SENDS_REQUEST)):
             with contextlib.suppress(Failure):
-                self.options.worker.note_urls([self.variables.read(line.statement.values[0])])
+                url = self.variables.read(line.statement.values[-1]).strip()
+                sessions.first_url = sessions.first_url or (url if host_of(url) else None)
+                self.options.worker.note_urls([url] * line.has(Trait.OPENS_URL))
 
     def begin_step(self, name: str, *, continues: bool = False, only: UserSession | None = None) -> None:
         sessions = [only] if only else list(self.sessions)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 import re
 import zlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from pytest_aite.browser.downloads import Download
@@ -32,10 +32,19 @@ class Artifacts:
         self._run_folder, name = run_folder, folder_name(test_id, file, attempt)
         self._shots = run_folder / "shots" / name
         self.downloads = run_folder / "downloads" / name
+        self._comparisons = itertools.count(1)
 
     def save_screenshot(self, png: bytes, step: int, command: int, suffix: str = "") -> str:
+        return self._save(png, f"{step:03}-{command:02}{suffix}")
+
+    def save_comparison(self, images: Mapping[str, bytes]) -> dict[str, str]:
+        """Both are by what the image shows."""
+        number = next(self._comparisons)
+        return {name: self._save(png, f"comparison-{number}-{name}") for name, png in images.items()}
+
+    def _save(self, png: bytes, name: str) -> str:
         self._shots.mkdir(parents=True, exist_ok=True)
-        path = self._shots / f"{step:03}-{command:02}{suffix}.png"
+        path = self._shots / f"{name}.png"
         path.write_bytes(png)
         return path.relative_to(self._run_folder).as_posix()
 

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from pytest_aite.browser import errors
 from pytest_aite.browser.input import Point
+from pytest_aite.engine.context.artifacts import Artifacts
 from pytest_aite.engine.context.command import Command
 from pytest_aite.engine.context.failure import Failure, RetryLater, failure_for
 from pytest_aite.engine.context.locator import Locator
@@ -113,6 +114,10 @@ class RunningTest:
     options: RunOptions
     observers: Sequence[CommandObserver]
     timeout: float
+    artifacts: Artifacts
+    file: str
+    """The one beside which its baselines are kept."""
+    masks: list[Locator] = field(default_factory=list)
     typed_values: dict[str, str] = field(default_factory=dict)
     """What must not get into a lock, each with the word that stands for it there."""
     rechecks: defaultdict[UserSession, list[Recheck]] = field(default_factory=lambda: defaultdict(list))

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import dataclasses
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from pytest_aite.browser.process import LaunchOptions
 from pytest_aite.config import AiteConfig
+from pytest_aite.config.browser_options import BrowserOptions
 from pytest_aite.config.defaults import DEFAULT_TIMEOUT
 from pytest_aite.engine.context.worker import WorkerState
 from pytest_aite.repair.locks import LockStore
@@ -30,6 +31,10 @@ class RunOptions:
     is_frozen: bool = False
     profile: str | None = None
     """For tests with no `needs session`."""
+    variant: str | None = None
+    own_browser_options: BrowserOptions = field(default_factory=BrowserOptions)
+    """What a Python test has asked for."""
+    updates_baselines: bool = False
     refreshes_auth: bool = False
     reuses_contexts: bool = False
     """A test may get the context of an earlier one, once that has been wiped."""
@@ -45,6 +50,10 @@ class RunOptions:
     """Even in a test with no `healthy` condition."""
     contributed_checks: Callable[[], dict[str, Callable[..., object]]] = dict
     contributed_rules: Callable[[], Iterable[object]] = list
+
+    def browser_options(self) -> BrowserOptions:
+        of_variant = self.config.variants.get(self.variant or "", BrowserOptions())
+        return self.config.browser_options.overlaid(of_variant).overlaid(self.own_browser_options)
 
     def hosts(self) -> Hosts:
         named = self.worker.named_hosts

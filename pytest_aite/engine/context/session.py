@@ -11,6 +11,7 @@ from pytest_aite.browser.profiles import update_state
 from pytest_aite.config import Profile
 from pytest_aite.engine.context.locator import Level, Locator
 from pytest_aite.results import Repair
+from pytest_aite.support.access import Access
 
 if TYPE_CHECKING:
     from pytest_aite.browser.browser import Browser
@@ -43,7 +44,10 @@ class UserSession:
     """In place of a context, while the test has only sent requests, or once a cleanup has found that unusable."""
     cookie_backup: CookieBackup | None = None
     chrome_arguments: tuple[str, ...] = ()
+    access: Access = field(default_factory=Access)
+    locale: str = ""
 
+    is_for_login: bool = False
     is_checked: bool = False
     """`session-check` has passed."""
     is_prepared: bool = False

@@ -8,14 +8,17 @@ from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from pytest_aite.browser.downloads import Downloads
+from pytest_aite.browser.emulation import Emulation
 from pytest_aite.browser.errors import BrowserError, LaunchError
 from pytest_aite.config import Profile, chrome_arguments
+from pytest_aite.config.browser_options import BrowserOptions
 from pytest_aite.config.defaults import DEFAULT_VIEWPORT
 from pytest_aite.engine.context.artifacts import Artifacts
-from pytest_aite.engine.context.failure import failure_for
+from pytest_aite.engine.context.browser_settings import access_of, emulation_of
+from pytest_aite.engine.context.failure import Failure, failure_for
 from pytest_aite.engine.context.options import RunOptions
 from pytest_aite.engine.context.session import UserSession
-from pytest_aite.results import MockResult, Mutation, TestResult
+from pytest_aite.results import MockResult, Mutation, Reason, TestResult
 from pytest_aite.support.redaction import fit_to_show
 
 if TYPE_CHECKING:
@@ -28,7 +31,11 @@ class Sessions:
         self._options, self._result, self._artifacts = options, result, artifacts
         self._pool = options.worker.pool
         self._by_name: dict[str | None, UserSession] = {}
-        self._viewport: tuple[int, int] | None = None
+        self.browser_options = options.browser_options()
+        self._emulation: Emulation | None = None
+        """Made once, so that all its users have one time."""
+        self.first_url: str | None = None
+        self.needs_clock = self.checks_clipboard = False
         self.uses_http = not (options.base_url or "").startswith("https:")
         """Whether a URL that the test names may begin with http:."""
 
@@ -55,7 +62,16 @@ class Sessions:
             return
         self.lock_profiles([session])
         options = self._options
-        launch = dataclasses.replace(options.launch_with_hosts(), profile=session.chrome_folder)
+        given = self._set_up(session)
+        access, launch = session.access, dataclasses.replace(options.launch_with_hosts(), profile=session.chrome_folder)
+        if launch.external and (given.ca_file or given.proxy or given.ignore_https_errors):
+            raise LaunchError('"ca_file", "proxy" and "ignore_https_errors" cannot be used with "launch" or "connect".')
+        launch = dataclasses.replace(
+            launch,
+            ca_file=access.ca_file,
+            ignores_https_errors=given.ignore_https_errors,
+            proxy=access.proxy if launch.profile else None,
+        )
         if launch.external and session.name:
             raise LaunchError('profiles cannot be used with the config\'s "launch" or "connect".')
         session.browser, session.chrome_arguments = self._pool.browser(launch), launch.arguments
@@ -67,15 +83,17 @@ class Sessions:
 
         downloads = Downloads(self._artifacts.downloads, options.config.download_limit_mb)
         scope = TestScope(downloads, Rewrite(*options.mutation) if options.mutation else None)
-        viewport = self._viewport or (None if launch.external else DEFAULT_VIEWPORT)
+        emulation = emulation_of(given) if session.is_for_login else self._emulation_of_test()
+        usual = emulation.device.viewport if emulation.device else None if launch.external else DEFAULT_VIEWPORT
+        wanted, is_first = (given.viewport or usual, scope, emulation, access), not any(self.contexts())
         try:
             if self._reuses(session.browser):
-                session.context = self._pool.run(
-                    session.browser.wiped_context(viewport, scope, uses_http=self.uses_http)
-                )
+                session.context = self._pool.run(session.browser.wiped_context(*wanted, uses_http=self.uses_http))
             if session.context and not is_for_restoring:
                 self._pool.run(leave_blank_page(session.context))
-            session.context = session.context or self._pool.run(session.browser.new_context(viewport, scope))
+            session.context = session.context or self._pool.run(session.browser.new_context(*wanted))
+            if is_first and not launch.external and (self.checks_clipboard or session.browser.has_used_clipboard):
+                self._pool.run(session.browser.clear_clipboard(session.context))
             self._result.is_reused = session.context.uses > 1 or self._result.is_reused
             if api := session.api:
                 session.api = None
@@ -87,7 +105,7 @@ class Sessions:
     def apart(self, session: UserSession) -> Iterator[UserSession]:
         """Meanwhile the profile's lines run in another context, which is closed afterwards."""
         other = self._by_name[session.name] = UserSession(session.name, session.profile, session.folder)
-        other.is_prepared = other.has_had_session = True
+        other.is_prepared = other.has_had_session = other.is_for_login = True
         has_passed = False
         try:
             yield other
@@ -101,13 +119,25 @@ class Sessions:
         if not session.context and not session.api:
             from pytest_aite.engine.context.api_requests import ApiRequestContext
 
+            self._set_up(session)
             session.chrome_arguments = chrome_arguments(self._options.config)
             session.api = ApiRequestContext(self._options.hosts(), self._options.mutation)
 
-    def set_viewport(self, viewport: tuple[int, int]) -> None:
-        self._viewport = viewport
-        for context in self.contexts():
-            self._pool.run(context.resize(viewport))
+    def use(self, own: BrowserOptions) -> None:
+        """Only the viewport can change once a page is open. Raises Failure."""
+        before, wanted = self.browser_options, self.browser_options.overlaid(own)
+        changed = [name for name, value in wanted if value != getattr(before, name) and name != "viewport"]
+        if changed and any(self.contexts()):
+            message = (
+                f"{changed[0].replace('_', '-')} cannot change once the browser is open: set it before the first "
+                f"command"
+            )
+            raise Failure(Reason.PRE_STATE, message, is_of_script=True)
+        self.browser_options = wanted
+        for session in (session for session in self if session.api):
+            self._set_up(session)
+        for context in self.contexts() if own.viewport else ():
+            self._pool.run(context.resize(own.viewport or DEFAULT_VIEWPORT))
 
     @contextlib.contextmanager
     def person_in_control(self) -> Iterator[None]:
@@ -121,10 +151,24 @@ class Sessions:
                 self._pool.run(context.set_intercepts_input(True))
 
     def close(self, *, has_passed: bool = False) -> None:
+        self._emulation = None
         with contextlib.ExitStack() as stack:
             stack.callback(self._pool.end_test)
             for session in reversed(self._by_name.values()):
                 stack.callback(self._close, session, has_passed=has_passed)
+
+    def _set_up(self, session: UserSession) -> BrowserOptions:
+        """Raises LaunchError."""
+        given = self.browser_options
+        if session.is_for_login:
+            # Tests on every device and in every language share what it leaves.
+            given = self._options.config.browser_options.overlaid(given.of_connections())
+        session.access, session.locale = access_of(given, self._options, self.first_url), given.locale or ""
+        return given
+
+    def _emulation_of_test(self) -> Emulation:
+        self._emulation = self._emulation or emulation_of(self.browser_options, needs_clock=self.needs_clock)
+        return self._emulation
 
     def _reuses(self, browser: Browser) -> bool:
         launch = browser.launch

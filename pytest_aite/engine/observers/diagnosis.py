@@ -89,7 +89,10 @@ class Diagnoser(Observer):
         if not config.probes:
             return ProbeResults()
         reference = dns_server(config.reference_dns) if config.reference_dns else None
-        return probe(targets_of(evidence), ProbeSettings(self._options.run_folder, session.chrome_arguments, reference))
+        return probe(
+            targets_of(evidence),
+            ProbeSettings(self._options.run_folder, session.chrome_arguments, reference, session.access),
+        )
 
 
 def _with_hang(outcome: Outcome) -> Evidence | None:

@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 
 _CLOCK_SLACK = 0.01
 _CONFIRMING = ("verify", "wait", "require")
-_NO_PROOF = ("variable", "no-errors", "healthy", "network-idle", "request")
+_NO_PROOF = ("variable", "no-errors", "healthy", "network-idle", "request", "cookie", "storage", "clipboard")
 """These pass whatever the page shows."""
 
 

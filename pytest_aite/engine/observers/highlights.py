@@ -6,11 +6,12 @@ import contextlib
 
 from pytest_aite.browser.agent_types import Box
 from pytest_aite.browser.errors import BrowserError
-from pytest_aite.engine.actions.input.actionability import Actionability, ElementHandle, scroll_into_view
+from pytest_aite.engine.actions.input.actionability import Actionability, ElementHandle
 from pytest_aite.engine.context.command_context import CommandContext
 from pytest_aite.engine.context.failure import Failure
 from pytest_aite.engine.context.locator import Locator
 from pytest_aite.engine.context.outcome import AMBER, BLUE, RED, Highlight, Highlights
+from pytest_aite.engine.locators.boxes import box_in_image, box_on_top, scroll_into_view
 from pytest_aite.engine.locators.lookup import is_renaming, look_alike_of
 from pytest_aite.engine.locators.readiness import Readiness, top_agent
 from pytest_aite.engine.locators.search import FrameResult, Match, Query, QueryResult, search_as_it_is
@@ -129,7 +130,6 @@ async def _cover_of(ctx: CommandContext, match: Match) -> Box | None:
 
 
 async def _on_top(ctx: CommandContext, view: FrameResult, box: Box | None) -> Box | None:
-    while box and view.parent and view.holder:
-        box = await ctx.answer(view.parent.agent.box_through_frame(view.holder["id"], box))
-        view = view.parent
-    return box
+    """In the screenshot's pixels."""
+    box, screen = await box_on_top(ctx, view, box), await ctx.answer(top_agent(ctx.page).read_screen())
+    return box and box_in_image(box, screen["box"], screen["scale"])

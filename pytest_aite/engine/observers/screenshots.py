@@ -77,7 +77,7 @@ class Screenshotter(Observer):
 
     async def on_repair(self, ctx: CommandContext, repair: Repair, proposal: Locator) -> None:
         """It is taken now, since the command may well lead away from the page."""
-        from pytest_aite.engine.observers.capture import take_screenshot
+        from pytest_aite.engine.locators.capture import take_screenshot
         from pytest_aite.engine.observers.highlights import highlights_of_repair
 
         with contextlib.suppress(BrowserError):
@@ -110,7 +110,7 @@ class Screenshotter(Observer):
         self, session: UserSession, step: StepResult, numbers: Numbers, highlights: Sequence[Highlight] = ()
     ) -> None:
         if session.context:
-            from pytest_aite.engine.observers.capture import begin_screenshot
+            from pytest_aite.engine.locators.capture import begin_screenshot
 
             self.complete_results()
             with self._warning_in(step.warnings):

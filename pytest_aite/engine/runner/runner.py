@@ -6,8 +6,10 @@ import contextlib
 import functools
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
+from pytest_aite.config.browser_options import EMULATED, BrowserOptions, option_of_header
 from pytest_aite.engine.commands.runner import CommandRunner
 from pytest_aite.engine.context.failure import Failure
 from pytest_aite.engine.context.locator import Locator
@@ -24,7 +26,8 @@ from pytest_aite.language.grammar import Trait
 from pytest_aite.language.plan import Line, PlannedStep, checks_nothing, has_assertion, has_only_requests, plan
 from pytest_aite.language.sessions import require_session_checks
 from pytest_aite.language.together import require_separate_lanes
-from pytest_aite.language.tree import Script, Statement
+from pytest_aite.language.tree import Script, Statement, Target
+from pytest_aite.language.verbs import has_trait
 from pytest_aite.results import NO_ASSERTION, CommandResult, Status, StepResult, TestResult
 from pytest_aite.support.redaction import fit_to_show
 from pytest_aite.support.system.host import relative_path
@@ -42,6 +45,18 @@ class TestRunner:
         """Before the cleanups of an interrupted test."""
         self._started = time.monotonic()
         self._lines: list[Line] = []
+        self._masks: list[Locator] = []
+        """Those that a Python test has asked for."""
+        result.variant = options.variant
+
+    def use(self, browser_options: BrowserOptions, masks: Sequence[Target]) -> None:
+        """For the rest of the test. Raises Failure."""
+        commands = self.commands
+        commands.sessions.use(browser_options)
+        own = self.options.own_browser_options
+        self.options = replace(self.options, own_browser_options=own.overlaid(browser_options))
+        added = [Locator.of(target, commands.variables.read) for target in masks]
+        self._masks, commands.test.masks = [*self._masks, *added], [*commands.test.masks, *added]
 
     def run_case(self, script: Script, case: Case, variables: Mapping[str, Any]) -> list[StepResult]:
         """One test of a script, with one row of its examples."""
@@ -54,17 +69,21 @@ class TestRunner:
         if not has_assertion(lines):
             self.result.warnings.append(NO_ASSERTION)
         options.worker.note_secrets([case.row] if case.row else [])
-        commands.test.dismissals = []
-        dismissals = (header for header in case.headers.statements if header.keyword == "dismiss")
-        for header in [case.row, *map(case.headers.get, ("timeout", "viewport")), *dismissals]:
+        commands.test.dismissals, commands.test.masks = [], list(self._masks)
+        with_targets = (header for header in case.headers.statements if header.targets)
+        for header in [case.row, case.headers.get("timeout"), *_device_first(case.headers.of_browser()), *with_targets]:
             if header and (failure := self._read_header(header, case)):
                 opening = PlannedStep("Start", header, (Line(header, script.file),))
                 return self.run_steps(
                     [opening, *(step for step in steps if step.head.keyword != "start")], refusal=failure
                 )
         began = time.monotonic()
-        with self._locked(script, case, steps) as lock_slots:
-            results = self.run_steps(steps, lock_slots)
+        own_file, commands.test.file = commands.test.file, script.file
+        try:
+            with self._locked(script, replace(case, variant=options.variant), steps) as lock_slots:
+                results = self.run_steps(steps, lock_slots)
+        finally:
+            commands.test.file = own_file
         if any(step.status is Status.FAILED for step in results):
             return results
         if options.needs_assertion and checks_nothing(lines):
@@ -116,11 +135,13 @@ class TestRunner:
         """The next test gets a context and variables of its own, and adds to the same result."""
         self._close_sessions(has_failed=False)
         self.commands = CommandRunner.for_test(self.options, self.result, self._added)
+        self.commands.test.masks = list(self._masks)
 
     def finish(self, *, has_failed: bool = False) -> None:
         """A Python test may have failed though none of its commands did."""
         commands = self.commands
         self.result.base_url = fit_to_show(self.options.base_url, self.options.worker.secrets)
+        self._note_browser_options()
         self._note_open_dialogs()
         with contextlib.ExitStack() as stack:
             stack.callback(commands.notify, lambda observer: observer.after_test())
@@ -182,14 +203,14 @@ class TestRunner:
         commands = self.commands
         try:
             values = [commands.variables.read(value) for value in header.values]
-            commands.test.dismissals += [Locator.of(target, commands.variables.read) for target in header.targets]
+            locators = commands.test.masks if header.keyword == "mask" else commands.test.dismissals
+            locators += [Locator.of(target, commands.variables.read) for target in header.targets]
+            if has_trait(header.keyword, Trait.SETS_BROWSER_OPTION):
+                commands.sessions.use(option_of_header(header.keyword, values))
         except Failure as failure:
             return failure
         if header.keyword == "timeout":
             commands.test.timeout = values[0]
-        elif header.keyword == "viewport":
-            commands.sessions.set_viewport(values[0])
-            self.result.viewport = "x".join(map(str, values[0]))
         elif header is case.row:
             commands.variables.own.update(zip(case.columns, values, strict=True))
         return None
@@ -205,6 +226,11 @@ class TestRunner:
             self._complete_results()
             self.on_step(step)
 
+    def _note_browser_options(self) -> None:
+        given = self.commands.sessions.browser_options
+        self.result.viewport = "x".join(map(str, given.viewport)) if given.viewport else None
+        self.result.emulation = given.model_dump(mode="json", include=EMULATED, exclude_defaults=True) or None
+
     def _note_open_dialogs(self) -> None:
         dialogs = (dialog for context in self.commands.sessions.contexts() for dialog in context.dialogs)
         self.result.warnings += [
@@ -215,6 +241,11 @@ class TestRunner:
     def _complete_results(self) -> None:
         self.commands.notify(lambda observer: observer.complete_results())
         sum_up(self.result)
+
+
+def _device_first(headers: list[Statement]) -> list[Statement]:
+    """So that a viewport beside it counts, wherever that stands."""
+    return sorted(headers, key=lambda header: header.keyword != "device")
 
 
 def _may_name_http(line: Line) -> bool:

@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 
 IS_MAC = sys.platform == "darwin"
+SYSTEM_NAME = {"darwin": "macos", "win32": "windows"}.get(sys.platform, sys.platform)
 
 
 def has_display() -> bool:

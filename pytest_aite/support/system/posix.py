@@ -16,6 +16,7 @@ from typing import IO, Any, NoReturn
 IS_SUPPORTED = os.name == "posix"
 UNSUPPORTED = "pytest-aite runs tests on Linux and macOS. On Windows, run it in WSL."
 WATCHDOG = (sys.executable, "-I", "-S", str(Path(__file__).with_name("watchdog.py")))
+SERVER_KEEPER = (sys.executable, "-P", str(Path(__file__).with_name("server_keeper.py")))
 ENDING_SIGNALS = (signal.SIGTERM, signal.SIGHUP) if IS_SUPPORTED else (signal.SIGTERM,)
 """Those by which a job's runner or a closed terminal ends a process."""
 

@@ -12,7 +12,7 @@ from PIL import Image, ImageOps
 from pytest_aite.browser.browser import Browser
 from pytest_aite.browser.downloads import Downloads
 from pytest_aite.browser.scope import TestScope
-from pytest_aite.engine.observers.capture import take_screenshot
+from pytest_aite.engine.locators.capture import take_screenshot
 from pytest_aite.support.secrets import Secrets
 from pytest_aite.tools.demo.manifest import TILE
 

@@ -18,7 +18,7 @@ from pytest_aite.browser.agent_types import Json
 from pytest_aite.browser.context import Context
 from pytest_aite.browser.errors import BrowserError
 from pytest_aite.browser.page import Page
-from pytest_aite.engine.observers.capture import can_be_masked
+from pytest_aite.engine.locators.capture import can_be_masked
 from pytest_aite.tools.demo.frame_writer import FrameWriter
 from pytest_aite.tools.demo.manifest import TILE
 

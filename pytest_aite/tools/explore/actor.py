@@ -17,10 +17,10 @@ from pytest_aite.engine.context.failure import Failure, failure_for
 from pytest_aite.engine.context.locator import Locator
 from pytest_aite.engine.context.observer import observer_of
 from pytest_aite.engine.context.outcome import Highlight
+from pytest_aite.engine.locators.capture import take_screenshot
 from pytest_aite.engine.observers.audit.action_log import ActionLog
 from pytest_aite.engine.observers.audit.auditor import Auditor
 from pytest_aite.engine.observers.audit.idle import Reading, ask_at_length
-from pytest_aite.engine.observers.capture import take_screenshot
 from pytest_aite.engine.observers.drawing import with_highlights
 from pytest_aite.engine.runner.runner import TestRunner
 from pytest_aite.engine.standalone import run_command

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 
 from pytest_aite.config import AiteConfig
+from pytest_aite.config.baselines import BASELINES_SUFFIX
 from pytest_aite.language.grammar import Trait
 from pytest_aite.language.verbs import has_trait
 from pytest_aite.support.urls import host_of
@@ -32,7 +33,7 @@ def compare(old: Suite, new: Suite) -> list[Weakening]:
     matching = Matching([*tests, *alone], new.outlines, changes_to_review)
     known = {leniency for one in old.outlines for leniency, _ in leniencies_in(one)}
     selection = Selection(old, new)
-    return [
+    findings = [
         *(finding for was, now in [*matching.pairs, *_logins(old, new)] for finding in changes_to_review(was, now)),
         *(finding for was, now in matching.pairs for finding in selection.of_move(was, now)),
         *(_deletion(one, new) for one in matching.deleted),
@@ -42,7 +43,20 @@ def compare(old: Suite, new: Suite) -> list[Weakening]:
         *changed_config(old, new),
         *changed_settings(old.files, new.files),
         *_changed_code(old, new),
+        *_baselines_of_python(old, new),
     ]
+    # Each variant of a test has the same lines.
+    return list(dict.fromkeys(findings)) if old.config.variants or new.config.variants else findings
+
+
+def _baselines_of_python(old: Suite, new: Suite) -> Iterator[Weakening]:
+    """No line tells which images a Python test or a Python check compares with."""
+    calling = {one.head.file for one in old.outlines if any(move.keyword == "call" for move in one.moves())}
+    for file in sorted({*old.files.baselines, *new.files.baselines}):
+        owner = file.rpartition(f"{BASELINES_SUFFIX}/")[0]
+        is_of_python = owner in calling or (not owner.lower().endswith(".aite") and old.files.has(owner))
+        if is_of_python and new.files.has(file) and old.files.digest(file) != new.files.digest(file):
+            yield Weakening(ChangeKind.EXPECTED_CHANGED, "a baseline image is changed or added", after=Quote(file))
 
 
 def _logins(old: Suite, new: Suite) -> list[tuple[Outline, Outline]]:
@@ -83,7 +97,11 @@ def _new_hosts(old: Suite, new: Suite) -> Iterator[Weakening]:
 
 def _hosts_of(suite: Suite) -> Iterator[tuple[str, Quote]]:
     yield from ((host, Quote("the config", text="allow")) for host in suite.config.allow or ())
-    for key, url in [("base_url", suite.config.base_url), *(("apps", app.url) for app in suite.config.apps.values())]:
+    for key, url in [
+        ("base_url", suite.config.base_url),
+        *(("server", one.url) for one in suite.config.server),
+        *(("apps", app.url) for app in suite.config.apps.values()),
+    ]:
         if host := host_of(url or ""):
             yield host, Quote("the config", text=key)
     for move in (move for outline in suite.outlines for move in outline.moves()):

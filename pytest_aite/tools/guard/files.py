@@ -5,9 +5,11 @@ from __future__ import annotations
 import hashlib
 import posixpath
 import re
+from collections import defaultdict
 from pathlib import PurePosixPath
 from urllib.parse import unquote
 
+from pytest_aite.config.baselines import BASELINES_SUFFIX
 from pytest_aite.support.text import encoding_of
 from pytest_aite.tools.guard.trees import Tree
 
@@ -30,6 +32,10 @@ class Files:
         self.digests: dict[tuple[str, ...], str] = {}
         """Those that were worked out, since many lines name the same file."""
         self._listed = set(self.all)
+        self._baselines: defaultdict[str, list[str]] = defaultdict(list)
+        self.baselines = [file for file in self.all if f"{BASELINES_SUFFIX}/" in file]
+        for file in self.baselines:
+            self._baselines[str(PurePosixPath(file).parent.parent)].append(file)
 
     def has(self, file: str) -> bool:
         """Git lists a link to a folder, and not the files in it."""
@@ -78,6 +84,13 @@ class Files:
                         waiting.append(file)
             self.digests["page", page] = digest_of(" ".join(found.values()))
         return self.digests["page", page]
+
+    def digests_of_baselines(self, script: str, name: re.Pattern[str]) -> list[str]:
+        """Each with its browser, system and variant, and so the same wherever the script is."""
+        paths = (PurePosixPath(file) for file in self._baselines.get(f"{script}{BASELINES_SUFFIX}", ()))
+        return [
+            f"{path.parent.name}/{path.name} {self.digest(str(path))}" for path in paths if name.fullmatch(path.stem)
+        ]
 
     def _named_in(self, file: str, page_folder: str) -> list[str]:
         text = self.text_of(file) or "" if file.lower().endswith(_LOADS_FILES) else ""

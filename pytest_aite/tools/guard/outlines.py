@@ -12,6 +12,7 @@ from urllib.parse import unquote
 
 from pytest_aite.config.defaults import DEFAULT_TIMEOUT, MIN_LOAD_SECONDS
 from pytest_aite.language import kinds
+from pytest_aite.language.baselines import baseline_pattern
 from pytest_aite.language.cases import Case, Headers, cases_of
 from pytest_aite.language.grammar import INCLUDE_HIDDEN, TEXT_KEYS, Family, Trait
 from pytest_aite.language.linker import Linker, run_arguments, variable_set_by
@@ -142,7 +143,7 @@ def outlines_of(linker: Linker, script: Script, entries: Entries, files: Files |
     if script.steps:
         whole = Test(script.steps[0].head, (), script.steps)
         yield _outline(linker, script, Case(script.file, whole, Headers(())), {}, files)
-    for case in cases_of(script):
+    for case in cases_of(script, linker.variants):
         yield _outline(linker, script, case, entries, files)
 
 
@@ -188,6 +189,7 @@ def _quote(file: str, statement: Statement) -> Quote:
 
 class _Reader:
     def __init__(self, file: str, case: Case, entries: Entries, files: Files | None) -> None:
+        self._file = file
         self._case, self._entries, self._files, self._scope = case, entries, files, VariableScope()
         for name, cell in zip(case.columns, case.row.values if case.row else (), strict=True):
             self._scope.own[name] = self._scope.handed_on(cell)
@@ -304,7 +306,9 @@ class _Reader:
         if files := self._files:
             values = line.statement.all_values()
             digests += (files.digest(from_root(self._scope.read(one))) for one in values if one.kind is kinds.FILE)
-            if schemas:
+            if pattern := baseline_pattern(line.statement):
+                digests += files.digests_of_baselines(self._file, pattern)
+            elif schemas:
                 digests.append(digest_of_schema(files, from_root(paths[0]), schemas[0].partition("#")[2]))
             elif has_trait(meaning.keyword, Trait.OPENS_URL):
                 digests += (files.digest_of_page(from_root(unquote(re.split("[?#]", one)[0]))) for one in paths)

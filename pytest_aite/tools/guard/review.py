@@ -80,6 +80,8 @@ def _of_kept_line(was: OutlineLine, now: OutlineLine, stretches: dict[int, int])
         yield finding(ChangeKind.TARGET_CHANGED, "an action's target is changed, and the lock shows no repair")
     elif was.meaning.rest != now.meaning.rest and not _gains_a_check(was, now):
         yield finding(ChangeKind.OTHER, "a line is changed")
+    elif was.paths.digests != now.paths.digests and now.meaning.form == "looks-like":
+        yield finding(ChangeKind.EXPECTED_CHANGED, "a baseline image is changed, added or removed")
     elif was.paths.digests != now.paths.digests:
         files = " or ".join(now.paths.from_root) or "a file that the line names"
         yield finding(ChangeKind.FILE_CHANGED, f"{files}, or a file that it refers to, is changed")

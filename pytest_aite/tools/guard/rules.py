@@ -35,18 +35,18 @@ def additions(new: Outline, known: Collection[Leniency]) -> list[Weakening]:
 
 def leniencies_in(outline: Outline) -> Iterator[tuple[Leniency, Weakening]]:
     """Each lenient line, with what to say of it if it is new."""
-    yield from (((header.meaning, ()), _dismissal(header)) for header in _dismissals(outline))
+    yield from (((header.meaning, ()), _added_header(header)) for header in _lenient_headers(outline))
     for move in outline.moves():
         if move.leniencies or move.keyword == "mock":
             yield (move.as_written, move.leniencies), _added(move)
 
 
-def _dismissals(outline: Outline) -> list[Header]:
-    return [header for header in outline.headers if header.meaning.keyword == "dismiss"]
+def _lenient_headers(outline: Outline) -> list[Header]:
+    return [header for header in outline.headers if header.meaning.keyword in ("dismiss", "mask")]
 
 
-def _dismissal(header: Header) -> Weakening:
-    return Weakening(ChangeKind.OPTIONAL_ADDED, "dismiss is added", after=header.quote)
+def _added_header(header: Header) -> Weakening:
+    return Weakening(ChangeKind.OPTIONAL_ADDED, f"{header.meaning.keyword} is added", after=header.quote)
 
 
 def _is_other_entry(was: Entry, now: Entry) -> bool:
@@ -64,7 +64,7 @@ def _added(move: OutlineLine) -> Weakening:
 
 
 def _of_headers(old: Outline, new: Outline) -> Iterator[Weakening]:
-    yield from (_dismissal(header) for header in _dismissals(new) if header not in old.headers)
+    yield from (_added_header(header) for header in _lenient_headers(new) if header not in old.headers)
     if new.off and new.off != old.off and old.off != "skip":
         yield Weakening(ChangeKind.TEST_DISABLED, f"the test is marked {new.off}", after=new.head)
     for keyword, value in sorted(old.marks - new.marks - {("tags", QUARANTINE)}):

@@ -12,6 +12,7 @@ from urllib.parse import quote
 from pytest_aite.browser.errors import LaunchError
 from pytest_aite.browser.process import LaunchOptions, external_launch
 from pytest_aite.config import ConfigError, checked_base_url, chrome_arguments, find_root, load_config
+from pytest_aite.config.browser_options import BrowserOptions
 from pytest_aite.drivers.launcher import find_chrome
 from pytest_aite.engine.commands.runner import CommandRunner
 from pytest_aite.engine.context.failure import Failure
@@ -38,7 +39,7 @@ def snapshot_lines(
         if not url and not commands.options.launch().external:
             raise UserError("give a URL, a path on the base URL, or an HTML file")
         if viewport:
-            commands.sessions.set_viewport(kinds.VIEWPORT.read(viewport))
+            commands.sessions.use(BrowserOptions(viewport=kinds.VIEWPORT.read(viewport)))
         failed = open_page(runner, _address_of(url)) if profile else _open(commands, url).result
         if failed and failed.reason and (profile or failed.reason is not Reason.TIMEOUT):
             raise UserError(printable(f"{failed.reason}: {failed.message}"))

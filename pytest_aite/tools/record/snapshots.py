@@ -10,8 +10,8 @@ from typing import Literal
 
 from pytest_aite.browser.errors import BrowserError
 from pytest_aite.engine.context.command_context import CommandContext
+from pytest_aite.engine.locators.capture import take_screenshot
 from pytest_aite.engine.locators.snapshot import snapshot
-from pytest_aite.engine.observers.capture import take_screenshot
 from pytest_aite.tools.record.models import RecordedView
 from pytest_aite.tools.record.store import Store
 

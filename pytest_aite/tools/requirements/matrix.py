@@ -51,7 +51,7 @@ def tests_in(root: Path, config: AiteConfig) -> Iterator[CoveringTest]:
     linker = linker_for(root, config)
     for path in scripts_in(root):
         script = linker.load_unchecked(relative_path(path, root))
-        for case in cases_of(script):
+        for case in cases_of(script, linker.variants):
             headers, lines = (
                 case.headers,
                 [one for step in plan(linker, script.file, case.test.steps) for one in step.lines],
@@ -60,7 +60,7 @@ def tests_in(root: Path, config: AiteConfig) -> Iterator[CoveringTest]:
             result = "skipped" if is_skipped else NOT_RUN if has_assertion(lines) else "unchecked"
             place = script.file, case.test.head.line
             yield CoveringTest(
-                *place, case.name, config.app_of(path, root), headers.listed("covers"), result != NOT_RUN, result
+                *place, case.full_name, config.app_of(path, root), headers.listed("covers"), result != NOT_RUN, result
             )
 
 

@@ -25,7 +25,7 @@ def refusal_of_duplicates(
 def _in_other_runs(options: ScheduleOptions, tests: list[TestResult]) -> list[tuple[str, str]]:
     """Tests of the same names, in scripts that another scheduled run runs and this one does not collect."""
     state, root = options.read_state(), options.root
-    names, files = {test.name for test in tests}, {test.file for test in tests}
+    names, files = {test.name.removesuffix(f" ({test.variant})") for test in tests}, {test.file for test in tests}
     others = [file for file in state.scripts if file not in files and (root / file).is_file()]
     scripts = (parse_leniently((root / file).read_bytes(), file) for file in others)
     cases = ((case.name, script.file) for script, faults in scripts if not faults for case in cases_of(script))

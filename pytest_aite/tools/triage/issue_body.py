@@ -112,6 +112,8 @@ class IssueBody:
         profiles = dict.fromkeys(one.profile for _, one in self._played() if one.profile)
         who = f"Use a browser that is signed in for each of: {', '.join(map(literal, profiles))}." if profiles else ""
         size = f" Make its window {literal(test.viewport)}." if test.viewport else ""
+        if settings := ", ".join(f"{name} {value}" for name, value in (test.emulation or {}).items()):
+            size += f" Set the browser to {literal(settings)}."
         return [(who or "Begin in a new private window.") + size + where]
 
     def _played(self) -> list[tuple[StepResult, CommandResult]]:

@@ -268,3 +268,29 @@ def test_a_check_never_crosses_or_loses_an_action_unseen(before, after, action):
     original = outline([*before, action, "verify text:z", *after])
     assert weakenings(original, outline([*before, "verify text:z", action, *after])) != []
     assert weakenings(original, outline([*before, "verify text:z", *after])) != []
+
+
+LOOKS = 'test "Home"\nstart "/"\nstep "Look"\nverify looks-like:"home" tolerance:1%\n'
+BASELINE = "home.aite.baselines/chromium-linux@phone/home.png"
+
+
+@pytest.mark.parametrize(
+    ("file", "content", "words"),
+    [
+        (BASELINE, b"\x89PNG new", "a baseline image is changed"),
+        (BASELINE.replace("phone", "desktop"), b"\x89PNG new", "a baseline image is changed"),
+        ("test_a.py.baselines/chromium-linux/a.png", b"\x89PNG new", "a baseline image is changed"),
+        ("home.aite", LOOKS.replace("1%", "9%"), "what a check expects is changed"),
+        ("home.aite", f"mask css:main\n{LOOKS}", "mask is added"),
+    ],
+)
+def test_what_a_screenshot_is_compared_with_needs_a_review(repository, file, content, words):
+    repository.write("aite.config.json", '{"variants": {"desktop": {}, "phone": {"device": "Pixel 7"}}}')
+    for name, before in {"home.aite": LOOKS, BASELINE: b"\x89PNG", "test_a.py": ""}.items():
+        repository.write(name, before)
+    repository.commit()
+    repository.write("home.aite.baselines/chromium-linux@phone/unused.png", b"\x89PNG")
+    assert repository.guard().code == 0
+    repository.write(file, content)
+    outcome = repository.guard()
+    assert (outcome.code, outcome.output.count(words)) == (1, 1), outcome.output

@@ -2,26 +2,29 @@
 
 from __future__ import annotations
 
+import contextlib
 import time
 from dataclasses import dataclass
 
 from pytest_aite.browser.agent_types import Alignment, Choice, Facts, HitPoints
-from pytest_aite.browser.errors import AgentGone
+from pytest_aite.browser.errors import AgentGone, DialogOpen, PageClosed
 from pytest_aite.browser.input import Button, Point
 from pytest_aite.browser.page import Page
 from pytest_aite.engine.actions.input.receipt import InputReceipt, after_input, before_action
 from pytest_aite.engine.context.command_context import CommandContext
 from pytest_aite.engine.context.failure import Failure, RetryLater
 from pytest_aite.engine.context.locator import Locator
+from pytest_aite.engine.locators.boxes import scroll_into_view
 from pytest_aite.engine.locators.fingerprinting import note_resolved
 from pytest_aite.engine.locators.lookup import only_match
-from pytest_aite.engine.locators.readiness import Readiness, readable_page
+from pytest_aite.engine.locators.readiness import Readiness, readable_page, top_agent
 from pytest_aite.engine.locators.search import FrameResult, Query, search
 from pytest_aite.engine.locators.settling import settle_new_document
 from pytest_aite.results import Reason
 
 # The ends of the viewport get an element out from under a sticky header or footer.
 _ALIGNMENTS: tuple[Alignment, ...] = ("center", "end", "start")
+_ONLY_BY_MOUSE = ("hover", "drag", "doubleClick", "rightClick", "upload")
 _RESCROLL_SECONDS = 0.5
 _POINTS_IN_FRAME = 49
 _AWAY = (-1.0, -1.0)
@@ -81,14 +84,6 @@ async def find_element(ctx: CommandContext, locator: Locator, *read: str, needs_
     return ElementHandle(str(locator), result.page, match.view, {**match.facts, "among": among})
 
 
-async def scroll_into_view(
-    ctx: CommandContext, view: FrameResult, number: int, alignment: Alignment, at: Point | None = None
-) -> None:
-    box = await ctx.answer(view.agent.scroll(number, alignment, at))
-    while box and view.parent and view.holder:
-        box, view = await ctx.answer(view.parent.agent.scroll_to_frame(view.holder["id"], box, alignment)), view.parent
-
-
 class Actionability:
     """Its methods are for one attempt each, and raise RetryLater. It remembers what earlier attempts have tried."""
 
@@ -97,6 +92,9 @@ class Actionability:
         self._scrolled_at = 0.0
         self._moved_at: float | None = None
         self._last_place: object = None
+        self._has_touch = ctx.context.options.emulation.device is not None
+        self._taps = self._has_touch and ctx.command.statement.keyword not in _ONLY_BY_MOUSE
+        """A finger does not hover, so what only shows under a pointer stays hidden."""
 
     async def find_point(
         self, element: ElementHandle, *, is_for_keys: bool = False, hovers: bool = True
@@ -108,7 +106,9 @@ class Actionability:
             if alignment:
                 await self.scroll(element, alignment)
                 points = await self.hit_points(element, is_for_keys)
-            if not points.top["points"] and hovers and (in_view := points.top["inView"]):
+            if self._has_touch and not await self._is_on_screen(element, points):
+                continue
+            if not points.top["points"] and hovers and not self._taps and (in_view := points.top["inView"]):
                 # What covers an element may give way to the pointer.
                 await self._ctx.answer(element.page.mouse.move((in_view[0], in_view[1])))
                 points = await self.hit_points(element, is_for_keys)
@@ -131,13 +131,14 @@ class Actionability:
         may_be_covered: bool = False,
         clicks: int = 0,
         token: int = 0,
-    ) -> None:
+    ) -> Point:
         ctx = self._ctx
         points, point = await self.find_point(element, is_for_keys=is_for_keys)
         if await ctx.notify(lambda observer: observer.before_move(ctx, point)):
             points, point = await self.find_point(element, is_for_keys=is_for_keys)
             await ctx.notify(lambda observer: observer.before_move(ctx, point))
-        await ctx.answer(element.page.mouse.move(point))
+        if not self._taps:
+            await ctx.answer(element.page.mouse.move(point))
         await ctx.notify(lambda observer: observer.after_move(ctx, will_click=clicks > 0))
         choice, origin = element.choice(is_for_keys=is_for_keys), points.top["origins"][0]
 
@@ -152,8 +153,8 @@ class Actionability:
 
         state = await await_stable()
         if may_be_covered and state in ("changed", "replaced"):
-            return
-        if state == "replaced" and await self._answers_to_hover(element):
+            return point
+        if state == "replaced" and not self._taps and await self._answers_to_hover(element):
             await ctx.answer(element.page.mouse.move(point))
             points = await self.hit_points(element, is_for_keys)
             choice = {**choice, "search": None}
@@ -168,6 +169,7 @@ class Actionability:
             element.view.agent.disarm()
             raise self._not_ready(element, state)
         readable_page(ctx, Readiness.NAVIGATED)
+        return point
 
     async def wait_until_uncovered(self, element: ElementHandle) -> None:
         """For a field that gets the focus without a click. Only one that is being moved must come to rest."""
@@ -194,13 +196,20 @@ class Actionability:
                 lambda observer: observer.before_activation(ctx, element.view.agent, element.facts["id"], is_key=False)
             )
         with InputReceipt(ctx, element.page, element.view.agent) as receipt:
-            await self.wait_until_actionable(element, clicks=times, token=receipt.token)
+            point = await self.wait_until_actionable(element, clicks=times, token=receipt.token)
             await before_action(ctx)
             for count in range(1, times + 1):
-                await receipt.handled(mouse.click(button, count) if releases else mouse.down(button))
+                await receipt.handled(
+                    mouse.tap(point) if self._taps else mouse.click(button, count) if releases else mouse.down(button)
+                )
                 if receipt.is_cut_short:
                     break
             await receipt.account_for(count)
+            if self._taps and receipt.landed and not receipt.is_cut_short:
+                with contextlib.suppress(AgentGone, DialogOpen, PageClosed):
+                    await ctx.answer_unless(
+                        lambda: element.page.frames.main.pending_url, element.view.agent.await_tap_end(), element.page
+                    )
         if not receipt.landed:
             if not releases:
                 await ctx.answer(mouse.up())
@@ -237,6 +246,12 @@ class Actionability:
         # Chrome routes input to a frame by where it was last drawn.
         for _ in range(3 if element.view.parent else 1):
             await self._ctx.answer(top.next_frame())
+
+    async def _is_on_screen(self, element: ElementHandle, points: _PointsOnPage) -> bool:
+        """It also tells the mouse where the screen is now."""
+        left, top, right, bottom = (await self._ctx.answer(top_agent(element.page).read_screen()))["box"]
+        element.page.mouse.screen_origin = left, top
+        return all(left <= x < right and top <= y < bottom for x, y in points.top["points"][:1])
 
     async def _answers_to_hover(self, element: ElementHandle) -> bool:
         """Whether it matches again without the pointer, as a Following button that reads Unfollow under it does."""

@@ -15,8 +15,7 @@ from pytest_aite.engine.actions.input.actionability import ElementHandle
 from pytest_aite.engine.actions.input.receipt import InputReceipt, after_input, before_action
 from pytest_aite.engine.context.command_context import CommandContext
 from pytest_aite.engine.context.failure import Failure, RetryLater
-from pytest_aite.engine.locators.readiness import Readiness
-from pytest_aite.engine.locators.search import Query, search
+from pytest_aite.engine.locators.focus import focused_frame
 from pytest_aite.engine.locators.settling import settle_new_document
 from pytest_aite.language.keys import MODIFIERS
 from pytest_aite.results import Reason
@@ -129,19 +128,9 @@ def require_usable(ctx: CommandContext, element: ElementHandle, state: str) -> N
 
 
 async def focused_element(ctx: CommandContext) -> ElementHandle:
-    result = await search(ctx, Query(), Readiness.NAVIGATED, "stir")
-    view = result.top
-    while (focus := await ctx.answer(view.agent.read_focus()))["is_frame"]:
-        inner = next((child for child in view.children if child.holder and child.holder["id"] == focus["id"]), None)
-        if inner is None:
-            skipped = next(iter(view.skipped_frames), None)
-            cause = f": {skipped}" if skipped else ""
-            raise RetryLater(
-                skipped.reason if skipped else Reason.NOT_VISIBLE, f"the focus is in a frame that cannot be read{cause}"
-            )
-        view = inner
+    page, view, focus = await focused_frame(ctx)
     await settle_new_document(ctx, view.agent)
-    return ElementHandle("the focused element", result.page, view, focus, is_searched=False)
+    return ElementHandle("the focused element", page, view, focus, is_searched=False)
 
 
 async def change_once(

@@ -9,7 +9,7 @@ from urllib.parse import urldefrag
 
 from pytest_aite.audit.visit import SILENT
 from pytest_aite.config.defaults import MIN_LOAD_SECONDS
-from pytest_aite.engine.actions.requests import checks_certificates, cookie_header
+from pytest_aite.engine.actions.requests import cookie_header
 from pytest_aite.engine.context.command_context import CommandContext
 from pytest_aite.support.http import HttpResponse, TooManyRedirects, fetch
 
@@ -57,8 +57,8 @@ class LinkChecker:
     async def _trouble(self, ctx: CommandContext, method: str, url: str) -> str:
         try:
             async with asyncio.timeout(None) as limit:
-                exchanges, checks = _LinkHooks(ctx, self, limit), checks_certificates(ctx)
-                status = (await fetch(method, url, None, exchanges, checks_certificates=checks, reads=False)).status
+                exchanges = _LinkHooks(ctx, self, limit)
+                status = (await fetch(method, url, None, exchanges, ctx.session.access, reads=False)).status
         except _NotAsked:
             return ""
         except TooManyRedirects:
@@ -96,7 +96,9 @@ class _LinkHooks:
         own = [pair for pair in pairs if pair.partition("=")[0] not in ("", *self._given)]
         cookies = "; ".join([*own, *self._given.values()])
         headers = {"accept": "text/html,*/*;q=0.8", "user-agent": "pytest-aite", "cookie": cookies}
-        return {name: value for name, value in headers.items() if value}
+        return {name: value for name, value in headers.items() if value} | self._ctx.session.access.headers_of_runner(
+            url
+        )
 
     def note_sent(self) -> None:
         pass

@@ -8,6 +8,7 @@ import time
 from typing import Any
 
 from pytest_aite.browser.agent.client import Agent
+from pytest_aite.browser.agent_types import Box
 from pytest_aite.browser.context import Context
 from pytest_aite.browser.errors import AgentGone, BrowserError, PageClosed, ProtocolError
 from pytest_aite.browser.frames import Frame
@@ -35,7 +36,7 @@ async def begin_screenshot(context: Context, secrets: Secrets) -> asyncio.Task[b
     return taking
 
 
-async def take_screenshot(context: Context, secrets: Secrets) -> bytes:
+async def take_screenshot(context: Context, secrets: Secrets, area: Box | None = None) -> bytes:
     """A PNG. Raises BrowserError."""
     deadline = time.monotonic() + ANSWER_SECONDS
     attempts = itertools.count()
@@ -43,7 +44,9 @@ async def take_screenshot(context: Context, secrets: Secrets) -> bytes:
         page = context.page
         try:
             seconds = max(deadline - time.monotonic(), 1)
-            return await _attempt(context, page, secrets, seconds, covers_frames=next(attempts) >= _ATTEMPTS_IN_FRAMES)
+            return await _attempt(
+                context, page, secrets, seconds, area, covers_frames=next(attempts) >= _ATTEMPTS_IN_FRAMES
+            )
         except (AgentGone, ProtocolError, PageClosed):
             # The page went away meanwhile.
             if time.monotonic() > deadline:
@@ -51,7 +54,9 @@ async def take_screenshot(context: Context, secrets: Secrets) -> bytes:
             await asyncio.wait([context.changes.next()], timeout=_RETRY_SECONDS)
 
 
-async def _attempt(context: Context, page: Page, secrets: Secrets, seconds: float, *, covers_frames: bool) -> bytes:
+async def _attempt(
+    context: Context, page: Page, secrets: Secrets, seconds: float, area: Box | None, *, covers_frames: bool
+) -> bytes:
     """With `covers_frames`, every iframe is grey, and so may change as it likes."""
     page.raise_if_blocked()
     frames = page.frames
@@ -69,7 +74,7 @@ async def _attempt(context: Context, page: Page, secrets: Secrets, seconds: floa
             masks = asyncio.gather(*(_mask(page, agent, secrets, covers_frames=covers_frames) for agent in agents))
             if await page.unless_blocked(masks, seconds, lambda: documents() != before) is None:
                 raise AgentGone("the page keeps changing")
-        shot = page.driver.screenshot()
+        shot = page.driver.screenshot(area)
         png = await page.unless_blocked(shot, seconds, lambda: frames.main.arrivals != arrivals)
         if png is None or documents() != before:
             raise AgentGone("the page keeps changing")

@@ -1,0 +1,121 @@
+"""Compares two screenshots. Anti-aliasing moves a little ink across an edge, and neither adds nor recolours any."""
+
+from __future__ import annotations
+
+import functools
+import io
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+from PIL import Image, ImageChops, ImageDraw, ImageFilter, ImageOps
+
+from pytest_aite.browser.agent_types import Box
+
+MASK_COLOUR = (254, 0, 253)
+"""No page is likely to have it, so a baseline shows by itself what was left out."""
+_NOISE = 2
+_MOVED_SHARE = 0.55
+"""Of the contrast at an edge. More than that is an edge that has moved by a whole pixel."""
+_RECOLOURED_SHARE = 0.1
+_RADIUS = 4
+_ONE_SIDED = 5
+"""Ink that has only moved darkens about as much as it lightens."""
+
+
+@dataclass(frozen=True)
+class Difference:
+    pixels: int
+    compared: int
+    marks: Image.Image
+    """White where they differ."""
+
+    @property
+    def percent(self) -> float:
+        return 100 * self.pixels / self.compared
+
+
+def decode(png: bytes) -> Image.Image:
+    """Raises OSError."""
+    return Image.open(io.BytesIO(png), formats=["PNG"]).convert("RGB")
+
+
+def encode(image: Image.Image) -> bytes:
+    saved = io.BytesIO()
+    image.save(saved, "PNG")
+    return saved.getvalue()
+
+
+def paint_masks(image: Image.Image, boxes: Iterable[Box]) -> None:
+    pen = ImageDraw.Draw(image)
+    for left, top, right, bottom in boxes:
+        pen.rectangle((left - 1, top - 1, right + 1, bottom + 1), MASK_COLOUR)
+
+
+def difference(expected: Image.Image, actual: Image.Image, *, has_masks: bool) -> Difference:
+    """With `has_masks`, what is masked in either is left out, since a masked text may change its length."""
+    size = max(expected.width, actual.width), max(expected.height, actual.height)
+    shared = 0, 0, min(expected.width, actual.width), min(expected.height, actual.height)
+    marks = Image.new("L", size, 255)
+    marks.paste(0, shared)
+    expected, actual, compared = expected.crop(shared), actual.crop(shared), size[0] * size[1]
+    if has_masks:
+        masked = ImageChops.lighter(_masked(expected), _masked(actual))
+        actual, compared = Image.composite(expected, actual, masked), compared - masked.histogram()[255]
+    if changed := ImageChops.difference(expected, actual).getbbox():
+        left, top = (max(edge - _RADIUS - 1, 0) for edge in changed[:2])
+        right, bottom = (min(edge + _RADIUS + 1, most) for edge, most in zip(changed[2:], actual.size, strict=True))
+        near = left, top, right, bottom
+        marks.paste(_beyond_anti_aliasing(expected.crop(near), actual.crop(near)), near)
+    return Difference(marks.histogram()[255], compared, marks)
+
+
+def highlighted(actual: Image.Image, found: Difference) -> Image.Image:
+    """Pale, with the differences in red. They are drawn larger than they are, so that one pixel is seen."""
+    image = Image.new("RGB", found.marks.size, "white")
+    image.paste(ImageOps.grayscale(actual).point(lambda level: 180 + level * 75 // 255))
+    image.paste((255, 190, 0), mask=found.marks.filter(ImageFilter.BoxBlur(4)).point(lambda level: 110 * bool(level)))
+    image.paste((220, 0, 0), mask=found.marks)
+    return image
+
+
+def _masked(image: Image.Image) -> Image.Image:
+    return ImageOps.invert(_in_any_channel(ImageChops.difference(image, Image.new("RGB", image.size, MASK_COLOUR))))
+
+
+def _beyond_anti_aliasing(one: Image.Image, other: Image.Image) -> Image.Image:
+    (low, high), (other_low, other_high) = (
+        (_round_each(image, ImageChops.darker), _round_each(image, ImageChops.lighter)) for image in (one, other)
+    )
+    contrast = ImageChops.lighter(ImageChops.subtract(high, low), ImageChops.subtract(other_high, other_low))
+
+    def over(amount: Image.Image, share: float) -> Image.Image:
+        return ImageChops.subtract(amount, contrast.point(lambda level: _NOISE + int(level * share)))
+
+    moved = over(ImageChops.difference(one, other), _MOVED_SHARE)
+    # A thin line or a letter of another colour is all edge. It has a colour that no neighbour had.
+    beyond = [(one, other_high), (other_low, one), (other, high), (low, other)]
+    new_colour = over(
+        functools.reduce(ImageChops.lighter, (ImageChops.subtract(*pair) for pair in beyond)), _RECOLOURED_SHARE
+    )
+    lighter, darker = (
+        ImageChops.subtract(*pair).filter(ImageFilter.BoxBlur(_RADIUS)) for pair in ((one, other), (other, one))
+    )
+    lesser = ImageChops.darker(lighter, darker).point(lambda level: min(level * _ONE_SIDED, 255))
+    is_one_sided = ImageChops.subtract(ImageChops.lighter(lighter, darker), lesser).point(
+        lambda level: 255 * bool(level)
+    )
+    return _in_any_channel(ImageChops.lighter(moved, ImageChops.darker(new_colour, is_one_sided)))
+
+
+def _round_each(image: Image.Image, pick: Callable[[Image.Image, Image.Image], Image.Image]) -> Image.Image:
+    """Of each pixel and its eight neighbours. Pillow's rank filters take ten times as long."""
+    for steps in (((1, 0), (-1, 0)), ((0, 1), (0, -1))):
+        shifted = [image.copy(), image.copy()]
+        for copy, step in zip(shifted, steps, strict=True):
+            copy.paste(image, step)
+        image = functools.reduce(pick, shifted, image)
+    return image
+
+
+def _in_any_channel(image: Image.Image) -> Image.Image:
+    return functools.reduce(ImageChops.lighter, image.split()).point(lambda level: 255 * bool(level))

@@ -1,0 +1,178 @@
+"""The config's servers, for one process of a run. The first process that needs one starts its keeper for all."""
+
+from __future__ import annotations
+
+import contextlib
+import json
+import os
+import re
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from pytest_aite.config import AiteConfig, ConfigError
+from pytest_aite.config.environment import expanded
+from pytest_aite.config.servers import Server
+from pytest_aite.support.child_pytest import GITLAB_TOKEN
+from pytest_aite.support.credentials import redact_text, redact_urls
+from pytest_aite.support.secrets import Secrets
+from pytest_aite.support.system import posix
+from pytest_aite.support.text import printable
+from pytest_aite.support.urls import host_in, is_loopback, normal_origin, parts_of, request_target
+
+_POLL_SECONDS = 0.02
+_KEEPER_SECONDS = 15.0
+_MAX_BYTES = 100_000
+_MAX_LINES = 60
+_MAX_LINE = 400
+_COLOURS = re.compile(r"\x1b\[[\d;?]*[A-Za-z]")
+_OF_PYTEST = ("PYTEST_CURRENT_TEST", "PYTEST_XDIST_")
+"""They would depend on which test came first."""
+
+
+class ServerFailed(Exception):
+    pass
+
+
+@dataclass
+class _Running:
+    server: Server
+    folder: Path
+    read_until: int = 0
+
+    @property
+    def title(self) -> str:
+        return f"the server at {redact_urls(self.server.url)}"
+
+    def trouble(self) -> str | None:
+        """None while it is starting, and empty while it runs."""
+        try:
+            return (self.folder / "state").read_text(encoding="utf-8")
+        except FileNotFoundError:
+            return None if self.folder.exists() else "has been ended from outside"
+
+
+class Servers:
+    def __init__(self, root: Path, run_id: str, owner: int, secrets: Secrets) -> None:
+        """They last as long as the process `owner`, at most."""
+        self._root, self._owner, self._secrets = root, owner, secrets
+        self._prefix = f"aite-server-{run_id}-"
+        self._running: dict[int, _Running] = {}
+        self._keepers: list[subprocess.Popen[bytes]] = []
+
+    def start(self, servers: Iterable[Server]) -> None:
+        """In their order, each once the one before it answers. Raises ServerFailed, also if one has exited since."""
+        for number, server in enumerate(servers):
+            running = self._running.get(number) or self._running.setdefault(number, self._start(number, server))
+            deadline = time.monotonic() + server.timeout + _KEEPER_SECONDS
+            while (trouble := running.trouble()) is None and time.monotonic() < deadline:
+                time.sleep(_POLL_SECONDS)
+            if trouble != "":
+                log = self._log(running, 0)
+                raise ServerFailed(
+                    f"{running.title} {trouble or 'did not start'}" + f"\nThe end of its log:\n{log}" * bool(log)
+                )
+
+    def begin_test(self) -> None:
+        for running in self._running.values():
+            with contextlib.suppress(OSError):
+                running.read_until = (running.folder / "log").stat().st_size
+
+    def output_in_test(self) -> str:
+        """What they have printed since the test began."""
+        parts: list[str] = []
+        for running in self._running.values():
+            log, trouble = self._log(running, running.read_until), running.trouble()
+            if log or trouble:
+                parts += filter(None, [f"{running.title} {trouble or 'printed'}{':' * bool(log)}", log])
+        return "\n".join(parts)
+
+    def stop(self) -> None:
+        """Returns once all of the run's have ended, whichever process started them."""
+        if self._owner != os.getpid():
+            return
+        folders = list(Path(tempfile.gettempdir()).glob(f"{self._prefix}*"))
+        for folder in folders:
+            with contextlib.suppress(OSError):
+                (folder / "stop").touch()
+        deadline = time.monotonic() + _KEEPER_SECONDS
+        while any(map(Path.exists, folders)) and time.monotonic() < deadline:
+            time.sleep(_POLL_SECONDS)
+        for keeper in self._keepers:
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                keeper.wait(_KEEPER_SECONDS)
+
+    def _start(self, number: int, server: Server) -> _Running:
+        running = _Running(server, Path(tempfile.gettempdir(), f"{self._prefix}{self._owner}-{number}"))
+        try:
+            orders = self._orders(server)
+            running.folder.mkdir(mode=0o700)
+            keeper = posix.start_apart(
+                [*posix.SERVER_KEEPER, str(running.folder)],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL,
+            )
+        except FileExistsError:
+            return running
+        except (ConfigError, OSError) as error:
+            raise ServerFailed(f"{running.title} cannot be started: {error}") from None
+        assert keeper.stdin
+        with keeper.stdin:
+            keeper.stdin.write(json.dumps(orders).encode())
+        if self._owner == os.getpid():
+            self._keepers.append(keeper)
+        else:
+            # It outlives this worker, which Python would warn of.
+            keeper.returncode = 0
+        return running
+
+    def _orders(self, server: Server) -> dict[str, object]:
+        inherited = {
+            name: value
+            for name, value in os.environ.items()
+            if name != GITLAB_TOKEN and not name.startswith(_OF_PYTEST)
+        }
+        # pytest's own environment need not be activated. Python would hold back what it prints to a file.
+        usual = {
+            "PATH": f"{os.environ.get('PATH', '')}{os.pathsep}{Path(sys.executable).parent}",
+            "PYTHONUNBUFFERED": "1",
+        }
+        own = expanded({name: str(value) for name, value in server.env.items()}, "server", self._secrets)
+        return server.model_dump() | {
+            "env": inherited | usual | own,
+            "cwd": str(self._root / Path(server.cwd).expanduser()),
+            "owner": self._owner,
+            "target": request_target(parts_of(server.url)),
+        }
+
+    def _log(self, running: _Running, start: int) -> str:
+        try:
+            with (running.folder / "log").open("rb") as log:
+                skipped = log.seek(max(start, log.seek(0, os.SEEK_END) - _MAX_BYTES)) > start
+                text = log.read(_MAX_BYTES).decode(errors="replace")
+        except OSError:
+            return ""
+        # A line that is cut may begin with the end of a secret.
+        lines = self._secrets.redact(_COLOURS.sub("", text)).splitlines()[skipped:][-_MAX_LINES:]
+        return "\n".join(f"| {printable(redact_text(line)[:_MAX_LINE])}" for line in lines)
+
+
+def are_needed(config: AiteConfig, base_url: str | None, urls: Collection[str] | None) -> bool:
+    """`urls` are those that a script names, as far as they are known. None stands for any."""
+    own = {_place(server.url) for server in config.server}
+    of_config = own | {_place(url) for url in (config.base_url, *(app.url for app in config.apps.values())) if url}
+    is_local = base_url is None or _place(base_url) in of_config
+    if urls is None:
+        return is_local
+    outside = [url for url in urls if not url.startswith(("file:", "about:"))]
+    return any(_place(url) in own for url in outside) or (is_local and bool(outside))
+
+
+def _place(url: str) -> str:
+    """localhost and 127.0.0.1 are one."""
+    return normal_origin(url).replace(host_in(url), "localhost") if is_loopback(host_in(url)) else normal_origin(url)
