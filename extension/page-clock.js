@@ -99,6 +99,9 @@
   };
 
   const trackTimers = () => {
+    // A worker that has not started may not have these yet.
+    for (const name of ["setTimeout", "setInterval", "clearTimeout", "clearInterval"])
+      global[name] ??= (/** @type {any[]} */ ...values) => apply(Object.getPrototypeOf(global)[name], global, values);
     real = { set: global.setTimeout, clear: global.clearTimeout };
     for (const name of ["setTimeout", "setInterval"]) {
       wrap(global, name, (call, _, [callback, given, ...values]) => {

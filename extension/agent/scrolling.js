@@ -255,3 +255,11 @@ function scrollToFrame({ id, box, alignment }) {
   };
   return frame && bringIntoView(frame, alignment, place);
 }
+
+/**
+ * For an element that is in the viewport, but not on a phone's screen. No other call moves the screen within it.
+ * @param {number} id
+ */
+function panTo(id) {
+  elementOf(id)?.scrollIntoView({ block: "nearest", inline: "nearest", behavior: "instant" });
+}

@@ -34,6 +34,7 @@ const METHODS = {
   boxThroughFrame,
   scroll: scrollToElement,
   scrollToFrame,
+  panTo,
   tryWheel,
   virtualLists,
   scrollListTo,

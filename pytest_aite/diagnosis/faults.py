@@ -37,7 +37,7 @@ def describe(request: RequestRecord, evidence: Evidence) -> str:
 
 def request_fault(request: RequestRecord, evidence: Evidence) -> LayerFinding | None:
     """What is wrong with it, whether or not it is related."""
-    for rule in (_bad_status, _blocked, _broken, _not_a_script, _sent_to_sign_in, _slow):
+    for rule in (_cut_off, _bad_status, _blocked, _broken, _not_a_script, _sent_to_sign_in, _slow):
         if found := rule(request, evidence):
             layer, blame, words = found
             state = LayerState.FAILED if _is_decisive(request, evidence, layer) else LayerState.SUSPECT
@@ -50,6 +50,15 @@ def request_fault(request: RequestRecord, evidence: Evidence) -> LayerFinding | 
 
 
 _Found = tuple[Layer, Blame, str] | None
+
+
+def _cut_off(request: RequestRecord, evidence: Evidence) -> _Found:
+    is_cut_off = request.is_mocked and request.status is None and request.has_network_error
+    return (
+        (Layer.HTTP, Blame.SCRIPT, "failed because the script has gone offline or has aborted it")
+        if is_cut_off
+        else None
+    )
 
 
 def _bad_status(request: RequestRecord, evidence: Evidence) -> _Found:

@@ -184,7 +184,12 @@ def _with_network(found: list[LayerFinding], related: list[Sorted], readings: Pr
                 unknown.append(LayerFinding(layer, LayerState.NOT_CHECKED, _why_unchecked(request, readings)))
         below += unknown
         # A request that never got out says nothing of the server, unless the way there is known to be free.
-        is_stuck = fault and fault.layer is Layer.HTTP and Layer.TCP not in cleared and not request.is_cached
+        is_stuck = (
+            fault
+            and fault.layer is Layer.HTTP
+            and Layer.TCP not in cleared
+            and not (request.is_cached or request.is_mocked)
+        )
         if fault and is_stuck and fault.is_fault:
             is_free = not unknown and not any(each.is_fault and each.layer in NETWORK for each in own)
             state = LayerState.SUSPECT if is_free else LayerState.NOT_CHECKED

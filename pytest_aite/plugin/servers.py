@@ -159,7 +159,14 @@ class Servers:
             return ""
         # A line that is cut may begin with the end of a secret.
         lines = self._secrets.redact(_COLOURS.sub("", text)).splitlines()[skipped:][-_MAX_LINES:]
-        return "\n".join(f"| {printable(redact_text(line)[:_MAX_LINE])}" for line in lines)
+        return "\n".join(f"| {printable(_without_credentials(line)[:_MAX_LINE])}" for line in lines)
+
+
+def _without_credentials(line: str) -> str:
+    """The name of an exception, such as KeyError, would be taken for that of a credential."""
+    name = re.match(r"[\w.]+(Error|Exception|Warning): |", line)
+    assert name
+    return name[0] + redact_text(line[name.end() :])
 
 
 def are_needed(config: AiteConfig, base_url: str | None, urls: Collection[str] | None) -> bool:

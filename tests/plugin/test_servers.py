@@ -72,7 +72,7 @@ def test_a_failure_shows_what_the_server_printed_meanwhile(project):
             True,
             False,
             False,
-        )
+        ), text
 
 
 @pytest.mark.slow

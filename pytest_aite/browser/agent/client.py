@@ -137,6 +137,9 @@ class Agent(AgentLink):
     def scroll(self, element: int, alignment: Alignment, at: tuple[float, float] | None = None) -> Future[Box | None]:
         return self._ask("scroll", {"id": element, "alignment": alignment, "at": at})
 
+    def pan_to(self, element: int) -> Future[None]:
+        return self._ask("panTo", element)
+
     def scroll_to_end(self, scopes: Search) -> Future[bool]:
         return self._ask("scrollToEnd", scopes)
 

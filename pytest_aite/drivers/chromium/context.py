@@ -36,7 +36,7 @@ class ChromiumContext:
         self.pages: dict[str, ChromiumPage] = {}
         """The open ones, by their sessions' ids."""
         self._prepared = self.set_download_folder(settings.options.downloads)
-        self._granted = list(map(self._browser.tell, grants(settings.options.emulation, self.id)))
+        self._granted = list(map(self._browser.tell, grants(settings, self.id)))
         settings.on_session_end = self._emulate_again
 
     def _emulate_again(self) -> None:

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Iterator
 
-from mycdp import browser, emulation, network
+from mycdp import browser, emulation, network, page, runtime
 
 from pytest_aite.browser.emulation import Emulation
 from pytest_aite.drivers.chromium.connection import CdpCommand
+from pytest_aite.drivers.chromium.extension import SOURCE
 from pytest_aite.drivers.chromium.settings import ContextSettings
 from pytest_aite.language.devices import Device
 
@@ -33,6 +35,20 @@ def of_any_session(settings: ContextSettings) -> Iterator[CdpCommand]:
         yield emulation.set_user_agent_override(agent, languages, platform, hints)
     if settings.is_offline:
         yield connection_state(is_offline=True)
+
+
+def of_pop_up(wanted: Emulation) -> Iterator[CdpCommand]:
+    if wanted.locale:
+        source = (SOURCE / "page-locale.js").read_text(encoding="utf-8")
+        call = f"(() => {{\n{source}\nkeepLocale({json.dumps(wanted.locale)});\n}})()"
+        yield page.add_script_to_evaluate_on_new_document(call)
+
+
+def of_shared_worker(settings: ContextSettings) -> Iterator[CdpCommand]:
+    """Chrome changes the user agent of its requests, but not the one that its script reads."""
+    if device := settings.options.emulation.device:
+        agent = json.dumps(device.user_agent(settings.version))
+        yield runtime.evaluate(f'Object.defineProperty(navigator, "userAgent", {{value: {agent}}})', silent=True)
 
 
 def of_frame(wanted: Emulation) -> Iterator[CdpCommand]:
@@ -63,8 +79,9 @@ def metrics(viewport: tuple[int, int], device: Device | None) -> CdpCommand:
     )
 
 
-def grants(wanted: Emulation, context: browser.BrowserContextID | None) -> Iterator[CdpCommand]:
-    for name in sorted(wanted.permissions):
+def grants(settings: ContextSettings, context: browser.BrowserContextID | None) -> Iterator[CdpCommand]:
+    # Chrome lets any page copy after a click, and the shell would refuse.
+    for name in sorted({*settings.options.emulation.permissions, *["clipboard-write"] * settings.is_shell}):
         yield browser.set_permission(
             browser.PermissionDescriptor(name), browser.PermissionSetting.GRANTED, browser_context_id=context
         )

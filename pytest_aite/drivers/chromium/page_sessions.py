@@ -13,7 +13,7 @@ from pytest_aite.browser.errors import BrowserError
 from pytest_aite.drivers.chromium.agent_loaders import BINDING, Injection
 from pytest_aite.drivers.chromium.connection import Json, Session, mapped
 from pytest_aite.drivers.chromium.console_events import console_event
-from pytest_aite.drivers.chromium.emulation import metrics, of_any_session, of_frame, of_process
+from pytest_aite.drivers.chromium.emulation import metrics, of_any_session, of_frame, of_pop_up, of_process
 from pytest_aite.drivers.chromium.input import InputDevices
 from pytest_aite.drivers.chromium.interception import answer_challenge, held_request, holds_requests, intercept_in_page
 from pytest_aite.drivers.chromium.network_events import enable_network, network_event
@@ -84,6 +84,8 @@ class PageSessions:
         wanted = settings.options.emulation
         for command in (*of_any_session(settings), *(() if kind == "worker" else of_frame(wanted))):
             session.send(command)
+        for command in of_pop_up(wanted) if kind == "page" and self._is_pop_up else ():
+            session.send(command)
         of_renderer = [] if kind == "worker" else list(map(session.send, of_process(wanted)))
         if kind != "worker":
             settings.loader.prepare(session, has_document=self._is_pop_up or is_running)
@@ -118,6 +120,8 @@ class PageSessions:
         match event:
             case events.NavigationCommitted():
                 self.worlds.navigated(session, event.frame)
+                for command in of_process(self._settings.options.emulation) if self._is_pop_up else ():
+                    session.send(command)
             case events.FrameDetached():
                 self.worlds.forget(event.frame)
             case events.WindowOpened() if isinstance(loader := self._settings.loader, Injection):

@@ -7,7 +7,7 @@ from mycdp import fetch, runtime, target
 from pytest_aite.browser import events
 from pytest_aite.drivers.chromium.connection import Json, Session
 from pytest_aite.drivers.chromium.console_events import console_event
-from pytest_aite.drivers.chromium.emulation import of_any_session, of_process
+from pytest_aite.drivers.chromium.emulation import of_any_session, of_process, of_shared_worker
 from pytest_aite.drivers.chromium.interception import (
     answer_challenge,
     held_request,
@@ -53,7 +53,11 @@ class Worker:
             self._emulate(self.session, settings)
 
     def _emulate(self, session: Session, settings: ContextSettings) -> None:
-        for command in (*of_any_session(settings), *of_process(settings.options.emulation)):
+        for command in (
+            *of_any_session(settings),
+            *of_process(settings.options.emulation),
+            *of_shared_worker(settings),
+        ):
             session.send(command)
         if settings.clock:
             settings.clock.install(session, is_worker=True)

@@ -16,8 +16,10 @@ MASK_COLOUR = (254, 0, 253)
 _NOISE = 2
 _MOVED_SHARE = 0.55
 """Of the contrast at an edge. More than that is an edge that has moved by a whole pixel."""
-_RECOLOURED_SHARE = 0.1
+_RECOLOURED_SHARE = 0.15
 _RADIUS = 4
+_TWO_PIXELS = 7
+"""What two white pixels come to, in a blur of that radius."""
 _ONE_SIDED = 5
 """Ink that has only moved darkens about as much as it lightens."""
 
@@ -91,20 +93,21 @@ def _beyond_anti_aliasing(one: Image.Image, other: Image.Image) -> Image.Image:
     def over(amount: Image.Image, share: float) -> Image.Image:
         return ImageChops.subtract(amount, contrast.point(lambda level: _NOISE + int(level * share)))
 
-    moved = over(ImageChops.difference(one, other), _MOVED_SHARE)
+    lighter, darker = ImageChops.subtract(one, other), ImageChops.subtract(other, one)
+    moved = over(ImageChops.lighter(lighter, darker), _MOVED_SHARE)
     # A thin line or a letter of another colour is all edge. It has a colour that no neighbour had.
-    beyond = [(one, other_high), (other_low, one), (other, high), (low, other)]
-    new_colour = over(
-        functools.reduce(ImageChops.lighter, (ImageChops.subtract(*pair) for pair in beyond)), _RECOLOURED_SHARE
-    )
-    lighter, darker = (
-        ImageChops.subtract(*pair).filter(ImageFilter.BoxBlur(_RADIUS)) for pair in ((one, other), (other, one))
-    )
-    lesser = ImageChops.darker(lighter, darker).point(lambda level: min(level * _ONE_SIDED, 255))
-    is_one_sided = ImageChops.subtract(ImageChops.lighter(lighter, darker), lesser).point(
-        lambda level: 255 * bool(level)
-    )
-    return _in_any_channel(ImageChops.lighter(moved, ImageChops.darker(new_colour, is_one_sided)))
+    beyond = (ImageChops.subtract(*pair) for pair in ((one, other_high), (other_low, one), (other, high), (low, other)))
+    new_colour = over(functools.reduce(ImageChops.lighter, beyond), _RECOLOURED_SHARE)
+    # Scaled up, so that a faint line is not rounded away.
+    sums = [_scaled(change, _RADIUS).filter(ImageFilter.BoxBlur(_RADIUS)) for change in (lighter, darker)]
+    one_sided = ImageChops.subtract(ImageChops.lighter(*sums), _scaled(ImageChops.darker(*sums), _ONE_SIDED))
+    recoloured = _in_any_channel(ImageChops.darker(new_colour, one_sided))
+    is_not_alone = recoloured.filter(ImageFilter.BoxBlur(_RADIUS)).point(lambda level: 255 * (level > _TWO_PIXELS))
+    return ImageChops.lighter(_in_any_channel(moved), ImageChops.darker(recoloured, is_not_alone))
+
+
+def _scaled(image: Image.Image, factor: float) -> Image.Image:
+    return image.point(lambda level: min(int(level * factor), 255))
 
 
 def _round_each(image: Image.Image, pick: Callable[[Image.Image, Image.Image], Image.Image]) -> Image.Image:

@@ -8,6 +8,8 @@ import pytest
 from pytest_aite.language.browser_values import PERMISSIONS
 from tests.engine.trust.conftest import url_of
 
+pytestmark = pytest.mark.usefixtures("either_browser")
+
 FACTS = """JSON.stringify([navigator.language, (1234.5).toLocaleString(), new Date(0).getHours(),
   new Date().getFullYear(), /Android/.test(navigator.userAgent)])"""
 EXPECTED = ["de-DE", "1.234,5", 9, 2031, True]
@@ -58,7 +60,7 @@ def test_a_pop_up_keeps_the_locale_when_its_opener_has_closed(aite):
     inner = page_url(
         "<button onclick='this.textContent = (0.5).toLocaleString() + new Date(0).getHours()'>Ask</button>"
     )
-    aite.do('goto "${page}"', page=url_of(f'<button onclick="open(`{inner}`)">Open</button>'))
+    aite.do('goto "${page}"', page=url_of(f'<button onclick="window.open(`{inner}`)">Open</button>'))
     aite.do("click text:Open", "switchTab new", "switchTab main", "closeTab", "click text:Ask", 'verify text:"0,59"')
 
 

@@ -20,6 +20,7 @@ def compare(either_browser, aite, tmp_path):
 
     def run(markup, line, headers, *, updates):
         runner.commands.test.options = dataclasses.replace(runner.options, updates_baselines=updates)
+        runner.options.worker.linker._parsed.clear()
         script = tmp_path / "case.aite"
         script.write_text(f'test "T"\n{headers}\nstart "${{page}}"\nstep "S"\n{line}', encoding="utf-8")
         try:
@@ -54,7 +55,7 @@ CHANGES = {
     "round corners": styled("button { border-radius: 8px }"),
 }
 SAME = {
-    "text that is a third of a pixel off": styled("p { transform: translateX(0.3px) rotate(0.001deg) }"),
+    "text that is drawn softly": styled(".card { will-change: transform; transform: translate(0.2px, 0.2px) }"),
     "an edge that is drawn softly": styled("button { transform: translate(0.3px, 0.3px) rotate(0.001deg) }"),
     "a layer of its own": styled(".card { will-change: transform }"),
     "a fade-in": styled("@keyframes in { from { opacity: 0 } } .card { animation: in 60s }"),

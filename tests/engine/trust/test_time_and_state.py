@@ -4,6 +4,8 @@ import pytest
 
 from tests.engine.trust.conftest import url_of
 
+pytestmark = pytest.mark.usefixtures("either_browser")
+
 LOG = "<output>Log</output><script>const log = (text) => document.querySelector('output').append(' ' + text);"
 CLOCKS = {
     "timers fire in order, each at its own time": (
@@ -77,7 +79,7 @@ def test_offline_holds_in_workers_and_until_online(judge):
     judge(f"{LOG}{source}</script>", *lines)
 
 
-def test_a_cookie_and_an_entry_are_set_before_the_first_page(either_browser, aite):
+def test_a_cookie_and_an_entry_are_set_before_the_first_page(aite):
     aite.do("cookie plan pro", 'storage tour "done ✓"', 'verify storage:tour equals:"done ✓"')
     aite.do('goto "${page}"', page=url_of("<script>document.write(document.cookie, localStorage.tour)</script>"))
     aite.do('verify text:"plan=prodone ✓"')

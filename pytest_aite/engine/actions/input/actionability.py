@@ -107,7 +107,11 @@ class Actionability:
                 await self.scroll(element, alignment)
                 points = await self.hit_points(element, is_for_keys)
             if self._has_touch and not await self._is_on_screen(element, points):
-                continue
+                await self._ctx.answer(element.view.agent.pan_to(element.facts["id"]))
+                await self._ctx.answer(top_agent(element.page).next_frame())
+                points = await self.hit_points(element, is_for_keys)
+                if not await self._is_on_screen(element, points):
+                    continue
             if not points.top["points"] and hovers and not self._taps and (in_view := points.top["inView"]):
                 # What covers an element may give way to the pointer.
                 await self._ctx.answer(element.page.mouse.move((in_view[0], in_view[1])))

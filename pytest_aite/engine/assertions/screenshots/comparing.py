@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 import contextlib
 
 from PIL.Image import DecompressionBombError, Image
@@ -19,6 +20,7 @@ from pytest_aite.support.files import replace_file
 from pytest_aite.support.system.host import relative_path
 
 _UPDATE = "--aite-update-baselines"
+_LASTING_SECONDS = 0.5
 _LAST_SHOTS = 3
 """However little time is left. A screenshot may take longer than a short timeout."""
 
@@ -54,10 +56,10 @@ class ScreenshotCheck:
         self._expected = self._read_baseline()
         if self._expected is None:
             with own_reason(ctx):
-                shot = await ctx.retry(self._stable_shot)
+                await ctx.retry(self._stable_shot)
             if refusal := self._why_not_written():
                 raise Failure(Reason.UNLOCKED, f"there is no baseline {self._name}: {refusal}", is_of_script=True)
-            self._write(shot)
+            await self._write()
             return
         try:
             await poll(ctx, self._look)
@@ -67,7 +69,7 @@ class ScreenshotCheck:
             if refusal := self._why_not_written():
                 failure.message += f"; {refusal}"
                 raise
-            self._write(self._last)
+            await self._write()
 
     def _why_not_written(self) -> str | None:
         ctx, options = self._ctx, self._ctx.options
@@ -119,12 +121,24 @@ class ScreenshotCheck:
             return MatchResult(False, f"the screenshot has another size than {self._name}", wanted, taken)
         if not found.compared:
             return MatchResult(False, f"the masks of {self._name} leave nothing to compare", None, None)
-        message = f"{found.pixels:,} pixels ({found.percent:.2g}%) differ from {self._name}"
+        message = f"{found.pixels:,} pixels ({found.percent:.3g}%) differ from {self._name}"
         return MatchResult(
             found.percent <= tolerance, message + f", and {tolerance:g}% may" * bool(tolerance), None, None
         )
 
-    def _write(self, shot: Shot) -> None:
+    async def _lasting_shot(self) -> Shot:
+        """What passes by itself, such as a tap's highlight, would fail every later run."""
+        earlier = await self._stable_shot()
+        await asyncio.sleep(_LASTING_SECONDS)
+        shot = await self._stable_shot()
+        if (found := images.difference(earlier.image, shot.image, has_masks=shot.has_masks)).pixels:
+            self._is_stable, self._unlike = False, (earlier.image, shot.image, found)
+            raise RetryLater(Reason.TIMEOUT, "the page does not stay the same: mask what keeps changing", retry_in=0)
+        return shot
+
+    async def _write(self) -> None:
+        self._ctx.restart_clock()
+        shot = await self._ctx.retry(self._lasting_shot)
         try:
             self._path.parent.mkdir(parents=True, exist_ok=True)
             replace_file(self._path, images.encode(shot.image))

@@ -62,7 +62,6 @@ class Camera:
         await search(ctx, Query(), Readiness.NAVIGATED)
         await await_settled(ctx)
         result = await search(ctx, Query(), Readiness.NAVIGATED)
-        require_content(result)
         if frame := next((one for one in result.skipped_frames if one.is_loading), None):
             raise RetryLater(Reason.TIMEOUT, f"the frame at {frame.url} has not loaded", retry_in=_RETRY_SECONDS)
         agents = [view.agent for view in result.top.walk()]
@@ -72,6 +71,7 @@ class Camera:
         requests = ctx.context.test.inflight.open.values()
         if loading := next((one.url for one in requests if one.kind in _DRAWN and one.page == ctx.page.id), loading):
             raise RetryLater(Reason.TIMEOUT, f"{loading} is still loading", retry_in=_RETRY_SECONDS)
+        require_content(await search(ctx, Query(), Readiness.NAVIGATED))
         return result.top.agent
 
     async def _area(self, top: Agent) -> Box | None:
@@ -88,6 +88,8 @@ class Camera:
                 return box
             if may_scroll:
                 await scroll_into_view(ctx, view, element, "center")
+                if ctx.context.options.emulation.device:
+                    await ctx.answer(view.agent.pan_to(element))
         if not box:
             raise RetryLater(Reason.NOT_VISIBLE, f"{ctx.command.locator} cannot be scrolled into view")
         self._is_beyond_viewport = True
