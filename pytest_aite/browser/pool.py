@@ -1,4 +1,4 @@
-"""The run's browsers, each started on first need: one for fresh contexts, and one for each profile.
+"""The run's browsers, each started on first need: one for desktops, one for touch devices, and one for each profile.
 
 Its methods are for the user's thread.
 """
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 _OUT_OF_TURN_SECONDS = 60.0
+_TOUCH = "touch"
 
 
 class Pool:
@@ -40,7 +41,7 @@ class Pool:
         self.is_parallel = is_parallel
         self.wait_limits = WaitLimits()
         self._loop: LoopThread | None = None
-        self._running: dict[Path | None, Browser] = {}
+        self._running: dict[Path | str | None, Browser] = {}
         self._claims: dict[Path, ProfileLock] = {}
         self._refusals: dict[LaunchOptions, str] = {}
 
@@ -80,12 +81,13 @@ class Pool:
 
     def browser(self, launch: LaunchOptions) -> Browser:
         """Another is started if the last one died, or was started in another way. Raises LaunchError."""
-        known = self._running.get(launch.profile)
+        key = launch.profile or (_TOUCH if launch.has_touch else None)
+        known = self._running.get(key)
         if known and not known.driver.is_lost and known.launch == launch:
             return known
         if launch in self._refusals:
             raise LaunchError(self._refusals[launch])
-        self._stop(launch.profile)
+        self._stop(key)
         if launch.external and launch.external.address and self.is_parallel:
             raise LaunchError('with "connect", xdist\'s workers would all act in one window: leave out -n.')
         driver = self._start_browser(launch)
@@ -93,12 +95,12 @@ class Pool:
             # Collecting tests needs this module, and none of the page model.
             from pytest_aite.browser.browser import Browser
 
-            browser = self._running[launch.profile] = Browser(launch, driver)
+            browser = self._running[key] = Browser(launch, driver)
             self.run(driver.connect())
         except BaseException as error:
             if isinstance(error, LaunchError):
                 self._refusals[launch] = str(error)
-            self._running.pop(launch.profile, None)
+            self._running.pop(key, None)
             self._end(driver)
             raise
         return browser
@@ -108,6 +110,7 @@ class Pool:
             stack.callback(self._stop_loop)
             stack.callback(self.files.close)
             stack.callback(self._stop, None)
+            stack.callback(self._stop, _TOUCH)
             self._give_up_profiles()
 
     def _give_up_profiles(self) -> None:
@@ -117,8 +120,8 @@ class Pool:
                 stack.callback(claim.release)
                 stack.callback(self._stop, folder)
 
-    def _stop(self, profile: Path | None) -> None:
-        if browser := self._running.pop(profile, None):
+    def _stop(self, key: Path | str | None) -> None:
+        if browser := self._running.pop(key, None):
             self._end(browser.driver)
 
     def _end(self, driver: BrowserDriver) -> None:

@@ -41,6 +41,7 @@ class LaunchOptions:
     """A person has the controls, and the agent tells what they do."""
     films: bool = False
     external: ExternalOptions | None = None
+    has_touch: bool = False
     ca_file: Path | None = None
     ignores_https_errors: bool = False
     proxy: ProxyRoute | None = None

@@ -62,9 +62,9 @@ _HEADLESS = (
     # These are about the window's own parts, which nobody sees, and not about pages.
     "--animation-duration-scale=0",
     "--wm-window-animations-disabled",
-    # Headless Linux would otherwise claim a device that cannot hover or point finely.
-    "--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4",
 )
+_MOUSE = "--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4"
+"""Headless Linux would claim that it cannot hover. A full-page screenshot would put this in place of emulated touch."""
 _DISABLED_FEATURES = (
     # Hidden pages that each new window would start.
     "WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,PreloadTopChromeWebUI",
@@ -122,6 +122,7 @@ def command_line(launch: LaunchOptions, profile: Path, *, is_for_person: bool = 
         *_UNATTENDED,
         *_STEADY,
         *(() if launch.headed else _HEADLESS),
+        *([] if launch.headed or launch.has_touch else [_MOUSE]),
         # Chrome refuses to run its sandbox as root.
         *(["--no-sandbox"] if posix.is_root() else []),
         *(["--ignore-certificate-errors"] if launch.ignores_https_errors else []),

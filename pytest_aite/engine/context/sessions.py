@@ -68,6 +68,7 @@ class Sessions:
             raise LaunchError('"ca_file", "proxy" and "ignore_https_errors" cannot be used with "launch" or "connect".')
         launch = dataclasses.replace(
             launch,
+            has_touch=bool(given.device) and not launch.external,
             ca_file=access.ca_file,
             ignores_https_errors=given.ignore_https_errors,
             proxy=access.proxy if launch.profile else None,

@@ -138,6 +138,13 @@ def test_what_lies_below_the_viewport_is_compared(compare, subject, headers):
     assert compare(None, page.format("Monday", 6), line, headers).reason == "mismatch"
 
 
+def test_a_phone_is_still_one_after_a_full_page_screenshot(aite, compare):
+    page = "<style>@media (hover: hover) { p { background: red } }</style><p style='height: 3000px'>Tall"
+    assert compare(page, page, "verify looks-like:all full-page", 'device "Pixel 7"') is None
+    assert compare.images()[0].getpixel((200, 200)) == (255, 255, 255)
+    assert aite.evaluate("matchMedia('(pointer: coarse)').matches")
+
+
 def test_another_size_fails_whatever_the_tolerance(compare):
     failed = compare(CARD, styled(".card { width: 301px }"), "verify css:.card looks-like:card tolerance:50%")
     assert (failed.wanted[:3], failed.found[:3]) == ("326", "327")
