@@ -68,6 +68,41 @@ function shownBoxOf(id) {
   return left < right && top < bottom ? [left, top, right, bottom] : null;
 }
 
+const MASK_GRID = 30;
+const MIN_MASK_STEP = 12;
+
+/**
+ * The element's own, and then those of the opaque elements on top of it, without their round corners.
+ * @param {number} id
+ * @returns {Box[]}
+ */
+function boxesOfMask(id) {
+  const [element, box] = [elementOf(id), shownBoxOf(id)];
+  if (!element || !box) return [];
+  const [left, top, right, bottom] = [
+    Math.max(box[0], 0),
+    Math.max(box[1], 0),
+    Math.min(box[2], innerWidth),
+    Math.min(box[3], innerHeight),
+  ];
+  const [across, down] = [right - left, bottom - top].map((length) => Math.max(length / MASK_GRID, MIN_MASK_STEP));
+  /** @type {Set<Element>} */
+  const covers = new Set();
+  for (let y = top + 2; y < bottom; y += down) {
+    for (let x = left + 2; x < right; x += across) {
+      const stack = /** @type {Document} */ (element.getRootNode()).elementsFromPoint(x, y);
+      const own = stack.findIndex((hit) => isWithin(hit, element) || isWithin(element, hit));
+      for (const hit of stack.slice(0, own < 0 ? 1 : own).filter(isOpaque)) covers.add(hit);
+    }
+  }
+  const insets = [...covers].map((cover) => {
+    const { x, y, width, height } = cover.getBoundingClientRect();
+    const by = Math.min(1 + parseFloat(styleOf(cover).borderTopLeftRadius) / 3, width / 2, height / 2);
+    return /** @type {Box} */ ([x + by, y + by, x + width - by, y + height - by]);
+  });
+  return [box, ...insets];
+}
+
 function readScreen() {
   const { offsetLeft, offsetTop, width, height, scale } = /** @type {VisualViewport} */ (visualViewport);
   const { scrollWidth, scrollHeight, clientWidth } = document.scrollingElement ?? document.documentElement;

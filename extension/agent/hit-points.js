@@ -143,7 +143,7 @@ function poseOf(element) {
 
 /**
  * @param {{choice: Choice, wanted: number}} params
- * @returns {(Aim & {place: string, box: number[], pose: string, is_animated: boolean}) | null} Null if the element has gone.
+ * @returns {(Aim & {place: string, box: number[], pose: string}) | null} Null if the element has gone.
  */
 function hitPoints({ choice, wanted }) {
   const chosen = elementOf(choice.id);
@@ -176,7 +176,6 @@ function hitPoints({ choice, wanted }) {
     place: placeOf(element),
     box: [left, top, right, bottom],
     pose: poseOf(element),
-    is_animated: isAnimated(element),
   };
 }
 

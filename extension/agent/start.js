@@ -92,6 +92,7 @@ const METHODS = {
   freeze,
   unfreeze,
   shownBoxOf,
+  boxesOfMask,
   storedItem: (/** @type {string} */ key) => localStorage.getItem(key),
   storeItem: (/** @type {{key: string, value: string}} */ { key, value }) => localStorage.setItem(key, value),
   abandon,

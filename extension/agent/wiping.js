@@ -7,6 +7,8 @@ function abandon() {
   isAbandoned = true;
   // Added any sooner, these would keep the page out of the back-forward cache.
   for (const type of ["beforeunload", "unload"]) addEventListener(type, interceptLeaving, true);
+  for (const type of ["move", "out", "leave", "over", "enter"].flatMap((kind) => [`mouse${kind}`, `pointer${kind}`]))
+    addEventListener(type, (event) => event.stopImmediatePropagation(), true);
   for (let timer = setTimeout(() => {}); timer > 0; timer--) clearTimeout(timer);
   clearTabStorage();
 }

@@ -117,7 +117,6 @@ class HitPoints(TypedDict):
     place: str
     box: NotRequired[Box]
     pose: NotRequired[str]
-    is_animated: NotRequired[bool]
 
 
 class ShortOutline(TypedDict):

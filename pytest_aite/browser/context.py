@@ -36,6 +36,7 @@ class Context:
         """The shell crashes if the window of a context that is going is changed."""
         self.leftovers = Leftovers()
         self.has_copied = False
+        self._has_old_assets = False
         self.uses = 1
         """How many tests it has served, with this one."""
         self.changes = ChangeSignal()
@@ -52,9 +53,15 @@ class Context:
 
     async def begin_test(self, test: TestScope) -> None:
         """After a wipe."""
-        self.test, self.uses = test, self.uses + 1
+        self.test, self.uses, self._has_old_assets = test, self.uses + 1, True
         self.driver.set_download_folder(test.downloads.folder)
         await self.update_interception()
+
+    async def forget_assets(self) -> None:
+        """Those that earlier tests have left in the cache. Without a connection, they would make a difference."""
+        if self._has_old_assets:
+            self._has_old_assets = False
+            await self.driver.clear_cache()
 
     @property
     def is_lost(self) -> bool:

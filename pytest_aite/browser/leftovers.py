@@ -27,8 +27,10 @@ _LASTING_HEADERS = {
     "secure-session-registration": "a device-bound session",
 }
 _SAME_FOR_ALL = {"accept-encoding", "accept", "origin", ""}
-_VERSIONED = re.compile(r"[.\-](?=\d*[a-z])(?=[a-z]*\d)[0-9a-z]{8,}(\.\w+)+$|[?&](v|ver|version)=[^&]+", re.IGNORECASE)
-"""A bundler's hash in the file's name, or a version in the query."""
+_HASHED = re.compile(r"[.\-](?=\d*[a-z])(?=[a-z]*\d)[0-9a-z]{8,}(\.\w+)+$", re.IGNORECASE)
+"""A bundler's hash in the file's name."""
+_MIN_LIFETIME = 3600
+"""Seconds. One that has expired would come back as a 304, which a new context never sees."""
 
 
 @dataclass
@@ -107,6 +109,8 @@ class Leftovers:
         headers = {name.lower(): value.lower() for name, value in given.items()}
         for name in headers.keys() & _LASTING_HEADERS.keys():
             self.note(_LASTING_HEADERS[name])
+        if headers.get("origin-agent-cluster") == "?0":
+            self.note("a page that opts out of its origin's agent cluster")
         self.requires_https |= "strict-transport-security" in headers
         self.has_opener_policy |= "cross-origin-opener-policy" in headers
         if status >= 200:
@@ -130,5 +134,10 @@ def may_stay_cached(request: events.RequestStarted | None, status: int, headers:
     is_asset = request.type in _ASSETS or (
         request.type is ResourceType.OTHER and "image/" in headers.get("content-type", "")
     )
-    is_versioned = has_lifetime and _VERSIONED.search("?".join(parts_of(request.url)[2:4]).rstrip("?")) is not None
-    return is_asset and (is_versioned or not rules.isdisjoint(("public", "immutable")))
+    lifetime, age = (
+        re.search(r"(?<![\w-])max-age=(\d{1,15})", headers.get("cache-control", "")),
+        headers.get("age", "0"),
+    )
+    is_fresh = lifetime and age.isdecimal() and int(lifetime[1]) - int(age) >= _MIN_LIFETIME and "no-cache" not in rules
+    is_shared = _HASHED.search(parts_of(request.url).path) or not rules.isdisjoint(("public", "immutable"))
+    return bool(is_asset and is_fresh and is_shared)

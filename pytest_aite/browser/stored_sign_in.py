@@ -15,7 +15,6 @@ from pytest_aite.browser.profiles import prepare_folder
 from pytest_aite.support.system.file_locks import FileLock
 from pytest_aite.support.versioned import StoredFileError, read_record, write_record
 
-SIGN_IN_FILE = "aite-sign-in.json"
 _LOCK_FILE = "aite-sign-in.lock"
 _MAX_RUNS = 10
 
@@ -49,9 +48,9 @@ class StoredSignIn(BaseModel):
 
 
 @contextlib.contextmanager
-def stored_sign_in(name: str, folder: Path) -> Iterator[StoredSignIn]:
-    """For this process alone. Changes to it are written at the end. Raises LaunchError."""
-    path = folder / SIGN_IN_FILE
+def stored_sign_in(name: str, folder: Path, kind: str = "") -> Iterator[StoredSignIn]:
+    """For this process alone. Changes to it are written at the end. Each `kind` has its own. Raises LaunchError."""
+    path = folder / f"aite-sign-in{kind and '-'}{kind}.json"
     with contextlib.ExitStack() as stack:
         try:
             prepare_folder(name, folder)

@@ -58,10 +58,11 @@ async def wipe(context: Context) -> str | None:
 async def _leave(context: Context) -> None:
     """Only a document of an origin can clear that origin's sessionStorage."""
     page = context.page
-    # Otherwise the next page would be told that the pointer is over it.
-    moved = [page.mouse.move(_OUTSIDE)] if page.mouse.position else []
     cleared = origin_of(page.url) if page.frames.main.agent in page.frames.agents() else None
-    await asyncio.gather(*moved, *(agent.abandon() for agent in page.frames.agents()))
+    await asyncio.gather(*(agent.abandon() for agent in page.frames.agents()))
+    if page.mouse.position:
+        # Otherwise the next page would be told that the pointer is over it.
+        await page.mouse.move(_OUTSIDE)
     origins = [origin for origin in context.leftovers.origins if origin != cleared]
     # From a page with an opener policy, about:blank would get a new renderer, and the caches would be lost.
     origins += [cleared] if cleared in context.leftovers.origins and context.leftovers.has_opener_policy else []

@@ -28,9 +28,13 @@ def locks_in(top: Path) -> Iterator[Path]:
 
 
 def scripts_with_baselines_in(top: Path) -> Iterator[Path]:
-    """They need not exist."""
+    """Python's test files too. They need not exist."""
     folders = (path.parent.parent for path in _files_in(top, follows_links=False) if path.suffix == ".png")
-    return (one.with_suffix("") for one in folders if one.name.lower().endswith(f".aite{BASELINES_SUFFIX}"))
+    return (
+        one.with_suffix("")
+        for one in folders
+        if one.name.lower().endswith((f".aite{BASELINES_SUFFIX}", f".py{BASELINES_SUFFIX}"))
+    )
 
 
 def _files_in(top: Path, *, must_read_all: bool = False, follows_links: bool = True) -> Iterator[Path]:

@@ -48,6 +48,18 @@ class _Running:
     def title(self) -> str:
         return f"the server at {redact_urls(self.server.url)}"
 
+    def share(self, secret: str) -> None:
+        """All workers read the log, and only one may have seen this typed. The folder is as private as the log."""
+        with contextlib.suppress(OSError), (self.folder / "secrets").open("a", encoding="utf-8") as shared:
+            shared.write(f"{json.dumps(secret)}\n")
+
+    def secrets(self) -> Secrets:
+        secrets = Secrets()
+        with contextlib.suppress(FileNotFoundError):
+            for line in (self.folder / "secrets").read_text(encoding="utf-8").split("\n")[:-1]:
+                secrets.add(json.loads(line))
+        return secrets
+
     def trouble(self) -> str | None:
         """None while it is starting, and empty while it runs."""
         try:
@@ -67,7 +79,11 @@ class Servers:
     def start(self, servers: Iterable[Server]) -> None:
         """In their order, each once the one before it answers. Raises ServerFailed, also if one has exited since."""
         for number, server in enumerate(servers):
-            running = self._running.get(number) or self._running.setdefault(number, self._start(number, server))
+            if not (running := self._running.get(number)):
+                running = self._running[number] = self._start(number, server)
+                self._secrets.listeners.append(running.share)
+                for secret in self._secrets.values:
+                    running.share(secret)
             deadline = time.monotonic() + server.timeout + _KEEPER_SECONDS
             while (trouble := running.trouble()) is None and time.monotonic() < deadline:
                 time.sleep(_POLL_SECONDS)
@@ -154,11 +170,11 @@ class Servers:
         try:
             with (running.folder / "log").open("rb") as log:
                 skipped = log.seek(max(start, log.seek(0, os.SEEK_END) - _MAX_BYTES)) > start
-                text = log.read(_MAX_BYTES).decode(errors="replace")
+                text = running.secrets().redact(_COLOURS.sub("", log.read(_MAX_BYTES).decode(errors="replace")))
         except OSError:
             return ""
         # A line that is cut may begin with the end of a secret.
-        lines = self._secrets.redact(_COLOURS.sub("", text)).splitlines()[skipped:][-_MAX_LINES:]
+        lines = self._secrets.redact(text).splitlines()[skipped:][-_MAX_LINES:]
         return "\n".join(f"| {printable(_without_credentials(line)[:_MAX_LINE])}" for line in lines)
 
 

@@ -7,7 +7,7 @@ import contextlib
 import html
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from urllib.parse import quote
 
 HIDDEN = "[secret]"
@@ -40,12 +40,16 @@ class Secrets:
     def __init__(self) -> None:
         self.values: frozenset[str] = frozenset()
         self._secrets: tuple[_Secret, ...] = ()
+        self.listeners: list[Callable[[str], None]] = []
+        """They hear of each new one before it is used."""
 
     def add(self, value: str) -> None:
         for form in (value.strip(), unicodedata.normalize("NFC", value.strip())):
             if form and form not in self.values:
                 # Other threads may be reading both.
                 self.values, self._secrets = self.values | {form}, (*self._secrets, _Secret(form))
+                for listener in self.listeners:
+                    listener(form)
 
     def redact(self, text: str, replacement: str = HIDDEN, *, keeps_words: bool = False) -> str:
         """Do this before a text is cut short or quoted, since a short part of a secret cannot be recognised.

@@ -101,6 +101,12 @@ PAIRS = {
         then='goto "/counted/document?h=Cross-Origin-Opener-Policy:same-origin"',
         is_seen_at_once=False,
     ),
+    "a report of the pointer's leaving": Pair(
+        "document.documentElement.onmouseleave = () => navigator.sendBeacon('/counted/left')",
+        "await pause(100); return hits('left')",
+        then="click text:Go",
+        is_seen_at_once=False,
+    ),
     "a lock": Pair(
         "navigator.locks.request('a', () => new Promise(() => {})); await pause(50)",
         "return (await navigator.locks.query()).held.length",
@@ -283,6 +289,15 @@ def test_a_static_asset_stays_cached_and_is_still_seen_and_mocked(site, browser)
     mocks = f'step S\nmock GET url~:/counted/app body:"mocked = 1"\n{loads}verify text:found'
     outcome = run(site, browser, {"A": sees, "B": sees, "C": sees, "Mocked": mocks})
     assert (outcome.code, site.hits["app"]) == (0, 1), outcome.output
+    late = visit(
+        f"onoffline = () => import('/counted/late?h=Cache-Control:public,{YEAR}').then(() => (out.textContent = "
+        f"'had'), () => (out.textContent = 'lacked'))"
+    )
+    early = visit(f"await import('/counted/late?h=Cache-Control:public,{YEAR}')")
+    outcome = run(
+        site, browser, {"A": f"step S\n{early}verify text:clean", "B": f"step S\n{late}offline\nverify text:lacked"}
+    )
+    assert (outcome.code, outcome.tests["B"]["is_reused"]) == (0, True), outcome.output
     outcome = run(site, browser, {"A": sees, "B": sees}, "--aite-fresh-contexts")
     assert (outcome.code, site.hits["app"], "is_reused" in outcome.tests["B"]) == (0, 3, False), outcome.output
 

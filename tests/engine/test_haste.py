@@ -73,11 +73,11 @@ def test_a_field_that_tidies_up_on_a_timer_gets_the_time(aite, tmp_path, limit):
 @pytest.mark.parametrize("delay", ["setTimeout", "requestAnimationFrame"])
 def test_a_cover_that_the_pointer_brings_up_a_moment_later_is_seen(aite, tmp_path, delay):
     cover = '<div id=cover hidden style="position: fixed; inset: 0">Cover</div>'
-    field = f'<button onmouseover="{delay}(() => (cover.hidden = false))">Save</button>'
+    field = f'<input aria-label=Name onmouseover="{delay}(() => (cover.hidden = false))">'
     (tmp_path / "a.html").write_text(f'<!doctype html><p style="margin: 99px">{field}</p>{cover}')
     aite.do('goto "file:${page}"', "sleep 200ms", page=tmp_path / "a.html")
     with pytest.raises(AssertionError, match=r"not-visible: .*Cover"):
-        aite.do("click text:Save timeout:500ms")
+        aite.do('type label:"Name" "Mia" timeout:500ms')
 
 
 @pytest.mark.slow
@@ -92,3 +92,13 @@ def test_a_steps_picture_does_not_show_the_next_steps_click(project):
         with Image.open(outcome.results / "latest" / step["picture"]) as picture:
             reds.append(picture.getpixel((600, 400))[0])
     assert reds == list(range(10, 160, 10))
+
+
+def test_a_field_is_judged_after_the_frame_that_the_last_action_asked_for(aite, tmp_path):
+    reset = (
+        "<button onclick='requestAnimationFrame(() => (zip.value = ``))'>Reset</button><input id=zip aria-label=Zip>"
+    )
+    (tmp_path / "a.html").write_text(f"<!doctype html>{reset}")
+    aite.do('goto "file:${page}"', page=tmp_path / "a.html")
+    for _ in range(20):
+        aite.do("click text:Reset", "type label:Zip 12345", "verify label:Zip value:12345 timeout:1ms")

@@ -1,15 +1,20 @@
 """The config's `server`."""
 
 import json
+import os
 import signal
 import socket
 import subprocess
 import sys
 import time
+import urllib.request
 
 import psutil
 import pytest
 
+from pytest_aite.config.servers import Server
+from pytest_aite.plugin.servers import Servers
+from pytest_aite.support.secrets import Secrets
 from tests.helpers.project import PYTEST
 
 APP = """
@@ -137,6 +142,8 @@ def test_one_that_does_not_start_stops_the_run(project, more, words):
 @pytest.mark.slow
 def test_one_that_exits_later_stops_the_run(project):
     set_up(project, server(), "/exit", "/a", "/b")
+    script = (project.folder / "a.aite").read_text()
+    project.write("a.aite", script.replace('test "T1"', 'cleanup "Let it be noticed"\nsleep 2s\ntest "T1"'))
     outcome = project.pytest(base_url=False)
     assert (outcome.code, list(outcome.tests), alive(project)) == (1, ["T0", "T1"], [])
     assert "has exited with status 3" in outcome.tests["T1"]["message"]
@@ -158,3 +165,17 @@ def test_it_ends_however_the_run_does(project, number, workers):
     while alive(project) and time.monotonic() < deadline:
         time.sleep(0.05)
     assert alive(project) == []
+
+
+def test_a_secret_that_only_another_worker_knows_is_hidden(project):
+    project.write("web/app.py", APP)
+    config, workers = Server(**server()), [Secrets(), Secrets()]
+    first, second = (Servers(project.folder, f"{os.getpid()}-shared", os.getpid(), one) for one in workers)
+    try:
+        for servers in (first, second):
+            servers.start([config])
+        workers[0].add("typed-by-the-first")
+        urllib.request.build_opener(urllib.request.ProxyHandler({})).open(f"{config.url}typed-by-the-first").close()
+        assert "GET /[secret] HTTP" in second.output_in_test()
+    finally:
+        first.stop()

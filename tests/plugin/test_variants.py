@@ -89,14 +89,28 @@ def test_each_has_its_own_lock_entries_and_baselines(project):
 @pytest.mark.slow
 def test_two_checks_cannot_write_one_baseline_in_turn(project):
     set_up(project, {}, timeout="500ms")
-    project.write("a.aite", f"{SCRIPT}    click testid:go\nverify looks-like:gone")
-    assert "give each its own name" in project.pytest("--aite-update-baselines").failures["Go"]["message"]
+    project.write("a.aite", f"{SCRIPT}test Other\nstep S\nverify looks-like:gone")
+    (failure,) = project.pytest("--aite-update-baselines", "-p", "xdist", "-n2").failures.values()
+    assert "give each its own name" in failure["message"]
 
 
 def test_prune_keeps_the_baselines_that_a_line_may_use(project):
     project.write("a.aite", 'test T\nstep S\nverify looks-like:home\nverify looks-like:"row-${unique}"')
     for name in ("a.aite.baselines/firefox-macos/home", "a.aite.baselines/b-c/row-1", "a.aite.baselines/b-c/old"):
         project.write(f"{name}.png", b"")
-    project.write("gone.aite.baselines/b-c/home.png", b"")
+    for name in ("gone.aite", "test_gone.py"):
+        project.write(f"{name}.baselines/b-c/home.png", b"")
     assert project.execute([*AITE, "lock", "prune"]).code == 0
     assert sorted(path.name for path in project.folder.glob("*.baselines/*/*")) == ["home.png", "row-1.png"]
+
+
+@pytest.mark.slow
+def test_a_variant_with_other_headers_signs_in_by_itself(project):
+    variants = {"one": {}, "phone": {"device": "Pixel 7"}, "other": {"headers": {"X-Tenant": "other"}}}
+    set_up(project, variants, profiles={"me": {"login": "in.aite"}})
+    project.write("in.aite", "step In\ngoto /echo\nverify text~:headers")
+    project.write("a.aite", "test T\nneeds session me\nstep S\ngoto /echo\nverify text~:headers")
+    signing_in = [
+        name for name, test in project.pytest().tests.items() if any(one["is_sign_in"] for one in test["steps"])
+    ]
+    assert signing_in == ["T (one)", "T (other)"]

@@ -303,6 +303,9 @@ class Agent(AgentLink):
     def shown_box_of(self, element: int) -> Future[Box | None]:
         return self._ask("shownBoxOf", element)
 
+    def boxes_of_mask(self, element: int) -> Future[list[Box]]:
+        return self._ask("boxesOfMask", element)
+
     def abandon(self) -> Future[None]:
         return self._ask("abandon")
 

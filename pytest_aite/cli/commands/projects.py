@@ -127,13 +127,14 @@ def show() -> None:
     Example: aite config show
     """
     from pytest_aite.config import ConfigError, find_root, load_config
+    from pytest_aite.support.credentials import redact_urls
 
     with errors_as_text(ConfigError):
         config = load_config(find_root(Path.cwd()))
     shown = config.model_dump(mode="json", exclude={"json_schema"})
     for name, app in config.apps.items():
         shown["apps"][name]["output"] = app.folder(name)
-    typer.echo(json.dumps(shown, indent=2))
+    typer.echo(redact_urls(json.dumps(shown, indent=2)))
 
 
 @commands.command()

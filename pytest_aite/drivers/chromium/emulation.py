@@ -14,6 +14,10 @@ from pytest_aite.drivers.chromium.settings import ContextSettings
 from pytest_aite.language.devices import Device
 
 _TOUCH_POINTS = 5
+_NOTIFICATIONS_GRANTED = (
+    'globalThis.Notification && Object.defineProperty(Notification, "permission", {value: "granted"})'
+)
+"""The shell shows none, and so says "denied" there whatever the permission is."""
 
 
 def of_process(wanted: Emulation) -> Iterator[CdpCommand]:
@@ -51,7 +55,10 @@ def of_shared_worker(settings: ContextSettings) -> Iterator[CdpCommand]:
         yield runtime.evaluate(f'Object.defineProperty(navigator, "userAgent", {{value: {agent}}})', silent=True)
 
 
-def of_frame(wanted: Emulation) -> Iterator[CdpCommand]:
+def of_frame(settings: ContextSettings) -> Iterator[CdpCommand]:
+    wanted = settings.options.emulation
+    if settings.is_shell and "notifications" in wanted.permissions:
+        yield page.add_script_to_evaluate_on_new_document(_NOTIFICATIONS_GRANTED)
     motion = {True: "reduce", False: "no-preference", None: None}[wanted.reduces_motion]
     media = {"prefers-color-scheme": wanted.color_scheme, "prefers-reduced-motion": motion}
     if features := [emulation.MediaFeature(name, value) for name, value in media.items() if value]:

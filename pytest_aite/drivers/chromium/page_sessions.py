@@ -82,7 +82,7 @@ class PageSessions:
                 intercept_in_page(session, settings)
         session.send(runtime.enable())
         wanted = settings.options.emulation
-        for command in (*of_any_session(settings), *(() if kind == "worker" else of_frame(wanted))):
+        for command in (*of_any_session(settings), *(() if kind == "worker" else of_frame(settings))):
             session.send(command)
         for command in of_pop_up(wanted) if kind == "page" and self._is_pop_up else ():
             session.send(command)

@@ -68,6 +68,7 @@ async def set_connection(ctx: CommandContext) -> None:
     await _begin(ctx)
     context, is_offline = ctx.context, ctx.command.statement.keyword == "offline"
     context.test.is_offline = is_offline
+    await ctx.answer(context.forget_assets())
     if switching := context.driver.set_offline(is_offline):
         # A worker that is busy hears of it later.
         await asyncio.wait(switching, timeout=_WORKER_SECONDS)

@@ -153,10 +153,7 @@ class _Filling:
         if kind not in (*_TYPED_KINDS, "picked", "slider"):
             hint = {"select": ": use select", "combobox": ": use select", "file": ": use upload"}.get(kind, "")
             raise RetryLater(Reason.NOT_ENABLED, f"{element.name} is no field that takes text{hint}")
-        if kind in ("text", "picked"):
-            await self._actionability.wait_until_uncovered(element)
-        else:
-            await self._actionability.wait_until_actionable(element, is_for_keys=True)
+        await self._actionability.wait_until_actionable(element, is_for_keys=True)
         if kind == "picked":
             await self._set_picked(element)
         if kind in ("picked", "slider"):

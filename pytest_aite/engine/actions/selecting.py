@@ -24,7 +24,7 @@ async def select(ctx: CommandContext) -> None:
         chosen = await find_element(ctx, ctx.command.locator, "kind")
         if chosen.facts["kind"] != "select":
             return chosen
-        await actionability.wait_until_uncovered(chosen)
+        await actionability.wait_until_actionable(chosen, is_for_keys=True)
         await before_action(ctx)
         outcome = await change_once(
             ctx, chosen, functools.partial(chosen.view.agent.select_native, chosen.choice(), labels)

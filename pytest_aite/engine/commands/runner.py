@@ -95,6 +95,7 @@ class CommandRunner:
         self.options.worker.note_secrets(line.statement for line in lines)
         sessions = self.sessions
         sessions.needs_clock |= any(line.statement.keyword == "advance" for line in lines)
+        sessions.goes_offline |= any(line.statement.keyword == "offline" for line in lines)
         sessions.checks_clipboard |= any(line.statement.form == "clipboard" for line in lines)
         for line in (line for line in lines if line.has(Trait.OPENS_URL | Trait.SENDS_REQUEST)):
             with contextlib.suppress(Failure):

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import contextlib
+import hashlib
 import itertools
 import re
 import zlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 from pytest_aite.browser.downloads import Download
 from pytest_aite.support.secrets import Secrets
+from pytest_aite.support.system.file_locks import FileLock
 from pytest_aite.support.text import encoding_of
 
 _MAX_NAME_BYTES = 100
@@ -41,6 +44,16 @@ class Artifacts:
         """Both are by what the image shows."""
         number = next(self._comparisons)
         return {name: self._save(png, f"comparison-{number}-{name}") for name, png in images.items()}
+
+    @contextlib.contextmanager
+    def claiming(self, baseline: str) -> Iterator[bool]:
+        """Whether no test of this run has claimed it yet. The others wait meanwhile. Raises OSError."""
+        claim = self._run_folder / "shots" / "baselines" / hashlib.sha256(baseline.encode()).hexdigest()[:16]
+        claim.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(claim, creates=True) as lock:
+            lock.acquire()
+            yield not claim.stat().st_size
+            claim.write_text(baseline, encoding="utf-8")
 
     def _save(self, png: bytes, name: str) -> str:
         self._shots.mkdir(parents=True, exist_ok=True)

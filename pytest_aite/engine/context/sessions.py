@@ -35,7 +35,7 @@ class Sessions:
         self._emulation: Emulation | None = None
         """Made once, so that all its users have one time."""
         self.first_url: str | None = None
-        self.needs_clock = self.checks_clipboard = False
+        self.needs_clock = self.checks_clipboard = self.goes_offline = False
         self.uses_http = not (options.base_url or "").startswith("https:")
         """Whether a URL that the test names may begin with http:."""
 
@@ -90,6 +90,8 @@ class Sessions:
         try:
             if self._reuses(session.browser):
                 session.context = self._pool.run(session.browser.wiped_context(*wanted, uses_http=self.uses_http))
+            if session.context and self.goes_offline:
+                self._pool.run(session.context.forget_assets())
             if session.context and not is_for_restoring:
                 self._pool.run(leave_blank_page(session.context))
             session.context = session.context or self._pool.run(session.browser.new_context(*wanted))

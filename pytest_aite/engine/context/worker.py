@@ -50,9 +50,6 @@ class WorkerState:
     named_hosts: set[str] = field(default_factory=set)
     """The hosts that `start` and `goto` lines name."""
 
-    current_baselines: set[Path] = field(default_factory=set)
-    """Those that a check of this run has matched or written."""
-
     _searched: set[Path] = field(default_factory=set)
     _locks: dict[int, LockBuffer] = field(default_factory=dict)
     _literals: dict[str, dict[str, str]] = field(default_factory=dict)

@@ -6,6 +6,7 @@ The login, and the visit that confirms a stored state, run in a context of their
 from __future__ import annotations
 
 import contextlib
+import hashlib
 import os
 from collections.abc import Callable, Coroutine, Iterator, Sequence
 from dataclasses import dataclass
@@ -100,7 +101,7 @@ class SignIn:
         assert self.session.name
         assert self.session.folder
         failed = None
-        with stored_sign_in(self.session.name, self.session.folder) as stored:
+        with stored_sign_in(self.session.name, self.session.folder, _kind_of(self.commands)) as stored:
             try:
                 yield stored
             except (Failure, LoginFailed) as error:
@@ -250,9 +251,18 @@ def note_doubt(commands: CommandRunner, session: UserSession, lines: Sequence[Li
         has_written = any(record.method not in ("GET", "HEAD") for record in context.test.network.requests())
         may_have_ended = commands.options.worker.pool.run(has_lost_part_of(context, given[1], or_changed=has_written))
     if may_have_ended or has_failed:
-        with stored_sign_in(session.name, session.folder) as stored:
+        with stored_sign_in(session.name, session.folder, _kind_of(commands)) as stored:
             earlier = [*stored.confirmed_before_failure, *stored.confirmed_in]
             stored.confirmed_in, stored.confirmed_before_failure = [], [] if may_have_ended else earlier
+
+
+def _kind_of(commands: CommandRunner) -> str:
+    """A variant's own headers, credentials or proxy may lead to another tenant or another server."""
+    usual, own = (
+        given.of_connections().model_dump_json()
+        for given in (commands.options.config.browser_options, commands.sessions.browser_options)
+    )
+    return "" if own == usual else hashlib.sha256(own.encode()).hexdigest()[:8]
 
 
 def _may_end_session(record: RequestRecord) -> bool:

@@ -14,6 +14,7 @@ from pytest_aite.browser.agent_types import Box
 MASK_COLOUR = (254, 0, 253)
 """No page is likely to have it, so a baseline shows by itself what was left out."""
 _NOISE = 2
+_PLAIN = 8
 _MOVED_SHARE = 0.55
 """Of the contrast at an edge. More than that is an edge that has moved by a whole pixel."""
 _RECOLOURED_SHARE = 0.15
@@ -47,21 +48,28 @@ def encode(image: Image.Image) -> bytes:
     return saved.getvalue()
 
 
-def paint_masks(image: Image.Image, boxes: Iterable[Box]) -> None:
-    pen = ImageDraw.Draw(image)
-    for left, top, right, bottom in boxes:
-        pen.rectangle((left - 1, top - 1, right + 1, bottom + 1), MASK_COLOUR)
+def paint_mask(image: Image.Image, box: Box, covers: Iterable[Box]) -> None:
+    """What covers a masked element, such as a dialog, is still compared."""
+    area = Image.new("1", image.size)
+    pen = ImageDraw.Draw(area)
+    pen.rectangle((box[0] - 1, box[1] - 1, box[2] + 1, box[3] + 1), 1)
+    for cover in covers:
+        pen.rectangle(cover, 0)
+    image.paste(MASK_COLOUR, mask=area)
 
 
 def difference(expected: Image.Image, actual: Image.Image, *, has_masks: bool) -> Difference:
-    """With `has_masks`, what is masked in either is left out, since a masked text may change its length."""
+    """With `has_masks`, a mask may have grown or shrunk, as a text does, but only over a plain background."""
     size = max(expected.width, actual.width), max(expected.height, actual.height)
     shared = 0, 0, min(expected.width, actual.width), min(expected.height, actual.height)
     marks = Image.new("L", size, 255)
     marks.paste(0, shared)
     expected, actual, compared = expected.crop(shared), actual.crop(shared), size[0] * size[1]
     if has_masks:
-        masked = ImageChops.lighter(_masked(expected), _masked(actual))
+        was, now = _masked(expected), _masked(actual)
+        masked = ImageChops.lighter(
+            ImageChops.darker(was, _plain(actual, now)), ImageChops.darker(now, _plain(expected, was))
+        )
         actual, compared = Image.composite(expected, actual, masked), compared - masked.histogram()[255]
     if changed := ImageChops.difference(expected, actual).getbbox():
         left, top = (max(edge - _RADIUS - 1, 0) for edge in changed[:2])
@@ -82,6 +90,14 @@ def highlighted(actual: Image.Image, found: Difference) -> Image.Image:
 
 def _masked(image: Image.Image) -> Image.Image:
     return ImageOps.invert(_in_any_channel(ImageChops.difference(image, Image.new("RGB", image.size, MASK_COLOUR))))
+
+
+def _plain(image: Image.Image, masked: Image.Image) -> Image.Image:
+    """Where it shows nothing but a background or a mask."""
+    contrast = ImageChops.subtract(
+        _round_each(image, ImageChops.lighter), _round_each(image, ImageChops.darker), offset=-_PLAIN
+    )
+    return ImageChops.lighter(ImageOps.invert(_in_any_channel(contrast)), _round_each(masked, ImageChops.lighter))
 
 
 def _beyond_anti_aliasing(one: Image.Image, other: Image.Image) -> Image.Image:

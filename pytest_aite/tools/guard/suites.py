@@ -54,7 +54,7 @@ class Suite:
         suite = cls(files)
         suite._read_config()
         files.note_checks(suite.config.checks)
-        linker = Linker(tree.read, _AnyProfile())
+        linker = Linker(tree.read, _AnyProfile(), suite.config.variants)
         environments = tuple(found[1] for file in files.own if (found := _ENVIRONMENT.fullmatch(file)))
         scripts = [
             file

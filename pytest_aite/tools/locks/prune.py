@@ -30,7 +30,7 @@ def prune(paths: list[Path], *, is_dry_run: bool) -> bool:
     dropped, images, is_whole = 0, 0, True
     for script in sorted({script for path in paths or [Path()] for script in _locked_scripts(path)}):
         try:
-            count = _prune(linker, root, script, is_dry_run)
+            count = 0 if script.suffix == ".py" else _prune(linker, root, script, is_dry_run)
             images += _prune_baselines(linker, root, script, is_dry_run)
         except (ScriptError, LockError, OSError) as error:
             typer.echo(f"{script}{LOCK_SUFFIX} is left as it is:\n{error}", err=True)

@@ -81,6 +81,7 @@ def test_each_permission_is_granted(aite):
     aite.do('goto "${page}"', page=url_of("Here"))
     ask = "(names) => Promise.all(names.map(async (name) => [name, (await navigator.permissions.query({name})).state]))"
     assert dict(aite.evaluate(ask, PERMISSIONS)) == dict.fromkeys(PERMISSIONS, "granted")
+    assert aite.evaluate("Notification.permission") == "granted"
     place = "() => new Promise((done) => navigator.geolocation.getCurrentPosition((at) => done(at.coords.longitude)))"
     assert aite.evaluate(place) == 13.4
 

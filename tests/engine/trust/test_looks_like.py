@@ -120,6 +120,27 @@ def test_a_mask_leaves_out_its_element_alone(compare):
     assert compare(None, page.format("1 minute ago")).reason == "mismatch"
 
 
+MAP = "<h1>Total 5</h1><div class=map style='width: 400px; height: 300px; background: {}'></div>"
+DIALOG = (
+    "<dialog style='margin: 150px 99px'>Pay {}</dialog><script>document.querySelector('dialog').showModal()</script>"
+)
+UNDER_MASKS = {
+    "a dialog on top": (MAP.format("red") + DIALOG.format(5), MAP.format("red") + DIALOG.format(9)),
+    "a new dialog": (
+        MAP.format("red"),
+        MAP.format("red") + DIALOG.format(9) + "<style>::backdrop { opacity: 0 }</style>",
+    ),
+    "a mask that grows": (MAP.format("red"), MAP.format("red; position: fixed; top: 0")),
+    "an error in its place": (MAP.format("red"), "<h1>Total 5</h1><div>Error</div>"),
+}
+
+
+@pytest.mark.parametrize(("before", "after"), UNDER_MASKS.values(), ids=UNDER_MASKS)
+def test_a_mask_hides_nothing_else(compare, before, after):
+    assert compare(before, before.replace("red", "green"), headers="mask css:.map") is None
+    assert compare(None, after, headers="mask css:.map").reason == "mismatch"
+
+
 def test_a_mask_over_everything_proves_nothing(compare):
     assert "nothing to compare" in compare(None, CARD, "verify css:button looks-like:pay", "mask css:.card").message
 

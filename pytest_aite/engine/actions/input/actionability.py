@@ -175,17 +175,6 @@ class Actionability:
         readable_page(ctx, Readiness.NAVIGATED)
         return point
 
-    async def wait_until_uncovered(self, element: ElementHandle) -> None:
-        """For a field that gets the focus without a click. Only one that is being moved must come to rest."""
-        ctx = self._ctx
-        points, point = await self.find_point(element, is_for_keys=True)
-        if points.local["is_animated"] or element.view.parent:
-            await self.wait_until_actionable(element, is_for_keys=True)
-            return
-        await ctx.notify(lambda observer: observer.before_move(ctx, point))
-        await ctx.notify(lambda observer: observer.after_move(ctx, will_click=False))
-        readable_page(ctx, Readiness.NAVIGATED)
-
     async def hover(self, element: ElementHandle) -> None:
         """Hovering may bring up something over the element, such as a card's own toolbar, and that is its purpose."""
         await self.wait_until_actionable(element, needs_enabled=False, may_be_covered=True)

@@ -49,7 +49,6 @@ class ScreenshotCheck:
             raise
         finally:
             self._camera.close()
-        ctx.options.worker.current_baselines.add(self._path)
 
     async def _judge(self) -> None:
         ctx = self._ctx
@@ -70,6 +69,9 @@ class ScreenshotCheck:
                 failure.message += f"; {refusal}"
                 raise
             await self._write()
+        else:
+            if not self._why_not_written():
+                self._claim(is_changed=False)
 
     def _why_not_written(self) -> str | None:
         ctx, options = self._ctx, self._ctx.options
@@ -79,8 +81,6 @@ class ScreenshotCheck:
             return f"look at the screenshot, and if it is right, run with {_UPDATE}"
         if options.is_frozen or not options.may_write_locks:
             return "none is written under --aite-freeze, or in a mutated run"
-        if self._path in options.worker.current_baselines:
-            return "another check of this run needs it as it is, so give each its own name"
         return None
 
     def _read_baseline(self) -> Image | None:
@@ -113,7 +113,10 @@ class ScreenshotCheck:
 
     async def _look(self) -> MatchResult:
         assert self._expected
-        expected, shot, tolerance = self._expected, await self._stable_shot(), self._ctx.command.option("tolerance", 0)
+        return self._match(self._expected, await self._stable_shot())
+
+    def _match(self, expected: Image, shot: Shot) -> MatchResult:
+        tolerance = self._ctx.command.option("tolerance", 0)
         found = images.difference(expected, shot.image, has_masks=shot.has_masks)
         self._unlike = expected, shot.image, found
         if expected.size != shot.image.size:
@@ -138,14 +141,29 @@ class ScreenshotCheck:
 
     async def _write(self) -> None:
         self._ctx.restart_clock()
-        shot = await self._ctx.retry(self._lasting_shot)
+        await self._ctx.retry(self._lasting_shot)
+        self._claim(is_changed=True)
+
+    def _claim(self, *, is_changed: bool) -> None:
+        """Of the checks in a run that share a baseline, on whichever worker, the first decides what it shows."""
+        assert self._last
         try:
-            self._path.parent.mkdir(parents=True, exist_ok=True)
-            replace_file(self._path, images.encode(shot.image))
+            with self._ctx.test.artifacts.claiming(self._name) as is_first:
+                if is_first and is_changed:
+                    self._path.parent.mkdir(parents=True, exist_ok=True)
+                    replace_file(self._path, images.encode(self._last.image))
+                    self._ctx.warn(f"the baseline {self._name} was written: look at it before you commit it")
+                elif (
+                    not is_first
+                    and not (result := self._match(images.decode(self._path.read_bytes()), self._last)).holds
+                ):
+                    message = (
+                        f"{result.message}, which another check of this run needs as it is: give each its own name"
+                    )
+                    raise Failure(Reason.MISMATCH, message, is_of_script=True)
         except OSError as error:
             message = f"the baseline {self._name} cannot be written: {error.strerror}"
             raise Failure(Reason.UNLOCKED, message, is_of_script=True) from None
-        self._ctx.warn(f"the baseline {self._name} was written: look at it before you commit it")
 
     def _keep_images(self) -> None:
         if not self._last:

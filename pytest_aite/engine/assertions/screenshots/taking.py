@@ -50,7 +50,9 @@ class Camera:
         if masks != await self._masks() or area != await self._area(top):
             raise RetryLater(Reason.TIMEOUT, "the page keeps moving", retry_in=0)
         scale = image.width / (area[2] - area[0]) if area else screen["scale"]
-        images.paint_masks(image, (box_in_image(box, area or screen["box"], scale) for box in masks))
+        for boxes in masks:
+            box, *covers = (box_in_image(one, area or screen["box"], scale) for one in boxes)
+            images.paint_mask(image, box, covers)
         return Shot(image, bool(ctx.test.masks))
 
     def close(self) -> None:
@@ -95,14 +97,15 @@ class Camera:
         self._is_beyond_viewport = True
         raise RetryLater(Reason.TIMEOUT, "it is larger than the viewport", is_due=True)
 
-    async def _masks(self) -> list[Box]:
-        ctx, boxes = self._ctx, []
+    async def _masks(self) -> list[list[Box]]:
+        """For each, its box and then those of what covers it."""
+        ctx, masks = self._ctx, []
         for locator in ctx.test.masks:
             query = Query(locator, limit=_MAX_MASKED, ignores_case=True, takes_unreachable=True)
             for match in (await search(ctx, query, Readiness.NAVIGATED, None)).matches:
-                own = await ctx.answer(match.view.agent.shown_box_of(match.facts["id"]))
-                boxes.append(await box_on_top(ctx, match.view, own))
-        return list(filter(None, boxes))
+                own = await ctx.answer(match.view.agent.boxes_of_mask(match.facts["id"]))
+                masks.append([box for one in own if (box := await box_on_top(ctx, match.view, one))])
+        return list(filter(None, masks))
 
     async def _image(self, area: Box | None, screen: Screen) -> Image:
         ctx = self._ctx
