@@ -298,7 +298,7 @@ def test_what_a_screenshot_is_compared_with_needs_a_review(repository, file, con
 
 def test_each_variant_s_lock_entries_are_guarded(repository):
     repository.write("aite.config.json", '{"variants": {"desktop": {}, "phone": {"device": "Pixel 7"}}}')
-    assert repository.pytest("-k", "One").code == 0
+    assert repository.pytest("-k", "not Two").code == 0
     repository.commit()
     before, _, after = (repository.folder / LOCK).read_text().rpartition('"sum"')
     repository.write(LOCK, f'{before}"other"{after}')
