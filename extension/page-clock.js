@@ -105,8 +105,9 @@
     real = { set: global.setTimeout, clear: global.clearTimeout };
     for (const name of ["setTimeout", "setInterval"]) {
       wrap(global, name, (call, _, [callback, given, ...values]) => {
+        if (typeof callback !== "function") return apply(call, global, [callback, given]);
         const delay = Math.max(Number(given) | 0, 0);
-        const run = () => (typeof callback === "function" ? apply(callback, global, values) : global.eval(callback));
+        const run = () => apply(callback, global, values);
         /** @type {Timer} */
         const timer = { run, due: time() + Math.max(delay, 1), every: name === "setInterval" ? delay : null, real: 0 };
         const id = (timer.real = apply(real.set, global, [() => fire(id, timer), delay]));

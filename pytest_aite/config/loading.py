@@ -15,7 +15,7 @@ from pytest_aite.config.browser_options import BrowserOptions, HttpAuth, Proxy
 from pytest_aite.config.demo import Demo, DemoUser
 from pytest_aite.config.exploring import Audit, Explore
 from pytest_aite.config.models import AiteConfig, ConfigError, GitLab, Profile
-from pytest_aite.config.servers import Server
+from pytest_aite.config.servers import WebServer
 from pytest_aite.support.child_pytest import GITLAB_TOKEN
 from pytest_aite.support.credentials import is_credential_name
 from pytest_aite.support.text import did_you_mean, encoding_of, quote, refuse_half_characters
@@ -110,7 +110,7 @@ def _section_at(place: tuple[str | int, ...]) -> type[BaseModel]:
         case ("browser_options", "proxy") | ("variants", _, "proxy"):
             return Proxy
     sections: dict[str | int, type[BaseModel]] = {"profiles": Profile, "gitlab": GitLab, "apps": App, "model": Model}
-    sections |= {"audit": Audit, "explore": Explore, "demo": Demo, "server": Server}
+    sections |= {"audit": Audit, "explore": Explore, "demo": Demo, "server": WebServer}
     sections |= {"browser_options": BrowserOptions, "variants": BrowserOptions}
     return sections[place[0]] if place else AiteConfig
 

@@ -23,7 +23,7 @@ from pytest_aite.config.apps import App, Model
 from pytest_aite.config.browser_options import BrowserOptions
 from pytest_aite.config.demo import Demo
 from pytest_aite.config.exploring import Audit, Explore
-from pytest_aite.config.servers import Seconds, Server
+from pytest_aite.config.servers import Seconds, WebServer
 from pytest_aite.config.validators import checked_base_url, dns_server, without_password
 from pytest_aite.language.statements import parse_target
 from pytest_aite.support.child_pytest import GITLAB_TOKEN
@@ -119,9 +119,9 @@ class AiteConfig(BaseModel):
 
     json_schema: str | None = Field(default=None, alias="$schema", description="For editors. It is not read.")
     base_url: str | None = Field(default=None, description="What a relative URL joins.")
-    server: Annotated[list[Server], BeforeValidator(_as_list, json_schema_input_type=Server | list[Server])] = Field(
-        default=[], description="The apps that a run starts. The first one's URL is the default base URL."
-    )
+    server: Annotated[
+        list[WebServer], BeforeValidator(_as_list, json_schema_input_type=WebServer | list[WebServer])
+    ] = Field(default=[], description="The apps that a run starts. The first one's URL is the default base URL.")
     timeout: Seconds | None = Field(default=None, description="How long commands wait. The default is 5s.")
     browser_options: BrowserOptions = Field(default=BrowserOptions(), description="For every test.")
     variants: dict[str, BrowserOptions] = Field(

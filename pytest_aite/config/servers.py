@@ -12,7 +12,7 @@ from pytest_aite.config.validators import seconds_in, without_password
 Seconds = Annotated[float, BeforeValidator(seconds_in, json_schema_input_type=str | float), Field(gt=0)]
 
 
-class Server(Section):
+class WebServer(Section):
     command: Annotated[str, Field(pattern=r"\S")] | Annotated[list[str], Field(min_length=1)]
     """A shell command, or a program and its arguments. It must stay in the foreground."""
     url: Annotated[str, AfterValidator(without_password)]

@@ -16,7 +16,7 @@ from pathlib import Path
 
 from pytest_aite.config import AiteConfig, ConfigError
 from pytest_aite.config.environment import expanded
-from pytest_aite.config.servers import Server
+from pytest_aite.config.servers import WebServer
 from pytest_aite.support.child_pytest import GITLAB_TOKEN
 from pytest_aite.support.credentials import redact_text, redact_urls
 from pytest_aite.support.secrets import Secrets
@@ -40,7 +40,7 @@ class ServerFailed(Exception):
 
 @dataclass
 class _Running:
-    server: Server
+    server: WebServer
     folder: Path
     read_until: int = 0
 
@@ -76,7 +76,7 @@ class Servers:
         self._running: dict[int, _Running] = {}
         self._keepers: list[subprocess.Popen[bytes]] = []
 
-    def start(self, servers: Iterable[Server]) -> None:
+    def start(self, servers: Iterable[WebServer]) -> None:
         """In their order, each once the one before it answers. Raises ServerFailed, also if one has exited since."""
         for number, server in enumerate(servers):
             if not (running := self._running.get(number)):
@@ -122,7 +122,7 @@ class Servers:
             with contextlib.suppress(subprocess.TimeoutExpired):
                 keeper.wait(_KEEPER_SECONDS)
 
-    def _start(self, number: int, server: Server) -> _Running:
+    def _start(self, number: int, server: WebServer) -> _Running:
         running = _Running(server, Path(tempfile.gettempdir(), f"{self._prefix}{self._owner}-{number}"))
         try:
             orders = self._orders(server)
@@ -147,7 +147,7 @@ class Servers:
             keeper.returncode = 0
         return running
 
-    def _orders(self, server: Server) -> dict[str, object]:
+    def _orders(self, server: WebServer) -> dict[str, object]:
         inherited = {
             name: value
             for name, value in os.environ.items()

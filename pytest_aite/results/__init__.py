@@ -83,7 +83,7 @@ class Repair(Record):
     """The page with the element that was taken outlined, before the command went on."""
 
 
-class Comparison(Record):
+class ComparedImages(Record):
     """The images of a `looks-like` that failed, as paths from the run's folder."""
 
     identifiers: ClassVar = ("baseline", "expected", "previous", "actual", "difference")
@@ -133,7 +133,7 @@ class CommandResult(Record):
     """Set if it failed, and the test went on."""
     dismissed: list[str] | None = None
     """The target of a `dismiss` header, for each time that it was clicked while this command waited."""
-    comparison: Comparison | None = None
+    comparison: ComparedImages | None = None
     repair: Repair | None = None
     second_repair: Repair | None = None
     """`drag` has two targets."""

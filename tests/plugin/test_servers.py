@@ -12,7 +12,7 @@ import urllib.request
 import psutil
 import pytest
 
-from pytest_aite.config.servers import Server
+from pytest_aite.config.servers import WebServer
 from pytest_aite.plugin.servers import Servers
 from pytest_aite.support.secrets import Secrets
 from tests.helpers.project import PYTEST
@@ -169,7 +169,7 @@ def test_it_ends_however_the_run_does(project, number, workers):
 
 def test_a_secret_that_only_another_worker_knows_is_hidden(project):
     project.write("web/app.py", APP)
-    config, workers = Server(**server()), [Secrets(), Secrets()]
+    config, workers = WebServer(**server()), [Secrets(), Secrets()]
     first, second = (Servers(project.folder, f"{os.getpid()}-shared", os.getpid(), one) for one in workers)
     try:
         for servers in (first, second):

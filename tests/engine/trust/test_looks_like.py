@@ -63,12 +63,14 @@ SAME = {
 
 
 @pytest.mark.parametrize("changed", CHANGES.values(), ids=CHANGES)
+@pytest.mark.slow
 def test_a_small_change_fails(compare, changed):
     failed = compare(CARD, changed)
     assert (failed.reason, list(failed.comparison.images())) == ("mismatch", ["expected", "actual", "difference"])
 
 
 @pytest.mark.parametrize("same", SAME.values(), ids=SAME)
+@pytest.mark.slow
 def test_anti_aliasing_and_animations_do_not(compare, same):
     assert compare(CARD, same) is None
 
@@ -84,6 +86,7 @@ def test_a_tolerance_is_a_share_of_the_pixels(compare):
     assert compare(None, CHANGES["a button's colour"], line).reason == "mismatch"
 
 
+@pytest.mark.slow
 def test_a_spinner_and_a_caret_stand_still(compare):
     spinner = (
         "<style>@keyframes turn { to { rotate: 1turn } } b { display: inline-block; animation: turn 1s infinite "
@@ -103,6 +106,7 @@ def test_a_page_that_keeps_changing_is_never_a_baseline(compare):
     assert (failed.reason, list(failed.comparison.images())) == ("timeout", ["previous", "actual", "difference"])
 
 
+@pytest.mark.slow
 def test_a_late_image_is_waited_for(compare):
     svg = "%3Csvg xmlns='http://www.w3.org/2000/svg'%3E%3Crect width='99' height='99' fill='red'/%3E%3C/svg%3E"
     page = (
@@ -136,6 +140,7 @@ UNDER_MASKS = {
 
 
 @pytest.mark.parametrize(("before", "after"), UNDER_MASKS.values(), ids=UNDER_MASKS)
+@pytest.mark.slow
 def test_a_mask_hides_nothing_else(compare, before, after):
     assert compare(before, before.replace("red", "green"), headers="mask css:.map") is None
     assert compare(None, after, headers="mask css:.map").reason == "mismatch"
@@ -149,6 +154,7 @@ def test_a_mask_over_everything_proves_nothing(compare):
 @pytest.mark.parametrize(
     "subject", ["looks-like:all full-page", "css:main looks-like:all", "css:footer looks-like:all"]
 )
+@pytest.mark.slow
 def test_what_lies_below_the_viewport_is_compared(compare, subject, headers):
     page = (
         "<main style='text-align: right'><div style='height: 2500px'>Top</div><footer><time>{}</time><br>Sum "
@@ -159,6 +165,7 @@ def test_what_lies_below_the_viewport_is_compared(compare, subject, headers):
     assert compare(None, page.format("Monday", 6), line, headers).reason == "mismatch"
 
 
+@pytest.mark.slow
 def test_a_phone_is_still_one_after_a_full_page_screenshot(aite, compare):
     page = "<style>@media (hover: hover) { p { background: red } }</style><p style='height: 3000px'>Tall"
     assert compare(page, page, "verify looks-like:all full-page", 'device "Pixel 7"') is None

@@ -10,12 +10,12 @@ from PIL.Image import DecompressionBombError, Image
 from pytest_aite.config.baselines import baseline_path
 from pytest_aite.engine.assertions.conditions import MatchResult
 from pytest_aite.engine.assertions.polling import own_reason, poll
-from pytest_aite.engine.assertions.screenshots.taking import Camera, Shot
+from pytest_aite.engine.assertions.screenshots.taking import Camera, MaskedShot
 from pytest_aite.engine.context.command_context import CommandContext
 from pytest_aite.engine.context.failure import Failure, RetryLater
 from pytest_aite.engine.values import images
 from pytest_aite.language.grammar import Trait
-from pytest_aite.results import Comparison, Reason
+from pytest_aite.results import ComparedImages, Reason
 from pytest_aite.support.files import replace_file
 from pytest_aite.support.system.host import relative_path
 
@@ -34,7 +34,7 @@ class ScreenshotCheck:
         self._path = baseline_path(test_file, name, ctx.session.browser.driver.name, options.variant)
         self._name = relative_path(self._path, options.worker.root)
         self._expected: Image | None = None
-        self._last: Shot | None = None
+        self._last: MaskedShot | None = None
         self._unlike: tuple[Image, Image, images.Difference] | None = None
         """The last two images that were found to differ."""
         self._is_stable = False
@@ -96,7 +96,7 @@ class ScreenshotCheck:
                 Reason.UNLOCKED, f"the baseline {self._name} cannot be read: {cause}", is_of_script=True
             ) from None
 
-    async def _stable_shot(self) -> Shot:
+    async def _stable_shot(self) -> MaskedShot:
         self._is_stable, self._unlike = False, None
         earlier = self._last = await self._camera.shot()
         for _ in range(_LAST_SHOTS):
@@ -115,7 +115,7 @@ class ScreenshotCheck:
         assert self._expected
         return self._match(self._expected, await self._stable_shot())
 
-    def _match(self, expected: Image, shot: Shot) -> MatchResult:
+    def _match(self, expected: Image, shot: MaskedShot) -> MatchResult:
         tolerance = self._ctx.command.option("tolerance", 0)
         found = images.difference(expected, shot.image, has_masks=shot.has_masks)
         self._unlike = expected, shot.image, found
@@ -129,7 +129,7 @@ class ScreenshotCheck:
             found.percent <= tolerance, message + f", and {tolerance:g}% may" * bool(tolerance), None, None
         )
 
-    async def _lasting_shot(self) -> Shot:
+    async def _lasting_shot(self) -> MaskedShot:
         """What passes by itself, such as a tap's highlight, would fail every later run."""
         earlier = await self._stable_shot()
         await asyncio.sleep(_LASTING_SECONDS)
@@ -176,4 +176,4 @@ class ScreenshotCheck:
         # The failure stands without them.
         with contextlib.suppress(OSError):
             paths = self._ctx.test.artifacts.save_comparison({name: images.encode(one) for name, one in kept.items()})
-            self._ctx.result.comparison = Comparison(baseline=self._name, **paths)
+            self._ctx.result.comparison = ComparedImages(baseline=self._name, **paths)

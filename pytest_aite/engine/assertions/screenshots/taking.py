@@ -29,7 +29,7 @@ _DRAWN = (ResourceType.IMAGE, ResourceType.FONT, ResourceType.STYLESHEET)
 
 
 @dataclass(frozen=True)
-class Shot:
+class MaskedShot:
     image: Image
     has_masks: bool
 
@@ -39,7 +39,7 @@ class Camera:
         self._ctx, self._frozen = ctx, set[Agent]()
         self._is_beyond_viewport = ctx.command.statement.says("full-page")
 
-    async def shot(self) -> Shot:
+    async def shot(self) -> MaskedShot:
         """Raises RetryLater or Failure."""
         ctx = self._ctx
         top = await self._prepare()
@@ -53,7 +53,7 @@ class Camera:
         for boxes in masks:
             box, *covers = (box_in_image(one, area or screen["box"], scale) for one in boxes)
             images.paint_mask(image, box, covers)
-        return Shot(image, bool(ctx.test.masks))
+        return MaskedShot(image, bool(ctx.test.masks))
 
     def close(self) -> None:
         for agent in (agent for agent in self._frozen if agent.is_linked):
