@@ -1,5 +1,9 @@
 // Brings the page into one and the same state for each screenshot that is compared, without changing the DOM.
 
+// An emulated phone has either as its focus ring, depending on what its renderer has shown before.
+const PHONE_RING = "rgb(229, 151, 0)";
+const DESKTOP_RING = "rgb(16, 16, 16)";
+
 /** @type {(() => void)[]} */
 let unfreezers = [];
 
@@ -29,7 +33,10 @@ function freeze(isBeyondViewport) {
       unfreezers.push(() => animation.playState === "paused" && animation.play());
     }
   }
-  holdStyle(focusedElement() ?? document.documentElement, { caretColor: "transparent" });
+  const focused = focusedElement() ?? document.documentElement;
+  holdStyle(focused, { caretColor: "transparent" });
+  const { outlineStyle, outlineColor } = getComputedStyle(focused);
+  if (outlineStyle === "auto" && outlineColor === PHONE_RING) holdStyle(focused, { outlineColor: DESKTOP_RING });
   // Chrome takes the scrollbar away for such a screenshot, which would move what has been measured.
   if (isBeyondViewport && window === top) holdStyle(document.documentElement, { scrollbarWidth: "none" });
   const loading = elements.filter((element) => {

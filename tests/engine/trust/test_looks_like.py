@@ -173,6 +173,13 @@ def test_a_phone_is_still_one_after_a_full_page_screenshot(aite, compare):
     assert aite.evaluate("matchMedia('(pointer: coarse)').matches")
 
 
+@pytest.mark.slow
+def test_a_phone_s_focus_ring_does_not_depend_on_earlier_pages(compare):
+    page = "<meta name=viewport content='width=device-width'><input autofocus>"
+    assert compare(page, page, headers='device "Pixel 7"') is None
+    assert (229, 151, 0) not in [colour for _, colour in compare.images()[0].getcolors(1000)]
+
+
 def test_another_size_fails_whatever_the_tolerance(compare):
     failed = compare(CARD, styled(".card { width: 301px }"), "verify css:.card looks-like:card tolerance:50%")
     assert (failed.wanted[:3], failed.found[:3]) == ("326", "327")
