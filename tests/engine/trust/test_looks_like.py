@@ -20,8 +20,9 @@ def compare(either_browser, aite, tmp_path):
 
     def run(markup, line, headers, *, updates):
         runner.commands.test.options = dataclasses.replace(runner.options, updates_baselines=updates)
-        runner.options.worker.linker._parsed.clear()
         script = tmp_path / "case.aite"
+        # Only this one is read again: the run's other scripts were parsed at collection, and their tests need that.
+        runner.options.worker.linker._parsed.pop(aite._from_root(script), None)
         script.write_text(f'test "T"\n{headers}\nstart "${{page}}"\nstep "S"\n{line}', encoding="utf-8")
         try:
             aite.run(script, page=url_of(markup))
