@@ -13,7 +13,7 @@ from fixtures.mallbucks.server import mallbucks
 from fixtures.server import OUTSIDE_HOST
 
 # Cases are meant to fail, and are run by tests/test_cases.py. The others need the pages that they are about.
-collect_ignore = ["tests/cases", "tests/tools/triage/page", "tests/benchmarks"]
+collect_ignore = ["tests/cases", "tests/tools/triage/page", "tests/report/trace_page", "tests/benchmarks"]
 
 _RULES = f"MAP {OUTSIDE_HOST} 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost, EXCLUDE *.localhost"
 _LOOPBACK_ONLY = shlex.join([f"--host-resolver-rules={_RULES}", "--no-proxy-server"])

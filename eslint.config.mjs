@@ -29,5 +29,5 @@ export default [
       eqeqeq: "error",
     },
   },
-  { files: ["fixtures/mallbucks/**/*.js", "pytest_aite/**/*.js"], languageOptions: { sourceType: "module" } },
+  { files: ["fixtures/mallbucks/**/*.js", "pytest_aite/tools/**/*.js"], languageOptions: { sourceType: "module" } },
 ];

@@ -16,6 +16,7 @@ from pytest_aite.language.grammar import Family, Form
 from pytest_aite.language.verbs import VERBS
 from pytest_aite.repair.locks import Lock
 from pytest_aite.results import RunResult
+from pytest_aite.results.last_pass import LastPass
 from pytest_aite.tools.author.model import Spending
 from pytest_aite.tools.author.plans import Plan
 from pytest_aite.tools.demo.manifest import Manifest
@@ -45,6 +46,7 @@ def generated() -> dict[Path, str]:
         "findings": Exploration.model_json_schema(),
         "explore-progress": Progress.model_json_schema(),
         "demo-manifest": Manifest.model_json_schema(),
+        "last-pass": LastPass.model_json_schema(),
         "sign-in": StoredSignIn.model_json_schema(),
         "schedule-state": ScheduleState.model_json_schema(),
     }

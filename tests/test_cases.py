@@ -13,7 +13,7 @@ from pytest_aite.language.verbs import VERBS
 from pytest_aite.results import Reason
 
 CASES = Path(__file__).with_name("cases")
-PATHS = ("  screenshot:", "  page:", "  expected:", "  actual:", "  difference:")
+PATHS = ("  screenshot:", "  trace:", "  page:", "  expected:", "  actual:", "  difference:")
 SCRIPTS = sorted(CASES.glob("*.aite"))
 
 

@@ -19,7 +19,8 @@ function boxOf(id) {
 function coverBox({ id, point }) {
   const element = elementOf(id);
   const hit = elementAt(point);
-  if (!element || !hit || isWithin(hit, element) || isWithin(element, hit)) return null;
+  if (!element || !hit || isWithin(hit, element) || isWithin(element, hit) || letsPointerThrough(element, hit))
+    return null;
   const whole = closest(hit, (above) => /^(fixed|absolute|sticky)$/.test(styleOf(above).position));
   return boxRound(rectsOf(whole && !isWithin(element, whole) ? whole : hit).flatMap(cornersOf));
 }

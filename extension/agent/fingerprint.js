@@ -293,6 +293,6 @@ function selectorsFor(id) {
     own && `#${CSS.escape(own)}`,
     name && `${tag}[name=${CSS.escape(name)}]`,
     ...[...element.classList].map((word) => `${tag}.${CSS.escape(word)}`),
-    `${element.getRootNode() === document ? "body > " : ""}${steps.join(" > ")}`,
+    steps.length ? `${element.getRootNode() === document ? "body > " : ""}${steps.join(" > ")}` : tag,
   ].filter(Boolean);
 }

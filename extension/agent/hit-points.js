@@ -195,11 +195,19 @@ function aimAt(element, isForKeys) {
 function coverAt(point, element) {
   const hit = elementAt(point);
   if (!hit) return "";
-  if (isWithin(element, hit)) {
-    if (isInert(element)) return "it is inert";
-    if (styleOf(element).pointerEvents === "none") return "it has pointer-events: none";
-  }
+  if (isWithin(element, hit) && isInert(element)) return "it is inert";
+  if (letsPointerThrough(element, hit)) return "it has pointer-events: none";
   return `it is covered by ${isWithin(element, hit) ? openingTag(hit) : coverInWords(hit)}`;
+}
+
+/**
+ * Then what is hit lies under it. An open dialog may switch off the pointer for the whole page, and is the true cause.
+ * @param {Element} element
+ * @param {Element} hit
+ */
+function letsPointerThrough(element, hit) {
+  const isOff = (/** @type {Element | null} */ one) => one !== null && styleOf(one).pointerEvents === "none";
+  return isOff(element) && (isWithin(element, hit) || !isOff(document.body));
 }
 
 /**

@@ -96,6 +96,7 @@ function guardPress(event) {
   awaited.isFirst = false;
   dragStart = null;
   if (--awaited.left === 0) awaitedPress = null;
+  afresh(() => noteInput(elementOf(awaited.choice.id), ""));
   noteLanding(awaited.token);
 }
 
@@ -132,6 +133,7 @@ function guardKey(event) {
   if (awaited.isText) afresh(noteTypedField);
   if (awaited.isSecret) secretFields.add(afresh(focusedElement) ?? document.documentElement);
   heldKey = awaited;
+  if (isFirstKey) afresh(() => noteInput(focusedElement(), /** @type {KeyboardEvent} */ (event).key ?? "Insert"));
   isAtWordStart = event instanceof KeyboardEvent && !/^[\p{L}\p{N}]$/u.test(event.key);
   if (--awaited.left === 0) awaitedKeys = null;
   if (awaitedKeys && !isFirstKey) {

@@ -17,6 +17,10 @@ const METHODS = {
     return element && describe(element, rules);
   },
   textOfActivation,
+  hasReacted,
+  readInvalidFields,
+  readHeadings,
+  obstacleTo,
   fingerprintOne,
   fingerprintCandidates,
   selectorsFor,
@@ -132,6 +136,8 @@ function listen() {
   addEventListener("dragover", noteDragOver, { capture: true, passive: true });
   if (!IS_IN_EXTENSION) addEventListener("aite-foreign-root", forgetSweeps);
   addEventListener("error", noteFailedLink, { capture: true });
+  addEventListener("pointermove", noteHovered, { capture: true, passive: true });
+  listenForChanges(window);
 }
 
 serve = (method, params) => {

@@ -119,6 +119,19 @@ function targetsOf(element, { isCheck = false, avoidsText = false } = {}) {
 }
 
 /**
+ * `text:` finds the innermost element with the words, such as the heading in a `summary`. A click on that does the same.
+ * @param {Element} element
+ * @returns {Levels[]}
+ */
+function targetsToClick(element) {
+  const [own, text] = [targetsOf(element), textOf(element)];
+  const isWorded = (/** @type {Levels} */ levels) => levels.at(-1)?.[0][0] !== "css";
+  if (own.some(isWorded) || !text || !isControl(element)) return own;
+  const [holder] = innermost(elementsBelow(element), (inner) => textOf(inner) === text);
+  return [...(holder ? targetsOf(holder).filter(isWorded) : []), ...own];
+}
+
+/**
  * What a person would call the part of the app that an element is in.
  * @param {Element} element
  */

@@ -149,14 +149,15 @@ function endWatch() {
   Watch.current = null;
 }
 
-/** @param {{search: Search, watching: Watching | null}} params */
-function queryAndWatch({ search, watching }) {
+/** @param {{search: Search, watching: Watching | null, recording: Recording | null}} params */
+function queryAndWatch({ search, watching, recording }) {
   const answer = query(search);
   if (watching) {
     endWatch();
     Watch.current = new Watch(search, watching, answer);
   }
-  return answer;
+  const isRecorded = recording && !isCountOnly && (answer.state === "ready" || recording === "whole");
+  return isRecorded ? { ...answer, record: recordOfPage(recording) } : answer;
 }
 
 /** The nodes that changed since the last input. @type {Set<Node>} */

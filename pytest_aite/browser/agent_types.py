@@ -10,6 +10,8 @@ Facts = dict[str, Any]
 Box = tuple[float, float, float, float]
 """Left, top, right and bottom, in the viewport's pixels."""
 Alignment = Literal["center", "end", "start"]
+RecordingLevel = Literal["names", "changes", "whole"]
+"""What a search also tells of its page: the names shown, the DOM's changes too, or the whole DOM anew."""
 Levels = list[list[Any]]
 """A target as JSON: its levels, each a list of keys with their values."""
 
@@ -95,6 +97,46 @@ class SearchAnswer(TypedDict):
     needs_wheel: bool
     shows_something: bool
     is_by_caption: bool
+
+
+class PageRecord(TypedDict, total=False):
+    """It comes with a search's answer, and holds only what is new."""
+
+    names: str
+    """A line for each control and heading: its role, a tab and its name."""
+    snapshot: str
+    """JSON, which is read only if a trace is written."""
+    is_first: bool
+    is_lost: bool
+    """The snapshot was too large."""
+    has_unread_canvas: bool
+
+
+class FieldMessage(TypedDict):
+    field: str
+    text: str
+    is_empty: bool
+    is_hidden: bool
+
+
+class InvalidFields(TypedDict):
+    marked: list[FieldMessage]
+    """The page shows them as invalid."""
+    unmarked: list[FieldMessage]
+    """Only the browser takes them for invalid."""
+
+
+class Headings(TypedDict):
+    page: str
+    dialog: str
+
+
+class Obstacle(TypedDict):
+    kind: Literal["option", "closed", "dialog"]
+    name: str
+    verb: str
+    """What removes it, if that is known."""
+    targets: list[Levels]
 
 
 class Choice(TypedDict):

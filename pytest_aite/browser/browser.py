@@ -64,6 +64,13 @@ class Browser:
             await self.close_context(self._wiped.pop(0))
         return None
 
+    async def forget_assets(self) -> None:
+        """Those that its wiped contexts have cached."""
+        try:
+            await asyncio.wait_for(asyncio.gather(*(one.driver.clear_cache() for one in self._wiped)), _WIPE_SECONDS)
+        except (BrowserError, TimeoutError):
+            self.driver.disconnect()
+
     async def new_context(
         self, viewport: Size | None, test: TestScope, emulation: Emulation | None = None, access: Access | None = None
     ) -> Context:

@@ -6,13 +6,10 @@ import dataclasses
 from collections import deque
 
 from pytest_aite.browser import events
-from pytest_aite.results.records import ConsoleMessage, MessageType
+from pytest_aite.results.records import ERROR_TYPES, ConsoleMessage, MessageType
 
 MAX_MESSAGES = 100
 """Of each kind, so that chatter cannot push an exception out."""
-
-
-_ERRORS = (MessageType.EXCEPTION, MessageType.REJECTION, MessageType.CAUGHT, MessageType.ERROR)
 
 
 class ConsoleLog:
@@ -26,7 +23,7 @@ class ConsoleLog:
 
     def errors(self) -> list[str]:
         """What `no-errors` is about."""
-        errors = [one for one in (self._pushed_out, *self.messages()) if one and one.kind in _ERRORS]
+        errors = [one for one in (self._pushed_out, *self.messages()) if one and one.kind in ERROR_TYPES]
         return [
             f"console.error: {one.text}" if one.kind in (MessageType.CAUGHT, MessageType.ERROR) else one.text
             for one in errors
@@ -45,7 +42,7 @@ class ConsoleLog:
 
     def _add(self, message: ConsoleMessage) -> bool:
         kept = self._messages[message.kind]
-        if len(kept) == MAX_MESSAGES and message.kind in _ERRORS:
+        if len(kept) == MAX_MESSAGES and message.kind in ERROR_TYPES:
             self._pushed_out = self._pushed_out or kept[0]
         kept.append(message)
-        return message.kind in _ERRORS
+        return message.kind in ERROR_TYPES

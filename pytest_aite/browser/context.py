@@ -8,7 +8,7 @@ import contextlib
 from pytest_aite.browser import events
 from pytest_aite.browser.agent.client import Agent
 from pytest_aite.browser.agent.messages import AgentEvent
-from pytest_aite.browser.agent_types import AgentOptions, Watch
+from pytest_aite.browser.agent_types import AgentOptions, PageRecord, Watch
 from pytest_aite.browser.driver import BrowserDriver, ContextDriver, ContextOptions, PageOpened, Size
 from pytest_aite.browser.errors import BrowserError, ConnectionLost, PageClosed
 from pytest_aite.browser.leftovers import Leftovers
@@ -178,7 +178,13 @@ class Context:
         for listener in self.test.page_listeners:
             listener(page, event)
 
+    def hear_record(self, agent: str, record: PageRecord) -> None:
+        self.test.page_log.add(agent, record)
+
     def hear_agent(self, event: AgentEvent) -> None:
+        if event.name == "notice":
+            self.test.page_log.add_notice(event.data)
+            return
         if event.name == "lasting" and event.data.get("call") in _COPYING:
             self.has_copied = True
         elif event.name == "lasting":

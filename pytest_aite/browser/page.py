@@ -11,8 +11,8 @@ from typing import Any, Protocol, TypeVar
 
 from pytest_aite.browser import events
 from pytest_aite.browser.agent.client import Agent
-from pytest_aite.browser.agent.messages import FROM_AGENT, AgentEvent, Joined
-from pytest_aite.browser.agent_types import AgentOptions, Watch
+from pytest_aite.browser.agent.messages import FROM_AGENT, AgentAnswer, AgentEvent, Joined
+from pytest_aite.browser.agent_types import AgentOptions, PageRecord, Watch
 from pytest_aite.browser.driver import AgentReady, ContextOptions, FileChooserOpened, FrameDriver, PageDriver
 from pytest_aite.browser.errors import (
     BrowserError,
@@ -68,6 +68,8 @@ class PageOwner(Protocol):
         """After it has."""
 
     def hear_agent(self, event: AgentEvent) -> None: ...
+
+    def hear_record(self, agent: str, record: PageRecord) -> None: ...
 
 
 class Page:
@@ -185,6 +187,9 @@ class Page:
         if isinstance(message, AgentEvent):
             self._owner.hear_agent(message)
             return
+        # Later records build on it, so it counts even if nobody waits for the answer any more.
+        if isinstance(message, AgentAnswer) and isinstance(message.result, dict) and "record" in message.result:
+            self._owner.hear_record(message.agent, message.result.pop("record"))
         for agent in (agent for frame in self.frames.by_id.values() for agent in frame.agents):
             if agent.name == message.agent:
                 if isinstance(message, Joined):

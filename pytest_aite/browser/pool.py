@@ -49,6 +49,12 @@ class Pool:
         self._loop = self._loop or LoopThread(self.wait_limits)
         return self._loop.run(work)
 
+    def begin_run(self, run_id: str) -> None:
+        """Another, with the browsers of the last. The app may have changed since."""
+        self.run_id, self._refusals = run_id, {}
+        for browser in self._running.values():
+            self.run(browser.forget_assets())
+
     def disconnect(self) -> None:
         """Gives up each browser, so that nothing waits for one that hangs. The next test starts another."""
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
@@ -16,6 +17,7 @@ from pytest_aite.browser.network.mocks import Mock, answer
 from pytest_aite.browser.network.rewriting import Rewrite
 from pytest_aite.browser.network.routes import HeldRequest, Interception, RequestHeld, Route
 from pytest_aite.browser.page import Page
+from pytest_aite.browser.page_log import PageLog
 
 _BLANK_PAGE = b'<!doctype html><link rel="icon" href="data:,">'
 
@@ -29,6 +31,7 @@ class TestScope:
     network: NetworkLog = field(default_factory=NetworkLog)
     inflight: InflightRequests = field(default_factory=InflightRequests)
     console: ConsoleLog = field(default_factory=ConsoleLog)
+    page_log: PageLog = field(default_factory=PageLog)
     mocks: list[Mock] = field(default_factory=list)
     is_offline: bool = False
     may_navigate: Callable[[Page, HeldRequest], bool] | None = None
@@ -52,6 +55,8 @@ class TestScope:
         if isinstance(event, RequestHeld):
             self._route(page, event.route)
             return
+        if isinstance(event, events.DialogOpened):
+            self.page_log.dialog_at = time.monotonic()
         self.inflight.follow(page_id, event, is_leaving=bool(page and page.frames.main.pending_url is not None))
         self.network.follow(page_id, event)
         if self.is_offline and isinstance(event, events.RequestFailed | events.SocketFailed):

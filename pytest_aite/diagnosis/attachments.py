@@ -60,10 +60,13 @@ def _height(finding: LayerFinding) -> int:
 
 def _seen_request(request: RequestRecord, evidence: Evidence, layer: Layer | None, noise: str | None) -> SeenRequest:
     return SeenRequest(
-        method=request.method,
+        method=request.last_method,
         url=request.url,
         kind=request.kind,
-        redirects=[SeenRedirect(status=hop.status, url=hop.url) for hop in request.redirects[:_MAX_REDIRECTS]],
+        redirects=[
+            SeenRedirect(status=hop.status, url=hop.url, method=hop.method)
+            for hop in request.redirects[:_MAX_REDIRECTS]
+        ],
         status=request.status,
         error=request.cors or request.blocked or request.error,
         before_ms=_milliseconds(evidence.symptom.ended - request.began),

@@ -6,10 +6,12 @@ import dataclasses
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
+from pytest_aite.diagnosis.page_facts import FailureFacts
 from pytest_aite.results import Reason
 from pytest_aite.results.records import ConsoleMessage, Redirect, RequestRecord
 from pytest_aite.support.credentials import redact_body, redact_text, redact_urls
 from pytest_aite.support.hosts import Hosts
+from pytest_aite.support.redaction import redacted
 
 _MAX_SHOWN = 500
 _MAX_SCANNED = 4000
@@ -86,6 +88,7 @@ class Evidence:
     messages: tuple[ConsoleMessage, ...] = ()
     hosts: Hosts = field(default_factory=Hosts)
     noise: tuple[str, ...] = ()
+    shown: FailureFacts = field(default_factory=FailureFacts)
 
     def redacted(self, hide_secrets: Callable[[str], str]) -> Evidence:
         """Whatever is concluded from the copy may be shown and stored."""
@@ -98,7 +101,7 @@ class Evidence:
             return dataclasses.replace(
                 old,
                 url=clean(old.url),
-                redirects=tuple(Redirect(hop.status, clean(hop.url)) for hop in old.redirects),
+                redirects=tuple(Redirect(hop.status, clean(hop.url), hop.method) for hop in old.redirects),
                 headers={name: clean(value) for name, value in old.headers.items()},
                 security=old.security and clean(old.security),
                 body=old.body and clean(old.body, redact_body),
@@ -120,4 +123,5 @@ class Evidence:
             page=dataclasses.replace(self.page, url=clean(self.page.url)),
             requests=tuple(map(request, self.requests)),
             messages=tuple(map(message, self.messages)),
+            shown=redacted(self.shown, lambda text: redact_urls(hide_secrets(text))),
         )

@@ -30,9 +30,9 @@ _BLOCKS = {"csp": "the page's Content Security Policy", "mixed-content": "the ru
 
 def describe(request: RequestRecord, evidence: Evidence) -> str:
     page = evidence.page.url if evidence.page.has_loaded else ""
-    return f"{request.method} {url_purposes.named(request.url, page)}" + f" as {request.profile}" * bool(
-        request.profile
-    )
+    first, last = (url_purposes.named(url, page) for url in (request.first_url, request.url))
+    asked = f"{request.method} {first}" + f" as {request.profile}" * bool(request.profile)
+    return f"{asked} was redirected to {request.last_method} {last}, which" if request.redirects else asked
 
 
 def request_fault(request: RequestRecord, evidence: Evidence) -> LayerFinding | None:
@@ -111,11 +111,7 @@ def _not_a_script(request: RequestRecord, evidence: Evidence) -> _Found:
 def _sent_to_sign_in(request: RequestRecord, evidence: Evidence) -> _Found:
     is_call = request.kind in (*API_TYPES, ResourceType.RUNNER) and bool(request.redirects)
     if is_call and url_purposes.is_sign_in(request.url) and not _is_about_signing(request.first_url):
-        return (
-            Layer.HTTP,
-            Blame.DATA,
-            f"is where {url_purposes.named(request.first_url, request.url)} was sent to sign in",
-        )
+        return Layer.HTTP, Blame.DATA, "is the sign-in page"
     return None
 
 

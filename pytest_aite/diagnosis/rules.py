@@ -7,9 +7,11 @@ from collections.abc import Iterator
 
 from pytest_aite.diagnosis import faults, network_rules
 from pytest_aite.diagnosis.attachments import Sorted, with_exhibits
-from pytest_aite.diagnosis.evidence import Evidence, Symptom
+from pytest_aite.diagnosis.evidence import Evidence
 from pytest_aite.diagnosis.findings import LAYERS, NETWORK, LayerFinding
+from pytest_aite.diagnosis.last_pass import in_lines
 from pytest_aite.diagnosis.machine_rules import machine_findings
+from pytest_aite.diagnosis.page_rules import Clue, clues_of, plain_account, telling_change
 from pytest_aite.diagnosis.probe_results import ProbeResults
 from pytest_aite.diagnosis.relevance import (
     LEFT,
@@ -29,6 +31,7 @@ from pytest_aite.results.records import ConsoleMessage, MessageType, RequestReco
 from pytest_aite.support.urls import host_in, origin_of
 
 _MAX_GROUNDS = 6
+_ENDED = ('."', '!"', '?"', "?")
 _GRAVITY = (LayerState.FAILED, LayerState.SUSPECT, LayerState.NOT_CHECKED, LayerState.OK)
 _NOT_USED = {
     Layer.LINK: "nothing left this machine",
@@ -52,7 +55,30 @@ def diagnose(evidence: Evidence, readings: ProbeResults) -> Diagnosis:
     found = _with_network(found, related, readings)
     found += [*machine_findings(evidence, readings, found), *_upper_layers(evidence, related)]
     ladder = [_layer_status(layer, found, _NOT_USED.get(layer, "no page was opened")) for layer in LAYERS[:-1]]
-    return with_exhibits(_conclude(evidence, ladder, found, sorted_out), evidence, sorted_out, found)
+    clues = clues_of(evidence)
+    diagnosis = _with_page(_conclude(evidence, ladder, found, sorted_out, clues), evidence, clues)
+    return with_exhibits(diagnosis, evidence, sorted_out, found)
+
+
+def _with_page(diagnosis: Diagnosis, evidence: Evidence, clues: list[Clue]) -> Diagnosis:
+    facts, summary = evidence.shown, diagnosis.summary
+    changes, near = facts.changes, facts.near_miss
+    has_cause = any(clue.is_cause for clue in clues)
+    notice = next((clue for clue in clues if clue.is_notice), None)
+    if notice and not (has_cause or diagnosis.is_sure):
+        summary = f"{_sentence(notice.text)} {summary}"
+    if not diagnosis.is_sure and changes and (change := telling_change(changes, facts, has_cause=has_cause)):
+        summary += f" Since the last pass, {change}."
+    others = [clue.text for clue in clues if clue.text[1:].rstrip(".") not in summary]
+    # Another line would not help where a lower layer has failed, or a form was refused.
+    is_near_cause = near and not diagnosis.is_sure and (near.text in [clue.text for clue in clues[:1]])
+    told = {
+        "summary": summary,
+        "also_seen": others or None,
+        "suggestion": (list(near.lines) or None) if near and is_near_cause else None,
+        "since_last_pass": changes and in_lines(changes),
+    }
+    return diagnosis.model_copy(update=told)
 
 
 def _sort(evidence: Evidence) -> list[Sorted]:
@@ -68,18 +94,26 @@ def _sort(evidence: Evidence) -> list[Sorted]:
 
 
 def _conclude(
-    evidence: Evidence, ladder: list[LayerStatus], found: list[LayerFinding], sorted_out: list[Sorted]
+    evidence: Evidence,
+    ladder: list[LayerStatus],
+    found: list[LayerFinding],
+    sorted_out: list[Sorted],
+    clues: list[Clue],
 ) -> Diagnosis:
+    likeliest = next((clue for clue in clues if clue.is_cause), None)
     for state in (LayerState.FAILED, LayerState.SUSPECT):
         if status := next((one for one in ladder if one.state is state), None):
             cause = next(one for one in found if one.layer is status.layer and one.state is state)
             above = LayerStatus(layer=Layer.UI, state=LayerState.NOT_CHECKED, grounds=["a layer below is not healthy"])
             is_sure = state is LayerState.FAILED
             blame, text = cause.blame, cause.text
-            if not is_sure and evidence.symptom.suggests_old_script:
-                blame, text = Blame.SCRIPT, f"{_sign_of_age(evidence.symptom)} (and, perhaps to no effect, {text})"
+            if not is_sure and (likeliest or evidence.symptom.suggests_old_script):
+                blame, told = _ui_reading(evidence, likeliest)
+                text = f"{told} (and, perhaps to no effect, {text})"
             elif not is_sure:
                 blame, text = Blame.UNCLEAR, f"{text}, which may or may not be the cause"
+            elif likeliest and blame is Blame.UNCLEAR:
+                text = f"{likeliest.text} ({text})"
             summary = _sentence(text)
             return Diagnosis(
                 likely=status.layer, blame=blame, is_sure=is_sure, summary=summary, ladder=[*ladder, above]
@@ -87,8 +121,10 @@ def _conclude(
     if status := next((one for one in ladder if one.applies and one.state is LayerState.NOT_CHECKED), None):
         above = LayerStatus(layer=Layer.UI, state=LayerState.NOT_CHECKED, grounds=["a layer below was not checked"])
         summary = f"No fault was seen, but the {status.layer} layer could not be checked: {status.grounds[0]}."
+        if evidence.shown.message:
+            summary = f"{_sentence(_ui_reading(evidence, likeliest)[1])} {summary}"
         return Diagnosis(likely=Layer.UNKNOWN, blame=Blame.UNCLEAR, summary=summary, ladder=[*ladder, above])
-    return _of_ui(evidence, ladder, next(_asides(sorted_out, evidence), ""))
+    return _of_ui(evidence, ladder, next(_asides(sorted_out, evidence), ""), likeliest)
 
 
 def _asides(sorted_out: list[Sorted], evidence: Evidence) -> Iterator[str]:
@@ -116,13 +152,12 @@ def _is_grave(one: Sorted, evidence: Evidence) -> bool:
     return is_own(request.url, evidence) and not 400 <= (request.status or 0) < 500
 
 
-def _of_ui(evidence: Evidence, ladder: list[LayerStatus], aside: str) -> Diagnosis:
-    symptom, sound = evidence.symptom, "the page loaded and ran without a fault"
-    if not evidence.page.tab:
-        sound = "each request was answered" if evidence.requests else "no page was opened"
-    blame, text = _ui_reading(symptom, "no related fault was seen" if aside else sound)
+def _of_ui(evidence: Evidence, ladder: list[LayerStatus], aside: str, likeliest: Clue | None = None) -> Diagnosis:
+    symptom = evidence.symptom
+    blame, text = _ui_reading(evidence, likeliest)
     if blame is Blame.UNCLEAR and symptom.reason and shows_sign_in_again(evidence):
-        text = "the sign-in form was sent and came back, so the user name or the password may be wrong"
+        said = f" ({likeliest.text})" if likeliest else ""
+        text = f"the sign-in form was sent and came back, so the user name or the password may be wrong{said}"
     status = LayerStatus(layer=Layer.UI, state=LayerState.SUSPECT, grounds=[text])
     if symptom.reason is None:
         status = LayerStatus(layer=Layer.UI, state=LayerState.NOT_CHECKED, applies=False, grounds=["no script was run"])
@@ -132,30 +167,30 @@ def _of_ui(evidence: Evidence, ladder: list[LayerStatus], aside: str) -> Diagnos
     )
 
 
-def _ui_reading(symptom: Symptom, sound: str) -> tuple[Blame, str]:
+def _ui_reading(evidence: Evidence, likeliest: Clue | None) -> tuple[Blame, str]:
+    symptom = evidence.symptom
     if symptom.reason is None:
         return Blame.UNCLEAR, "no fault was seen in any layer"
     if symptom.reason is Reason.NO_ASSERTION:
         return Blame.SCRIPT, "the script has no check"
+    message = evidence.shown.message.partition("\n")[0]
     if symptom.was_refused and symptom.reason is Reason.PRE_STATE:
-        return Blame.SCRIPT, "the command was not run, because something that it needs is missing or unusable"
+        return Blame.SCRIPT, f"the command was not run: {message or 'something that it needs is missing or unusable'}"
     if symptom.was_refused:
-        return Blame.SCRIPT, "the script or its settings kept this command from doing its work"
+        return Blame.SCRIPT, message or "the script or its settings kept this command from doing its work"
     if symptom.reason is Reason.NOT_ALLOWED:
-        return Blame.SCRIPT, "the test reached a host that its settings do not allow"
+        return Blame.SCRIPT, message or "the test reached a host that its settings do not allow"
+    account = plain_account(evidence) or "the page is not as the script expects"
     if symptom.reason is Reason.PRE_STATE:
-        return Blame.DATA, f"{sound}, but the test's data or session is not as it requires"
-    if symptom.suggests_old_script:
-        return Blame.SCRIPT, f"{sound}, but {_sign_of_age(symptom)}"
-    if symptom.reason is Reason.NOT_VISIBLE:
-        return Blame.UNCLEAR, f"{sound}, but the element is hidden or covered, by mistake or for want of a step"
-    return Blame.UNCLEAR, f"{sound}, so either the app shows the wrong thing or the script expects the wrong thing"
-
-
-def _sign_of_age(symptom: Symptom) -> str:
+        return (
+            Blame.DATA,
+            f"the test's data or session is not as it requires: {likeliest.text if likeliest else account}",
+        )
+    if likeliest:
+        return likeliest.blame, likeliest.text
     if symptom.look_alike:
-        return f"what the script names seems to be {symptom.look_alike} now"
-    return "the script's target fits more than one element"
+        return Blame.SCRIPT, f"{evidence.shown.target or 'the target'} seems to be {symptom.look_alike} now"
+    return Blame.SCRIPT if symptom.reason is Reason.AMBIGUOUS else Blame.UNCLEAR, account
 
 
 def _with_network(found: list[LayerFinding], related: list[Sorted], readings: ProbeResults) -> list[LayerFinding]:
@@ -247,5 +282,5 @@ def _layer_status(layer: Layer, found: list[LayerFinding], if_unused: str) -> La
 
 
 def _sentence(text: str) -> str:
-    is_word = text.partition(" ")[0].isalpha()
-    return f"{text[0].upper() if is_word else text[0]}{text[1:].rstrip('.')}."
+    is_word = text.partition(" ")[0].isalpha() and not text.startswith(("localStorage", "sessionStorage"))
+    return f"{text[0].upper() if is_word else text[0]}{text[1:].rstrip('.')}{'.' * (not text.endswith(_ENDED))}"

@@ -105,6 +105,14 @@ def takes_password(statement: Statement) -> bool:
     return has_trait(statement.keyword, Trait.TYPES) and any(map(is_credential_name, words))
 
 
+def without_password(statement: Statement, *, is_known: bool = False) -> str:
+    """Its source, with dots for a password that is written out in it. Unless that is known, its words decide."""
+    if not (is_known or takes_password(statement)) or statement.values[0].references():
+        return statement.source
+    text, typed, whole = statement.line_text, statement.values[0].span, statement.span
+    return f'{text[whole.start : typed.start]}"••••••••"{text[typed.end : whole.end]}'
+
+
 def _template(statement: Statement) -> str:
     if is_session_check(statement):
         return "Make sure that the right account is signed in"

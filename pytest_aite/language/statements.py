@@ -14,8 +14,12 @@ from pytest_aite.language.verbs import VERBS, find_verb
 from pytest_aite.support.text import did_you_mean, quote
 
 ROW = "|"
+_MEANT = re.compile(r'(?:"(?P<written>.+)" is no [^:]*: )?did you mean "(?P<meant>.+)"\?')
+_WORD = r"[\w~-]+:?"
+_MAX_CORRECTIONS = 4
 _HABITS = {
     "assert": "verify",
+    "choose": "select",
     "expect": "verify",
     "fill": "type",
     "open": "goto",
@@ -34,6 +38,37 @@ _DONE_OTHERWISE = {
 
 def parse_statement(text: str, line: int, comments_above: tuple[str, ...] = ()) -> Statement | str | None:
     """A statement, a comment, or None for a blank line. Raises LineError."""
+    try:
+        return _parse(text, line, comments_above)
+    except LineError as error:
+        error.suggestion = _tried_suggestion(text, error)
+        raise
+
+
+def _tried_suggestion(text: str, error: LineError) -> str:
+    """A word is offered only if it makes the line right. If that takes several, the whole line is offered."""
+    latest, first = error, _MEANT.fullmatch(error.suggestion)
+    for count in range(1, _MAX_CORRECTIONS + 1):
+        if not (hint := _MEANT.fullmatch(latest.suggestion)):
+            break
+        written = re.compile(re.escape(hint["written"]) if hint["written"] else _WORD).search(text, latest.span.start)
+        if not written:
+            break
+        text = text[: written.start()] + hint["meant"] + text[written.end() :]
+        try:
+            statement = _parse(text, error.span.line, ())
+        except LineError as next_error:
+            latest = next_error
+        else:
+            assert isinstance(statement, Statement)
+            return error.suggestion if count == 1 else f"did you mean this line? {statement.source}"
+    verb = find_verb(keyword_of(text) or "")
+    if not first or not verb or latest is error:
+        return error.suggestion
+    return f'"{first["meant"]}" is nearest, but the line would still be wrong: write {verb.usage()}'
+
+
+def _parse(text: str, line: int, comments_above: tuple[str, ...]) -> Statement | str | None:
     lexer = Lexer(text, line)
     if lexer.at_end():
         return lexer.comment()

@@ -152,8 +152,20 @@ class Aite:
         """Close the context. A further command opens a fresh one."""
         __tracebackhide__ = True
         self._runner.finish(has_failed=has_failed(self._request.node))
+        self._write_trace()
         if self._soft_failures:
             self._raising_failures(list, is_last=True)
+
+    def _write_trace(self) -> None:
+        path = self._runner.commands.test.artifacts.trace
+        try:
+            if trace := self._runner.take_trace():
+                from pytest_aite.report.trace import write_trace
+
+                write_trace(trace, self._paths.run_folder / path)
+                self.result.trace = path
+        except OSError as error:
+            self.result.warnings.append(f"no trace: {error}")
 
     def _run_tests(self, script: Script, name: str | None) -> None:
         __tracebackhide__ = True
@@ -226,7 +238,8 @@ class Aite:
                 terminal.write_line(f"\naite: interrupted. Cleanups get {GRACE_SECONDS} s, and Ctrl-C again ends them.")
 
     def _failure(self, failures: list[tuple[StepResult, CommandResult]]) -> Exception:
-        text = "\n\n".join(render_failure(step, command, self._paths) for step, command in failures)
+        trace = None if self._options.traces == "off" else self._runner.commands.test.artifacts.trace
+        text = "\n\n".join(render_failure(step, command, self._paths, trace) for step, command in failures)
         step, first = failures[0]
         is_unreached = step.name == "Start" and first.found is None
         is_refused = first.diagnosis and first.diagnosis.is_sure and first.diagnosis.blame is Blame.SCRIPT

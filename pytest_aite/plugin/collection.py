@@ -17,7 +17,7 @@ from pytest_aite.config import find_root, has_config
 from pytest_aite.language.cases import Case, cases_of
 from pytest_aite.language.errors import ScriptError
 from pytest_aite.language.grammar import Trait
-from pytest_aite.language.plan import QUARANTINE, plan
+from pytest_aite.language.plan import QUARANTINE, Line, plan
 from pytest_aite.language.sessions import require_session_checks
 from pytest_aite.language.together import require_separate_lanes
 from pytest_aite.language.tree import Script
@@ -198,6 +198,15 @@ class ScriptTest(pytest.Function):
         self.stash[BLANK_RESULT] = self._blank_result
         if urls is not None:
             self.stash[NAMED_URLS] = urls
+
+    @property
+    def profile(self) -> str | None:
+        return self._case.headers.session
+
+    def planned_lines(self) -> list[Line]:
+        case, linker = self._case, run_of(self.config).worker.linker
+        steps = plan(linker, self._script.file, case.test.steps, case.headers.get("start"))
+        return [line for step in steps for line in step.lines]
 
     def _blank_result(self) -> TestResult:
         case = self._case

@@ -39,6 +39,12 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         default="all",
         help="Take a screenshot after every step, or only of failures. Default: all.",
     )
+    add(
+        "--aite-trace",
+        choices=("failures", "all", "off"),
+        default="failures",
+        help="Write a trace of each failed test, of all tests, or of none. Default: failures.",
+    )
     add("--aite-strict", action="store_true", help="Fail a test that has a repair or a warning.")
     add("--aite-fail-on-repair", action="store_true", help="Fail a test that has a repair. A warning fails none.")
     add("--aite-freeze", action="store_true", help="Repair, but write no lock, and fail a target that the lock lacks.")

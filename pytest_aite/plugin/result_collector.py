@@ -169,7 +169,9 @@ class ResultCollector:
         if repairs:
             terminal.write_sep("=", "aite repairs", yellow=True)
             terminal.write_line(
-                "\n".join([*repairs, "They are made again on each run until you review them: aite accept"])
+                "\n".join(
+                    [*repairs, f"They are made again on each run until you review them: {self._paths.accept_command()}"]
+                )
             )
         warnings = dict.fromkeys(line for test in self._tests.values() for line in warnings_of(test, self._paths))
         if warnings:

@@ -4,31 +4,29 @@ from __future__ import annotations
 
 import contextlib
 import functools
-import os
 from collections.abc import Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import pytest
 
-from pytest_aite.browser.pool import Pool
 from pytest_aite.browser.process import BridgeSettings, LaunchOptions, external_launch
 from pytest_aite.config import AiteConfig, ConfigError, checked_base_url, chrome_arguments, load_config
 from pytest_aite.config.defaults import DEFAULT_TIMEOUT
 from pytest_aite.config.scripts import linker_for
-from pytest_aite.drivers.launcher import start_browser
 from pytest_aite.engine.context.options import RunOptions
 from pytest_aite.engine.context.worker import WorkerState
 from pytest_aite.plugin.options import results_folder, root_of
 from pytest_aite.plugin.redacting import Redactor
 from pytest_aite.plugin.remote import files_of
+from pytest_aite.plugin.resources import RESOURCES, Resources
 from pytest_aite.plugin.result_collector import ResultCollector
 from pytest_aite.plugin.rules import rules_from
-from pytest_aite.plugin.servers import ServerFailed, Servers, are_needed
+from pytest_aite.plugin.servers import ServerFailed, are_needed
 from pytest_aite.plugin.stash_keys import NAMED_URLS
+from pytest_aite.report.folders import LAST_PASSES
 from pytest_aite.report.terminal import Paths
 from pytest_aite.results import TestResult
-from pytest_aite.support.secrets import Secrets
 from pytest_aite.support.system.host import has_display
 from pytest_aite.support.system.signals import termination_as_interrupt, uninterrupted
 
@@ -42,16 +40,14 @@ class Run:
     def __init__(self, config: pytest.Config, run_id: str, video: VideoMode | None) -> None:
         self._config, self._video = config, video
         self.paths = Paths(root_of(config), results_folder(config) / run_id, config.invocation_params.dir)
-        self._secrets = Secrets()
-        self.collector, self.redactor = (
-            ResultCollector(config, self.paths, self._secrets),
-            Redactor(config, self._secrets),
+        worker_input = getattr(config, "workerinput", {})
+        self._is_remote = worker_input.get("aite_is_remote", False)
+        owner = None if self._is_remote else worker_input.get("aite_controller")
+        self._resources = config.stash.get(RESOURCES, None) or Resources(
+            self.paths.root, run_id, owner, is_parallel=bool(worker_input)
         )
-        self._is_remote = getattr(config, "workerinput", {}).get("aite_is_remote", False)
-        owner = getattr(config, "workerinput", {}).get("aite_controller")
-        self.servers = Servers(
-            self.paths.root, run_id, os.getpid() if self._is_remote or not owner else owner, self._secrets
-        )
+        self.servers, secrets = self._resources.servers, self._resources.secrets
+        self.collector, self.redactor = ResultCollector(config, self.paths, secrets), Redactor(config, secrets)
         self.collected = 0
         self.adjust: Callable[[RunOptions], RunOptions] = lambda options: options
         """For the plugins of `aite schedule` and `aite author`, which no fixture may overrule."""
@@ -66,7 +62,8 @@ class Run:
         self._cleanups.enter_context(termination_as_interrupt())
         self._cleanups.enter_context(self.redactor.installed())
         self._cleanups.callback(self.collector.close)
-        self._cleanups.callback(self.servers.stop)
+        if RESOURCES not in config.stash:
+            self._cleanups.callback(self._resources.close)
 
     @functools.cached_property
     def aite_config(self) -> AiteConfig:
@@ -78,10 +75,8 @@ class Run:
 
     @functools.cached_property
     def worker(self) -> WorkerState:
-        pool = Pool(start_browser, self.paths.run_folder.name, is_parallel=hasattr(self._config, "workerinput"))
-        return WorkerState(
-            self.paths.root, linker_for(self.paths.root, self.aite_config, self.unsaved), pool, self._secrets
-        )
+        held, linker = self._resources, linker_for(self.paths.root, self.aite_config, self.unsaved)
+        return WorkerState(self.paths.root, linker, held.pool, held.secrets, held.named_hosts)
 
     @functools.cached_property
     def variants(self) -> list[str]:
@@ -137,6 +132,8 @@ class Run:
                 base_url,
                 (config.timeout or DEFAULT_TIMEOUT) if option("aite_timeout") is None else option("aite_timeout"),
                 screenshots_all_steps=option("aite_shots") == "all",
+                traces=option("aite_trace"),
+                last_passes=self.paths.run_folder.with_name(LAST_PASSES),
                 profile=profile,
                 updates_baselines=option("aite_update_baselines"),
                 refreshes_auth=option("aite_refresh_auth"),
@@ -173,9 +170,7 @@ class Run:
             self._config.hook.pytest_aite_run_finished(config=self._config, run=written, folder=self.paths.run_folder)
 
     def close(self) -> None:
-        with self._cleanups:
-            if "worker" in vars(self):
-                self.worker.pool.close()
+        self._cleanups.close()
 
 
 def _contributed_checks(request: pytest.FixtureRequest) -> dict[str, Callable[..., object]]:

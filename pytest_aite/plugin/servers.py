@@ -93,6 +93,9 @@ class Servers:
                     f"{running.title} {trouble or 'did not start'}" + f"\nThe end of its log:\n{log}" * bool(log)
                 )
 
+    def are_up(self) -> bool:
+        return all(running.trouble() == "" for running in self._running.values())
+
     def begin_test(self) -> None:
         for running in self._running.values():
             with contextlib.suppress(OSError):

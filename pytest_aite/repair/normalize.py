@@ -59,6 +59,11 @@ def placeholder_for(source: str) -> str:
     return "value_" + "".join(chr(ord("a") + int(digit, 16)) for digit in f"{zlib.crc32(source.encode()) % 4096:03x}")
 
 
+def without_varying_parts(text: str) -> str:
+    """Each date, time, id and number is `#`."""
+    return _WITH_DIGITS.sub(VARIES, _UUID.sub(VARIES, _DATE.sub(VARIES, text))) if _has_digits(text) else text
+
+
 @dataclass(frozen=True)
 class Normalizer:
     page: str = ""

@@ -11,10 +11,14 @@ from pytest_aite.support.run_ids import start_of
 from pytest_aite.support.system.file_locks import FileLock
 
 DEFAULT_KEEP_RUNS = 50
+LAST_PASSES = ".last-pass"
+"""The folder, beside those of the runs, that holds a record of each test's last pass."""
 _PRUNABLE = ".prunable"
 """Marks a run that the default limit counts. Runs that were made when the default was to keep all lack it."""
-_OURS = re.compile(r"(run|manifest)\.json|(report|index)\.html|shots|downloads|videos|.*\.(partial|prunable|DS_Store)")
-_ARTIFACT = re.compile(r"(shots|downloads|videos)/[\w-][\w.-]*/[\w-][\w.-]*")
+_OURS = re.compile(
+    r"(run|manifest)\.json|(report|index)\.html|shots|downloads|videos|traces|.*\.(partial|prunable|DS_Store)"
+)
+_ARTIFACT = re.compile(r"(shots|downloads|videos|traces)/[\w-][\w.-]*/[\w-][\w.-]*")
 
 
 def is_artifact(path: str) -> bool:

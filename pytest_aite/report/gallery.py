@@ -5,15 +5,20 @@ from __future__ import annotations
 import base64
 import io
 import re
+import shlex
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import quote
+
+from pytest_aite.config import find_root
+from pytest_aite.support.system.host import relative_path
 
 MAX_FULL_SIZE = 100
 """Further screenshots are carried at a smaller size, so that a run in which everything failed still opens."""
 _SMALL_WIDTH = 480
 _MAX_PLAIN_BYTES = 40_000
 _VIDEO_PATH = re.compile(r"videos/[\w-][\w.-]*/[\w-]+\.mp4")
+_TRACE_PATH = re.compile(r"traces/[\w-][\w.-]*/trace\.html")
 _SCREENSHOT_PATH = re.compile(r"shots/[\w-][\w.-]*/[\w-]+\.png")
 
 
@@ -25,12 +30,21 @@ class Gallery:
     carries_all: bool = False
     _carried: int = 0
 
+    @property
+    def accept_command(self) -> str:
+        """For the project's root. A report may be read after later runs, so it names its own."""
+        root = find_root(self.folder.parent.parent)
+        return f"aite accept --results {shlex.quote(relative_path(self.folder, root))}"
+
     def link(self, path: str | None) -> str | None:
         """run.json may come from elsewhere, so a path that is no screenshot of the run leads nowhere."""
         return quote(f"{self.way_there}{path}") if path and _SCREENSHOT_PATH.fullmatch(path) else None
 
     def video(self, path: str) -> str | None:
         return quote(f"{self.way_there}{path}") if _VIDEO_PATH.fullmatch(path) else None
+
+    def trace(self, path: str | None) -> str | None:
+        return quote(f"{self.way_there}{path}") if path and _TRACE_PATH.fullmatch(path) else None
 
     def thumbnail(self, path: str | None) -> str | None:
         return self._encoded(path, _SMALL_WIDTH) if self.carries_all else self.link(path)

@@ -8,7 +8,7 @@ from collections import Counter
 from pathlib import Path
 
 from pytest_aite.repair.adopting import LockAdopter
-from pytest_aite.report.folders import is_artifact, run_folders
+from pytest_aite.report.folders import LAST_PASSES, is_artifact, run_folders
 from pytest_aite.report.overview import overview_of
 from pytest_aite.report.reading import read_run
 from pytest_aite.report.store import write_report, write_run
@@ -29,6 +29,8 @@ def merge(sources: list[Path], root: Path, results: Path, expected: int | None) 
     folder = results.absolute() / merged.id
     try:
         lost = [path for run, source in runs for path in _copy_files(run, source, folder)]
+        for _, source in runs:
+            _copy_last_passes(source.parent / LAST_PASSES, folder.parent / LAST_PASSES)
         write_run(merged, folder)
         page = write_report(merged, folder)
     except OSError as error:
@@ -44,7 +46,7 @@ def merge(sources: list[Path], root: Path, results: Path, expected: int | None) 
         *([f"runs that were stopped, and so may lack tests: {stopped}"] if stopped else []),
         *([f"scripts that could not be read: {len(merged.script_errors)}"] if merged.script_errors else []),
         *([f"tests that are in several runs, and listed for each: {len(twice)}"] if twice else []),
-        *([f"screenshots and downloads that were missing: {len(lost)}"] if lost else []),
+        *([f"screenshots, traces and downloads that were missing: {len(lost)}"] if lost else []),
         *([f"pytest exited with {merged.exit_code} in a run"] if merged.exit_code and not has_failed else []),
         *([f"locks that got the runs' new entries: {', '.join(sorted(locks.written))}"] if locks.written else []),
         *(f"lock entries that are only in the merged run.json: {trouble}" for trouble in unwritten),
@@ -105,6 +107,15 @@ def _copy_files(run: RunResult, source: Path, folder: Path) -> list[str]:
     for test in run.tests:
         test.rename_files(copy)
     return lost
+
+
+def _copy_last_passes(source: Path, folder: Path) -> None:
+    """So that a CI job which is given the merged results can compare with any shard's passes. Raises OSError."""
+    for record in (one for one in source.glob("*.json") if one.is_file() and not one.is_symlink()):
+        copy = folder / record.name
+        if not copy.exists() or copy.stat().st_mtime < record.stat().st_mtime:
+            folder.mkdir(parents=True, exist_ok=True)
+            shutil.copy2(record, copy)
 
 
 def _free_name(path: str, folder: Path) -> str:

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import os
+import shlex
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from pytest_aite.config import find_root
 from pytest_aite.results import CommandResult, Reason, Repair, StepResult, TestResult
-from pytest_aite.results.diagnosis import Diagnosis, Layer
+from pytest_aite.results.diagnosis import Diagnosis, Layer, LayerState
 from pytest_aite.support.system.host import relative_path
 from pytest_aite.support.text import printable
 
@@ -28,6 +30,14 @@ class Paths:
 
     def artifact(self, path: str) -> str:
         return self._from_here(self.run_folder / path)
+
+    def accept_command(self) -> str:
+        """One that finds this run, and its project, from where the person stands."""
+        is_in_project = find_root(self.here) == self.root
+        results = relative_path(self.run_folder.parent, self.here if is_in_project else self.root)
+        named = f" --results {shlex.quote(results)}" * (self.run_folder.parent != self.root / "results")
+        command = f"aite accept{named}"
+        return command if is_in_project else f"(cd {shlex.quote(self._from_here(self.root))} && {command})"
 
     def _from_here(self, path: Path) -> str:
         relative = relative_path(path, self.here)
@@ -52,7 +62,7 @@ def render_visit(diagnosis: Diagnosis) -> str:
     return "\n".join(map(printable, lines))
 
 
-def render_failure(step: StepResult, command: CommandResult, paths: Paths) -> str:
+def render_failure(step: StepResult, command: CommandResult, paths: Paths, trace: str | None = None) -> str:
     kind = "cleanup" if step.is_cleanup else "step"
     lines = [
         *([likely_line(command.diagnosis)] if command.diagnosis else []),
@@ -61,36 +71,59 @@ def render_failure(step: StepResult, command: CommandResult, paths: Paths) -> st
         f"  {command.line} | {command.source}",
         *(f"  run from {paths.script(place.file)}:{place.line}" for place in reversed(command.via)),
     ]
-    return "\n".join([*map(printable, lines), *(f"  {line}" for line in render_reason(command, paths))])
+    return "\n".join([*map(printable, lines), *(f"  {line}" for line in render_reason(command, paths, trace))])
 
 
-def render_reason(command: CommandResult, paths: Paths) -> list[str]:
+def render_reason(command: CommandResult, paths: Paths, trace: str | None = None) -> list[str]:
     first, *more = f"{command.reason}: {command.message}".splitlines()
     # CI servers take a line that begins in a certain way for a command, and these may be a page's words.
     message = [first, *(f"| {line}" for line in more)]
+    diagnosis = command.diagnosis
     rows = [
         ("wanted", _quoted(command.wanted)),
         ("found", _quoted(command.found) or (command.wanted and command.reason is Reason.MISMATCH and "nothing")),
-        *((label, text) for label, text in zip(_candidate_labels(command), command.candidates, strict=False)),
-        *(row for repair in command.repairs() if repair.outcome != "ambiguous" for row in _repair_rows(repair)),
+        *_labelled("matches" if command.reason is Reason.AMBIGUOUS else "nearest", command.candidates),
+        *(row for repair in command.repairs() if repair.outcome != "ambiguous" for row in _repair_rows(repair, paths)),
+        *_labelled("try", diagnosis.suggestion if diagnosis else None),
+        *_labelled("seen", diagnosis.also_seen if diagnosis else None),
         *(
             (name, paths.artifact(path))
             for name, path in (command.comparison.images() if command.comparison else {}).items()
         ),
         ("page", command.url),
         ("screenshot", command.picture and paths.artifact(command.picture)),
+        ("trace", trace and paths.artifact(trace)),
     ]
     table = [f"{label + ':' * bool(label):<8} {text}" for label, text in rows if text]
-    return [printable(line) for line in (*message[:_MAX_MESSAGE_LINES], *table)]
+    closing = [*_since_last_pass(diagnosis), *filter(None, [healthy_layers(diagnosis)])] if diagnosis else []
+    return [printable(line) for line in (*message[:_MAX_MESSAGE_LINES], *table, *closing)]
 
 
-def _repair_rows(repair: Repair) -> list[tuple[str, str]]:
+def _labelled(label: str, texts: list[str] | None) -> list[tuple[str, str]]:
+    return [("" if at else label, text) for at, text in enumerate(texts or ())]
+
+
+def _since_last_pass(diagnosis: Diagnosis) -> list[str]:
+    if diagnosis.since_last_pass is None:
+        return []
+    changes = diagnosis.since_last_pass or ["no control, heading, URL, request or console error differs"]
+    return ["Since the last pass:", *(f"  - {change}" for change in changes)]
+
+
+def healthy_layers(diagnosis: Diagnosis) -> str | None:
+    is_healthy = any(one.layer is Layer.HTTP and one.state is LayerState.OK for one in diagnosis.ladder)
+    return "The network was healthy." if is_healthy and diagnosis.likely in (Layer.PAGE, Layer.UI) else None
+
+
+def _repair_rows(repair: Repair, paths: Paths) -> list[tuple[str, str]]:
     if repair.longer_names is not None:
-        return [("next", "if it is the same, put its new name in the check; if it is another: aite accept")]
+        return [
+            ("next", f"if it is the same, put its new name in the check; if it is another: {paths.accept_command()}")
+        ]
     if repair.outcome == "repaired":
         return [("repair", f"{repair.target} → {repair.proposal} ({_scores(repair)})"), ("change", repair.change)]
     return [
-        ("instead", f"{repair.proposal} ({_scores(repair)}); if it is right: aite accept"),
+        ("instead", f"{repair.proposal} ({_scores(repair)}); if it is right: {paths.accept_command()}"),
         ("change", repair.change),
     ]
 
@@ -107,10 +140,6 @@ def repairs_of(test: TestResult, paths: Paths) -> Iterator[str]:
             place = f"{paths.script(command.file)}:{command.line}"
             lines = [f"{place}: repaired {repair.target} → {repair.proposal}", f"  {repair.change} ({_scores(repair)})"]
             yield "\n".join(map(printable, lines))
-
-
-def _candidate_labels(command: CommandResult) -> list[str]:
-    return ["matches" if command.reason is Reason.AMBIGUOUS else "nearest", *[""] * len(command.candidates)]
 
 
 def _quoted(text: str | None) -> str | None:

@@ -197,6 +197,7 @@ class TestResult(Record):
         "variant",
         "viewport",
         "downloads",
+        "trace",
         "locked",
     )
 
@@ -235,6 +236,8 @@ class TestResult(Record):
     downloads: list[str] = []
     """Paths from the run's folder."""
     video: Video | None = None
+    trace: str | None = None
+    """A path from the run's folder."""
     locked: dict[str, dict[str, Entry]] | None = None
     """The lock entries that it made, by the lock's path and their keys. `aite report merge` writes them."""
     steps: list[StepResult] = []
@@ -244,6 +247,7 @@ class TestResult(Record):
     def rename_files(self, rename: Callable[[str], str]) -> None:
         """Passes each of its paths from the run's folder through the function."""
         self.downloads = list(map(rename, self.downloads))
+        self.trace = self.trace and rename(self.trace)
         if self.video:
             self.video.files = list(map(rename, self.video.files))
             self.video.manifest = self.video.manifest and rename(self.video.manifest)

@@ -68,6 +68,7 @@ class LayerStatus(_DiagnosisModel):
 class SeenRedirect(_DiagnosisModel):
     status: int
     url: str
+    method: str | None = None
 
 
 class SeenRequest(_DiagnosisModel):
@@ -111,6 +112,12 @@ class Diagnosis(_DiagnosisModel):
     is_sure: bool = False
     """A fault was seen that explains the failure."""
     summary: str
+    also_seen: list[str] | None = None
+    """What else the page showed that may bear on the failure."""
+    suggestion: list[str] | None = None
+    """Lines that could stand in place of the failed one. Their targets were tried on the page."""
+    since_last_pass: list[str] | None = None
+    """What differs from the test's last passing run, up to this command. Missing if there is no record of one."""
     ladder: list[LayerStatus] = []
     """The lowest layer first."""
     security: str | None = None
@@ -128,5 +135,5 @@ class Diagnosis(_DiagnosisModel):
     def verdict(self) -> str:
         """Who is at fault, in a few words."""
         if self.blame is Blame.UNCLEAR:
-            return "cannot tell"
+            return "the app or the script" if self.likely is Layer.UI else "cannot tell"
         return f"{'' if self.is_sure else 'probably '}{_CULPRITS[self.blame]}"

@@ -6,6 +6,7 @@ import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
+from typing import ClassVar, Literal
 
 from pytest_aite.results.network_errors import NetworkError, NetworkErrorKind, kind_of
 
@@ -47,6 +48,8 @@ class Redirect:
     status: int
     url: str
     """The URL that sent the request on."""
+    method: str = "GET"
+    """With which that was asked."""
 
 
 @dataclass(eq=False)
@@ -54,6 +57,7 @@ class RequestRecord:
     """Times are `time.monotonic()`."""
 
     method: str = "GET"
+    """The first one. A redirect may turn a POST into a GET."""
     url: str = ""
     """The last URL, after any redirects."""
     kind: ResourceType = ResourceType.OTHER
@@ -65,6 +69,7 @@ class RequestRecord:
     frame: str = ""
     loader: str = ""
     redirects: tuple[Redirect, ...] = ()
+    method_after_redirects: str | None = None
     fingerprint: int = 0
     """The same for a request and its retry."""
     sends: int = 0
@@ -96,6 +101,10 @@ class RequestRecord:
         return self.redirects[0].url if self.redirects else self.url
 
     @property
+    def last_method(self) -> str:
+        return self.method_after_redirects or self.method
+
+    @property
     def is_top_document(self) -> bool:
         return self.kind is ResourceType.DOCUMENT and self.frame == self.tab
 
@@ -118,6 +127,21 @@ class RequestRecord:
         self.headers = {name: value[:_MAX_HEADER] for name, value in named if name in HARMLESS_HEADERS}
 
 
+@dataclass(frozen=True)
+class PageNotice:
+    """An alert, a toast or an error text that a page has shown, or what the browser said as it blocked a submit."""
+
+    identifiers: ClassVar = ("kind",)
+
+    kind: Literal["notice", "error", "blocked"]
+    text: str
+    at: float = 0.0
+    came_with_page: bool = False
+    field: str = ""
+    is_empty: bool = False
+    is_hidden: bool = False
+
+
 class MessageType(StrEnum):
     EXCEPTION = "exception"
     REJECTION = "rejection"
@@ -129,6 +153,9 @@ class MessageType(StrEnum):
     POLICY = "policy"
     REFUSED = "refused"
     """Chrome would not run a script, for its type or its integrity."""
+
+
+ERROR_TYPES = (MessageType.EXCEPTION, MessageType.REJECTION, MessageType.CAUGHT, MessageType.ERROR)
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,8 @@ from pytest_aite.support.errors import UserError
 from pytest_aite.support.system.host import split_command
 
 TAKE_A_VALUE = frozenset(
-    f"--aite-{name}" for name in "base-url chrome demo-output mutation profile receipt results shots timeout".split()
+    f"--aite-{name}"
+    for name in "base-url chrome demo-output mutation profile receipt results shots timeout trace".split()
 )
 
 

@@ -67,6 +67,9 @@ class Secrets:
             done = max(done, end)
         return "".join([*pieces, text[done:]])
 
+    def spans_in(self, text: str) -> list[Span]:
+        return sorted(self._spans(text, keeps_words=False))
+
     def are_in(self, text: str) -> bool:
         return any(self._spans(text, keeps_words=False))
 

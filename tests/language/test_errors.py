@@ -172,3 +172,20 @@ def test_a_markdown_rule_is_no_row_of_examples(rule):
 def test_dashes_that_may_be_a_rule_must_be_quoted_to_be_values():
     assert [problem.message for problem in problems(EXAMPLES.format("|-|--|"))] == ["this row may be a rule or values"]
     assert len(cases_of(load(EXAMPLES.format('| "-" | -- |')))) == 2
+
+
+@pytest.mark.parametrize(
+    ("line", "suggestion"),
+    [
+        ('clik role:button nme:"Save"', 'did you mean this line? click role:button name:"Save"'),
+        ('fill lable:"Name" "Ann"', 'did you mean this line? type label:"Name" "Ann"'),
+        ('expect text:"Saved"', 'did you mean "verify"?'),
+        ('fill label:"Name"', '"type" is nearest, but the line would still be wrong: write type '),
+    ],
+)
+def test_what_did_you_mean_offers_makes_the_line_right(line, suggestion):
+    with pytest.raises(ScriptError) as caught:
+        load(HEAD + line)
+    assert suggestion in str(caught.value)
+    if pasted := suggestion.partition("this line? ")[2]:
+        assert load(HEAD + pasted).tests

@@ -12,6 +12,7 @@ from pytest_aite.browser.stored_sign_in import StoredSignIn
 from pytest_aite.checks.registry import AllowList
 from pytest_aite.repair.locks import Lock, entries_in
 from pytest_aite.report.reading import read_run
+from pytest_aite.results.last_pass import LastPass
 from pytest_aite.support.versioned import read_record
 from pytest_aite.tools.author.model import Spending
 from pytest_aite.tools.author.plans import read_plan
@@ -28,6 +29,7 @@ MODELS = {
     "demo-manifest": Manifest,
     "explore-progress": Progress,
     "findings": Exploration,
+    "last-pass": LastPass,
     "recording": Recording,
     "repair-request": RepairRequest,
     "schedule-state": ScheduleState,

@@ -18,10 +18,14 @@ from pytest_aite.browser.agent_types import (
     FieldChange,
     FieldState,
     FocusState,
+    Headings,
     HitPoints,
+    InvalidFields,
     Json,
     Levels,
     ListView,
+    Obstacle,
+    RecordingLevel,
     Rules,
     Screen,
     Search,
@@ -58,8 +62,10 @@ class Agent(AgentLink):
 
     # Finding elements
 
-    def query(self, search: Search, watching: Watching | None) -> Future[SearchAnswer]:
-        return self._ask("query", {"search": search, "watching": watching})
+    def query(
+        self, search: Search, watching: Watching | None, recording: RecordingLevel | None = None
+    ) -> Future[SearchAnswer]:
+        return self._ask("query", {"search": search, "watching": watching, "recording": recording})
 
     def query_each(self, searches: list[Search], ms: int) -> Future[list[SearchAnswer]]:
         return self._ask("queryEach", {"searches": searches, "ms": ms})
@@ -93,6 +99,20 @@ class Agent(AgentLink):
 
     def stop_watching(self) -> Future[None]:
         return self._ask("stopWatching")
+
+    # Explaining a failure
+
+    def has_reacted(self, ms: float) -> Future[bool]:
+        return self._ask("hasReacted", ms)
+
+    def read_invalid_fields(self) -> Future[InvalidFields]:
+        return self._ask("readInvalidFields")
+
+    def read_headings(self) -> Future[Headings]:
+        return self._ask("readHeadings")
+
+    def obstacle_to(self, element: int, testid: str) -> Future[Obstacle | None]:
+        return self._ask("obstacleTo", {"id": element, "testid": testid})
 
     # Waiting
 

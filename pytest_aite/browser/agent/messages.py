@@ -28,7 +28,7 @@ class AgentAnswer(StrictMessage):
 class AgentEvent(StrictMessage):
     type: Literal["event"]
     agent: str
-    name: Literal["seen", "landed", "refused", "recorded", "lasting"]
+    name: Literal["seen", "landed", "refused", "recorded", "lasting", "notice"]
     data: dict[str, Any]
 
 

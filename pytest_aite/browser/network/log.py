@@ -99,7 +99,8 @@ class NetworkLog:
 
     def _begin(self, record: RequestRecord, event: events.RequestStarted) -> None:
         if event.redirect and record.url:
-            record.redirects += (Redirect(event.redirect.status, record.url),)
+            record.redirects += (Redirect(event.redirect.status, record.url, record.last_method),)
+            record.method_after_redirects = event.method.upper()
             record.sends -= event.was_redirect_sent
         elif event.url.startswith("http"):
             record.method, record.kind, record.frame, record.loader = (

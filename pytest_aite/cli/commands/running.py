@@ -1,13 +1,16 @@
-"""`aite run`, `aite snapshot`, `aite diagnose`, `aite report` and `aite mutate`."""
+"""`aite run`, `aite watch`, `aite snapshot`, `aite diagnose`, `aite report` and `aite mutate`."""
 
 from __future__ import annotations
 
+import contextlib
+import os
+import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from pytest_aite.cli.arguments import PASSES_OPTIONS_ON, BaseUrl, Chrome
+from pytest_aite.cli.arguments import PASSES_OPTIONS_ON, BaseUrl, Chrome, root_for
 from pytest_aite.support.arguments import with_values_joined
 from pytest_aite.support.errors import UserError
 from pytest_aite.support.system import posix
@@ -29,6 +32,33 @@ def run(context: typer.Context) -> None:
 
     # A new process, because pytest wants to be the first to import its plugins.
     posix.become([*PYTEST, *_PYTEST_DEFAULTS, *with_values_joined(context.args)])
+
+
+@commands.command(context_settings=PASSES_OPTIONS_ON)
+def watch(
+    context: typer.Context,
+    app_paths: Annotated[
+        list[Path] | None,
+        typer.Option("--app-path", exists=True, help="A file or folder of the app. It may be repeated."),
+    ] = None,
+) -> None:
+    """Run scripts, and run again those that a saved file affects. It takes paths and any of pytest's options.
+
+    The browser stays open between runs. A change under an --app-path runs all the selected tests.
+
+    Example: aite watch scripts/ --app-path src/
+    """
+    from pytest_aite.plugin.modes import watch as mode
+    from pytest_aite.tools.watch.loop import PythonChanged
+
+    arguments = [*_PYTEST_DEFAULTS, *with_values_joined(context.args)]
+    with errors_as_text(), contextlib.suppress(KeyboardInterrupt):
+        try:
+            mode.watch(root_for(context.args), [path.resolve() for path in app_paths or ()], arguments)
+        except PythonChanged as file:
+            say(f"aite watch: {file} changed, so Python is started again")
+            os.environ[mode.RESTARTED] = "1"
+            posix.become([sys.executable, *sys.orig_argv[1:]])
 
 
 @commands.command()

@@ -8,7 +8,7 @@ import functools
 from mycdp import page, runtime
 
 from pytest_aite.drivers.chromium.connection import Json, Session
-from pytest_aite.drivers.chromium.extension import SOURCE
+from pytest_aite.support.agent_files import SOURCE
 
 _CLOCK = 'globalThis[Symbol.for("aite.clock")]'
 

@@ -9,9 +9,9 @@ from mycdp import browser, emulation, network, page, runtime
 
 from pytest_aite.browser.emulation import Emulation
 from pytest_aite.drivers.chromium.connection import CdpCommand
-from pytest_aite.drivers.chromium.extension import SOURCE
 from pytest_aite.drivers.chromium.settings import ContextSettings
 from pytest_aite.language.devices import Device
+from pytest_aite.support.agent_files import SOURCE
 
 _TOUCH_POINTS = 5
 _NOTIFICATIONS_GRANTED = (

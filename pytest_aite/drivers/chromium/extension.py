@@ -6,14 +6,11 @@ import functools
 import json
 import zlib
 from pathlib import Path
-from typing import Any
 
+from pytest_aite.support.agent_files import SOURCE, read_manifest
 from pytest_aite.support.hosts import Hosts
 from pytest_aite.support.system import host
 
-_PACKAGE = Path(__file__).parents[2]
-SOURCE = _PACKAGE / "extension" if (_PACKAGE / "extension").is_dir() else _PACKAGE.parent / "extension"
-"""In a wheel it is inside the package, and in a checkout beside it."""
 NAME = "pytest-aite"
 """The extension's, which Chrome also gives to the world in which its agent runs."""
 RECORDER = tuple(f"recorder/{name}.js" for name in ("toolbar", "panels", "typing", "capture"))
@@ -24,7 +21,7 @@ def install_extension(
     folder: Path, hosts: Hosts, port: int, token: str, scratch: Path, extras: tuple[str, ...] = ()
 ) -> None:
     """The token is in `scratch`, so that it goes with that even if the folder stays."""
-    manifest = _manifest()
+    manifest = read_manifest(SOURCE)
     manifest["host_permissions"] = hosts.match_patterns()
     manifest["content_scripts"][0] |= {"matches": hosts.match_patterns(), "js": ["agent.js"]}
     # A profile goes on running the worker that it has cached under a name, whatever the file or the version says.
@@ -43,7 +40,7 @@ def install_extension(
 @functools.cache
 def agent_source(extras: tuple[str, ...] = ()) -> str:
     """The agent's files as one script. Chrome runs it a second time where a new document keeps the old window."""
-    files = [*_manifest()["content_scripts"][0]["js"], *extras]
+    files = [*read_manifest(SOURCE)["content_scripts"][0]["js"], *extras]
     body = "\n".join((SOURCE / name).read_text(encoding="utf-8") for name in files)
     # The runner may have come first, and left its orders. An element's id makes a global too, but no own property.
     body += '\nif (Object.hasOwn(globalThis, "aiteOptions")) aite.attach(...aiteOptions);\n'
@@ -67,7 +64,3 @@ def internals_source() -> str:
 @functools.cache
 def muted_sockets_source() -> str:
     return (SOURCE / "muted-sockets.js").read_text(encoding="utf-8")
-
-
-def _manifest() -> Any:
-    return json.loads((SOURCE / "manifest.json").read_text(encoding="utf-8"))

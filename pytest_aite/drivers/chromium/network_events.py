@@ -14,9 +14,9 @@ from pytest_aite.results.records import ResourceType
 
 _TYPES = {one.value: one for one in ResourceType}
 _MAX_SECURITY = 2000
-# Chrome holds recent responses in the page's process, so that a failed one can be asked for.
-_BUFFER_BYTES = 1_000_000
-_MAX_RESPONSE_BYTES = 200_000
+# Chrome holds recent responses in the page's process, so that a failed one, or a font for a trace, can be asked for.
+_BUFFER_BYTES = 15_000_000
+_MAX_RESPONSE_BYTES = 5_000_000
 # A request's body is only hashed, to tell a retry from another call to the same URL.
 _MAX_POST_BYTES = 20_000
 

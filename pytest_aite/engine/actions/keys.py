@@ -80,6 +80,9 @@ async def _key_target(ctx: CommandContext, *facts: str) -> ElementHandle:
 
 
 def _note_password(ctx: CommandContext, text_input: TextInput, element: ElementHandle) -> None:
+    if element.facts["is_password"] and not ctx.command.typed_variables:
+        for observer in ctx.test.observers:
+            observer.on_written_password(ctx)
     if element.facts["is_password"] and (values := ctx.command.typed_variables) and ctx.command.values[0]:
         text_input.is_secret = True
         for value in (value for value in values if len(value.strip()) >= MIN_SECRET_LENGTH):

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import asyncio
 import contextlib
+import time
 from collections.abc import Callable
 
 from pytest_aite.browser.driver import NavigationResult
@@ -19,6 +21,9 @@ from pytest_aite.engine.locators.readiness import Readiness, not_allowed
 from pytest_aite.engine.locators.search import Query, search
 from pytest_aite.results import Reason
 from pytest_aite.results.network_errors import NetworkErrorKind, kind_of
+
+_POLL_SECONDS = 0.25
+"""A navigation that a page has asked for may lapse with no event."""
 
 
 @handles("start", "goto")
@@ -111,9 +116,20 @@ async def _prepare(ctx: CommandContext) -> Page:
     # Loading a page is the way out of a crash.
     with contextlib.suppress(Crashed):
         page.raise_if_blocked()
+        await _await_earlier_navigation(ctx, page)
         await ctx.retry(lambda: before_action(ctx))
     page.has_crashed = False
     return page
+
+
+async def _await_earlier_navigation(ctx: CommandContext, page: Page) -> None:
+    """Leaving now would cancel the form that the last click has submitted. One that hangs is left all the same."""
+    began, limit = time.monotonic(), ctx.session.last_action_at + ctx.test.timeout
+    while (url := page.frames.main.pending_url) is not None and time.monotonic() < limit and not ctx.test.is_stopping:
+        ctx.note_wait(f"{url} has not answered yet")
+        await asyncio.wait([ctx.context.changes.next()], timeout=min(limit - time.monotonic(), _POLL_SECONDS))
+        page.raise_if_blocked()
+    ctx.deadline += time.monotonic() - began
 
 
 async def _arrive(

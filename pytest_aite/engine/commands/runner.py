@@ -29,7 +29,10 @@ from pytest_aite.engine.context.worker import typed_by
 from pytest_aite.engine.observers.audit.auditor import Auditor
 from pytest_aite.engine.observers.diagnosis import Diagnoser
 from pytest_aite.engine.observers.dismissing import Dismisser
+from pytest_aite.engine.observers.history import LineHistory
+from pytest_aite.engine.observers.last_pass import LastPassKeeper
 from pytest_aite.engine.observers.screenshots import Screenshotter
+from pytest_aite.engine.observers.trace.tracer import Tracer
 from pytest_aite.language.grammar import Trait
 from pytest_aite.language.linker import Linker, variable_set_by
 from pytest_aite.language.plan import Line
@@ -58,10 +61,16 @@ class CommandRunner:
     def for_test(cls, options: RunOptions, result: TestResult, added: Sequence[Observer] = ()) -> CommandRunner:
         artifacts = Artifacts(options.run_folder, result.id, result.file, len(result.earlier_attempts) + 1)
         sessions = Sessions(options, result, artifacts)
-        # The diagnosis reads what was found for a failure's screenshot.
+        variables = Variables(options.worker.secrets)
+        history = LineHistory(options)
+        last_pass = LastPassKeeper(options, history, result, variables.text(Reference("unique")))
+        # A failure's screenshot may scroll the page, and the diagnosis reads what was found for it.
         observers = [
+            history,
+            last_pass,
+            Tracer(options, history),
             Screenshotter(options, artifacts),
-            Diagnoser(options, sessions),
+            Diagnoser(options, sessions, history, last_pass),
             Auditor(options),
             Dismisser(),
             *added,
@@ -70,7 +79,7 @@ class CommandRunner:
             RunningTest(options, observers, options.timeout, artifacts, result.file),
             sessions,
             observers,
-            Variables(options.worker.secrets),
+            variables,
         )
 
     def for_lane(self) -> CommandRunner:

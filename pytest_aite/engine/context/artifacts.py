@@ -35,6 +35,8 @@ class Artifacts:
         self._run_folder, name = run_folder, folder_name(test_id, file, attempt)
         self._shots = run_folder / "shots" / name
         self.downloads = run_folder / "downloads" / name
+        self.trace = f"traces/{name}/trace.html"
+        """A path from the run's folder."""
         self._comparisons = itertools.count(1)
 
     def save_screenshot(self, png: bytes, step: int, command: int, suffix: str = "") -> str:

@@ -61,6 +61,15 @@ class Recheck:
     """The script's own, also where a Python check ran the command."""
 
 
+@dataclass(frozen=True, slots=True)
+class SearchedFrame:
+    agent: str
+    url: str
+    matches: list[int]
+    children: dict[int, SearchedFrame]
+    """By the agent's numbers for their iframes."""
+
+
 class CommandObserver:
     """Hears what a command does to the page. These run on the browser's loop, and may raise Failure to stop it.
 
@@ -68,6 +77,15 @@ class CommandObserver:
     """
 
     async def before_command(self, ctx: CommandContext) -> None:
+        pass
+
+    def on_search(self, ctx: CommandContext, locator: Locator, top: SearchedFrame) -> None:
+        """A page that is ready has been searched."""
+
+    def on_written_password(self, ctx: CommandContext) -> None:
+        """The command is about to put a text that stands in the script into a password field."""
+
+    def on_wait(self, ctx: CommandContext, cause: str) -> None:
         pass
 
     async def while_waiting(self, ctx: CommandContext) -> bool:
@@ -210,6 +228,10 @@ class CommandContext:
         """Calls the hook of each observer in turn. Whether any answered True."""
         return any([await hook(observer) for observer in self.test.observers])
 
+    def note_wait(self, cause: str) -> None:
+        for observer in self.test.observers:
+            observer.on_wait(self, cause)
+
     async def retry(self, attempt: Callable[[], Awaitable[T]]) -> T:
         """Make attempts until one does not raise RetryLater. The last begins no earlier than the deadline."""
         context = self.context
@@ -227,6 +249,7 @@ class CommandContext:
                 continue
             if is_last:
                 raise await _explained(waiting)
+            self.note_wait(waiting.message)
             if self.has_looked_unwatched and not self.is_watching:
                 self.is_watching = True
                 continue

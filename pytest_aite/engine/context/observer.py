@@ -60,6 +60,9 @@ class Observer(CommandObserver):
     def after_script(self) -> None:
         """What follows is a fixture's doing."""
 
+    def before_closing(self, *, has_failed: bool) -> None:
+        """The test is over, and its pages are still open."""
+
     def after_test(self) -> None:
         """Its contexts are closed."""
 

@@ -6,6 +6,7 @@ import dataclasses
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Literal
 
 from pytest_aite.browser.process import LaunchOptions
 from pytest_aite.config import AiteConfig
@@ -27,6 +28,9 @@ class RunOptions:
     base_url: str | None = None
     timeout: float = DEFAULT_TIMEOUT
     screenshots_all_steps: bool = True
+    traces: Literal["failures", "all", "off"] = "off"
+    last_passes: Path | None = None
+    """The folder that holds a record of each test's last pass."""
     lock_store: LockStore | None = None
     is_frozen: bool = False
     profile: str | None = None

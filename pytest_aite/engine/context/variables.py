@@ -67,9 +67,9 @@ class Variables:
         """The timeout of each such line."""
         self._secrets = secrets
         letters = string.ascii_lowercase
-        self._unique = randomness.choice(letters) + "".join(
-            randomness.choice(letters + string.digits) for _ in range(7)
-        )
+        # By its digit, another run's token is known for something that varies.
+        kinds = [letters, string.digits, *[letters + string.digits] * 6]
+        self._unique = "".join(map(randomness.choice, kinds))
 
     def for_lane(self) -> Variables:
         """The same variables, for a thread that runs fragments of its own."""

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import dataclasses
+import re
 
 from rapidfuzz import fuzz
+from rapidfuzz.distance import OSA
 
 from pytest_aite.engine.context.command_context import CommandContext
 from pytest_aite.engine.context.failure import Failure, RetryLater
@@ -12,13 +14,20 @@ from pytest_aite.engine.context.locator import PINNED, Level, Locator
 from pytest_aite.engine.locators.readiness import Readiness
 from pytest_aite.engine.locators.search import MAX_LISTED, FrameResult, Match, Query, QueryResult, search
 from pytest_aite.engine.locators.wording import Description, in_words, target_for
+from pytest_aite.language.grammar import Trait
+from pytest_aite.language.verbs import has_trait
 from pytest_aite.repair.words import Change, compare, essence
 from pytest_aite.results import Reason
 
 _MAX_NEAREST = 5
-_MIN_LIKENESS = 45
+_MIN_LIKENESS = 70
 _LOOK_ALIKE = 70
 _TYPO = 85
+_MIN_PARTIAL = 80
+_STEM = 4
+_TYPED_ROLES = ("textbox", "searchbox", "spinbutton", "combobox", "slider")
+_CHECKED_ROLES = ("checkbox", "radio", "switch", "menuitemcheckbox", "menuitemradio")
+_ROLES_BY_VERB = {"select": ("combobox", "listbox", "button"), "check": _CHECKED_ROLES, "uncheck": _CHECKED_ROLES}
 _SAME_ROLE_BONUS = 25
 _MAX_COMPARED = 300
 
@@ -104,6 +113,16 @@ def is_renaming(locator: Locator, found: Description) -> bool:
     return bool(is_close) and compare(wanted, said).change is not Change.OPPOSED
 
 
+def suits_verb(keyword: str, found: Description) -> bool:
+    """Whether a line with this verb could be meant for such an element."""
+    role = found["role"]
+    if has_trait(keyword, Trait.TYPES):
+        return found["tag"] != "select" and (role in _TYPED_ROLES or (found["tag"] == "input" and not role))
+    if keyword in _ROLES_BY_VERB:
+        return role in _ROLES_BY_VERB[keyword]
+    return not has_trait(keyword, Trait.ACTIVATES) or found["is_control"] or not role
+
+
 async def _nearest_to(ctx: CommandContext, locator: Locator) -> list[Description]:
     return _nearest(locator.levels[-1], await _entries_in_scope(ctx, locator))
 
@@ -132,10 +151,10 @@ async def outline(ctx: CommandContext, scope: Query) -> list[Match]:
 
 
 def _nearest(level: Level, entries: list[Match]) -> list[Description]:
-    scored = [(_likeness(level, entry.facts), entry.facts) for entry in entries]
-    ranked = sorted(scored, key=lambda pair: -pair[0])
-    # On a page where nothing is alike, what is there still tells which page it is.
-    return [entry for score, entry in ranked if score >= _MIN_LIKENESS] or [entry for _, entry in ranked]
+    """The role decides the order, but only words make an element near."""
+    words = tuple(pair for pair in level if pair[0] != "role")
+    near = (entry.facts for entry in entries if _likeness(words, entry.facts) >= _MIN_LIKENESS)
+    return sorted(near, key=lambda entry: -_likeness(level, entry))
 
 
 def _likeness(level: Level, entry: Description) -> float:
@@ -149,14 +168,23 @@ def _likeness(level: Level, entry: Description) -> float:
         for field in ("text",) if key.startswith("text") else fields:
             text = entry[field].casefold()[:_MAX_COMPARED]
             is_part = ("~" in key or key == "has") and len(text) > len(wanted)
-            scores.append(fuzz.partial_ratio(wanted, text) if is_part else _similarity(wanted, text))
+            part = fuzz.partial_ratio(wanted, text, score_cutoff=_MIN_PARTIAL) if is_part else 0
+            scores.append(max(part, _similarity(wanted, text)))
     role = dict(level).get("role")
     has_role = role in (entry["role"], entry["scope"] and "has" in dict(level) and entry["scope"]["role"])
     return max(scores) + (_SAME_ROLE_BONUS if role and has_role else 0)
 
 
 def _similarity(wanted: str, text: str) -> float:
-    return max(fuzz.ratio(wanted, text), 85 if wanted in text else 0)
+    """Few letters in common may be chance, as in Images and Pages. Most words in common are not."""
+    ours, theirs = (set(re.findall(r"\w+", one)) for one in (wanted, text))
+    shared = sum(len(word) for word in ours & theirs if len(word) > 2)
+    most = max(sum(map(len, ours)), sum(map(len, theirs)))
+    is_within = bool(wanted) and re.search(rf"(?<!\w){re.escape(wanted)}", text) is not None
+    by_words = _MIN_LIKENESS if shared and (shared * 2 >= most or theirs <= ours) else 0
+    is_close = wanted[:_STEM] == text[:_STEM] or OSA.normalized_similarity(wanted, text) * 100 >= _MIN_LIKENESS
+    by_letters = fuzz.ratio(wanted, text) if is_close and (wanted[:1] == text[:1] or len(wanted) > _STEM + 1) else 0
+    return max(by_letters, _TYPO if is_within else by_words)
 
 
 async def read_texts(ctx: CommandContext, locator: Locator) -> list[str]:

@@ -11,11 +11,11 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from pytest_aite.browser.agent.client import Agent
-from pytest_aite.browser.agent_types import Facts, FrameHolder, Json, Search, SearchAnswer, Watching
+from pytest_aite.browser.agent_types import Facts, FrameHolder, Json, RecordingLevel, Search, SearchAnswer, Watching
 from pytest_aite.browser.errors import AgentGone, NoAnswer, PageClosed, ProtocolError
 from pytest_aite.browser.frames import Frame
 from pytest_aite.browser.page import Page
-from pytest_aite.engine.context.command_context import CommandContext
+from pytest_aite.engine.context.command_context import CommandContext, SearchedFrame
 from pytest_aite.engine.context.failure import RetryLater
 from pytest_aite.engine.context.locator import PINNED, Level, Locator
 from pytest_aite.engine.locators.readiness import Readiness, not_allowed, readable_page, require_ready, top_agent
@@ -46,6 +46,8 @@ class Query:
     searches_all_hosts: bool = False
     """For absence. It enters every drawn frame, and what a dialog keeps from being scrolled to."""
     shared: SharedReading | None = None
+    records_whole: bool = False
+    """For a trace: each frame's whole DOM is recorded anew."""
 
 
 @dataclass
@@ -85,6 +87,12 @@ class FrameResult:
         yield self
         for child in self.children:
             yield from child.walk()
+
+    def as_searched(self) -> SearchedFrame:
+        children = {one.holder["id"]: one.as_searched() for one in self.children if one.holder}
+        return SearchedFrame(
+            self.agent.name, self.answer["url"], [one["id"] for one in self.answer["matches"]], children
+        )
 
     def runs(self, depth: int | None) -> Iterator[tuple[FrameResult, int, int]]:
         """Stretches of matches in page order: a level's before its `index:`, or with None the target's after it."""
@@ -191,7 +199,15 @@ async def search_as_it_is(
     # A navigation may have begun while the page was asked.
     if readable_page(ctx, need) is not page or not result.top.agent.is_linked:
         raise AgentGone("the page was left")
+    if not query.shared and (result.top.answer["state"] == "ready" or query.records_whole):
+        top = result.top.as_searched()
+        for observer in ctx.test.observers:
+            observer.on_search(ctx, query.locator, top)
     return result
+
+
+async def search_other_tab(ctx: CommandContext, page: Page, query: Query) -> QueryResult:
+    return await _Searcher(ctx, page, query, None).run()
 
 
 def _pick(top: FrameResult, depth: int, index: int) -> tuple[str, int] | None:
@@ -292,7 +308,9 @@ class _Searcher:
         if self.query.shared:
             return await self.query.shared.look(self.page, agent, request)
         watching = Watching(token=token, mode=self.watching) if self.watching else None
-        return await self.ctx.answer(agent.query(request, watching), self.page)
+        of_dom: RecordingLevel = "whole" if self.query.records_whole else "changes"
+        recording = "names" if self.ctx.options.traces == "off" else of_dom
+        return await self.ctx.answer(agent.query(request, watching, recording), self.page)
 
     async def _sweep(self, agent: Agent) -> bool:
         if self.query.shared:

@@ -38,6 +38,7 @@ async def await_settled(ctx: CommandContext, *, awaits_mocks: bool = True) -> bo
             raise Failure(Reason.TIMEOUT, "the page does not settle: it keeps sending new requests", found=found)
         has_waited = True
         if pending:
+            ctx.note_wait(f"the page is still loading {pending[0].url}")
             seconds = min(load.until for load in pending) - time.monotonic()
             await asyncio.wait(changes, timeout=seconds, return_when=asyncio.FIRST_COMPLETED)
             continue

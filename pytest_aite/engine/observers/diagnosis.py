@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from pytest_aite.config import dns_server
 from pytest_aite.diagnosis.evidence import Evidence, Symptom
+from pytest_aite.diagnosis.page_facts import FailureFacts
 from pytest_aite.diagnosis.probe_results import ProbeResults
 from pytest_aite.engine.context.command import NO_COMMAND
 from pytest_aite.engine.context.command_context import CommandContext
@@ -17,6 +18,8 @@ from pytest_aite.engine.context.outcome import Outcome
 from pytest_aite.engine.context.session import UserSession
 from pytest_aite.engine.context.sessions import Sessions
 from pytest_aite.engine.observers.evidence import EvidenceCollector
+from pytest_aite.engine.observers.history import LineHistory
+from pytest_aite.engine.observers.last_pass import LastPassKeeper
 from pytest_aite.results import StepResult
 from pytest_aite.results.diagnosis import Blame, Diagnosis, Layer
 
@@ -26,8 +29,10 @@ _log = logging.getLogger(__name__)
 class Diagnoser(Observer):
     """It imports its rules late, since most tests pass."""
 
-    def __init__(self, options: RunOptions, sessions: Sessions) -> None:
-        self._options, self._sessions = options, sessions
+    def __init__(
+        self, options: RunOptions, sessions: Sessions, history: LineHistory, last_pass: LastPassKeeper
+    ) -> None:
+        self._options, self._sessions, self._history, self._last_pass = options, sessions, history, last_pass
         self._collectors: dict[UserSession, EvidenceCollector] = {}
         self._step = ""
 
@@ -68,18 +73,27 @@ class Diagnoser(Observer):
             from pytest_aite.diagnosis.rules import diagnose
 
             if evidence is None or evidence.symptom.was_refused:
-                return diagnose(Evidence(Symptom(outcome.result.reason, 0, 0, was_refused=True)), ProbeResults())
+                symptom, shown = Symptom(outcome.result.reason, 0, 0, was_refused=True), FailureFacts(_message(outcome))
+                return diagnose(Evidence(symptom, shown=shown), ProbeResults())
             if seen := outcome.highlights:
                 symptom = replace(evidence.symptom, look_alike=seen.look_alike)
                 evidence = replace(
                     evidence, symptom=symptom, page=replace(evidence.page, asks_for_password=seen.asks_for_password)
                 )
+            if outcome.failure and evidence.symptom.reason:
+                evidence = replace(evidence, shown=self._read_page(outcome))
             evidence = evidence.redacted(self._options.worker.secrets.redact)
             return diagnose(evidence, self._probe(evidence, outcome.ctx.session))
         except Exception as error:
             _log.exception("a failure could not be diagnosed")
             summary = f"A bug in pytest-aite ({type(error).__name__}) kept it from diagnosing this failure."
             return Diagnosis(likely=Layer.UNKNOWN, blame=Blame.UNCLEAR, summary=summary)
+
+    def _read_page(self, outcome: Outcome) -> FailureFacts:
+        from pytest_aite.engine.observers.page_facts import read_page_facts
+
+        facts = self._options.worker.pool.run(read_page_facts(outcome, self._history))
+        return replace(facts, changes=self._last_pass.changes_up_to(outcome))
 
     def _probe(self, evidence: Evidence, session: UserSession) -> ProbeResults:
         from pytest_aite.diagnosis.probe_targets import targets_of
@@ -93,6 +107,10 @@ class Diagnoser(Observer):
             targets_of(evidence),
             ProbeSettings(self._options.run_folder, session.chrome_arguments, reference, session.access),
         )
+
+
+def _message(outcome: Outcome) -> str:
+    return outcome.ctx.secrets.redact(outcome.result.message or "")
 
 
 def _with_hang(outcome: Outcome) -> Evidence | None:

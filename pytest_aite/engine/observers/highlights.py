@@ -12,7 +12,7 @@ from pytest_aite.engine.context.failure import Failure
 from pytest_aite.engine.context.locator import Locator
 from pytest_aite.engine.context.outcome import AMBER, BLUE, RED, Highlight, Highlights
 from pytest_aite.engine.locators.boxes import box_in_image, box_on_top, scroll_into_view
-from pytest_aite.engine.locators.lookup import is_renaming, look_alike_of
+from pytest_aite.engine.locators.lookup import is_renaming, look_alike_of, suits_verb
 from pytest_aite.engine.locators.readiness import Readiness, top_agent
 from pytest_aite.engine.locators.search import FrameResult, Match, Query, QueryResult, search_as_it_is
 from pytest_aite.engine.locators.wording import target_for
@@ -74,7 +74,9 @@ async def _highlight(ctx: CommandContext, highlights: Highlights, locator: Locat
             await _mark(ctx, highlights, [near], "nearest", AMBER, may_scroll=True)
             # Words that are checked are the assertion, and a lock knows better than a likeness does.
             may_be_renamed = failure.lost and statement.form != "shown" and not failure.is_past_repair
-            is_renamed = may_be_renamed and is_renaming(locator, near.facts)
+            is_renamed = (
+                may_be_renamed and is_renaming(locator, near.facts) and suits_verb(statement.keyword, near.facts)
+            )
             highlights.look_alike = target_for(near.facts) if is_renamed else None
 
 

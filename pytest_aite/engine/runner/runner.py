@@ -14,8 +14,9 @@ from pytest_aite.engine.commands.runner import CommandRunner
 from pytest_aite.engine.context.failure import Failure
 from pytest_aite.engine.context.locator import Locator
 from pytest_aite.engine.context.lock_slots import LockSlots
-from pytest_aite.engine.context.observer import Observer
+from pytest_aite.engine.context.observer import Observer, observer_of
 from pytest_aite.engine.context.options import RunOptions
+from pytest_aite.engine.observers.trace.tracer import Tracer
 from pytest_aite.engine.runner import rechecks
 from pytest_aite.engine.runner.cleanups import Cleanups
 from pytest_aite.engine.runner.login import login_lines
@@ -29,6 +30,7 @@ from pytest_aite.language.together import require_separate_lanes
 from pytest_aite.language.tree import Script, Statement, Target
 from pytest_aite.language.verbs import has_trait
 from pytest_aite.results import NO_ASSERTION, CommandResult, Status, StepResult, TestResult
+from pytest_aite.results.traces import Trace
 from pytest_aite.support.redaction import fit_to_show
 from pytest_aite.support.system.host import relative_path
 
@@ -152,10 +154,15 @@ class TestRunner:
             self._complete_results()
             self.result.duration_ms = round((time.monotonic() - self._started) * 1000)
 
+    def take_trace(self) -> Trace | None:
+        """That of the test, if it has ended and the options ask for one."""
+        return observer_of(self.commands.observers, Tracer).take(self.result)
+
     def _close_sessions(self, *, has_failed: bool) -> None:
         has_failed |= self.result.status is Status.FAILED
         commands, lines, self._lines = self.commands, self._lines, []
         try:
+            commands.notify(lambda observer: observer.before_closing(has_failed=has_failed))
             for session in (session for session in commands.sessions if session.is_prepared):
                 from pytest_aite.engine.runner.sign_in import note_doubt
 

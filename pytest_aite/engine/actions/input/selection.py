@@ -17,6 +17,7 @@ from pytest_aite.engine.context.failure import Failure, RetryLater
 from pytest_aite.engine.values.texts import tidy
 from pytest_aite.results import Reason
 
+_MIN_LIKENESS = 70
 _MAX_OFFERED = 8
 _RETRY_SECONDS = 0.03
 _STRAIGHT_QUOTES = str.maketrans("‘’‚‛“”„‟", "''''\"\"\"\"")
@@ -88,7 +89,11 @@ def no_option(widget: ElementHandle, state: str, label: str, offered: list[str])
         return RetryLater(Reason.NOT_ENABLED, f'the option "{label}" of {widget.name} is disabled', retry_in=0.1)
     if state == "ambiguous":
         return RetryLater(Reason.AMBIGUOUS, f'{widget.name} has several options "{label}"', retry_in=0.1)
-    nearest = [f'"{text}"' for text, _, _ in process.extract(label, offered, scorer=fuzz.ratio, limit=_MAX_OFFERED)]
-    return RetryLater(
-        Reason.NOT_FOUND, f'{widget.name} has no option "{label}"', candidates=nearest, retry_in=_RETRY_SECONDS
+    alike = process.extract(
+        label, offered, scorer=fuzz.WRatio, processor=str.casefold, limit=_MAX_OFFERED, score_cutoff=_MIN_LIKENESS
     )
+    nearest, message = [f'"{text}"' for text, _, _ in alike], f'{widget.name} has no option "{label}"'
+    if offered and not nearest:
+        listed = ", ".join(f'"{text}"' for text in offered[:_MAX_OFFERED])
+        message += f"; it offers {listed}" + f" and {len(offered) - _MAX_OFFERED} more" * (len(offered) > _MAX_OFFERED)
+    return RetryLater(Reason.NOT_FOUND, message, candidates=nearest, retry_in=_RETRY_SECONDS)

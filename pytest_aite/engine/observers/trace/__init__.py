@@ -1,0 +1,1 @@
+"""Makes the trace of a test from its history."""
