@@ -297,6 +297,7 @@ def test_a_missing_control_is_told_with_those_of_its_kind(failure_of, command, e
     <div role=dialog aria-label="Invite a member"><p>Who?<p><button>Cancel</button><button>Send</button></div>"""
     failure = failure_of(markup, soon(command))
     assert failure.diagnosis.summary.endswith(ending)
+    assert failure.candidates == []
 
 
 def test_words_for_screen_readers_are_not_said_to_be_in_a_closed_menu(failure_of):

@@ -113,7 +113,7 @@ def _count(ctx: CommandContext) -> Condition:
         message = "no count is " + " and ".join(bounds) if bounds else "count-min:0 would hold on any page"
         raise Failure(Reason.PRE_STATE, message, is_of_script=True)
     wanted = " and ".join(bounds) if exact is None else str(exact)
-    message = f"{command.locator} has another number of matches"
+    message = f"{command.locator} has a different number of matches"
     query = Query(command.locator) if most != 0 else _absence_of(ctx)
 
     def judge(result: QueryResult) -> MatchResult:

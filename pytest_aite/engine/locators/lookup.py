@@ -86,7 +86,10 @@ def missing(ctx: CommandContext, result: QueryResult, *, is_text_check: bool = F
 
 
 async def nearest_targets(ctx: CommandContext, locator: Locator) -> list[str]:
-    return list(dict.fromkeys(target_for(entry) for entry in await _nearest_to(ctx, locator)))[:_MAX_NEAREST]
+    # The dialog "Invite member" is not a candidate for the button "Invite" that was sought inside it.
+    scopes = {dict(level).get("role") for level in locator.levels[:-1]} - {None, dict(locator.levels[-1]).get("role")}
+    near = (entry for entry in await _nearest_to(ctx, locator) if entry["role"] not in scopes)
+    return list(dict.fromkeys(map(target_for, near)))[:_MAX_NEAREST]
 
 
 async def look_alike_of(ctx: CommandContext, locator: Locator) -> Match | None:
