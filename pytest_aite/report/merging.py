@@ -8,7 +8,7 @@ from collections import Counter
 from pathlib import Path
 
 from pytest_aite.repair.adopting import LockAdopter
-from pytest_aite.report.folders import LAST_PASSES, is_artifact, run_folders
+from pytest_aite.report.folders import LAST_PASSES, LAST_PASSES, is_artifact, run_folders
 from pytest_aite.report.overview import overview_of
 from pytest_aite.report.reading import read_run
 from pytest_aite.report.store import write_report, write_run
@@ -19,6 +19,8 @@ from pytest_aite.support.run_ids import new_run_id
 
 def merge(sources: list[Path], root: Path, results: Path, expected: int | None) -> tuple[list[str], bool]:
     """Makes a new run in `results`. Gives the lines to print, and whether all went well. Raises UserError."""
+    # A list of all that a results folder holds includes the records of the last passes.
+    sources = [source for source in sources if source.name != LAST_PASSES] or sources
     shards = {run.id: (run, folder) for source in sources for run, folder in _runs_in(source)}
     # A run that is given both alone and within a merged one counts once.
     contained = {one for run, _ in shards.values() for one in run.merged_from}

@@ -13,7 +13,7 @@ from pathlib import Path
 from fixtures.parcels import parcel_service
 from tests.helpers.project import Project
 
-APP, SCRIPT, UNCLEAR = "the app", "the script", "cannot tell"
+APP, SCRIPT, UNCLEAR, UNKNOWN = "the app", "the script", "the app or the script", "cannot tell"
 LIST = 'step "Find the parcel for Mia"\nverify role:row has:"Mia" text~:"On its way"'
 CREDIT = 'step "Read the credit"\nverify testid:credit text:"$42.00"'
 QUOTE = """step "Ask for a price"
@@ -53,7 +53,7 @@ CASES = [
         {"</main>": '</main><aside class="offer"><h2>Half price until Friday</h2></aside>'},
     ),
     Case(
-        UNCLEAR,
+        UNKNOWN,
         "The credit differs, and the probes were switched off.",
         "See my credit",
         CREDIT,
@@ -73,6 +73,7 @@ KEY = """# Answer key
 
 Give the reader sheet.md and the reports, and explain nothing. Use someone who has never seen pytest-aite.
 An answer counts if it is right and took under a minute. The pass mark is 80%, which is 8 of the 9.
+Where the answer is "the app or the script", the right tick is "One cannot tell".
 
 | Report | At fault | What was done |
 |---|---|---|

@@ -101,7 +101,8 @@ def test_requests_keep_their_own_cookies_and_failures_get_a_diagnosis(project):
         "Wrong": ("mismatch", "ui"),
     }, outcome.output
     assert [(one["status"], one.get("warnings", [])) for one in outcome.run["tests"][:3]] == [("passed", [])] * 3
-    assert "Each request was answered" in (outcome.results / "latest" / "report.html").read_text(encoding="utf-8")
+    assert outcome.diagnoses["Wrong"]["summary"].endswith('(wanted "POST", found "GET").')
+    assert "request was answered well" in (outcome.results / "latest" / "report.html").read_text(encoding="utf-8")
 
 
 def test_a_python_test_takes_its_cookies_into_the_browser(aite):

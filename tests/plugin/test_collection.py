@@ -50,7 +50,7 @@ def test_junit(suite):
     first, second, _ = ElementTree.parse(suite.folder / "junit.xml").iter("testcase")
     assert (first.get("file"), first.get("line"), first.get("name")) == ("sub/a.aite", "0", "First")
     assert second.find("failure").get("message").startswith("[ui] mismatch: ")
-    assert "No page was opened, so" in second.find("failure").text
+    assert second.find("failure").text.startswith("likely ui (the app or the script): ${a} does not equal")
 
 
 def test_items_tell_editors_their_place(suite):
@@ -80,7 +80,7 @@ def test_xdist_gives_one_run_json(suite):
     outcome = suite.pytest("-p", "xdist.plugin", "-n2")
     assert outcome.statuses == {"First": "passed", "Second [b]::c": "failed", "Third": "passed"}
     assert (outcome.tests["First"]["tags"], outcome.tests["First"]["covers"]) == (["smoke"], ["J-1"])
-    assert len(list(outcome.results.iterdir())) == 2
+    assert {path.name for path in outcome.results.iterdir()} == {outcome.run["id"], "latest", ".last-pass"}
 
 
 @pytest.mark.slow
@@ -206,7 +206,7 @@ def test_a_secret_is_known_before_its_test_runs(project):
     )
     project.write("test_b.py", "import os, pytest\ndef test_skip():\n    pytest.skip(os.environ['KEY'])")
     outcome = project.pytest("-rs", env={"KEY": "tulip-42"})
-    assert (outcome.output.count("[secret]"), outcome.output.count("tulip")) == (2, 0)
+    assert (outcome.output.count("[secret]"), outcome.output.count("tulip")) == (3, 0)
 
 
 def test_strict_fails_a_warning(project):

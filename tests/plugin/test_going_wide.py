@@ -34,7 +34,7 @@ STATUSES = {"Saves": "passed", "Fails": "failed", "Passes": "passed"}
 
 
 def files_of(outcome):
-    named = set(re.findall(r'"((?:shots|downloads)/[^"]+)"', json.dumps(outcome.run)))
+    named = set(re.findall(r'"((?:shots|downloads|traces)/[^"]+)"', json.dumps(outcome.run)))
     folder = (outcome.results / "latest").resolve()
     assert named == {str(path.relative_to(folder)) for path in folder.glob("*/*/*")}
     return {name: (folder / name).read_bytes() for name in named}
@@ -73,7 +73,7 @@ def test_workers_near_and_far_give_what_one_process_gives(project, tmp_path):
             assert lock.read_text() == locked
             found = files_of(outcome)
             assert found.keys() == files.keys()
-            assert all(data.startswith((b"\x89PNG", b"made here")) for data in found.values())
+            assert all(data.startswith((b"\x89PNG", b"made here", b"<!doctype html>")) for data in found.values())
     assert all(list((tmp_path / name).rglob("*.png")) for name in ("one", "two"))
 
 
@@ -91,7 +91,7 @@ def test_shards_are_merged(shards):
         merged = shards.execute([*AITE, "report", "merge", *sources, "--expect=2"])
         assert (merged.code, merged.statuses) == (1, STATUSES)
         assert "runs: 2, tests: 3, failed: 1" in merged.output
-        assert len(files_of(merged)) == 7
+        assert len(files_of(merged)) == 8
     with viewing(merged.results / "latest" / "report.html") as viewer:
         assert viewer.value_of("document.querySelector('h1').innerText") == "1 of 3 tests failed"
         assert viewer.count_pictures(".strip img") == 6
@@ -99,7 +99,7 @@ def test_shards_are_merged(shards):
     shards.pytest("-k", "Fails", "--aite-results=again")
     twice = shards.execute([*AITE, "report", "merge", "results/latest", "shards", "again"])
     assert "runs: 3, tests: 4, failed: 2\ntests that are in several runs, and listed for each: 1" in twice.output
-    assert len(files_of(twice)) == 9
+    assert len(files_of(twice)) == 11
 
 
 def test_a_missing_shard_is_never_passed_over(shards):
@@ -139,7 +139,7 @@ def test_a_rerun_keeps_the_attempts_that_failed(project, workers):
     assert outcome.statuses == {"Flaky": "passed", "Bad": "failed"}
     attempts = outcome.tests["Flaky"]["earlier_attempts"]
     assert [attempt["steps"][1]["commands"][0]["wanted"] for attempt in attempts] == ["Never", "No"]
-    assert len(files_of(outcome)) == 12
+    assert len(files_of(outcome)) == 17
     assert '<property name="aite-reruns" value="2"' in (project.folder / "junit.xml").read_text()
     with viewing(outcome.results / "latest" / "report.html") as viewer:
         shown = viewer.value_of("document.body.innerText")

@@ -19,6 +19,7 @@ def test_keep_runs_prunes_old_runs_and_nothing_else(project, workers):
     results = project.folder / "results"
     killed, old, annotated, running, linked, newest = (f"2020010{day}-000000-abcdef" for day in range(1, 7))
     ours = [f"{killed}/shots/t/001-01.png", *(f"{run}/run.json" for run in (old, annotated, running, newest))]
+    ours.append(f"{old}/traces/t/trace.html")
     theirs = [f"{annotated}/notes.txt", "notes.txt", "mine/run.json", f"{old}-kept/run.json", "20200101-000000-000000"]
     for name in ours + theirs:
         project.write(f"results/{name}", "{}")
@@ -32,7 +33,8 @@ def test_keep_runs_prunes_old_runs_and_nothing_else(project, workers):
     held = folders.hold(results / running)
     second = project.pytest(*workers).run["id"]
     held.close()
-    assert {path.name for path in results.iterdir()} == before - {killed, old} | {first, second, "latest"}
+    added = {first, second, "latest", ".last-pass"}
+    assert {path.name for path in results.iterdir()} == before - {killed, old} | added
     assert all((results / name).exists() for name in theirs)
 
 

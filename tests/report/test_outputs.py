@@ -184,6 +184,7 @@ def test_an_outline_is_never_in_the_page(aite):
 def test_the_first_screen_of_each_report_in_the_cold_reader_kit_gives_its_answer(case, tmp_path):
     outcome = run_case(case, tmp_path)
     with viewing(outcome.results / "latest" / "report.html") as viewer:
-        assert case.answer in viewer.value_of("document.querySelector('.verdict').textContent").lower()
+        verdict = viewer.value_of("document.querySelector('.verdict').textContent")
+        assert re.fullmatch(f"(at fault: )?(probably )?{case.answer}( who is at fault)?", verdict.lower())
         for part in (".likely", "figure"):
             assert viewer.value_of(f"document.querySelector('{part}').getBoundingClientRect().bottom < innerHeight")

@@ -54,7 +54,8 @@ def test_from_a_snapshot_to_a_green_run(project):
         is_error, why, (picture,) = await call("try_command", command='verify role:status text:"Shut" timeout:300ms')
         assert (is_error, 'found:   "Open"' in why, picture.mime_type) == (True, True, "image/jpeg")
         assert "Ignore" not in (await call("snapshot", containing="open"))[1]
-        is_error, said, _ = await call("lint", path="open.aite", text=SCRIPT.replace("click", "clik"))
+        misspelt = SCRIPT.format(target=target, text="Open").replace("click", "clik")
+        is_error, said, _ = await call("lint", path="open.aite", text=misspelt)
         assert (is_error, 'did you mean "click"' in said, (project.folder / "open.aite").exists()) == (
             True,
             True,

@@ -53,7 +53,8 @@ def test_app_is_broken_opens_an_issue_that_says_all(failed, gitlab, site):
         f"- **Reason:** mismatch, `{outcome.failures['See the total']['message']}`",
         "- **Wanted:** `2 cups`",
         "- **Found:** `3 cups`",
-        f"- **Diagnosis:** cannot tell (likely layer: ui): `{outcome.diagnoses['See the total']['summary']}`",
+        '- **Diagnosis:** the app or the script (likely layer: ui): `` `click role:button name:"Add"` changed nothing:'
+        " no request, no navigation and no change in the page. ``",
         f"- **Page:** `{outcome.failures['See the total']['url']}`",
         "- **Covers:** `J-1`",
         f"- **Run:** `{run['id']}` in Chrome `{run['chrome_version']}`",
