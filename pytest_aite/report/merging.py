@@ -8,7 +8,7 @@ from collections import Counter
 from pathlib import Path
 
 from pytest_aite.repair.adopting import LockAdopter
-from pytest_aite.report.folders import LAST_PASSES, LAST_PASSES, is_artifact, run_folders
+from pytest_aite.report.folders import LAST_PASSES, is_artifact, run_folders
 from pytest_aite.report.overview import overview_of
 from pytest_aite.report.reading import read_run
 from pytest_aite.report.store import write_report, write_run

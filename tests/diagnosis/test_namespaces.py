@@ -132,8 +132,8 @@ def internet(project, tmp_path):
 
 def test_names_and_certificates(project, internet):
     expected = {
-        "http://good.test:8000/answer?body=Hi": ("ui", "without a fault"),
-        "https://good.test:8441/answer?body=Hi": ("ui", "without a fault"),
+        "http://good.test:8000/answer?body=Hi": ("ui", 'does not show "Welcome".'),
+        "https://good.test:8441/answer?body=Hi": ("ui", 'does not show "Welcome".'),
         "https://good.test:8441/answer?status=500&body=Hi": ("http", "answered 500"),
         "http://down.test:8009/": ("tcp", "nothing is listening"),
         "http://moved.test:8000/": ("tcp", "nothing is listening"),

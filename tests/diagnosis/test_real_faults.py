@@ -46,6 +46,8 @@ def elsewhere(path):
     return f"http://localhost:${{location.port}}{path}"
 
 
+# The summary ends with the failed check, and so names no fault.
+NO_FAULT = '(wanted "42", found "-").'
 ON_LOAD = {
     "an API that answers 500": (call("/answer?status=500"), "http", "app", "GET /answer?status=500 answered 500."),
     "an API that is slow": (call("/answer?wait=9000"), "http", "app", "was not answered in time"),
@@ -61,7 +63,7 @@ ON_LOAD = {
         call("/answer?status=302&h=Location: /sso/gate.html"),
         "http",
         "data",
-        "sent to sign in",
+        "which is the sign-in page",
     ),
     "CORS": (call(elsewhere("/answer")), "browser", "app", "was blocked by CORS (missing allow origin header)"),
     "CORS at the preflight": (call(elsewhere("/answer"), "{method: 'PUT'}"), "browser", "app", "CORS (preflight"),
@@ -100,13 +102,13 @@ ON_LOAD = {
         + call(elsewhere("/answer?status=500"), "{mode: 'no-cors'}"),
         "ui",
         "unclear",
-        "No related fault",
+        "(though it logged: chat is off).",
     ),
     "a rejection that is handled late": (
         "const late = Promise.reject(1); setTimeout(() => late.catch(() => {}), 50)",
         "ui",
         "unclear",
-        "without a fault",
+        NO_FAULT,
     ),
     "a module that is a page": (
         "document.write('<script type=module src=/gate.html><\\/script>')",
@@ -126,9 +128,9 @@ ON_LOAD = {
         "new SharedWorker('/answer?h=Content-Type: text/javascript')",
         "ui",
         "unclear",
-        "without a fault",
+        NO_FAULT,
     ),
-    "a poll": (f"setInterval(() => {{ {call('/answer?wait=80')} }}, 50)", "ui", "unclear", "without a fault"),
+    "a poll": (f"setInterval(() => {{ {call('/answer?wait=80')} }}, 50)", "ui", "unclear", NO_FAULT),
 }
 
 
