@@ -10,6 +10,7 @@ from typing import Literal
 
 from pytest_aite.browser.errors import BrowserError
 from pytest_aite.engine.context.command_context import CommandContext
+from pytest_aite.engine.context.failure import Failure
 from pytest_aite.engine.locators.capture import take_screenshot
 from pytest_aite.engine.locators.snapshot import snapshot
 from pytest_aite.tools.record.models import RecordedView
@@ -46,7 +47,8 @@ class SnapshotTaker:
         """A page that is left alone and stays the same is kept once."""
         views = self._store.recording.views
         async with self._in_use:
-            with contextlib.suppress(BrowserError):
+            # A page that cannot be read now, as when a dialog opens, costs one snapshot and not the recording.
+            with contextlib.suppress(BrowserError, Failure):
                 ctx, seconds = self._reading(), self._clock()
                 ctx.page.raise_if_blocked()
                 outline = await snapshot(ctx, with_texts=True)

@@ -3,6 +3,7 @@ import re
 import signal
 import subprocess
 import sys
+from urllib.parse import quote
 
 import jsonschema
 import pytest
@@ -89,6 +90,19 @@ def test_the_send_journey_is_recorded_and_replays_once_its_steps_are_named(walle
     assert json.loads(calls["/api/reviews"]["request"]["postData"]["text"])["to"] == "@recipient.test"
     files = [file for file in wallet.folder.rglob("*") if file.is_file()]
     assert [file for file in files if PASSWORD.encode() in file.read_bytes()] == []
+
+
+def test_a_dialog_that_opens_while_the_page_is_being_read_does_not_end_the_recording(project):
+    # The request keeps the snapshot that follows the click waiting until the alert has opened.
+    ask = "fetch('/answer?wait=1800'); setTimeout(() => alert('Sent'), 900)"
+    markup = f'<!doctype html><button onclick="{ask}">Ask</button><button>Next</button>'
+    with recorded(project, f"/answer?body={quote(markup)}") as person:
+        person.click("role:button name:Ask")
+        person.answer(accepts=True)
+        person.click("role:button name:Next")
+        person.until(lambda: 'click role:button name:"Next"' in person.store.draft.script())
+    lines = [line.strip() for line in (project.folder / DRAFT).read_text().splitlines()]
+    assert [line.split()[0] for line in lines if line.startswith(("click", "dialog"))] == ["click", "dialog", "click"]
 
 
 def test_each_kind_of_input_is_recorded_once_as_what_it_did(project):
