@@ -29,12 +29,16 @@ function obstacleTo({ id, testid }) {
     const opener = openerOf(element, hidden);
     return opener && told("closed", opener, opensOnHover(hidden) ? "hover" : "click", opener);
   }
-  const dialog = elementsBelow(document).findLast((other) => is(other, OPEN_DIALOGS) && isVisible(other));
+  const dialog = topDialog();
   if (!dialog || isWithin(element, dialog) || (isReachable(element) && aimAt(element, false)?.points.length))
     return null;
   const buttons = elementsBelow(dialog).filter((other) => roleOf(other) === "button" && isVisible(other));
   const closer = CLOSING_WORDS.map((words) => buttons.find((one) => words.test(tidy(nameOf(one))))).find(Boolean);
   return told("dialog", dialog, closer || !is(dialog, ":modal") ? "click" : "press", closer ?? null);
+}
+
+function topDialog() {
+  return elementsBelow(document).findLast((element) => is(element, OPEN_DIALOGS) && isVisible(element));
 }
 
 /** @param {Element | Document} root */
@@ -46,7 +50,7 @@ function headingIn(root) {
 
 /** What a person would call the page, or the dialog that lies over it. */
 function readHeadings() {
-  const dialog = elementsBelow(document).findLast((element) => is(element, OPEN_DIALOGS) && isVisible(element));
+  const dialog = topDialog();
   return {
     page: headingIn(document) || clipped(document.title),
     dialog: dialog ? clipped(nameOf(dialog)) || headingIn(dialog) : "",

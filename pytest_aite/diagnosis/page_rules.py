@@ -71,10 +71,9 @@ def _refusals(evidence: Evidence) -> Iterator[Clue]:
     facts = evidence.shown
     submit = next((action for action in reversed(_open_actions(facts)) if action.may_submit), None)
     blocked = [one for one in facts.notices if one.kind == "blocked" and submit and one.at >= submit.at]
-    if submit and blocked and not submit.checked:
-        yield _refusal(f"the browser blocked the submit of `{submit.source}`", blocked, facts)
-    elif submit and blocked and submit is facts.actions[-1]:
-        yield Clue(_refusal(f"the browser blocked the submit of `{submit.source}`", blocked, facts).text)
+    if submit and blocked and (not submit.checked or submit is facts.actions[-1]):
+        clue = _refusal(f"the browser blocked the submit of `{submit.source}`", blocked, facts)
+        yield Clue(clue.text) if submit.checked else clue
     elif fields := [one for one in facts.invalid_fields if not _is_expected(one, facts)]:
         if submit and _has_submitted(submit, evidence):
             yield _refusal(f"the app refused the form after `{submit.source}`", fields, facts)

@@ -7,7 +7,7 @@ import contextlib
 import html
 import re
 import unicodedata
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from urllib.parse import quote
 
 HIDDEN = "[secret]"
@@ -36,6 +36,16 @@ _REST_OF_BASE64 = re.compile(r"[A-Za-z0-9]*={0,2}")
 _MAX_NEEDLES = 200
 
 
+def masked(text: str, spans: Iterable[Span], replacement: str = HIDDEN) -> str:
+    """Spans that overlap get one replacement."""
+    pieces, done = [], 0
+    for start, end in sorted(spans):
+        if start >= done:
+            pieces += [text[done:start], replacement]
+        done = max(done, end)
+    return "".join([*pieces, text[done:]])
+
+
 class Secrets:
     def __init__(self) -> None:
         self.values: frozenset[str] = frozenset()
@@ -56,16 +66,10 @@ class Secrets:
 
         With `keeps_words`, a very short secret inside a longer word stays, as "pass" does in "passed".
         """
-        spans = sorted(self._spans(text, keeps_words))
+        spans = list(self._spans(text, keeps_words))
         earlier = [found.span() for found in re.finditer(re.escape(replacement), text)] if spans else []
-        pieces, done = [], 0
-        for start, end in spans:
-            if any(left <= start and end <= right for left, right in earlier):
-                continue
-            if start >= done:
-                pieces += [text[done:start], replacement]
-            done = max(done, end)
-        return "".join([*pieces, text[done:]])
+        new = (span for span in spans if not any(left <= span[0] and span[1] <= right for left, right in earlier))
+        return masked(text, new, replacement)
 
     def spans_in(self, text: str) -> list[Span]:
         return sorted(self._spans(text, keeps_words=False))

@@ -29,11 +29,12 @@ _BY_WORDS = ("name", "text-i", "placeholder")
 _MAX_WORDS = 200
 
 
-async def find_near_miss(ctx: CommandContext, failure: Failure, look_alike: str | None) -> NearMiss | None:
+async def find_near_miss(
+    ctx: CommandContext, failure: Failure, target: Locator | None, look_alike: str | None
+) -> NearMiss | None:
     """Raises Failure or BrowserError."""
     if ctx.command is NO_COMMAND:
         return None
-    target = failure.lost or next(iter(ctx.command.locators), None)
     finder = _NearMissFinder(ctx, target or Locator(((),)))
     if failure.reason is Reason.MISMATCH and not failure.is_absent:
         return finder.in_compared_text(failure)

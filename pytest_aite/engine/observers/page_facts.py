@@ -32,12 +32,13 @@ async def read_page_facts(outcome: Outcome, history: LineHistory) -> FailureFact
     ctx, failure, highlights = outcome.ctx, outcome.failure, outcome.highlights or Highlights()
     assert failure
     records = [record for record in history.records if record.session is ctx.session]
+    target = failure.lost or next(iter(ctx.command.locators), None)
     facts = FailureFacts(
         failure.message,
         failure.wanted,
         failure.found,
         tuple(failure.candidates),
-        str(failure.lost or next(iter(ctx.command.locators), "")),
+        str(target or ""),
         failure.is_absent,
         text=highlights.text,
         actions=tuple(_actions(records)),
@@ -45,7 +46,6 @@ async def read_page_facts(outcome: Outcome, history: LineHistory) -> FailureFact
     )
     if not ctx.session.context or outcome.is_page_hung:
         return facts
-    target = failure.lost or next(iter(ctx.command.locators), None)
     with contextlib.suppress(Failure, BrowserError):
         if failure.is_absent and target and (kind := _kind_of(target)):
             facts = replace(facts, alternatives=await _alternatives(ctx, target, kind), kind=kind)
@@ -61,7 +61,7 @@ async def read_page_facts(outcome: Outcome, history: LineHistory) -> FailureFact
             unfit_fields=tuple(_notice(one) for some in fields for one in some["unmarked"]),
         )
     with contextlib.suppress(Failure, BrowserError):
-        facts = replace(facts, near_miss=await find_near_miss(ctx, failure, highlights.look_alike))
+        facts = replace(facts, near_miss=await find_near_miss(ctx, failure, target, highlights.look_alike))
     return facts
 
 

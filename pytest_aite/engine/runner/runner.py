@@ -7,7 +7,7 @@ import functools
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from pytest_aite.config.browser_options import EMULATED, BrowserOptions, option_of_header
 from pytest_aite.engine.commands.runner import CommandRunner
@@ -30,9 +30,11 @@ from pytest_aite.language.together import require_separate_lanes
 from pytest_aite.language.tree import Script, Statement, Target
 from pytest_aite.language.verbs import has_trait
 from pytest_aite.results import NO_ASSERTION, CommandResult, Status, StepResult, TestResult
-from pytest_aite.results.traces import Trace
 from pytest_aite.support.redaction import fit_to_show
 from pytest_aite.support.system.host import relative_path
+
+if TYPE_CHECKING:
+    from pytest_aite.results.traces import Trace
 
 
 class TestRunner:

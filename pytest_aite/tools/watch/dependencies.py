@@ -46,8 +46,9 @@ class Dependencies:
 
     def _widened(self, saved: set[Path]) -> set[Path]:
         """The allow-list, or a module that checks import, stands for all checks."""
-        folder, used = self._checks, set[Path]().union(*self._by_test.values())
-        return saved | {folder for path in saved if path.is_relative_to(folder) and path not in used}
+        folder = self._checks
+        inside = (path for path in saved if path.is_relative_to(folder))
+        return saved | {folder for path in inside if not any(path in used for used in self._by_test.values())}
 
     def of_lines(self, lines: Iterable[Line], profile: str | None, linker: Linker) -> Iterator[Path]:
         lines, config = list(lines), self.config

@@ -12,7 +12,7 @@ from typing import Any
 from pytest_aite.browser.agent_types import Json
 from pytest_aite.engine.observers.trace.styles import AssetTable
 from pytest_aite.support import credentials
-from pytest_aite.support.secrets import HIDDEN, Secrets, Span
+from pytest_aite.support.secrets import Secrets, Span, masked
 
 NodeRecord = list[Any]
 """As extension/agent/snapshots.js describes it."""
@@ -60,11 +60,7 @@ class DocumentCleaner:
                 self._masks[pieces[at][0]].add((max(start - starts[at], 0), end - starts[at]))
 
     def _text(self, record: NodeRecord, place: int, text: str) -> str:
-        pieces, done = [], 0
-        for start, end in sorted(self._masks.get((id(record), place), ())):
-            pieces += [text[done:start], HIDDEN] if start >= done else []
-            done = max(done, end)
-        return self._hidden("".join([*pieces, text[done:]]))
+        return self._hidden(masked(text, self._masks.get((id(record), place), ())))
 
     def _hidden(self, text: str) -> str:
         text = self._secrets.redact(text.encode(errors="replace").decode())
