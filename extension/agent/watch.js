@@ -167,7 +167,8 @@ const restyledNodes = new Set();
 const touchObserver = new MutationObserver((records) => {
   for (const { type, target, addedNodes, attributeName } of records) {
     if (type === "attributes") restyledAt = performance.now();
-    else noteEditorChange(target);
+    // An editor is read-only while its dialog is open, and takes in what the dialog gave before it is editable again.
+    if (type !== "attributes" || attributeName === "contenteditable") noteEditorChange(target);
     const isRestyled = type === "attributes" && !/^(hidden|open)$/.test(attributeName ?? "");
     for (const node of type === "childList" ? addedNodes : [target])
       (isRestyled ? restyledNodes : touchedNodes).add(node);

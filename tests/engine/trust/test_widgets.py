@@ -180,6 +180,15 @@ CHOICES = {
         "click text:Save",
         "verify css:#out text:New",
     ),
+    "an editor that is read-only while its dialog changes it": (
+        "<div contenteditable=false id=f>a</div><button onclick='f.append(`b`); setTimeout(() => { this.remove();"
+        " f.contentEditable = true; setTimeout(() => window.kept = f.textContent, 250) })'>Insert</button>"
+        f"<button onclick='out.textContent = window.kept'>Save</button>{OUT}",
+        "click text:Insert",
+        "verify text:Insert gone",
+        "click text:Save",
+        "verify css:#out text:ab",
+    ),
 }
 
 ZONE = f"<div id=zone style='padding:40px'>Drop here</div>{OUT}<script>%s</script>"
