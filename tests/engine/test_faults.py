@@ -32,7 +32,7 @@ def test_no_check_passes_on_a_crashed_page_and_goto_recovers(aite):
 
 def test_a_killed_chrome_is_connection_lost_and_the_next_test_gets_another(aite):
     aite.do('goto "/shop.html"')
-    (process,) = psutil.Process(chrome_of(aite).process._keeper.pid).children()
+    (process,) = psutil.Process(chrome_of(aite).process.watched.pid).children()
     threading.Timer(0.3, os.kill, (process.pid, signal.SIGKILL)).start()
     with pytest.raises(CouldNotJudge, match="connection-lost: "):
         aite.do('verifyNot text:"Error" timeout:30s')

@@ -17,7 +17,7 @@ from tests.helpers.inside import chrome_of, on_loop, stop_worker
 
 
 def kill(chrome, is_renderer):
-    for process in psutil.Process(chrome.process._keeper.pid).children(recursive=True):
+    for process in psutil.Process(chrome.process.watched.pid).children(recursive=True):
         line = " ".join(process.cmdline())
         if ("--type=renderer" in line) if is_renderer else ("--type=" not in line):
             process.kill()

@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-import contextlib
 import os
 import shutil
 import socket
-import subprocess
 import tempfile
 from pathlib import Path
 
@@ -20,6 +18,7 @@ from pytest_aite.drivers.chromium.finding import is_named_as_shell
 from pytest_aite.drivers.chromium.shell_trust import home_that_trusts
 from pytest_aite.drivers.chromium.snaps import snap_of
 from pytest_aite.support.system import posix
+from pytest_aite.support.system.watched_process import WatchedProcess
 
 # Chrome makes a socket below its temporary folder, and a socket's path holds about 100 bytes.
 _MAX_TEMP_PATH = 40
@@ -71,20 +70,12 @@ class ChromeProcess:
             raise LaunchError(f"Chrome's profile cannot be written: {error}") from None
         self.pipe, theirs = socket.socketpair()
         with theirs:
-            self._keeper = posix.start_apart(
-                [*posix.WATCHDOG, str(self.scratch), str(theirs.fileno()), *command_line(launch, profile)],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.DEVNULL,
-                stderr=subprocess.DEVNULL,
-                cwd=launch.external.folder if launch.external else None,
-                line=theirs,
-                env=environment,
-            )
+            folder = launch.external.folder if launch.external else None
+            command = command_line(launch, profile)
+            self.watched = WatchedProcess(command, self.scratch, environment, folder=folder, pipe=theirs)
 
     def log(self) -> str:
-        with contextlib.suppress(OSError):
-            return (self.scratch / "chrome.log").read_text(errors="replace")
-        return ""
+        return self.watched.log()
 
     def last_words(self) -> str:
         return "\n".join(self.log().strip().splitlines()[-8:])
@@ -92,8 +83,7 @@ class ChromeProcess:
     def stop(self) -> None:
         """Returns once Chrome has gone and the scratch folder with it."""
         self.pipe.close()
-        if self._keeper.returncode is None:
-            self._keeper.communicate(b"q")
+        self.watched.stop()
 
 
 class NoProcess(ChromeProcess):

@@ -181,11 +181,11 @@ CHOICES = {
         "verify css:#out text:New",
     ),
     "an editor that is read-only while its dialog changes it": (
-        "<div contenteditable=false id=f>a</div><button onclick='f.append(`b`); setTimeout(() => { this.remove();"
+        "<div contenteditable=false id=f>a</div><button onclick='f.append(`b`); setTimeout(() => {"
         " f.contentEditable = true; setTimeout(() => window.kept = f.textContent, 250) })'>Insert</button>"
         f"<button onclick='out.textContent = window.kept'>Save</button>{OUT}",
         "click text:Insert",
-        "verify text:Insert gone",
+        "verify css:#f attr:contenteditable equals:true",
         "click text:Save",
         "verify css:#out text:ab",
     ),
