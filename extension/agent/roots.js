@@ -1,7 +1,11 @@
-// Closed shadow roots. Chrome shows them to an extension. An injected agent is told of them: by page-world.js when a
-// script makes one, and by the runner, which sweeps the page for those that the parser has made.
+// Closed shadow roots. Chrome shows them to an extension, and Firefox to its driver. Any other agent is told of them: by
+// page-world.js when a script makes one, and by the runner, which sweeps the page for those that the parser has made.
 
 const IS_IN_EXTENSION = Boolean(globalThis.chrome?.dom);
+/** @type {((element: HTMLElement) => ShadowRoot | null) | undefined} */
+const askBrowserForRoot = IS_IN_EXTENSION
+  ? chrome.dom.openOrClosedShadowRoot
+  : Object.getOwnPropertyDescriptor(globalThis, "aiteFirefox")?.value.shadowRootOf;
 
 /** @type {WeakMap<Element, ShadowRoot>} */
 const closedRoots = new WeakMap();
@@ -13,7 +17,7 @@ let hasLearntRoot = false;
 
 /** @param {HTMLElement} element */
 function closedRootOf(element) {
-  return IS_IN_EXTENSION ? chrome.dom.openOrClosedShadowRoot(element) : (closedRoots.get(element) ?? null);
+  return askBrowserForRoot ? askBrowserForRoot(element) : (closedRoots.get(element) ?? null);
 }
 
 /** @param {Node} root */
@@ -28,7 +32,7 @@ function forgetSweeps() {
 }
 
 function needsSweep() {
-  return !IS_IN_EXTENSION && elementsBelow(document).some((element) => !swept.has(element) && mayHost(element));
+  return !askBrowserForRoot && elementsBelow(document).some((element) => !swept.has(element) && mayHost(element));
 }
 
 /** @returns {number} How many closed roots are known. */
@@ -59,5 +63,5 @@ function meetPageWorld() {
       else owner.dispatchEvent(new Event("aite-foreign-root"));
     });
   };
-  if (!IS_IN_EXTENSION) addEventListener("aite-root", meet, { capture: true, once: true });
+  if (!askBrowserForRoot) addEventListener("aite-root", meet, { capture: true, once: true });
 }

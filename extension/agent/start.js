@@ -134,7 +134,7 @@ function listen() {
   for (const type of ["beforecopy", "copy", "cut"]) addEventListener(type, interceptCopy, { capture: true });
   addEventListener("aite-files-read", noteFilesRead, { capture: true });
   addEventListener("dragover", noteDragOver, { capture: true, passive: true });
-  if (!IS_IN_EXTENSION) addEventListener("aite-foreign-root", forgetSweeps);
+  if (!askBrowserForRoot) addEventListener("aite-foreign-root", forgetSweeps);
   addEventListener("error", noteFailedLink, { capture: true });
   addEventListener("pointermove", noteHovered, { capture: true, passive: true });
   listenForChanges(window);

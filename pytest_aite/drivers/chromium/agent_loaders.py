@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING
 from mycdp import page, runtime
 
 from pytest_aite.drivers.chromium.connection import Json, Session
-from pytest_aite.drivers.chromium.extension import NAME, agent_source, internals_source, page_world_source
+from pytest_aite.drivers.chromium.extension import NAME
+from pytest_aite.drivers.sources import PAGE_WORLD, agent_source, source_of
 
 if TYPE_CHECKING:
     from pytest_aite.drivers.chromium.bridge import Bridge
@@ -37,7 +38,7 @@ class Extension:
 
     def prepare(self, session: Session, *, has_document: bool) -> None:
         _bind(session)
-        session.send(page.add_script_to_evaluate_on_new_document(internals_source(), run_immediately=has_document))
+        session.send(page.add_script_to_evaluate_on_new_document(source_of(*PAGE_WORLD), run_immediately=has_document))
 
     def owns(self, context: Json) -> bool:
         return bool(context["origin"] == self.origin)
@@ -54,7 +55,8 @@ class Injection:
     @functools.cached_property
     def _sources(self) -> dict[str | None, str]:
         """By world."""
-        return {NAME: agent_source(self.extras), None: page_world_source(blocks_pop_ups=self.blocks_pop_ups)}
+        own = source_of(*PAGE_WORLD, "page-world.js", *["pop-up-blocker.js"] * self.blocks_pop_ups)
+        return {NAME: agent_source(self.extras), None: own}
 
     def prepare(self, session: Session, *, has_document: bool) -> None:
         _bind(session)

@@ -12,7 +12,7 @@ from pytest_aite.browser.errors import LaunchError
 from pytest_aite.browser.process import LaunchOptions
 from pytest_aite.drivers.chromium.app_command import app_command
 from pytest_aite.drivers.chromium.finding import is_named_as_shell
-from pytest_aite.drivers.chromium.snaps import snap_of
+from pytest_aite.drivers.snaps import snap_of
 from pytest_aite.support.access import ProxyRoute, authorities_in
 from pytest_aite.support.files import replace_file
 from pytest_aite.support.system import posix

@@ -3,19 +3,11 @@
 from __future__ import annotations
 
 import asyncio
-import functools
 
 from mycdp import page, runtime
 
 from pytest_aite.drivers.chromium.connection import Json, Session
-from pytest_aite.support.agent_files import SOURCE
-
-_CLOCK = 'globalThis[Symbol.for("aite.clock")]'
-
-
-@functools.cache
-def _source() -> str:
-    return (SOURCE / "page-clock.js").read_text(encoding="utf-8")
+from pytest_aite.drivers.sources import CLOCK, source_of
 
 
 class Clock:
@@ -26,7 +18,7 @@ class Clock:
         self._frame_sessions: list[Session] = []
 
     def install(self, session: Session, *, is_worker: bool) -> None:
-        source = f"{_source()}\n{self._start()}"
+        source = f"{source_of('page-clock.js')}\n{self._start()}"
         if is_worker:
             session.send(runtime.evaluate(source, silent=True))
         else:
@@ -51,8 +43,8 @@ class Clock:
         return list(map(self._catch_up, self._worlds))
 
     def _start(self) -> str:
-        return f"{_CLOCK}.start({self._offset_ms}, {self._advanced_ms})"
+        return f"{CLOCK}.start({self._offset_ms}, {self._advanced_ms})"
 
     def _catch_up(self, world: str) -> asyncio.Future[None]:
-        call = f"{_CLOCK}?.advanceTo({self._advanced_ms})"
+        call = f"{CLOCK}?.advanceTo({self._advanced_ms})"
         return self._worlds[world].tell(runtime.evaluate(call, await_promise=True, unique_context_id=world))

@@ -12,13 +12,13 @@ import json
 import logging
 from collections.abc import Callable, Generator
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 from mycdp import runtime
 
 from pytest_aite.browser.errors import ConnectionLost, PageClosed, ProtocolError
+from pytest_aite.drivers.futures import mapped
 
-T = TypeVar("T")
 Json = dict[str, Any]
 CdpCommand = Generator[Json, Json, Any]
 CdpListener = Callable[[str, Json], None]
@@ -129,27 +129,6 @@ class Session:
     def flush_events(self) -> asyncio.Future[None]:
         """A session's events come before its later answers."""
         return self.tell(runtime.evaluate("0", silent=True))
-
-
-def mapped(future: asyncio.Future[Any], convert: Callable[[Any], T]) -> asyncio.Future[T]:
-    """Unlike a coroutine round it, this lets the command go out at once. Nobody need await it."""
-    result: asyncio.Future[T] = future.get_loop().create_future()
-    result.add_done_callback(lambda done: done.cancelled() or done.exception())
-
-    def settle(done: asyncio.Future[Any]) -> None:
-        try:
-            value = convert(done.result())
-        except asyncio.CancelledError:
-            result.cancel()
-        except Exception as error:
-            if not result.done():
-                result.set_exception(error)
-        else:
-            if not result.done():
-                result.set_result(value)
-
-    future.add_done_callback(settle)
-    return result
 
 
 def body_in(result: Json) -> bytes:

@@ -14,12 +14,13 @@ from pytest_aite.browser.errors import PageClosed
 from pytest_aite.browser.network.routes import Interception, Route
 from pytest_aite.browser.storage_state import Cookie
 from pytest_aite.drivers.chromium import outgoing
-from pytest_aite.drivers.chromium.connection import BROWSER, CdpConnection, Json, Session, mapped
+from pytest_aite.drivers.chromium.connection import BROWSER, CdpConnection, Json, Session
 from pytest_aite.drivers.chromium.cookies import cookies_in, parameter_of
 from pytest_aite.drivers.chromium.emulation import connection_state, grants, of_process
 from pytest_aite.drivers.chromium.interception import intercept_in_page, intercept_in_worker
 from pytest_aite.drivers.chromium.page import ChromiumPage
 from pytest_aite.drivers.chromium.settings import ContextSettings
+from pytest_aite.drivers.futures import mapped
 
 
 class ChromiumContext:

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import functools
 import json
 import zlib
 from pathlib import Path
 
+from pytest_aite.drivers.sources import agent_source
 from pytest_aite.support.agent_files import SOURCE, read_manifest
 from pytest_aite.support.hosts import Hosts
 from pytest_aite.support.system import host
@@ -35,32 +35,3 @@ def install_extension(
     (scratch / "bridge.json").write_text(json.dumps({"port": port, "token": token}), encoding="utf-8")
     (folder / "bridge.json").unlink(missing_ok=True)
     host.link(folder / "bridge.json", scratch / "bridge.json")
-
-
-@functools.cache
-def agent_source(extras: tuple[str, ...] = ()) -> str:
-    """The agent's files as one script. Chrome runs it a second time where a new document keeps the old window."""
-    files = [*read_manifest(SOURCE)["content_scripts"][0]["js"], *extras]
-    body = "\n".join((SOURCE / name).read_text(encoding="utf-8") for name in files)
-    # The runner may have come first, and left its orders. An element's id makes a global too, but no own property.
-    body += '\nif (Object.hasOwn(globalThis, "aiteOptions")) aite.attach(...aiteOptions);\n'
-    return f'"use strict";\nif (Object.hasOwn(globalThis, "aite")) aite.listen();\nelse (() => {{\n{body}}})();\n'
-
-
-def page_world_source(*, blocks_pop_ups: bool) -> str:
-    files = ["page-world.js", *["pop-up-blocker.js"] * blocks_pop_ups]
-    return "\n".join([internals_source(), *((SOURCE / name).read_text(encoding="utf-8") for name in files)])
-
-
-@functools.cache
-def internals_source() -> str:
-    """What every browser needs in the page's own world."""
-    return "\n".join(
-        (SOURCE / name).read_text(encoding="utf-8")
-        for name in ("page-internals.js", "page-permissions.js", "page-drops.js")
-    )
-
-
-@functools.cache
-def muted_sockets_source() -> str:
-    return (SOURCE / "muted-sockets.js").read_text(encoding="utf-8")

@@ -9,9 +9,10 @@ from collections.abc import Mapping, Sequence
 from mycdp import fetch, network
 
 from pytest_aite.browser.network.routes import HeldRequest, HeldResponse, Interception, RequestHeld
-from pytest_aite.drivers.chromium.connection import CdpCommand, Json, Session, body_in, mapped
+from pytest_aite.drivers.chromium.connection import CdpCommand, Json, Session, body_in
 from pytest_aite.drivers.chromium.network_events import resource_type
 from pytest_aite.drivers.chromium.settings import ContextSettings
+from pytest_aite.drivers.futures import mapped
 from pytest_aite.results.records import ResourceType
 from pytest_aite.support.access import Access
 from pytest_aite.support.urls import parts_of

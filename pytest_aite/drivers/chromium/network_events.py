@@ -8,8 +8,9 @@ import functools
 from mycdp import network
 
 from pytest_aite.browser import events
-from pytest_aite.drivers.chromium.connection import Json, Session, body_in, mapped
+from pytest_aite.drivers.chromium.connection import Json, Session, body_in
 from pytest_aite.drivers.chromium.net_errors import network_error, socket_error
+from pytest_aite.drivers.futures import mapped
 from pytest_aite.results.records import ResourceType
 
 _TYPES = {one.value: one for one in ResourceType}

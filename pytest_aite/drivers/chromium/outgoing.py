@@ -14,9 +14,9 @@ from mycdp import emulation, fetch, page, runtime, target
 from pytest_aite.browser.errors import BrowserError
 from pytest_aite.browser.network.routes import Route
 from pytest_aite.drivers.chromium.connection import BROWSER, Json, Session
-from pytest_aite.drivers.chromium.extension import muted_sockets_source
 from pytest_aite.drivers.chromium.interception import FetchRoute
 from pytest_aite.drivers.chromium.page_sessions import PageSessions
+from pytest_aite.drivers.sources import source_of
 
 _BINDING = "aiteMessageStopped"
 _STOPPING_SECONDS = 2.0
@@ -80,6 +80,6 @@ def mute_sockets(first_page: Session, on_message: Callable[[str], None]) -> None
 def _mute(session: Session, *, is_worker: bool) -> None:
     session.send(runtime.add_binding(_BINDING))
     if is_worker:
-        session.send(runtime.evaluate(muted_sockets_source(), silent=True))
+        session.send(runtime.evaluate(source_of("muted-sockets.js"), silent=True))
     else:
-        session.send(page.add_script_to_evaluate_on_new_document(muted_sockets_source(), run_immediately=True))
+        session.send(page.add_script_to_evaluate_on_new_document(source_of("muted-sockets.js"), run_immediately=True))

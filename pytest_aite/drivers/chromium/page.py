@@ -14,12 +14,13 @@ from pytest_aite.browser.driver import History, Listener, NavigationResult, Size
 from pytest_aite.browser.errors import ProtocolError
 from pytest_aite.browser.input import InputAction
 from pytest_aite.browser.storage_state import Cookie
-from pytest_aite.drivers.chromium.connection import BROWSER, Json, Session, mapped
+from pytest_aite.drivers.chromium.connection import BROWSER, Json, Session
 from pytest_aite.drivers.chromium.cookies import cookies_in, setting_of
 from pytest_aite.drivers.chromium.net_errors import network_error
 from pytest_aite.drivers.chromium.page_sessions import PageSessions
 from pytest_aite.drivers.chromium.settings import ContextSettings
 from pytest_aite.drivers.chromium.world import evaluate_in
+from pytest_aite.drivers.futures import mapped
 
 
 class ChromiumPage:

@@ -11,7 +11,7 @@ from pytest_aite.browser import events
 from pytest_aite.browser.driver import FileChooserOpened, Listener
 from pytest_aite.browser.errors import BrowserError
 from pytest_aite.drivers.chromium.agent_loaders import BINDING, Injection
-from pytest_aite.drivers.chromium.connection import Json, Session, mapped
+from pytest_aite.drivers.chromium.connection import Json, Session
 from pytest_aite.drivers.chromium.console_events import console_event
 from pytest_aite.drivers.chromium.emulation import metrics, of_any_session, of_frame, of_pop_up, of_process
 from pytest_aite.drivers.chromium.input import InputDevices
@@ -21,6 +21,7 @@ from pytest_aite.drivers.chromium.page_events import committed, page_event
 from pytest_aite.drivers.chromium.settings import ContextSettings
 from pytest_aite.drivers.chromium.world import FileInputNode
 from pytest_aite.drivers.chromium.worlds import Worlds
+from pytest_aite.drivers.futures import mapped
 
 _CHILDREN = target.TargetFilter([{"type": "iframe"}, {"type": "worker"}])
 

@@ -16,7 +16,7 @@ from pytest_aite.drivers.chromium.arguments import (
 )
 from pytest_aite.drivers.chromium.finding import is_named_as_shell
 from pytest_aite.drivers.chromium.shell_trust import home_that_trusts
-from pytest_aite.drivers.chromium.snaps import snap_of
+from pytest_aite.drivers.snaps import snap_of
 from pytest_aite.support.system import posix
 from pytest_aite.support.system.watched_process import WatchedProcess
 

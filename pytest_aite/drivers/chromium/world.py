@@ -14,7 +14,8 @@ from mycdp import dom, runtime
 from pytest_aite.browser.agent_types import AgentOptions, AgentRequest
 from pytest_aite.browser.errors import AgentError, AgentGone, PageClosed, ProtocolError
 from pytest_aite.drivers.chromium.closed_roots import hand_over_closed_roots, pass_node
-from pytest_aite.drivers.chromium.connection import Json, Session, mapped
+from pytest_aite.drivers.chromium.connection import Json, Session
+from pytest_aite.drivers.futures import mapped
 
 if TYPE_CHECKING:
     from pytest_aite.drivers.chromium.bridge import Bridge

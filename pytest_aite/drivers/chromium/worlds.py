@@ -5,8 +5,8 @@ from __future__ import annotations
 from pytest_aite.browser.driver import AgentEnded, AgentReady, Listener
 from pytest_aite.drivers.chromium.agent_loaders import COUNTING_WORLD, AgentLoader, make_counting_world
 from pytest_aite.drivers.chromium.connection import Json, Session
-from pytest_aite.drivers.chromium.extension import agent_source
 from pytest_aite.drivers.chromium.world import World
+from pytest_aite.drivers.sources import agent_source
 
 
 class Worlds:

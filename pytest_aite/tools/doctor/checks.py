@@ -15,7 +15,7 @@ from pytest_aite.browser.profiles import read_state, user_of
 from pytest_aite.config import AiteConfig, ConfigError, chrome_arguments, load_config
 from pytest_aite.drivers.chromium.browser import FIRST_VERSION_FOR_EXTENSION, ChromiumBrowser
 from pytest_aite.drivers.chromium.finding import find_chrome, is_named_as_shell
-from pytest_aite.drivers.chromium.snaps import snap_of
+from pytest_aite.drivers.snaps import snap_of
 from pytest_aite.engine.context.failure import Failure
 from pytest_aite.engine.runner.login import login_lines
 from pytest_aite.engine.runner.runner import TestRunner

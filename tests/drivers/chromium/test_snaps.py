@@ -12,7 +12,7 @@ from pytest_aite.browser.process import LaunchOptions
 from pytest_aite.drivers.chromium.arguments import command_line
 from pytest_aite.drivers.chromium.finding import find_chrome
 from pytest_aite.drivers.chromium.process import ChromeProcess
-from pytest_aite.drivers.chromium.snaps import Snap, snap_of
+from pytest_aite.drivers.snaps import Snap, snap_of
 from pytest_aite.tools.doctor.checks import examine
 
 UBUNTU = '#!/bin/sh\nif ! [ -x /snap/bin/chromium ]; then\n  exit 1\nfi\n\nexec /snap/bin/chromium "$@"\n'

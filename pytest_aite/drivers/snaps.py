@@ -1,4 +1,4 @@
-"""A Chromium that is installed as a snap has a /tmp of its own, and sees little but the home folder."""
+"""A browser that is installed as a snap has a /tmp of its own, and sees little but the home folder."""
 
 from __future__ import annotations
 
