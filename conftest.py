@@ -3,6 +3,7 @@
 Unless --aite-base-url names a deployment, the mallbucks scripts get the sample app, and their profiles a login to it.
 """
 
+import json
 import os
 import secrets
 import shlex
@@ -17,6 +18,7 @@ collect_ignore = ["tests/cases", "tests/tools/triage/page", "tests/report/trace_
 
 _RULES = f"MAP {OUTSIDE_HOST} 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost, EXCLUDE *.localhost"
 _LOOPBACK_ONLY = shlex.join([f"--host-resolver-rules={_RULES}", "--no-proxy-server"])
+_FIREFOX_ON_LOOPBACK = {"network.dns.disabled": True, "network.dns.localDomains": OUTSIDE_HOST, "network.proxy.type": 0}
 
 _MARKERS = [
     "unit: starts no browser and no pytest. A test with no other tier is one",
@@ -28,6 +30,7 @@ _MARKERS = [
 
 
 def keep_chrome_on_loopback():
+    os.environ.setdefault("AITE_FIREFOX_PREFS", json.dumps(_FIREFOX_ON_LOOPBACK))
     if _LOOPBACK_ONLY not in os.environ.setdefault("AITE_CHROME_ARGS", ""):
         os.environ["AITE_CHROME_ARGS"] += f" {_LOOPBACK_ONLY}"
 

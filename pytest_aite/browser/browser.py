@@ -108,7 +108,7 @@ class Browser:
                     await context.driver.clear_cache()
         except TimeoutError:
             self.driver.disconnect()
-            raise ConnectionLost("Chrome does not answer") from None
+            raise ConnectionLost("the browser does not answer") from None
 
     async def _take_windows(self, context: Context) -> None:
         try:

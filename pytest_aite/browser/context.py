@@ -75,7 +75,7 @@ class Context:
     def page(self) -> Page:
         """The current one."""
         if self.is_lost:
-            raise ConnectionLost("Chrome has closed")
+            raise ConnectionLost("the browser has closed")
         for page in reversed(self.visited):
             if not page.is_closed:
                 return page

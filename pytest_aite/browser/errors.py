@@ -8,7 +8,7 @@ class BrowserError(Exception):
 
 
 class LaunchError(BrowserError):
-    """Chrome cannot be found or started. The message says what to do."""
+    """The browser cannot be found or started. The message says what to do."""
 
     def __init__(self, cause: str, fix: str = "") -> None:
         super().__init__(f"{cause} {fix}" if fix else cause)
@@ -40,7 +40,11 @@ class NoAnswer(BrowserError):
 
 
 class ProtocolError(BrowserError):
-    """Chrome refused a command."""
+    """The browser refused a command."""
+
+
+class Unsupported(BrowserError):
+    """This browser cannot do it. The message names the browser."""
 
 
 class BadSelector(BrowserError):

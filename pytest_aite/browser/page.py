@@ -99,7 +99,7 @@ class Page:
 
     def raise_if_blocked(self) -> None:
         if self._owner.is_lost:
-            raise ConnectionLost("Chrome has closed")
+            raise ConnectionLost("the browser has closed")
         if self.has_crashed:
             raise Crashed("the page has crashed")
         if self.is_closed:

@@ -1,4 +1,5 @@
-"""The run's browsers, each started on first need: one for desktops, one for touch devices, and one for each profile.
+"""The run's browsers, each started on first need: of each kind one for desktops and one for touch devices, and one
+for each profile.
 
 Its methods are for the user's thread.
 """
@@ -23,7 +24,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 _OUT_OF_TURN_SECONDS = 60.0
-_TOUCH = "touch"
+_Key = Path | tuple[str, bool, int]
 
 
 class Pool:
@@ -41,7 +42,7 @@ class Pool:
         self.is_parallel = is_parallel
         self.wait_limits = WaitLimits()
         self._loop: LoopThread | None = None
-        self._running: dict[Path | str | None, Browser] = {}
+        self._running: dict[_Key, Browser] = {}
         self._claims: dict[Path, ProfileLock] = {}
         self._refusals: dict[LaunchOptions, str] = {}
 
@@ -82,12 +83,12 @@ class Pool:
         if self.is_parallel:
             self._give_up_profiles()
         # An app has no fresh context, so it is started for each test. A running one is let go between tests.
-        if (running := self._running.get(None)) and running.launch.external:
-            self._stop(None)
+        for key in [key for key, running in self._running.items() if running.launch.external]:
+            self._stop(key)
 
     def browser(self, launch: LaunchOptions) -> Browser:
         """Another is started if the last one died, or was started in another way. Raises LaunchError."""
-        key = launch.profile or (_TOUCH if launch.has_touch else None)
+        key = launch.profile or (launch.browser, launch.has_touch, launch.user)
         known = self._running.get(key)
         if known and not known.driver.is_lost and known.launch == launch:
             return known
@@ -115,8 +116,8 @@ class Pool:
         with contextlib.ExitStack() as stack:
             stack.callback(self._stop_loop)
             stack.callback(self.files.close)
-            stack.callback(self._stop, None)
-            stack.callback(self._stop, _TOUCH)
+            for key in self._running:
+                stack.callback(self._stop, key)
             self._give_up_profiles()
 
     def _give_up_profiles(self) -> None:
@@ -126,7 +127,7 @@ class Pool:
                 stack.callback(claim.release)
                 stack.callback(self._stop, folder)
 
-    def _stop(self, key: Path | str | None) -> None:
+    def _stop(self, key: _Key) -> None:
         if browser := self._running.pop(key, None):
             self._end(browser.driver)
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from pytest_aite.config import AiteConfig
+from pytest_aite.config.browser_options import BrowserName
 from pytest_aite.support.access import ProxyRoute
 from pytest_aite.support.hosts import Hosts
 
@@ -46,6 +47,13 @@ class LaunchOptions:
     ignores_https_errors: bool = False
     proxy: ProxyRoute | None = None
     """Only for a persistent profile. Any other context has its own."""
+    browser: BrowserName = "chromium"
+    preferences: tuple[tuple[str, bool | int | str], ...] = ()
+    """Firefox's."""
+    is_for_one_user: bool = False
+    """Only one of its tabs can have the focus, so each user of a test needs a process."""
+    user: int = 0
+    """Tells those processes apart."""
 
 
 def external_launch(config: AiteConfig, root: Path) -> LaunchOptions | None:

@@ -2,7 +2,7 @@
 
 from pytest_aite.config.apps import App, Model
 from pytest_aite.config.loading import CONFIG_FILE, find_root, has_config, load_config
-from pytest_aite.config.models import AiteConfig, ConfigError, GitLab, Profile, chrome_arguments
+from pytest_aite.config.models import AiteConfig, ConfigError, GitLab, Profile, chrome_arguments, firefox_preferences
 from pytest_aite.config.validators import checked_base_url, dns_server
 
 __all__ = [
@@ -17,6 +17,7 @@ __all__ = [
     "chrome_arguments",
     "dns_server",
     "find_root",
+    "firefox_preferences",
     "has_config",
     "load_config",
 ]

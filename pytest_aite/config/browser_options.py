@@ -16,6 +16,7 @@ from pytest_aite.language import browser_values, kinds
 from pytest_aite.language.devices import device_named
 from pytest_aite.support.text import quote
 
+BrowserName = Literal["chromium", "firefox"]
 EMULATED = {"device", "locale", "timezone", "color_scheme", "reduced_motion", "geolocation", "permissions", "clock"}
 _OF_CONNECTIONS = {"http_auth", "headers", "proxy", "ca_file", "ignore_https_errors"}
 _SET_BY_BROWSER = ("host", "content-length", "connection", "transfer-encoding", "upgrade", "cookie", "te", "trailer")
@@ -78,7 +79,7 @@ class Proxy(Section):
 
 
 class BrowserOptions(Section):
-    browser: Literal["chromium"] | None = None
+    browser: BrowserName | None = None
     viewport: Viewport | None = None
     device: Annotated[str, AfterValidator(lambda name: device_named(name).name)] | None = None
     locale: Annotated[str, AfterValidator(browser_values.read_locale)] | None = None

@@ -69,9 +69,9 @@ def load_config(folder: Path) -> AiteConfig:
     for name, profile in config.profiles.items():
         if (other := owners.setdefault(profile.folder(name, folder), name)) != name:
             raise ConfigError(f"{place}: the profiles {quote(other)} and {quote(name)} have the same folder")
-    if config.chrome and "/" in config.chrome:
-        return config.model_copy(update={"chrome": str(folder / Path(config.chrome).expanduser())})
-    return config
+    programs = {"chrome": config.chrome, "firefox": config.firefox}
+    paths = {key: str(folder / Path(name).expanduser()) for key, name in programs.items() if name and "/" in name}
+    return config.model_copy(update=paths) if paths else config
 
 
 def _validated(content: object, place: str) -> AiteConfig:

@@ -14,6 +14,10 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
+    StrictBool,
+    StrictInt,
+    TypeAdapter,
+    ValidationError,
     ValidationInfo,
     field_validator,
     model_validator,
@@ -30,6 +34,8 @@ from pytest_aite.support.child_pytest import GITLAB_TOKEN
 from pytest_aite.support.system.host import split_command
 from pytest_aite.support.text import did_you_mean, quote
 from pytest_aite.support.urls import host_pattern
+
+FirefoxPreferences = dict[str, StrictBool | StrictInt | str]
 
 
 class ConfigError(Exception):
@@ -133,6 +139,10 @@ class AiteConfig(BaseModel):
     )
     chrome: str | None = Field(default=None, description="Chrome's executable: a path, or a name on PATH.")
     chrome_args: list[str] = Field(default=[], description="More arguments for Chrome.")
+    firefox: str | None = Field(default=None, description="Firefox's executable: a path, or a name on PATH.")
+    firefox_prefs: FirefoxPreferences = Field(
+        default={}, description="More preferences for Firefox, as in about:config."
+    )
     launch: Annotated[list[str] | None, BeforeValidator(_as_words, json_schema_input_type=list[str] | str | None)] = (
         Field(
             default=None,
@@ -251,6 +261,16 @@ class AiteConfig(BaseModel):
     @classmethod
     def _check_hosts(cls, hosts: list[str] | None) -> list[str] | None:
         return hosts and [host_pattern(host) for host in hosts]
+
+
+def firefox_preferences(config: AiteConfig) -> FirefoxPreferences:
+    """Raises ConfigError."""
+    try:
+        return config.firefox_prefs | TypeAdapter(FirefoxPreferences).validate_json(
+            os.environ.get("AITE_FIREFOX_PREFS") or "{}"
+        )
+    except ValidationError:
+        raise ConfigError("AITE_FIREFOX_PREFS must be a JSON object of texts, whole numbers and booleans") from None
 
 
 def chrome_arguments(config: AiteConfig) -> tuple[str, ...]:

@@ -4,18 +4,49 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from pytest_aite.browser.errors import LaunchError
 from pytest_aite.browser.process import LaunchOptions
+from pytest_aite.config import AiteConfig, ConfigError, firefox_preferences
 from pytest_aite.drivers.chromium.finding import find_chrome
 from pytest_aite.drivers.chromium.process import ChromeProcess, NoProcess
+from pytest_aite.drivers.firefox.finding import find_firefox
 
 if TYPE_CHECKING:
     from pytest_aite.browser.driver import BrowserDriver
 
-__all__ = ["find_chrome", "start_browser"]
+__all__ = ["find_chrome", "firefox_launch", "start_browser"]
+
+
+def firefox_launch(
+    config: AiteConfig, named: str | None = None, flag: str = "--firefox", *, headed: bool = False
+) -> LaunchOptions:
+    """Raises LaunchError."""
+    try:
+        preferences = tuple(firefox_preferences(config).items())
+    except ConfigError as error:
+        raise LaunchError(f"{error}.") from None
+    program = find_firefox(named, config.firefox, flag)
+    return LaunchOptions(program, headed=headed, browser="firefox", preferences=preferences, is_for_one_user=True)
 
 
 def start_browser(launch: LaunchOptions) -> BrowserDriver:
     """The driver is not connected yet. Raises LaunchError."""
+    return _start_firefox(launch) if launch.browser == "firefox" else _start_chromium(launch)
+
+
+def _start_firefox(launch: LaunchOptions) -> BrowserDriver:
+    from pytest_aite.drivers.firefox.browser import FirefoxBrowser
+    from pytest_aite.drivers.firefox.process import FirefoxProcess
+
+    if launch.profile:
+        cause = "Firefox cannot use a profile that a person has signed in, since that is a folder of Chrome's."
+        raise LaunchError(cause, 'Give the profile a "login", or run this test in Chromium.')
+    if launch.records or launch.films:
+        raise LaunchError(f"Firefox cannot make a {'recording' if launch.records else 'demo'}.", "Use Chromium for it.")
+    return FirefoxBrowser(FirefoxProcess(launch))
+
+
+def _start_chromium(launch: LaunchOptions) -> BrowserDriver:
     process = NoProcess(launch) if launch.external and launch.external.address else ChromeProcess(launch)
     try:
         # The protocol's bindings take a third of a second to import, which Chrome spends starting.

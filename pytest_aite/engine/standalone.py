@@ -45,7 +45,7 @@ def standalone_browser(
         options = RunOptions(
             worker,
             config,
-            lambda: launch,
+            lambda _: launch,
             Path(scratch),
             base_url,
             screenshots_all_steps=False,

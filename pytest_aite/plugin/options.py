@@ -68,6 +68,16 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     add("--aite-receipt", type=Path, help=argparse.SUPPRESS)
     add("--aite-headed", action="store_true", help="Show the browser's window.")
     add("--aite-pause", action="store_true", help="Stop at a failure, with a prompt at which to try commands.")
+    add(
+        "--aite-browser",
+        choices=("chromium", "firefox"),
+        help="The browser for tests whose variant names none. Default: the config's, else chromium.",
+    )
+    add(
+        "--aite-firefox",
+        metavar="PATH",
+        help="Firefox's executable. Default: AITE_FIREFOX, the config's, else a search.",
+    )
     add("--aite-chrome", metavar="PATH", help="Chrome's executable. Default: AITE_CHROME, the config's, else a search.")
 
 

@@ -12,6 +12,7 @@ import pytest
 
 from pytest_aite.browser.process import BridgeSettings, LaunchOptions, external_launch
 from pytest_aite.config import AiteConfig, ConfigError, checked_base_url, chrome_arguments, load_config
+from pytest_aite.config.browser_options import BrowserName, BrowserOptions
 from pytest_aite.config.defaults import DEFAULT_TIMEOUT
 from pytest_aite.config.scripts import linker_for
 from pytest_aite.engine.context.options import RunOptions
@@ -120,14 +121,23 @@ class Run:
         else:
             is_headed = option("aite_headed") or (option("aite_pause") and has_display())
             external = None if option("aite_chrome") else external_launch(config, self.paths.root)
+            if named := option("aite_browser"):
+                chosen = config.browser_options.overlaid(BrowserOptions(browser=named))
+                config = config.model_copy(update={"browser_options": chosen})
+
+            def launch(browser: BrowserName | None) -> LaunchOptions:
+                from pytest_aite.drivers.launcher import firefox_launch
+
+                if browser == "firefox":
+                    found = firefox_launch(config, option("aite_firefox"), "--aite-firefox", headed=is_headed)
+                else:
+                    found = external or LaunchOptions(str(request.getfixturevalue("aite_chrome")), arguments, is_headed)
+                return replace(found, bridge=bridge)
+
             return RunOptions(
                 self.worker,
                 config.model_copy(update={"probes": False}) if option("aite_no_probes") else config,
-                lambda: (
-                    replace(external, bridge=bridge)
-                    if external
-                    else LaunchOptions(str(request.getfixturevalue("aite_chrome")), arguments, is_headed, bridge=bridge)
-                ),
+                launch,
                 self.paths.run_folder,
                 base_url,
                 (config.timeout or DEFAULT_TIMEOUT) if option("aite_timeout") is None else option("aite_timeout"),

@@ -43,7 +43,7 @@ class VideoMode:
 
     def adjust(self, options: RunOptions) -> RunOptions:
         # Labels are drawn in the teardown, when the fixture that names Chrome is gone.
-        launch = functools.cache(lambda: dataclasses.replace(options.launch(), films=True))
+        launch = functools.cache(lambda browser: dataclasses.replace(options.launch(browser), films=True))
         return dataclasses.replace(options, launch=launch, needs_assertion=False, opens_sessions_first=True)
 
     def observer_for(self, options: RunOptions, result: TestResult) -> Observer:

@@ -49,7 +49,7 @@ class CdpConnection(asyncio.Protocol):
         reply.add_done_callback(lambda done: done.cancelled() or done.exception())
         request = {**next(command), "id": next(self._ids)}
         if self.is_lost:
-            reply.set_exception(ConnectionLost("Chrome has closed"))
+            reply.set_exception(ConnectionLost("the browser has closed"))
             return reply
         if session:
             request["sessionId"] = session
@@ -84,7 +84,7 @@ class CdpConnection(asyncio.Protocol):
 
     def connection_lost(self, exc: Exception | None) -> None:
         self.is_lost = True
-        self._fail(ConnectionLost("Chrome has closed"))
+        self._fail(ConnectionLost("the browser has closed"))
         self._on_lost()
 
     def _dispatch(self, message: Json) -> None:

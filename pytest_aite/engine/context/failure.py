@@ -23,6 +23,7 @@ _REASONS = {
     errors.AgentGone: Reason.NAVIGATION,
     errors.PageClosed: Reason.NAVIGATION,
     errors.ConnectionLost: Reason.CONNECTION_LOST,
+    errors.Unsupported: Reason.PRE_STATE,
 }
 
 
@@ -74,4 +75,5 @@ class RetryLater(Failure):
 def failure_for(error: errors.BrowserError) -> Failure:
     reason = _REASONS.get(type(error), Reason.INTERNAL)
     hint = ': answer it with "dialog accept" or "dialog dismiss"' if reason is Reason.DIALOG else ""
-    return Failure(reason, f"{error}{hint}", is_page_hung=isinstance(error, errors.NoAnswer))
+    is_hung, is_of_script = isinstance(error, errors.NoAnswer), isinstance(error, errors.Unsupported)
+    return Failure(reason, f"{error}{hint}", is_page_hung=is_hung, is_of_script=is_of_script)

@@ -10,7 +10,7 @@ from typing import Literal
 
 from pytest_aite.browser.process import LaunchOptions
 from pytest_aite.config import AiteConfig
-from pytest_aite.config.browser_options import BrowserOptions
+from pytest_aite.config.browser_options import BrowserName, BrowserOptions
 from pytest_aite.config.defaults import DEFAULT_TIMEOUT
 from pytest_aite.engine.context.worker import WorkerState
 from pytest_aite.repair.locks import LockStore
@@ -22,7 +22,7 @@ from pytest_aite.support.urls import host_of, is_loopback
 class RunOptions:
     worker: WorkerState
     config: AiteConfig
-    launch: Callable[[], LaunchOptions]
+    launch: Callable[[BrowserName | None], LaunchOptions]
     """Asked only when a browser is needed. It may raise LaunchError."""
     run_folder: Path
     base_url: str | None = None
@@ -67,5 +67,5 @@ class RunOptions:
         return Hosts().including([*allowed, *([base] if base else [])])
 
     def launch_with_hosts(self) -> LaunchOptions:
-        launch = self.launch()
+        launch = self.launch(self.browser_options().browser)
         return dataclasses.replace(launch, hosts=launch.hosts.including(self.hosts().patterns))

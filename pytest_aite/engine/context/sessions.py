@@ -72,6 +72,7 @@ class Sessions:
             ca_file=access.ca_file,
             ignores_https_errors=given.ignore_https_errors,
             proxy=access.proxy if launch.profile else None,
+            user=self._free_user(session) if launch.is_for_one_user else 0,
         )
         if launch.external and session.name:
             raise LaunchError('profiles cannot be used with the config\'s "launch" or "connect".')
@@ -168,6 +169,10 @@ class Sessions:
             given = self._options.config.browser_options.overlaid(given.of_connections())
         session.access, session.locale = access_of(given, self._options, self.first_url), given.locale or ""
         return given
+
+    def _free_user(self, session: UserSession) -> int:
+        taken = {one.browser.launch.user for one in self if one is not session and one.browser and one.context}
+        return min(set(range(len(taken) + 1)) - taken)
 
     def _emulation_of_test(self) -> Emulation:
         self._emulation = self._emulation or emulation_of(self.browser_options, needs_clock=self.needs_clock)

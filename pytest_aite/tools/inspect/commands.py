@@ -36,7 +36,7 @@ def snapshot_lines(
 ) -> list[str]:
     with _browser(base_url, chrome, profile) as runner:
         commands = runner.commands
-        if not url and not commands.options.launch().external:
+        if not url and not commands.options.launch_with_hosts().external:
             raise UserError("give a URL, a path on the base URL, or an HTML file")
         if viewport:
             commands.sessions.use(BrowserOptions(viewport=kinds.VIEWPORT.read(viewport)))

@@ -1,0 +1,26 @@
+// Runs in the agent's sandbox of each document, before the agent. It reports what WebDriver BiDi does not.
+
+/**
+ * @param {(text: string) => void} tellDriver
+ * @param {string} secret The type of the event that privileged/documents.mjs answers. No page can learn it.
+ */
+function joinFirefox(tellDriver, secret) {
+  const tell = (/** @type {object} */ message) => tellDriver(JSON.stringify(message));
+  const calls = { tell: tellDriver };
+  tell({ type: "document" });
+  dispatchEvent(new CustomEvent(secret, { detail: calls }));
+  Object.defineProperty(globalThis, "aiteFirefox", { value: calls });
+
+  // Firefox reports a navigation only once it has started, which may be after a later answer.
+  /** @param {NavigateEvent} event */
+  const noteNavigation = ({ destination, downloadRequest }) => {
+    if (!destination.sameDocument && downloadRequest === null) tell({ type: "navigate", url: destination.url });
+  };
+  /** @param {SecurityPolicyViolationEvent} event */
+  const noteViolation = ({ isTrusted, disposition, effectiveDirective, blockedURI, sourceFile, lineNumber }) => {
+    const found = { directive: effectiveDirective, blocked: blockedURI, source: sourceFile, line: lineNumber };
+    if (isTrusted && disposition === "enforce") tell({ type: "violation", ...found });
+  };
+  globalThis.navigation?.addEventListener("navigate", noteNavigation);
+  addEventListener("securitypolicyviolation", noteViolation, true);
+}

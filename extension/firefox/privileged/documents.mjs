@@ -1,0 +1,68 @@
+// Runs in each content process. It gives the agent's sandbox a few calls, and reports through that sandbox's channel,
+// so that a report comes before any later answer.
+
+import { watchErrors, watchWorkerErrors } from "resource://aite/console.mjs";
+import { dragCalls, listenForDrags } from "resource://aite/drags.mjs";
+
+const ANNOUNCED_TYPES = new Set(
+  ["FETCH", "XMLHTTPREQUEST", "SCRIPT", "BEACON"].map((name) => Ci.nsIContentPolicy[`TYPE_${name}`]),
+);
+
+/** By inner window id. @type {Map<number, (text: string) => void>} */
+const channels = new Map();
+
+function tell(innerWindowId, message) {
+  channels.get(innerWindowId)?.(JSON.stringify(message));
+}
+
+export function start() {
+  Services.obs.addObserver((tab) => {
+    tab.addEventListener(Services.cpmm.sharedData.get("aite:secret"), join, true, true);
+    listenForDrags(tab, (window) => tell(window.windowGlobalChild.innerWindowId, { type: "drag" }));
+  }, "chrome-event-target-created");
+  Services.obs.addObserver((id) => channels.delete(id.QueryInterface(Ci.nsISupportsPRUint64).data), "inner-window-destroyed");
+  Services.obs.addObserver(noteOpening, "http-on-opening-request");
+  for (const topic of ["http-on-failed-opening-request", "http-on-stop-request"])
+    Services.obs.addObserver(noteBlocked, topic);
+  watchErrors((message, innerWindowId) => tell(innerWindowId, { type: "message", ...message }));
+  watchWorkerErrors((message) => Services.cpmm.sendAsyncMessage("aite:worker", message));
+}
+
+/** The main process hears of a request a little later than of what the page says next. */
+function noteOpening(subject) {
+  const { loadInfo, URI } = subject.QueryInterface(Ci.nsIChannel);
+  if (ANNOUNCED_TYPES.has(loadInfo.externalContentPolicyType))
+    tell(loadInfo.innerWindowID, { type: "request", url: URI.specIgnoringRef });
+}
+
+/** To the main process, a response that CORS withholds looks sound. */
+function noteBlocked(subject) {
+  const { loadInfo, URI } = subject.QueryInterface(Ci.nsIChannel);
+  const isReason = (name) => name.startsWith("BLOCKING_REASON_") && Ci.nsILoadInfo[name] === loadInfo.requestBlockingReason;
+  const reason = loadInfo.requestBlockingReason && Object.keys(Ci.nsILoadInfo).find(isReason);
+  if (reason) tell(loadInfo.innerWindowID, { type: "blocked", url: URI.specIgnoringRef, reason });
+}
+
+/** @param {CustomEvent} event From document.js. */
+function join(event) {
+  event.stopImmediatePropagation();
+  const [window, given] = [event.target, Cu.waiveXrays(event.detail)];
+  channels.set(window.windowGlobalChild.innerWindowId, given.tell);
+  for (const [name, call] of Object.entries({ ...callsFor(window), ...dragCalls(window) }))
+    given[name] = Cu.exportFunction(call, given);
+}
+
+function callsFor(window) {
+  return {
+    shadowRootOf(element) {
+      // The insides of an <input> or a <video> are the browser's own.
+      const root = element.openOrClosedShadowRoot;
+      return root && !root.isUAWidget() ? root : null;
+    },
+    activate: () => window.document.notifyUserGestureActivation(),
+    command: (name, text) => window.windowUtils.sendContentCommandEvent(name, null, text),
+    /** The console's messages reach its listeners in a task of their own. */
+    nextTask: (then) => Services.tm.dispatchToMainThread(() => then()),
+    mouse: (type, x, y, data) => void window.synthesizeMouseEvent(type, x, y, JSON.parse(data)),
+  };
+}

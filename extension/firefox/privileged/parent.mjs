@@ -1,0 +1,85 @@
+// Runs in Firefox's main process. It does for the driver what WebDriver BiDi has no command or event for.
+
+import { watchDownloads, cancelDownload } from "resource://aite/downloads.mjs";
+import { watchRequests, releaseTab, bypassWorkers } from "resource://aite/requests.mjs";
+
+const { NavigableManager } = ChromeUtils.importESModule("chrome://remote/content/shared/NavigableManager.sys.mjs");
+
+const contextOf = (id) => NavigableManager.getBrowsingContextById(id);
+const idOf = (context) => NavigableManager.getIdForBrowsingContext(context);
+const hangs = new Set();
+let usedPreferences = [];
+
+/**
+ * @param {Window} window The browser's own.
+ * @param {(text: string) => void} tellDriver
+ */
+export async function start(window, tellDriver, { secret, authorities }) {
+  const tell = (message) => tellDriver(JSON.stringify(message));
+  Services.ppmm.sharedData.set("aite:secret", secret);
+  Services.ppmm.sharedData.flush();
+  Services.ppmm.loadProcessScript("resource://aite/process-script.js", true);
+  Services.ppmm.addMessageListener("aite:worker", ({ data }) => tell({ type: "worker-message", ...data }));
+  const certificates = Cc["@mozilla.org/security/x509certdb;1"].getService(Ci.nsIX509CertDB);
+  for (const authority of authorities) certificates.addCertFromBase64(authority, "C,,");
+  const noteCrash = ({ isTopFrame, originalTarget }) =>
+    isTopFrame && tell({ type: "crash", context: NavigableManager.getIdForBrowser(originalTarget) });
+  window.addEventListener("oop-browser-crashed", noteCrash, true);
+  Services.obs.addObserver((report) => hangs.add(report.QueryInterface(Ci.nsIHangReport)), "process-hang-report");
+  Services.obs.addObserver((report) => hangs.delete(report.QueryInterface(Ci.nsIHangReport)), "clear-hang-report");
+  const { watchWorkerErrors } = ChromeUtils.importESModule("resource://aite/console.mjs");
+  watchWorkerErrors((message) => tell({ type: "worker-message", ...message }));
+  watchRequests(window.gBrowser);
+  await watchDownloads((download, context) => tell({ type: "download", context: idOf(context), ...download }));
+  return idOf(window.gBrowser.selectedBrowser.browsingContext);
+}
+
+function clearData(clear) {
+  return new Promise((resolve) => clear({ onDataDeleted: () => resolve() }));
+}
+
+export const calls = {
+  cancelDownload,
+  bypassWorkers,
+  release: (id) => releaseTab(contextOf(id)),
+
+  /** In place of those that were given before. */
+  usePreferences(preferences) {
+    for (const name of usedPreferences) Services.prefs.clearUserPref(name);
+    for (const [name, value] of Object.entries(preferences)) {
+      const setter = { number: "setIntPref", boolean: "setBoolPref", string: "setStringPref" }[typeof value];
+      Services.prefs[setter](name, value);
+    }
+    usedPreferences = Object.keys(preferences);
+  },
+
+  stopLoading: (id) => contextOf(id).stop(Ci.nsIWebNavigation.STOP_ALL),
+  title: (id) => contextOf(id).currentWindowGlobal?.documentTitle ?? "",
+
+  history(id) {
+    const history = contextOf(id).sessionHistory;
+    const urls = Array.from({ length: history.count }, (_, at) => history.getEntryAtIndex(at).URI.spec);
+    return { index: history.index, urls };
+  },
+
+  forgetHistory(id) {
+    const history = contextOf(id).sessionHistory;
+    if (history.index > 0) history.purgeHistory(history.index);
+  },
+
+  stopScripts() {
+    for (const hang of hangs) hang.terminateScript();
+    hangs.clear();
+  },
+
+  clearStorage(id, origin) {
+    const { userContextId } = contextOf(id).originAttributes;
+    const principal = Services.scriptSecurityManager.createContentPrincipal(Services.io.newURI(origin), {
+      userContextId,
+    });
+    const kinds = Ci.nsIClearDataService.CLEAR_DOM_STORAGES;
+    return clearData((done) => Services.clearData.deleteDataFromPrincipal(principal, true, kinds, done));
+  },
+
+  clearCache: () => clearData((done) => Services.clearData.deleteData(Ci.nsIClearDataService.CLEAR_ALL_CACHES, done)),
+};

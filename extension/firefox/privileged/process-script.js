@@ -1,0 +1,3 @@
+"use strict";
+if (Services.appinfo.processType === Services.appinfo.PROCESS_TYPE_CONTENT)
+  ChromeUtils.importESModule("resource://aite/documents.mjs").start();

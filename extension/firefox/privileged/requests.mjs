@@ -1,0 +1,39 @@
+// Holds a new tab's first request, and shows WebDriver BiDi the requests of shared and service workers.
+
+/** By a tab's browser id. A tab that has been released has null. */
+const heldChannels = new Map();
+let isBypassingWorkers = false;
+
+export function watchRequests(tabs) {
+  // BiDi reports and intercepts only what belongs to a tab. The first one shows nothing, so it stands for the workers.
+  const firstTab = tabs.selectedBrowser;
+  Services.obs.addObserver((subject) => {
+    const channel = subject.QueryInterface(Ci.nsIHttpChannel);
+    const { loadInfo } = channel;
+    const hasTab = loadInfo.browsingContextID || loadInfo.associatedBrowsingContextID;
+    const { userContextId } = tabs.selectedBrowser.browsingContext?.originAttributes ?? {};
+    if (!hasTab && userContextId && loadInfo.originAttributes.userContextId === userContextId)
+      loadInfo.associatedBrowsingContextID = firstTab.browsingContext.id;
+    else if (hasTab && isBypassingWorkers) channel.loadFlags |= Ci.nsIChannel.LOAD_BYPASS_SERVICE_WORKER;
+  }, "http-on-opening-request");
+  Services.obs.addObserver(holdFirstRequest, "http-on-modify-request");
+}
+
+function holdFirstRequest(subject) {
+  const channel = subject.QueryInterface(Ci.nsIHttpChannel);
+  if (channel.loadInfo.externalContentPolicyType !== Ci.nsIContentPolicy.TYPE_DOCUMENT) return;
+  const tab = channel.loadInfo.browsingContext?.browserId;
+  if (!tab || heldChannels.get(tab) === null) return;
+  channel.suspend();
+  heldChannels.set(tab, [...(heldChannels.get(tab) ?? []), channel]);
+}
+
+export function releaseTab({ browserId }) {
+  for (const channel of heldChannels.get(browserId) ?? []) channel.resume();
+  heldChannels.set(browserId, null);
+}
+
+/** A service worker would answer before a mock is asked. */
+export function bypassWorkers(bypasses) {
+  isBypassingWorkers = bypasses;
+}

@@ -1,0 +1,1 @@
+"""Drives a stock Firefox through WebDriver BiDi."""

@@ -1,0 +1,184 @@
+"""Firefox's `BrowserDriver`. It starts the session, and hands each event to its context or page."""
+
+from __future__ import annotations
+
+import asyncio
+import base64
+import json
+import secrets
+
+from pytest_aite.browser import events
+from pytest_aite.browser.driver import ContextOptions, Listener
+from pytest_aite.browser.errors import BrowserError, LaunchError
+from pytest_aite.drivers.firefox import console_events, privileged, sandbox
+from pytest_aite.drivers.firefox.connection import BidiConnection, Json, channel
+from pytest_aite.drivers.firefox.context import FirefoxContext
+from pytest_aite.drivers.firefox.emulation import preferences_for
+from pytest_aite.drivers.firefox.network_events import MAX_POST_BYTES, MAX_RESPONSE_BYTES
+from pytest_aite.drivers.firefox.page import FirefoxPage
+from pytest_aite.drivers.firefox.process import FirefoxProcess
+from pytest_aite.drivers.firefox.shared_settings import SharedSettings
+from pytest_aite.drivers.sources import PAGE_WORLD, source_of
+from pytest_aite.support.access import authorities_in
+from pytest_aite.support.system.host import has_display
+
+FIRST_VERSION = 153
+_POLL_SECONDS = 0.02
+_SPAWN_SECONDS = 1.0
+_EVENTS = ["browsingContext", "network", "script", "log", "input"]
+_PROMPTS = {"default": "ignore", "beforeUnload": "ignore", "file": "dismiss"}
+
+
+class FirefoxBrowser:
+    name = "firefox"
+
+    def __init__(self, process: FirefoxProcess) -> None:
+        self.process, self.version = process, ""
+        self.connection = BidiConnection(self._receive, self._note_lost)
+        self.privileged = privileged.Privileged(self.connection)
+        self.settings = SharedSettings(self.connection, self.privileged)
+        self._contexts: dict[str, FirefoxContext] = {}
+        self._frames: dict[str, tuple[FirefoxContext, FirefoxPage]] = {}
+        """Main frames too."""
+        self._tab_of_workers = ""
+
+    @property
+    def is_lost(self) -> bool:
+        return self.connection.is_lost
+
+    async def connect(self) -> None:
+        launch = self.process.launch
+        try:
+            async with asyncio.timeout(launch.bridge.connect_timeout):
+                await self.connection.open(await self._await_port())
+                await self._start_session()
+        except LaunchError:
+            raise
+        except (BrowserError, OSError) as error:
+            cause = "it did not answer in time" if isinstance(error, TimeoutError) else str(error)
+            if launch.headed and not has_display():
+                cause = "there is no display for its window: set DISPLAY, or run it with no window"
+            said = "\n".join(self.process.watched.log().strip().splitlines()[-8:])
+            raise LaunchError(
+                f"{launch.program} could not be started: {cause}." + f" It said:\n{said}" * bool(said)
+            ) from None
+
+    async def _await_port(self) -> int:
+        loop = asyncio.get_running_loop()
+        has_run, limit = False, loop.time() + _SPAWN_SECONDS
+        while not (port := self.process.port()):
+            is_running = self.process.is_running()
+            if not is_running and (has_run or (loop.time() > limit and self.process.watched.log())):
+                raise OSError("it ended at once")
+            has_run |= is_running
+            await asyncio.sleep(_POLL_SECONDS)
+        return port
+
+    async def _start_session(self) -> None:
+        launch, send, secret = self.process.launch, self.connection.send, f"aite-{secrets.token_hex(16)}"
+        wanted = {"acceptInsecureCerts": launch.ignores_https_errors, "unhandledPromptBehavior": _PROMPTS}
+        self.version = (await send("session.new", capabilities={"alwaysMatch": wanted}))["capabilities"][
+            "browserVersion"
+        ]
+        if int(self.version.partition(".")[0]) < FIRST_VERSION:
+            raise LaunchError(
+                f"{launch.program} is Firefox {self.version}.", f"Upgrade it to {FIRST_VERSION} or newer."
+            )
+        authorities = (
+            [base64.b64encode(one).decode() for one in authorities_in(launch.ca_file)] if launch.ca_file else []
+        )
+        self._tab_of_workers = await self.privileged.start(self.process.modules, secret, authorities)
+        channels = [channel(sandbox.AGENT_CHANNEL), channel(sandbox.DOCUMENT_CHANNEL)]
+        downloads = {"type": "allowed", "destinationFolder": str(self.process.downloads)}
+        await asyncio.gather(
+            send("session.subscribe", events=_EVENTS),
+            send(
+                "script.addPreloadScript",
+                functionDeclaration=sandbox.preload_script(secret),
+                arguments=channels,
+                sandbox=sandbox.NAME,
+            ),
+            send("script.addPreloadScript", functionDeclaration=f"() => {{\n{source_of(*PAGE_WORLD)}}}"),
+            send("network.addIntercept", phases=["authRequired"]),
+            send("network.addDataCollector", dataTypes=["request"], maxEncodedDataSize=MAX_POST_BYTES),
+            send("network.addDataCollector", dataTypes=["response"], maxEncodedDataSize=MAX_RESPONSE_BYTES),
+            send("browser.setDownloadBehavior", downloadBehavior=downloads),
+        )
+
+    async def new_context(self, options: ContextOptions, listener: Listener) -> FirefoxContext:
+        preferences_for(options)  # Refuse what Firefox lacks before anything is made.
+        key = (await self.connection.send("browser.createUserContext"))["userContext"]
+        context = self._contexts[key] = FirefoxContext(self, key, options, listener)
+        await context.prepare()
+        return context
+
+    def forget(self, context: str) -> None:
+        self._contexts.pop(context, None)
+        self._frames = {frame: owners for frame, owners in self._frames.items() if owners[0].id != context}
+
+    def disconnect(self) -> None:
+        self.connection.abort()
+
+    async def close(self) -> None:
+        await self.connection.close()
+
+    def stop(self) -> None:
+        self.process.stop()
+
+    def _note_lost(self) -> None:
+        for context in list(self._contexts.values()):
+            for page in context.pages.values():
+                page.events.stop_waiting()
+            context.emit(events.Disconnected())
+
+    def _receive(self, method: str, params: Json) -> None:
+        frame: str = params.get("source", params).get("context", "")
+        context, page = self._frames.get(frame, (None, None))
+        in_use = self._contexts.get(self.settings.context)
+        match method:
+            case "script.message" if params["channel"] == privileged.CHANNEL:
+                self._hear_parent(json.loads(params["data"]["value"]), in_use)
+            case "script.realmCreated":
+                if in_use and params["type"].endswith("worker"):
+                    in_use.note_worker(params["type"])
+            case "script.realmDestroyed":
+                for one in (one for some in self._contexts.values() for one in some.pages.values()):
+                    one.documents.end_realm(params["realm"])
+            case "browsingContext.contextCreated":
+                self._add_frame(params)
+            case "browsingContext.contextDestroyed":
+                self._remove_frame(params)
+            case _ if method.startswith("network."):
+                if owner := context or (in_use if frame == self._tab_of_workers else None):
+                    owner.follow_request(page, method, params)
+                elif params["isBlocked"]:
+                    self.connection.send("network.failRequest", request=params["request"]["request"])
+            case _ if page:
+                page.receive(method, params)
+
+    def _hear_parent(self, message: Json, in_use: FirefoxContext | None) -> None:
+        context, page = self._frames.get(message.get("context", ""), (in_use, None))
+        match message["type"]:
+            case "crash" if page:
+                page.note_crash()
+            case "download" if context:
+                context.follow_download(message)
+            case "worker-message" if context:
+                context.of_workers.emit(console_events.reported(message))
+
+    def _add_frame(self, info: Json) -> None:
+        if owners := self._frames.get(info["parent"]):
+            self._frames[info["context"]] = owners
+        elif not info["parent"] and (context := self._contexts.get(info["userContext"])):
+            self._frames[info["context"]] = context, context.add_page(info)
+
+    def _remove_frame(self, info: Json) -> None:
+        for child in info["children"] or ():
+            self._remove_frame(child)
+        if owners := self._frames.pop(info["context"], None):
+            context, page = owners
+            if page.id != info["context"]:
+                page.documents.remove(info["context"])
+            elif context.pages.pop(page.id, None):
+                self.settings.note_front(None)
+                page.end()

@@ -1,0 +1,44 @@
+"""Turns Firefox's reports of what pages throw and log into neutral events."""
+
+from __future__ import annotations
+
+import time
+
+from pytest_aite.browser import events
+from pytest_aite.drivers.firefox.connection import Json
+from pytest_aite.results.records import MAX_TEXT, ConsoleMessage, MessageType
+
+_PREFIXES = {MessageType.EXCEPTION: "Uncaught ", MessageType.REJECTION: "Uncaught (in promise) "}
+
+
+def logged(entry: Json) -> events.MessageLogged:
+    """From a `log.entryAdded` of the console's."""
+    kind = {"error": MessageType.ERROR, "warn": MessageType.WARNING}.get(entry["method"], MessageType.LOG)
+    if kind is MessageType.ERROR and any(value["type"] == "error" for value in entry["args"]):
+        kind = MessageType.CAUGHT
+    top: Json = next(iter(entry.get("stackTrace", {}).get("callFrames", ())), {})
+    return _event(kind, entry["text"] or "", top.get("url", ""), top.get("lineNumber", -1) + 1)
+
+
+def reported(message: Json) -> events.MessageLogged:
+    """From privileged/console.mjs."""
+    kind = MessageType(message["kind"])
+    text = _PREFIXES.get(kind, "") + message["text"].removeprefix("uncaught exception: ")
+    return _event(kind, text, message["source"], message["line"], key=message.get("key"))
+
+
+def violated(message: Json) -> events.MessageLogged:
+    """From document.js."""
+    blocked, directive = message["blocked"][:MAX_TEXT], message["directive"][:100]
+    url = blocked if ":" in blocked else ""
+    what = url or {"inline": "inline code", "eval": "eval"}.get(blocked, "an operation")
+    return _event(MessageType.POLICY, f"{directive} forbids {what}", message["source"], message["line"], directive, url)
+
+
+def _event(
+    kind: MessageType, text: str, source: str, line: int, directive: str = "", url: str = "", key: object = None
+) -> events.MessageLogged:
+    place = source[:MAX_TEXT], line
+    return events.MessageLogged(
+        ConsoleMessage(kind, text[:MAX_TEXT], time.monotonic(), "", *place, directive, url, key)
+    )

@@ -1,0 +1,59 @@
+"""Answers the requests that Firefox holds."""
+
+from __future__ import annotations
+
+import asyncio
+import base64
+from collections.abc import Sequence
+
+from pytest_aite.browser.errors import Unsupported
+from pytest_aite.browser.network.routes import HeldRequest, HeldResponse
+from pytest_aite.drivers.firefox.connection import BidiConnection, Json, text_value
+from pytest_aite.support.access import Access
+
+
+class BidiRoute:
+    response: HeldResponse | None = None
+
+    def __init__(self, connection: BidiConnection, params: Json, request: HeldRequest, access: Access) -> None:
+        self._connection, self._params, self.request, self._access = connection, params, request, access
+        self._key = params["request"]["request"]
+
+    def resume(self) -> None:
+        added, changes = self._access.headers_for(self.request.url), {}
+        # Firefox carries a request's headers through its redirects, also to another origin.
+        replaced = {name.lower() for name, _ in self._access.headers} if added or self._params["redirectCount"] else ()
+        if replaced:
+            kept = [one for one in self._params["request"]["headers"] if one["name"].lower() not in replaced]
+            changes["headers"] = kept + _headers(list(added.items()))
+        self._connection.send("network.continueRequest", request=self._key, **changes)
+
+    def fail(self) -> None:
+        self._connection.send("network.failRequest", request=self._key)
+
+    abort = fail
+
+    def fulfill(self, status: int, status_text: str, headers: Sequence[tuple[str, str]], body: bytes) -> None:
+        encoded = {"type": "base64", "value": base64.b64encode(body).decode()}
+        response = {"statusCode": status, "reasonPhrase": status_text, "headers": _headers(headers), "body": encoded}
+        self._connection.send("network.provideResponse", request=self._key, **response)
+
+    def read_body(self) -> asyncio.Future[bytes]:
+        raise Unsupported("Firefox cannot hold a response")
+
+
+def answer_challenge(connection: BidiConnection, params: Json, access: Access, tried: set[tuple[str, int]]) -> None:
+    """Credentials that were refused are not tried again, so the page gets the refusal."""
+    key, status = params["request"]["request"], params["response"]["status"]
+    of_server = access.credentials if access.is_own(params["request"]["url"]) else None
+    credentials = (access.proxy and access.proxy.credentials) if status == 407 else of_server
+    if credentials and (key, status) not in tried:
+        tried.add((key, status))
+        given = {"type": "password", "username": credentials[0], "password": credentials[1]}
+        connection.send("network.continueWithAuth", request=key, action="provideCredentials", credentials=given)
+    else:
+        connection.send("network.continueWithAuth", request=key, action="cancel")
+
+
+def _headers(pairs: Sequence[tuple[str, str]]) -> list[Json]:
+    return [{"name": name, "value": text_value(value)} for name, value in pairs]

@@ -1,0 +1,234 @@
+"""Turns BiDi's network events into neutral ones."""
+
+from __future__ import annotations
+
+import asyncio
+import functools
+from collections import defaultdict, deque
+from dataclasses import dataclass
+
+from pytest_aite.browser import events
+from pytest_aite.browser.network.routes import HeldRequest
+from pytest_aite.drivers.firefox.connection import BidiConnection, Json, bytes_in, text_in
+from pytest_aite.drivers.firefox.documents import Navigation, PageDocuments
+from pytest_aite.drivers.firefox.net_errors import network_error
+from pytest_aite.drivers.firefox.ordering import OrderedEvents, Place
+from pytest_aite.drivers.futures import mapped
+from pytest_aite.results.network_errors import NetworkErrorKind
+from pytest_aite.results.records import API_TYPES, ResourceType
+
+MAX_POST_BYTES = 20_000
+MAX_RESPONSE_BYTES = 5_000_000
+_MAX_REMEMBERED = 200
+_REDIRECTS = (301, 302, 303, 307, 308)
+_REDIRECT_SECONDS = 0.5
+"""A redirect that has not been followed by then was asked for with `redirect: "manual"`."""
+_BY_INITIATOR = {"fetch": ResourceType.FETCH, "xmlhttprequest": ResourceType.XHR, "beacon": ResourceType.BEACON}
+_BY_DESTINATION = {
+    **dict.fromkeys(("script", "worker", "sharedworker", "serviceworker"), ResourceType.SCRIPT),
+    **dict.fromkeys(("audio", "video"), ResourceType.MEDIA),
+    "style": ResourceType.STYLESHEET,
+    "image": ResourceType.IMAGE,
+    "font": ResourceType.FONT,
+    "track": ResourceType.TEXT_TRACK,
+    "manifest": ResourceType.MANIFEST,
+    "report": ResourceType.CSP_REPORT,
+}
+_BLOCKS = {"CONTENT_POLICY": "csp", "MIXED_BLOCKED": "mixed-content"}
+_CORS_CAUSES = {
+    "CORSMISSINGALLOWORIGIN": "MissingAllowOriginHeader",
+    "CORSALLOWORIGINNOTMATCHINGORIGIN": "AllowOriginMismatch",
+    "CORSNOTSUPPORTINGCREDENTIALS": "WildcardOriginNotAllowed",
+    "CORSMISSINGALLOWCREDENTIALS": "InvalidAllowCredentials",
+    "CORSPREFLIGHTDIDNOTSUCCEED": "PreflightInvalidStatus",
+    "CORSMETHODNOTFOUND": "MethodDisallowedByPreflightResponse",
+    "CORSMISSINGALLOWHEADERFROMPREFLIGHT": "HeaderDisallowedByPreflightResponse",
+}
+
+
+@dataclass
+class FollowedRequest:
+    started: events.RequestStarted
+    navigation: Navigation | None
+    redirect: events.Response | None = None
+    """The response that is about to be followed."""
+    is_sent: bool = False
+
+
+class RequestEvents:
+    """For one page, or with no `documents` for a context's shared and service workers."""
+
+    def __init__(self, connection: BidiConnection, ordered: OrderedEvents, documents: PageDocuments | None) -> None:
+        self._connection, self._events, self._documents = connection, ordered, documents
+        self._open: dict[str, FollowedRequest] = {}
+        self._recent = deque[events.RequestStarted](maxlen=_MAX_REMEMBERED)
+        self._expected: defaultdict[str, deque[Place]] = defaultdict(deque)
+
+    def expect(self, url: str) -> None:
+        """The page has sent it, and Firefox will report it shortly."""
+        self._expected[url].append(self._events.reserve())
+
+    def begin(self, params: Json) -> HeldRequest:
+        sent, frame = params["request"], params["context"]
+        key, url, headers = sent["request"], sent["url"].partition("#")[0], headers_in(sent)
+        before, kind = self._open.get(key), _type_of(params, headers)
+        navigation, loader = before.navigation if before else None, ""
+        if self._documents:
+            if kind is ResourceType.DOCUMENT:
+                navigation = navigation or self._documents.navigation_for_request(frame, url)
+                navigation.url = url
+            loader = navigation.loader if navigation else self._documents.frames[frame].loader
+        event = events.RequestStarted(loader if navigation else key, sent["method"], url, kind, headers)
+        event.frame, event.loader, event.wall_time = (
+            frame if self._documents else "",
+            loader,
+            params["timestamp"] / 1000,
+        )
+        # Firefox does not say who has caused a frame's navigation. One that replaces a page is taken for the user's.
+        event.has_user_gesture = bool(navigation and self._documents and self._documents.frames[frame].loader)
+        event.timestamp = event.wall_time
+        if before and before.redirect:
+            event.redirect, event.was_redirect_sent = before.redirect, before.is_sent
+        if kind is ResourceType.PREFLIGHT:
+            event.preflight_of = next((one.id for one in reversed(self._recent) if one.url == url), "")
+        self._open[key] = FollowedRequest(event, navigation)
+        if kind is ResourceType.WEBSOCKET:
+            self._events.emit(events.SocketOpened(key, url.replace("http", "ws", 1)))
+        # Firefox starts a request again when it goes past a service worker, or answers a challenge.
+        elif not before or before.redirect:
+            self._report(key, event, 0 < (sent["bodySize"] or 0) <= MAX_POST_BYTES and kind in API_TYPES)
+        return HeldRequest(event.method, url, kind, headers, "", event.frame, event.id)
+
+    def follow(self, method: str, params: Json) -> None:
+        key = params["request"]["request"]
+        if not (request := self._open.get(key)):
+            return
+        if not request.is_sent and params["request"]["timings"]["requestStart"]:
+            request.is_sent = True
+            self._events.emit(events.RequestSent(request.started.id, headers_in(params["request"])))
+        if method == "network.fetchError":
+            self._fail(self._open.pop(key), params["errorText"])
+            return
+        response = _response(params)
+        if response.status in _REDIRECTS and response.header("location"):
+            request.redirect = response
+            if method == "network.responseCompleted" and request.started.type in API_TYPES:
+                asyncio.get_running_loop().call_later(_REDIRECT_SECONDS, self._end_unfollowed, request, params)
+        elif method == "network.responseStarted":
+            self._answer(request, response)
+        elif method == "network.responseCompleted":
+            self._finish(params)
+
+    def note_blocked(self, frame: str, url: str, reason: str) -> None:
+        """The page's own process has refused it, with one of nsILoadInfo's reasons."""
+        reason = reason.removeprefix("BLOCKING_REASON_")
+        block = next((name for prefix, name in _BLOCKS.items() if reason.startswith(prefix)), None)
+        cors = _CORS_CAUSES.get(reason, reason.removeprefix("CORS").lower()) if reason.startswith("CORS") else None
+        started = next((one for one in reversed(self._recent) if one.url == url and one.preflight_of is None), None)
+        if block:
+            started = events.RequestStarted(
+                f"blocked-{id(place := self._place_of(url))}", "GET", url, ResourceType.FETCH
+            )
+            started.frame = frame
+            self._events.fill(place, started)
+        # Firefox also says this of a cross-origin request that has failed in the network.
+        if started and (block or cors) and reason != "CORSDIDNOTSUCCEED":
+            error = network_error("NS_ERROR_CONTENT_BLOCKED" if block else "NS_ERROR_DOM_BAD_URI")
+            self._events.emit(events.RequestFailed(started.id, error, started.type, block, cors))
+
+    def _place_of(self, url: str) -> Place:
+        places = self._expected.pop(url, deque())
+        while places and places[0].deliver:
+            places.popleft()
+        place = places.popleft() if places else self._events.reserve()
+        if places:
+            self._expected[url] = places
+        return place
+
+    def _report(self, key: str, event: events.RequestStarted, has_body: bool) -> None:
+        self._recent.append(event)
+        if event.preflight_of is not None:
+            self._events.emit(event)
+            return
+        place = self._place_of(event.url)
+
+        def add_body(body: asyncio.Future[bytes]) -> None:
+            event.body = None if body.exception() else body.result().decode(errors="replace")
+            self._events.fill(place, event)
+
+        self._read(key, "request").add_done_callback(add_body) if has_body else self._events.fill(place, event)
+
+    def _answer(self, request: FollowedRequest, response: events.Response) -> None:
+        key, kind = request.started.id, request.started.type
+        if kind is ResourceType.WEBSOCKET:
+            refused = events.SocketFailed(key, response.status, network_error("NS_ERROR_CORRUPTED_CONTENT"))
+            self._events.emit(events.SocketAnswered(key, 101, response.headers) if response.status == 101 else refused)
+            return
+        # What was neither sent nor cached has come from a service worker, or from a mock.
+        response.is_from_worker = not request.is_sent and not response.is_from_cache
+        self._events.emit(events.ResponseArrived(key, response.status, response.headers))
+        self._events.emit(events.ResponseReceived(key, response, kind, request.navigation is not None))
+
+    def _finish(self, params: Json) -> None:
+        key = params["request"]["request"]
+        started = self._open.pop(key).started
+        if started.type is not ResourceType.WEBSOCKET:
+            self._events.emit(events.DataReceived(started.id, params["response"]["content"]["size"] or 0))
+            read = functools.partial(self._read, key, "response")
+            self._events.emit(events.RequestFinished(started.id, read, params["timestamp"] / 1000))
+
+    def _end_unfollowed(self, request: FollowedRequest, params: Json) -> None:
+        if self._open.get(params["request"]["request"]) is request and request.redirect:
+            self._answer(request, request.redirect)
+            self._finish(params)
+
+    def _fail(self, request: FollowedRequest, name: str) -> None:
+        started, error = request.started, network_error(name)
+        if started.type is ResourceType.WEBSOCKET:
+            self._events.emit(events.SocketFailed(started.id, None, error))
+            return
+        if request.navigation and self._documents:
+            is_pending = self._documents.frames[started.frame].pending is request.navigation
+            if is_pending and error.kind is NetworkErrorKind.ABORTED:
+                self._documents.abort(started.frame)
+                return
+            request.navigation.error = error
+        self._events.emit(events.RequestFailed(started.id, error, started.type))
+
+    def _read(self, key: str, part: str) -> asyncio.Future[bytes]:
+        asked = self._connection.send("network.getData", request=key, dataType=part)
+        return mapped(asked, lambda result: bytes_in(result["bytes"]))
+
+
+def headers_in(message: Json) -> dict[str, str]:
+    """A repeated header's values are on lines of their own."""
+    headers: dict[str, str] = {}
+    for header in message["headers"]:
+        name, value = header["name"], text_in(header["value"])
+        headers[name] = f"{headers[name]}\n{value}" if name in headers else value
+    return headers
+
+
+def _type_of(params: Json, headers: dict[str, str]) -> ResourceType:
+    sent, names = params["request"], {name.lower(): value for name, value in headers.items()}
+    if params["navigation"]:
+        return ResourceType.DOCUMENT
+    if "sec-websocket-version" in names:
+        return ResourceType.WEBSOCKET
+    if sent["method"] == "OPTIONS" and "access-control-request-method" in names:
+        return ResourceType.PREFLIGHT
+    other = ResourceType.EVENT_SOURCE if names.get("accept") == "text/event-stream" else ResourceType.OTHER
+    return _BY_INITIATOR.get(sent["initiatorType"]) or _BY_DESTINATION.get(sent["destination"], other)
+
+
+def _response(params: Json) -> events.Response:
+    given, timings = params["response"], params["request"]["timings"]
+    return events.Response(
+        given["status"],
+        headers_in(given),
+        given["statusText"],
+        given["mimeType"].partition(";")[0],
+        given["protocol"],
+        is_from_cache=given["fromCache"],
+        dns_seconds=max(timings["dnsEnd"] - timings["dnsStart"], 0) / 1000,
+    )

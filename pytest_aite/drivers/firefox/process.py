@@ -1,0 +1,71 @@
+"""Firefox's process, with a profile that lasts as long as it does."""
+
+from __future__ import annotations
+
+import contextlib
+import json
+import os
+import shutil
+import tempfile
+from pathlib import Path
+
+import psutil
+
+from pytest_aite.browser.errors import LaunchError
+from pytest_aite.browser.process import LaunchOptions
+from pytest_aite.drivers.firefox.preferences import user_js
+from pytest_aite.drivers.snaps import snap_of
+from pytest_aite.support.agent_files import SOURCE
+from pytest_aite.support.system.watched_process import WatchedProcess
+
+_ENVIRONMENT = {
+    "MOZ_CRASHREPORTER_DISABLE": "1",
+    "MOZ_DISABLE_AUTO_SAFE_MODE": "1",
+    # Without this, Firefox ignores the preference that keeps it from fetching its remote settings.
+    "MOZ_REMOTE_SETTINGS_DEVTOOLS": "1",
+}
+
+
+class FirefoxProcess:
+    def __init__(self, launch: LaunchOptions) -> None:
+        """Raises LaunchError."""
+        self.launch, snap = launch, snap_of(launch.program)
+        try:
+            if snap:
+                snap.folder.mkdir(parents=True, exist_ok=True)
+            scratch = Path(tempfile.mkdtemp(prefix="aite-", dir=snap.folder if snap else None))
+        except OSError as error:
+            raise LaunchError(f"Firefox's temporary folder cannot be made: {error}") from None
+        self._profile, self.downloads = scratch / "profile", scratch / "downloads"
+        self.modules = self._profile / "chrome" / "aite"
+        """Of all the profile, only the folder `chrome` can be read by a content process."""
+        command = [
+            *(launch.program, "--no-remote", "--profile", str(self._profile)),
+            *("--remote-debugging-port=0", "--remote-allow-system-access"),
+            *(() if launch.headed else ("--headless",)),
+            "about:blank",
+        ]
+        try:
+            shutil.copytree(SOURCE / "firefox" / "privileged", self.modules, copy_function=shutil.copyfile)
+            self.modules.chmod(0o700)
+            self.downloads.mkdir()
+            (self._profile / "user.js").write_text(user_js(launch), encoding="utf-8")
+            self.watched = WatchedProcess(command, scratch, {**os.environ, **_ENVIRONMENT})
+        except OSError as error:
+            shutil.rmtree(scratch, ignore_errors=True)
+            raise LaunchError(f"Firefox's profile cannot be written: {error}") from None
+
+    def port(self) -> int | None:
+        """On 127.0.0.1, once Firefox listens."""
+        with contextlib.suppress(OSError, ValueError):
+            return int(json.loads((self._profile / "WebDriverBiDiServer.json").read_bytes())["ws_port"])
+        return None
+
+    def is_running(self) -> bool:
+        with contextlib.suppress(psutil.Error):
+            return any(one.status() != psutil.STATUS_ZOMBIE for one in psutil.Process(self.watched.pid).children())
+        return False
+
+    def stop(self) -> None:
+        # Nothing in its profile is kept, and a tidy end would take seconds.
+        self.watched.stop(waits=False)
