@@ -79,6 +79,17 @@ function editorTexts(field) {
 }
 
 /**
+ * @param {string} type
+ * @returns {[ClipboardEvent, DataTransfer]}
+ */
+function clipboardEvent(type) {
+  const options = { clipboardData: new DataTransfer(), bubbles: true, cancelable: true, composed: true };
+  const event = new ClipboardEvent(type, options);
+  // Firefox makes one of its own, in place of the one that it is given.
+  return [event, /** @type {DataTransfer} */ (event.clipboardData)];
+}
+
+/**
  * Pastes several lines, which an editor would indent if they came as typed text.
  * @param {{choice: Choice, text: string, isSecret: boolean, token: number}} params
  */
@@ -86,10 +97,9 @@ function pasteLines({ choice, text, isSecret, token }) {
   const element = elementOf(choice.id);
   const field = element && fieldOf(element);
   if (!field || !holdsFocus(field)) return { state: "ignored" };
-  const clipboardData = new DataTransfer();
+  const [paste, clipboardData] = clipboardEvent("paste");
   clipboardData.setData("text/plain", text);
   if (isSecret) secretFields.add(field);
-  const paste = new ClipboardEvent("paste", { clipboardData, bubbles: true, cancelable: true, composed: true });
   if (field.dispatchEvent(paste)) return { state: "ignored" };
   noteLanding(token);
   return { state: "ready" };
@@ -103,8 +113,8 @@ function copiedFrom(id) {
   const element = elementOf(id);
   const field = element && fieldOf(element);
   if (!field) return null;
-  const clipboardData = new DataTransfer();
-  field.dispatchEvent(new ClipboardEvent("copy", { clipboardData, bubbles: true, cancelable: true, composed: true }));
+  const [copy, clipboardData] = clipboardEvent("copy");
+  field.dispatchEvent(copy);
   if (clipboardData.types.includes("text/plain")) return clipboardData.getData("text/plain");
   const isSelected = field instanceof HTMLTextAreaElement && field.selectionEnd > field.selectionStart;
   return isSelected ? field.value.slice(field.selectionStart, field.selectionEnd) : null;

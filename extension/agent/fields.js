@@ -184,7 +184,7 @@ async function readField(choice) {
     const own = suggests ? value.slice(0, selectionStart) : shownValue(field);
     return {
       values: isCode ? [boxes.map(shownValue).join("")] : fieldKind(field) === "editor" ? editorTexts(field) : [own],
-      is_code: isCode || input?.autocomplete === "one-time-code",
+      is_code: isCode || input?.getAttribute("autocomplete") === "one-time-code",
       is_typed_last: boxes.includes(field),
       is_shown: isUsable(field),
       max_length: isCode ? -1 : (/** @type {HTMLInputElement} */ (field).maxLength ?? -1),

@@ -6,7 +6,16 @@
  */
 function joinFirefox(tellDriver, secret) {
   const tell = (/** @type {object} */ message) => tellDriver(JSON.stringify(message));
-  const calls = { tell: tellDriver };
+  /** documents.mjs adds to these. @type {Record<string, Function>} */
+  const calls = {
+    tell: tellDriver,
+    /** @param {string[]} paths A page cannot read what privileged code has put into a drag. */
+    async dragFiles(paths) {
+      const data = new DataTransfer();
+      for (const path of paths) data.items.add(await new Promise((then, fail) => calls.openFile(path, then, fail)));
+      calls.dragData(data);
+    },
+  };
   tell({ type: "document" });
   dispatchEvent(new CustomEvent(secret, { detail: calls }));
   Object.defineProperty(globalThis, "aiteFirefox", { value: calls });

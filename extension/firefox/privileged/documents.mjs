@@ -3,6 +3,7 @@
 
 import { watchErrors, watchWorkerErrors } from "resource://aite/console.mjs";
 import { dragCalls, listenForDrags } from "resource://aite/drags.mjs";
+import { watchWorkers } from "resource://aite/workers.mjs";
 
 const ANNOUNCED_TYPES = new Set(
   ["FETCH", "XMLHTTPREQUEST", "SCRIPT", "BEACON"].map((name) => Ci.nsIContentPolicy[`TYPE_${name}`]),
@@ -24,6 +25,7 @@ export function start() {
   Services.obs.addObserver(noteOpening, "http-on-opening-request");
   for (const topic of ["http-on-failed-opening-request", "http-on-stop-request"])
     Services.obs.addObserver(noteBlocked, topic);
+  watchWorkers();
   watchErrors((message, innerWindowId) => tell(innerWindowId, { type: "message", ...message }));
   watchWorkerErrors((message) => Services.cpmm.sendAsyncMessage("aite:worker", message));
 }

@@ -56,13 +56,10 @@ function send(type, target, { x, y }, relatedTarget = null) {
 
 export function dragCalls(window) {
   return {
-    dragFiles(paths, then) {
-      Promise.all(JSON.parse(paths).map((path) => window.File.createFromFileName(path))).then((files) => {
-        const data = new window.DataTransfer();
-        files.forEach((file, at) => data.mozSetDataAt("application/x-moz-file", file, at));
-        data.effectAllowed = "all";
-        drag = { source: null, data: data.mozCloneForEvent("drop"), over: null, effect: "none" };
-      }).finally(() => then());
+    openFile: (path, then, fail) => void window.File.createFromFileName(path).then(then, () => fail()),
+
+    dragData(data) {
+      drag = { source: null, data: data.mozCloneForEvent("drop"), over: null, effect: "none" };
     },
 
     dragTo(x, y) {

@@ -1,14 +1,15 @@
 // Runs in Firefox's main process. It does for the driver what WebDriver BiDi has no command or event for.
 
+import { Preferences } from "resource://gre/modules/Preferences.sys.mjs";
 import { watchDownloads, cancelDownload } from "resource://aite/downloads.mjs";
-import { watchRequests, releaseTab, bypassWorkers } from "resource://aite/requests.mjs";
+import { watchRequests, releaseTab, bypassWorkers, useHeaders } from "resource://aite/requests.mjs";
 
 const { NavigableManager } = ChromeUtils.importESModule("chrome://remote/content/shared/NavigableManager.sys.mjs");
 
 const contextOf = (id) => NavigableManager.getBrowsingContextById(id);
 const idOf = (context) => NavigableManager.getIdForBrowsingContext(context);
 const hangs = new Set();
-let usedPreferences = [];
+let replacedPreferences = [];
 
 /**
  * @param {Window} window The browser's own.
@@ -43,14 +44,29 @@ export const calls = {
   bypassWorkers,
   release: (id) => releaseTab(contextOf(id)),
 
-  /** In place of those that were given before. */
-  usePreferences(preferences) {
-    for (const name of usedPreferences) Services.prefs.clearUserPref(name);
-    for (const [name, value] of Object.entries(preferences)) {
-      const setter = { number: "setIntPref", boolean: "setBoolPref", string: "setStringPref" }[typeof value];
-      Services.prefs[setter](name, value);
-    }
-    usedPreferences = Object.keys(preferences);
+  /** In place of those of the context that was in use before. */
+  useSettings({ preferences, headers, workers }) {
+    useHeaders(headers);
+    Services.ppmm.sharedData.set("aite:workers", workers);
+    Services.ppmm.sharedData.flush();
+    for (const [name, value] of replacedPreferences)
+      value === undefined ? Preferences.reset(name) : Preferences.set(name, value);
+    replacedPreferences = Object.keys(preferences).map((name) => [name, Preferences.isSet(name) ? Preferences.get(name) : undefined]);
+    Preferences.set(preferences);
+  },
+
+  runInWorkers(source) {
+    const id = Services.uuid.generateUUID().toString();
+    // The first child is the main process itself.
+    let left = Services.ppmm.childCount - 1;
+    return new Promise((resolve) => {
+      Services.ppmm.addMessageListener("aite:ran-in-workers", function hear({ data }) {
+        if (data !== id || --left) return;
+        Services.ppmm.removeMessageListener("aite:ran-in-workers", hear);
+        resolve();
+      });
+      Services.ppmm.broadcastAsyncMessage("aite:run-in-workers", { id, source });
+    });
   },
 
   stopLoading: (id) => contextOf(id).stop(Ci.nsIWebNavigation.STOP_ALL),

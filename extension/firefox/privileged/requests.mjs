@@ -3,6 +3,8 @@
 /** By a tab's browser id. A tab that has been released has null. */
 const heldChannels = new Map();
 let isBypassingWorkers = false;
+/** @type {{origins: string[], headers: [string, string][]}} */
+let extra = { origins: [], headers: [] };
 
 export function watchRequests(tabs) {
   // BiDi reports and intercepts only what belongs to a tab. The first one shows nothing, so it stands for the workers.
@@ -17,6 +19,22 @@ export function watchRequests(tabs) {
     else if (hasTab && isBypassingWorkers) channel.loadFlags |= Ci.nsIChannel.LOAD_BYPASS_SERVICE_WORKER;
   }, "http-on-opening-request");
   Services.obs.addObserver(holdFirstRequest, "http-on-modify-request");
+  Services.obs.addObserver(addHeaders, "http-on-modify-request");
+}
+
+/** BiDi's own extra headers would go to every origin. */
+function addHeaders(subject) {
+  const channel = subject.QueryInterface(Ci.nsIHttpChannel);
+  const isOwn = extra.origins.includes(new URL(channel.URI.spec).origin);
+  const isRedirectedAway = !isOwn && extra.origins.includes(channel.loadInfo.redirectChain.at(-1)?.principal.originNoSuffix);
+  // Firefox carries a request's headers through its redirects, a navigation's credentials too. "" removes a header.
+  if (isRedirectedAway) channel.setRequestHeader("Authorization", "", false);
+  if (isOwn || isRedirectedAway)
+    for (const [name, value] of extra.headers) channel.setRequestHeader(name, isOwn ? value : "", false);
+}
+
+export function useHeaders(given) {
+  extra = given;
 }
 
 function holdFirstRequest(subject) {

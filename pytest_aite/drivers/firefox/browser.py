@@ -13,7 +13,7 @@ from pytest_aite.browser.errors import BrowserError, LaunchError
 from pytest_aite.drivers.firefox import console_events, privileged, sandbox
 from pytest_aite.drivers.firefox.connection import BidiConnection, Json, channel
 from pytest_aite.drivers.firefox.context import FirefoxContext
-from pytest_aite.drivers.firefox.emulation import preferences_for
+from pytest_aite.drivers.firefox.emulation import privileged_settings
 from pytest_aite.drivers.firefox.network_events import MAX_POST_BYTES, MAX_RESPONSE_BYTES
 from pytest_aite.drivers.firefox.page import FirefoxPage
 from pytest_aite.drivers.firefox.process import FirefoxProcess
@@ -106,7 +106,7 @@ class FirefoxBrowser:
         )
 
     async def new_context(self, options: ContextOptions, listener: Listener) -> FirefoxContext:
-        preferences_for(options)  # Refuse what Firefox lacks before anything is made.
+        privileged_settings(options, self.version)  # Refuse what Firefox lacks before anything is made.
         key = (await self.connection.send("browser.createUserContext"))["userContext"]
         context = self._contexts[key] = FirefoxContext(self, key, options, listener)
         await context.prepare()

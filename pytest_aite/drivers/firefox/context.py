@@ -15,7 +15,7 @@ from pytest_aite.browser.network.routes import Interception, RequestHeld, Route
 from pytest_aite.browser.storage_state import Cookie
 from pytest_aite.drivers.firefox import cookies
 from pytest_aite.drivers.firefox.connection import BidiConnection, Json
-from pytest_aite.drivers.firefox.emulation import commands_for, preferences_for
+from pytest_aite.drivers.firefox.emulation import clock_start, commands_for, privileged_settings
 from pytest_aite.drivers.firefox.interception import BidiRoute, answer_challenge
 from pytest_aite.drivers.firefox.network_events import RequestEvents
 from pytest_aite.drivers.firefox.ordering import OrderedEvents
@@ -47,7 +47,6 @@ class FirefoxContext:
         self.of_workers.start(lambda event: listener(events.WorkerEvent(event)))
         self._worker_requests = RequestEvents(self.connection, self.of_workers, None)
         self._partition = {"type": "storageKey", "userContext": user_context}
-        self._preferences = preferences_for(options)
         self._front = ""
         self._interception, self._is_offline = Interception.NONE, False
         self._download_folder = options.downloads
@@ -58,7 +57,7 @@ class FirefoxContext:
 
     def prepare(self) -> asyncio.Future[None]:
         wanted = self._options.emulation
-        sent = [self._configure(command, **params) for command, params in commands_for(wanted, self._owner.version)]
+        sent = [self._configure(command, **params) for command, params in commands_for(wanted)]
         if self._options.viewport:
             sent.append(self._fit_viewport(self._options.viewport))
         if wanted.clock_offset is not None:
@@ -71,18 +70,21 @@ class FirefoxContext:
     def show(self, page: str | None = None) -> asyncio.Future[None]:
         """Puts that tab in front, or the one that was last, and gives Firefox this context's settings."""
         self._front = page or (self._front if self._front in self.pages else "")
-        holds = self._interception is not Interception.NONE
         return self._owner.settings.use(
             self.id,
             self._front,
-            self._preferences,
-            holds_requests=holds or bool(self._options.access.headers),
-            bypasses_caches=holds,
+            privileged_settings(self._options, self._owner.version, self._advanced_ms),
+            holds_requests=self._interception is not Interception.NONE,
             is_offline=self._is_offline,
         )
 
     def add_page(self, info: Json) -> FirefoxPage:
-        page = FirefoxPage(self, info["context"], is_pop_up=info["originalOpener"] is not None)
+        page = FirefoxPage(
+            self,
+            info["context"],
+            is_pop_up=info["originalOpener"] is not None,
+            has_touch=bool(self._options.emulation.device),
+        )
         if opener := self.pages.get(info["originalOpener"]):
             opener.events.emit(events.WindowOpened(info["url"]))
         self.pages[page.id] = page
@@ -97,7 +99,7 @@ class FirefoxContext:
         elif method != "network.beforeRequestSent":
             requests.follow(method, params)
         elif (request := requests.begin(params)) and params["isBlocked"]:
-            route = BidiRoute(self.connection, params, request, self._options.access)
+            route = BidiRoute(self.connection, params["request"]["request"], request)
             is_navigation = request.type is ResourceType.DOCUMENT and self._interception is Interception.NAVIGATIONS
             is_asked = is_navigation or self._interception is Interception.REQUESTS
             ordered.emit(RequestHeld(route)) if is_asked else route.resume()
@@ -155,8 +157,7 @@ class FirefoxContext:
         return [self.show()]
 
     def _start_clock(self, source: str = "") -> asyncio.Future[Json]:
-        offset_ms = round((self._options.emulation.clock_offset or 0) * 1000)
-        script = f"() => {{\n{source}\n{CLOCK}.start({offset_ms}, {self._advanced_ms});\n}}"
+        script = f"() => {{\n{source}\n{clock_start(self._options.emulation, self._advanced_ms)}}}"
         self._scripts.append(self._configure("script.addPreloadScript", functionDeclaration=script))
         return self._scripts[-1]
 
@@ -165,7 +166,8 @@ class FirefoxContext:
         call = {"expression": f"{CLOCK}?.advanceTo({self._advanced_ms})", "awaitPromise": True}
         frames = [frame for page in self.pages.values() for frame in page.documents.frames]
         advancing = [self.connection.tell("script.evaluate", target={"context": frame}, **call) for frame in frames]
-        return [all_done(self._start_clock()), *advancing]
+        in_workers = self.privileged.call("runInWorkers", call["expression"])
+        return [all_done(self._start_clock()), self.show(), in_workers, *advancing]
 
     def flush_workers(self) -> list[asyncio.Future[None]]:
         return []

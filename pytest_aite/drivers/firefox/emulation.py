@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Iterator
 from urllib.parse import urlsplit
 
@@ -10,6 +11,7 @@ from pytest_aite.browser.emulation import Emulation
 from pytest_aite.browser.errors import Unsupported
 from pytest_aite.drivers.firefox.connection import Json
 from pytest_aite.drivers.firefox.preferences import Preferences
+from pytest_aite.drivers.sources import CLOCK, source_of
 from pytest_aite.language.devices import Device
 from pytest_aite.support.access import ProxyRoute
 
@@ -29,8 +31,26 @@ _OTHER_PERMISSIONS: dict[str, Preferences] = {
 _DEFAULT_PORTS = {"http": 80, "https": 443, "socks5": 1080}
 
 
-def preferences_for(options: ContextOptions) -> Preferences:
+def privileged_settings(options: ContextOptions, version: str, advanced_ms: float = 0) -> Json:
     """For what BiDi has no command for. They hold in all of Firefox while the context is used. Raises Unsupported."""
+    wanted, access = options.emulation, options.access
+    in_workers = ""
+    if wanted.clock_offset is not None:
+        in_workers += f"{source_of('page-clock.js')}\n{clock_start(wanted, advanced_ms)}"
+    if wanted.locale:
+        in_workers += f"(() => {{\n{source_of('page-locale.js')}\nkeepLocale({json.dumps(wanted.locale)});\n}})();"
+    return {
+        "preferences": _preferences(options, version),
+        "headers": {"origins": sorted(access.origins), "headers": access.headers},
+        "workers": {"source": in_workers, "timezone": wanted.timezone},
+    }
+
+
+def clock_start(wanted: Emulation, advanced_ms: float) -> str:
+    return f"{CLOCK}.start({round((wanted.clock_offset or 0) * 1000)}, {advanced_ms});\n"
+
+
+def _preferences(options: ContextOptions, version: str) -> Preferences:
     wanted, chosen = options.emulation, Preferences()
     if lacking := sorted(wanted.permissions - _PROMPTED.keys() - _OTHER_PERMISSIONS.keys()):
         raise Unsupported(f"Firefox cannot be given the permission {lacking[0]}")
@@ -40,6 +60,11 @@ def preferences_for(options: ContextOptions) -> Preferences:
         chosen |= _OTHER_PERMISSIONS.get(name, {})
     chosen["layout.css.prefers-color-scheme.content-override"] = int(wanted.color_scheme != "dark")
     chosen["ui.prefersReducedMotion"] = int(bool(wanted.reduces_motion))
+    # BiDi's own overrides do not reach every kind of worker.
+    if wanted.locale:
+        chosen["intl.accept_languages"] = ",".join(dict.fromkeys([wanted.locale, wanted.locale.partition("-")[0]]))
+    if wanted.device:
+        chosen["general.useragent.override"] = _user_agent(wanted.device, version)
     return chosen | (_of_proxy(options.access.proxy) if options.access.proxy else {})
 
 
@@ -58,7 +83,7 @@ def _of_proxy(proxy: ProxyRoute) -> Preferences:
     }
 
 
-def commands_for(wanted: Emulation, version: str) -> Iterator[tuple[str, Json]]:
+def commands_for(wanted: Emulation) -> Iterator[tuple[str, Json]]:
     """Each is to be sent with the context's `userContexts`."""
     if wanted.locale:
         yield "emulation.setLocaleOverride", {"locale": wanted.locale}
@@ -70,7 +95,6 @@ def commands_for(wanted: Emulation, version: str) -> Iterator[tuple[str, Json]]:
     if device := wanted.device:
         width, height = device.screen
         kind = "landscape-primary" if width > height else "portrait-primary"
-        yield "emulation.setUserAgentOverride", {"userAgent": _user_agent(device, version)}
         yield "emulation.setScreenSettingsOverride", {"screenArea": {"width": width, "height": height}}
         yield "emulation.setScreenOrientationOverride", {"screenOrientation": {"natural": "portrait", "type": kind}}
 

@@ -22,6 +22,7 @@ from pytest_aite.browser.input import (
     Tap,
 )
 from pytest_aite.drivers.firefox.connection import BidiConnection, Json
+from pytest_aite.drivers.firefox.sandbox import plain, value_of
 
 # WebDriver names the keys that type nothing by code points for private use.
 _CODE_POINTS = {
@@ -58,10 +59,12 @@ _SHIFT = 0.01
 
 
 class BidiInput:
-    def __init__(self, connection: BidiConnection, page: str, run: Callable[[str], Awaitable[object]]) -> None:
+    def __init__(
+        self, connection: BidiConnection, page: str, run: Callable[[str], Awaitable[Json]], *, has_touch: bool
+    ) -> None:
         """`run` evaluates in the sandbox of the page's main frame."""
         self._connection, self._page, self._run = connection, page, run
-        self.is_dragging = False
+        self.is_dragging, self._has_touch = False, has_touch
         self._turn = asyncio.Lock()
         self._position: Point = (0, 0)
         self._button: int | None = None
@@ -103,12 +106,12 @@ class BidiInput:
             case MouseUp():
                 await self._release(drops=action.drops)
             case Tap():
-                moved = {"type": "pointerMove", "x": action.point[0], "y": action.point[1]}
+                x, y = await self._in_layout(action.point)
+                moved = {"type": "pointerMove", "x": x, "y": y}
                 touch = [moved, {"type": "pointerDown", "button": 0}, {"type": "pointerUp", "button": 0}]
                 self._unsent += [("touch", one) for one in touch]
             case DragFiles():
-                paths = json.dumps(json.dumps(action.paths))
-                await self._run(f"new Promise((resolve) => aiteFirefox.dragFiles({paths}, resolve))")
+                await self._call("dragFiles", action.paths)
                 self.is_dragging = True
 
     def _change_keys(self, keys: Sequence[str], kind: str) -> None:
@@ -117,8 +120,15 @@ class BidiInput:
                 raise Unsupported(f"Firefox cannot be sent the key {key}")
             self._unsent.append(("key", {"type": kind, "value": chr(_CODE_POINTS[key]) if len(key) > 1 else key}))
 
-    async def _move(self, point: Point) -> None:
-        self._position = point
+    async def _in_layout(self, point: Point) -> Point:
+        """A phone may show only a part of the viewport, and Firefox counts from the whole one's corner."""
+        if not self._has_touch:
+            return point
+        left, top = plain(await value_of(self._run("[visualViewport.offsetLeft + 0, visualViewport.offsetTop + 0]")))
+        return point[0] + left, point[1] + top
+
+    async def _move(self, on_screen: Point) -> None:
+        point = self._position = await self._in_layout(on_screen)
         if self.is_dragging:
             await self._call("dragTo", *point)
             return

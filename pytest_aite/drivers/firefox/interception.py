@@ -15,18 +15,11 @@ from pytest_aite.support.access import Access
 class BidiRoute:
     response: HeldResponse | None = None
 
-    def __init__(self, connection: BidiConnection, params: Json, request: HeldRequest, access: Access) -> None:
-        self._connection, self._params, self.request, self._access = connection, params, request, access
-        self._key = params["request"]["request"]
+    def __init__(self, connection: BidiConnection, key: str, request: HeldRequest) -> None:
+        self._connection, self._key, self.request = connection, key, request
 
     def resume(self) -> None:
-        added, changes = self._access.headers_for(self.request.url), {}
-        # Firefox carries a request's headers through its redirects, also to another origin.
-        replaced = {name.lower() for name, _ in self._access.headers} if added or self._params["redirectCount"] else ()
-        if replaced:
-            kept = [one for one in self._params["request"]["headers"] if one["name"].lower() not in replaced]
-            changes["headers"] = kept + _headers(list(added.items()))
-        self._connection.send("network.continueRequest", request=self._key, **changes)
+        self._connection.send("network.continueRequest", request=self._key)
 
     def fail(self) -> None:
         self._connection.send("network.failRequest", request=self._key)

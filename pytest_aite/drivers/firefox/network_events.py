@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import functools
+import time
 from collections import defaultdict, deque
 from dataclasses import dataclass
 
@@ -20,6 +21,7 @@ from pytest_aite.results.records import API_TYPES, ResourceType
 MAX_POST_BYTES = 20_000
 MAX_RESPONSE_BYTES = 5_000_000
 _MAX_REMEMBERED = 200
+_GESTURE_SECONDS = 5.0
 _REDIRECTS = (301, 302, 303, 307, 308)
 _REDIRECT_SECONDS = 0.5
 """A redirect that has not been followed by then was asked for with `redirect: "manual"`."""
@@ -63,6 +65,11 @@ class RequestEvents:
         self._open: dict[str, FollowedRequest] = {}
         self._recent = deque[events.RequestStarted](maxlen=_MAX_REMEMBERED)
         self._expected: defaultdict[str, deque[Place]] = defaultdict(deque)
+        self._gesture_until = 0.0
+
+    def note_gesture(self) -> None:
+        """Firefox does not say which requests a click or a key has caused."""
+        self._gesture_until = time.monotonic() + _GESTURE_SECONDS
 
     def expect(self, url: str) -> None:
         """The page has sent it, and Firefox will report it shortly."""
@@ -84,8 +91,7 @@ class RequestEvents:
             loader,
             params["timestamp"] / 1000,
         )
-        # Firefox does not say who has caused a frame's navigation. One that replaces a page is taken for the user's.
-        event.has_user_gesture = bool(navigation and self._documents and self._documents.frames[frame].loader)
+        event.has_user_gesture = time.monotonic() < self._gesture_until
         event.timestamp = event.wall_time
         if before and before.redirect:
             event.redirect, event.was_redirect_sent = before.redirect, before.is_sent

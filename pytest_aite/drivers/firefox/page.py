@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import asyncio
-import base64
 import contextlib
 import dataclasses
 import json
@@ -12,11 +11,19 @@ from typing import Any, Protocol, TypeVar
 
 from pytest_aite.browser import events
 from pytest_aite.browser.agent_types import Box
-from pytest_aite.browser.driver import AgentReady, FileChooserOpened, History, Listener, NavigationResult, Size
+from pytest_aite.browser.driver import (
+    AgentEnded,
+    AgentReady,
+    FileChooserOpened,
+    History,
+    Listener,
+    NavigationResult,
+    Size,
+)
 from pytest_aite.browser.errors import PageClosed, ProtocolError, Unsupported
-from pytest_aite.browser.input import InputAction
+from pytest_aite.browser.input import InputAction, MouseDown, Stroke, Tap
 from pytest_aite.browser.storage_state import Cookie
-from pytest_aite.drivers.firefox import console_events, cookies
+from pytest_aite.drivers.firefox import console_events, cookies, screenshots
 from pytest_aite.drivers.firefox.connection import BidiConnection, Json
 from pytest_aite.drivers.firefox.documents import PageDocuments
 from pytest_aite.drivers.firefox.input import BidiInput
@@ -48,14 +55,14 @@ class TabOwner(Protocol):
 class FirefoxPage:
     can_read_while_navigating = True
 
-    def __init__(self, owner: TabOwner, page: str, *, is_pop_up: bool) -> None:
+    def __init__(self, owner: TabOwner, page: str, *, is_pop_up: bool, has_touch: bool) -> None:
         self.id, self.is_pop_up, self._owner = page, is_pop_up, owner
         self._connection, self._privileged = owner.connection, owner.privileged
         self.events = OrderedEvents()
         self.documents = PageDocuments(self._connection, self.events, page)
         self.requests = RequestEvents(self._connection, self.events, self.documents)
-        self._input = BidiInput(self._connection, page, self._run)
-        self._dialog_frame = page
+        self._input = BidiInput(self._connection, page, self._run, has_touch=has_touch)
+        self._dialog_frame, self._has_touch = page, has_touch
         self._has_crashed = self._has_ended = False
 
     def start(self, listener: Listener) -> asyncio.Future[None]:
@@ -200,6 +207,8 @@ class FirefoxPage:
         return self._connection.tell("browsingContext.close", context=self.id, promptUnload=runs_before_unload)
 
     def send_input(self, actions: Sequence[InputAction]) -> asyncio.Future[None]:
+        if any(isinstance(action, MouseDown | Stroke | Tap) for action in actions):
+            self.requests.note_gesture()
         return self._in_order(self._input.send(actions, self._owner.show()))
 
     def handle_dialog(self, *, accepts: bool, reply: str = "") -> asyncio.Future[None]:
@@ -218,19 +227,19 @@ class FirefoxPage:
         self._privileged.call("stopScripts")
 
     async def add_counting_agent(self, frame: str) -> None:
-        if (state := self.documents.frames.get(frame)) and (sandbox := state.sandbox) and sandbox.is_dismissed:
+        if (state := self.documents.frames.get(frame)) and (sandbox := state.sandbox):
+            # A frame with no host of its own has an agent that reads it, and there is room for only one.
+            self.events.emit(AgentEnded(sandbox))
+            sandbox.dismiss()
             self.events.emit(AgentReady(frame, sandbox, is_count_only=True))
             # The agent joins before this answer.
             await self.events.after(all_done())
             await sandbox.flush_events()
 
     def screenshot(self, area: Box | None = None) -> asyncio.Future[bytes]:
-        part: Json = {}
-        if area:
-            box = {"x": area[0], "y": area[1], "width": area[2] - area[0], "height": area[3] - area[1]}
-            part = {"origin": "document", "clip": {"type": "box", **box}}
-        taken = self._connection.send("browsingContext.captureScreenshot", context=self.id, **part)
-        return mapped(taken, lambda result: base64.b64decode(result["data"]))
+        if self._has_touch and not area:
+            return optional(screenshots.of_phone(self._connection, self.id, self._run))
+        return screenshots.of_page(self._connection, self.id, area)
 
     def start_screencast(self, quality: int, size: Size) -> asyncio.Future[None]:
         raise Unsupported("Firefox cannot record a video")

@@ -66,6 +66,7 @@ _DRIVEN: Preferences = {
 }
 _STEADY: Preferences = {
     "browser.formfill.enable": False,
+    "devtools.jsonview.enabled": False,
     "dom.security.https_first": False,
     "general.smoothScroll": False,
     "layout.css.prefers-color-scheme.content-override": 1,
@@ -81,6 +82,7 @@ _TOUCH: Preferences = {
     "dom.meta-viewport.enabled": True,
     "dom.w3c_touch_events.enabled": 1,
     "dom.w3c_touch_events.legacy_apis.enabled": True,
+    "ui.useOverlayScrollbars": 1,
 }
 
 

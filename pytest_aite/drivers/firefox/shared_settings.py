@@ -6,7 +6,6 @@ import asyncio
 from collections.abc import Awaitable, Callable
 
 from pytest_aite.drivers.firefox.connection import BidiConnection, Json
-from pytest_aite.drivers.firefox.preferences import Preferences
 from pytest_aite.drivers.firefox.privileged import Privileged
 from pytest_aite.drivers.futures import optional
 
@@ -24,17 +23,16 @@ class SharedSettings:
         self,
         context: str,
         front: str,
-        preferences: Preferences,
+        privileged: Json,
         *,
         holds_requests: bool,
-        bypasses_caches: bool,
         is_offline: bool,
     ) -> asyncio.Future[None]:
         """Sends what differs. Done when all that was sent so far holds."""
         self.context, send = context, self._connection.send
-        self._change("preferences", preferences, lambda: self._privileged.call("usePreferences", preferences))
+        self._change("privileged", privileged, lambda: self._privileged.call("useSettings", privileged))
         self._change("intercept", holds_requests, self._toggle_intercept)
-        self._change("caches", bypasses_caches, lambda: self._bypass_caches(bypasses_caches))
+        self._change("caches", holds_requests, lambda: self._bypass_caches(holds_requests))
         conditions = {"type": "offline"} if is_offline else None
         self._change(
             "offline", is_offline, lambda: send("emulation.setNetworkConditions", networkConditions=conditions)
