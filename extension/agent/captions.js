@@ -4,6 +4,10 @@ const GROUP_ROLES = wordSet("row listitem region article form dialog alertdialog
 const CAPTION_TAGS = "label, legend, dt, th, h1, h2, h3, h4, h5, h6, [role=heading]";
 const MAX_CAPTION_GAP = 120;
 const MIN_HINT_WORDS = 4;
+const IS_HELP = /\b(help|info|forgot)|\?$/i;
+const IS_EXAMPLE = /[\d@]|:\/\/|\be\.g\b/i;
+const PROMPT_WORDS = wordSet("an the your please enter type input write select choose pick here one option optional");
+const WHOLE_FORM = "form, main, body, dialog, [role=form], [role=main], [role=dialog]";
 const IS_REMARK = /^\(.*\)$|^(optional|required)$/i;
 
 /**
@@ -181,9 +185,81 @@ function fieldsNamedBy({ holder, texts }) {
     if (isBelow && hasOwnContent(holder, field, texts)) break;
     const isFar = !named.length && top - own.bottom > MAX_CAPTION_GAP && fieldKind(field) !== "editor";
     if (hasOwnLabel(field) || isAnothers || isFar || bottom <= own.top) break;
+    if (!named.length && fieldKind(field) !== "editor") {
+      if (hasButtonBefore({ holder, texts }, field) || isInAnotherGroup({ holder, texts }, field, isBelow)) break;
+      if (sides && !sides.before && before?.field && mayFollowItsBox(parts, first)) named.push(before.field);
+    }
     named.push(field);
   }
   return named;
+}
+
+/**
+ * Whether a text may as well name the checkbox above it. Only a run that begins with a text and ends with a box tells.
+ * @param {Part[]} parts
+ * @param {number} at The text's place among them.
+ */
+function mayFollowItsBox(parts, at) {
+  const isBare = (/** @type {Part} */ part, /** @type {number} */ place) =>
+    Boolean(part.field && isCheckField(part.field) && !hasOwnLabel(part.field)) &&
+    !Object.values(sidesOfCheckbox(parts, place)).includes(true);
+  if (!isBare(parts[at - 1], at - 1)) return false;
+  return !parts[parts.findIndex(isBare) - 1]?.text || Boolean(parts[parts.findLastIndex(isBare) + 1]?.text);
+}
+
+/**
+ * What a field's placeholder says of its purpose: the caption's, another one, or nothing, as an example or a prompt does.
+ * @param {Element} field
+ * @param {Text[]} texts The caption's.
+ * @returns {"same" | "other" | null}
+ */
+function purposeOf(field, texts) {
+  const wordsIn = (/** @type {string} */ text) =>
+    (text.toLowerCase().match(/\p{L}{2,}/gu) ?? []).filter((word) => !PROMPT_WORDS.has(word));
+  const placeholder = field.getAttribute("placeholder") ?? ariaOf(field, "aria-placeholder") ?? "";
+  const [own, captions] = [wordsIn(placeholder), texts.flatMap(({ data }) => wordsIn(data))];
+  if (own.some((word) => captions.includes(word))) return "same";
+  return own.length && !IS_EXAMPLE.test(placeholder) ? "other" : null;
+}
+
+/**
+ * Whether a button with words comes between a caption and a field. The caption is then the button's, as with a picker.
+ * @param {Caption} caption
+ * @param {Element} field
+ */
+function hasButtonBefore({ holder, texts }, field) {
+  const group = closest(holder, (above) => isWithin(field, above));
+  if (!group || purposeOf(field, texts) === "same") return false;
+  const all = elementsBelow(group);
+  const follows = (/** @type {Element} */ button) =>
+    !isWithin(button, holder) || texts[0].compareDocumentPosition(button) & Node.DOCUMENT_POSITION_FOLLOWING;
+  const isPartOfField = (/** @type {Element} */ button) =>
+    isWithin(button, drawnBoxOf(field)) ||
+    closest(button, (above) => roleOf(above) === "toolbar") ||
+    isAddOn(button, { field });
+  return all
+    .slice(all.indexOf(holder) + 1, all.indexOf(field))
+    .filter((one) => roleOf(one) === "button" && isVisible(one) && follows(one) && !isPartOfField(one))
+    .some((button) => /\p{L}{2}/u.test(textOf(button)) && !IS_HELP.test(textOf(button)));
+}
+
+/**
+ * Whether a caption and a field have boxes of their own, and the layout or the placeholder speaks against a pair.
+ * @param {Caption} caption
+ * @param {Element} field
+ * @param {boolean} isBelow
+ */
+function isInAnotherGroup({ holder, texts }, field, isBelow) {
+  const purpose = purposeOf(field, texts);
+  const group = closest(holder, (above) => isWithin(field, above));
+  if (!group || group === holder || purpose === "same" || roleOf(group) === "row") return false;
+  const [ownBox, fieldBox] = [holder, field].map((one) => closest(one, (above) => parentOf(above) === group) ?? one);
+  const [own, other] = [rectOf(ownBox), rectOf(fieldBox)];
+  const isFarAside = Math.max(other.left - own.right, own.left - other.right) > MAX_CAPTION_GAP;
+  if (isFarAside) return isBelow || purpose === "other";
+  const isLoose = ownBox === holder && fieldBox === drawnBoxOf(field);
+  if (purpose !== "other" || isLoose || is(ownBox, CAPTION_TAGS) || styleOf(ownBox).display === "inline") return false;
+  return is(group, WHOLE_FORM) || partsOf(group).some((part) => part.field && !isWithin(part.field, fieldBox));
 }
 
 /**

@@ -83,6 +83,55 @@ CAPTIONS = {
         "<p>Extras</p><input type=checkbox> Tea",
         "check label:Extras  # not-found: nothing matches",
     ),
+    "its own field comes late": typed_into(
+        "<form><div id=g><div>Email</div></div><div><input placeholder=Coupon></div></form>"
+        "<script>setTimeout(() => (g.innerHTML += '<input id=f>'), 400)</script>",
+        "Email",
+    ),
+    "the next group's field": names_nothing(
+        "<div><p>Name <input></p><div><label>Email</label></div><div><input placeholder=Coupon></div></div>", "Email"
+    ),
+    "the next cell's field": names_nothing(
+        "<form style='display:grid; grid:auto / 300px 300px'><div><div>Nickname</div></div>"
+        "<div><input placeholder=City></div></form>",
+        "Nickname",
+    ),
+    "a sidebar's field": names_nothing(
+        "<div style='display:flex; gap:300px'><div><div>Nickname</div></div><div><input placeholder=Search></div>",
+        "Nickname",
+    ),
+    "a field lower in a far column": names_nothing(
+        "<div style='display:flex; gap:200px'><div>Nickname</div><div style='margin-top:30px'><input></div>", "Nickname"
+    ),
+    "a caption with a button": names_nothing(
+        "<div><span>Country</span> <button>France</button></div><div><input></div>", "Country"
+    ),
+    "a button on the field's line": names_nothing("<p>Country <button>France</button> <input></p>", "Country"),
+    "a button for help": typed_into("<div><label>Town</label> <button>Help</button></div><input id=f>", "Town"),
+    "a row of two columns": typed_into(
+        "<form><div style='display:flex'><div style='width:300px'><span>Name</span></div>"
+        "<div><input id=f placeholder='Jane Doe'></div></div><input></form>",
+        "Name",
+    ),
+    "a placeholder that agrees": typed_into(
+        "<form><div><b>Town</b></div><div><input id=f placeholder='Your town'></div></form>", "Town"
+    ),
+    "a placeholder that is an example": typed_into(
+        "<form><div><b>Email</b></div><div><input id=f placeholder=ann@example.test></div></form>", "Email"
+    ),
+    "a box at the far end of its row": (
+        "<div style='display:flex; justify-content:space-between'><div><b>Alerts</b></div><input type=checkbox></div>",
+        "verify label:Alerts unchecked",
+    ),
+    "a text between two boxes": (
+        "<div><input type=checkbox></div><div>News</div><div><input type=checkbox checked></div><div>Terms</div>",
+        "verify label:News checked  # ambiguous: matches 2",
+    ),
+    "texts above their boxes": (
+        "<div>News</div><div><input type=checkbox></div><div>Terms</div><div><input type=checkbox checked></div>",
+        "verify label:News unchecked",
+        "verify label:Terms checked",
+    ),
     "absence": ("<p>Town <input></p>", "verify label:Town gone  # mismatch: still there"),
 }
 
