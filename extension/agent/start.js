@@ -79,6 +79,8 @@ const METHODS = {
   writeClipboard,
   awaitPaste,
   readPaste,
+  watchPaste,
+  wasPasteIgnored,
   readDrop,
   scrollToEnd,
   scrollList,
@@ -132,6 +134,8 @@ function listen() {
   addEventListener("pointerdown", () => {}, { capture: true, once: true });
   addEventListener("pointermove", notePointerMove, { capture: true, passive: true });
   for (const type of ["beforecopy", "copy", "cut"]) addEventListener(type, interceptCopy, { capture: true });
+  addEventListener("paste", notePaste, { capture: true });
+  addEventListener("aite-text-read", notePasteAnswered, { capture: true });
   addEventListener("aite-files-read", noteFilesRead, { capture: true });
   addEventListener("dragover", noteDragOver, { capture: true, passive: true });
   if (!IS_IN_EXTENSION) addEventListener("aite-foreign-root", forgetSweeps);

@@ -49,6 +49,45 @@ function readPaste() {
   return text;
 }
 
+/** @type {{event: Event | null, isAnswered: boolean, changes: MutationObserver} | null} */
+let watchedPaste = null;
+
+function watchPaste() {
+  watchedPaste?.changes.disconnect();
+  watchedPaste = { event: null, isAnswered: false, changes: new MutationObserver(notePasteAnswered) };
+}
+
+/** @param {Event} event */
+function notePaste(event) {
+  if (!watchedPaste || !event.isTrusted) return;
+  watchedPaste.event = event;
+  const focused = focusedElement();
+  if (focused && afresh(() => takesText(focused))) notePasteAnswered();
+  else for (const root of afresh(allRoots)) watchedPaste.changes.observe(root, MUTATIONS);
+}
+
+function notePasteAnswered() {
+  if (watchedPaste) watchedPaste.isAnswered = true;
+}
+
+/** @param {Element} element */
+function takesText(element) {
+  return isPageRoot(element) ? isEditable(element) : /^(text|editor|custom|picked)$/.test(fieldKind(element));
+}
+
+/** Whether the paste came to no field, and the page neither read it, cancelled it nor changed. */
+async function wasPasteIgnored() {
+  const isIgnored = () =>
+    Boolean(watchedPaste?.event && !watchedPaste.event.defaultPrevented && !watchedPaste.isAnswered);
+  if (isIgnored()) await nextTurn();
+  // A page may move the focus to a hidden field, so that the text lands there.
+  const focused = focusedElement();
+  const answer = isIgnored() && !(focused && afresh(() => takesText(focused)));
+  watchedPaste?.changes.disconnect();
+  watchedPaste = null;
+  return answer;
+}
+
 /** @type {{event: DragEvent, effect: string} | null} */
 let lastDragOver = null;
 let wereFilesRead = false;

@@ -282,6 +282,12 @@ class Agent(AgentLink):
     def write_clipboard(self, text: str) -> Future[bool]:
         return self._ask("writeClipboard", text)
 
+    def watch_paste(self) -> Future[None]:
+        return self._ask("watchPaste")
+
+    def was_paste_ignored(self) -> Future[bool]:
+        return self._ask("wasPasteIgnored")
+
     def await_paste(self) -> Future[None]:
         return self._ask("awaitPaste")
 

@@ -58,17 +58,26 @@ async def paste(ctx: CommandContext) -> None:
         if not await ctx.answer(agent.write_clipboard(text)):
             raise RetryLater(Reason.NOT_ENABLED, "the browser does not let this page use the clipboard", retry_in=0.1)
         try:
+            agent.watch_paste()
             await (
                 text_input.send_to(element, "press")
                 if ctx.command.locators
                 else text_input.send_to_focus(element, is_text=False)
             )
+            await _require_taken(ctx, element, text_input)
         finally:
             # The clipboard outlasts the test, and with a window it is the system's own.
             if agent.is_linked:
                 agent.write_clipboard("")
 
     await ctx.retry(attempt)
+
+
+async def _require_taken(ctx: CommandContext, element: ElementHandle, text_input: TextInput) -> None:
+    """A page that has asked a question or gone on to another has taken it."""
+    with contextlib.suppress(AgentGone, PageClosed, DialogOpen):
+        if not text_input.is_cut_short and await ctx.answer(element.view.agent.was_paste_ignored(), element.page):
+            raise Failure(Reason.MISMATCH, f"{element.name} is no field, and the page did not take the paste")
 
 
 async def _key_target(ctx: CommandContext, *facts: str) -> ElementHandle:

@@ -387,6 +387,21 @@ KEYBOARD = {
         "press ControlOrMeta+v",
         'verify css:#f value:"ab cd"',
     ),
+    "a paste on a button": ("<button>Go</button>", "paste text:Go x timeout:2s  # mismatch: did not take"),
+    "a paste with no focus": ("<p>Words</p>", "paste x timeout:2s  # mismatch: did not take"),
+    "a paste on a read-only field": ("<input readonly value=a>", "paste css:input x", "verify css:input value:a"),
+    "a page that keeps a paste for later": (
+        f"<button onclick='out.textContent = kept'>Go</button>{OUT}"
+        "<script>document.onpaste = (event) => { window.kept = event.clipboardData.getData('text') }</script>",
+        "paste x",
+        "click text:Go",
+        "verify css:#out text:x",
+    ),
+    "a page that answers a paste unread": (
+        f"{OUT}<script>document.onpaste = () => {{ out.textContent = 'No' }}</script>",
+        "paste x",
+        "verify css:#out text:No",
+    ),
     "presses follow the focus": (
         "<input id=a><input><input id=c>",
         "press Tab css:#a times:2",
