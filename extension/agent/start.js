@@ -47,6 +47,8 @@ const METHODS = {
   loadLazyFrame,
   awaitIdle,
   awaitArrivals,
+  isBannerApart,
+  userAgent: () => navigator.userAgent,
   scrollTowardsHidden,
   nextFrame,
   nextTurn,

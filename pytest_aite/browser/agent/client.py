@@ -128,6 +128,12 @@ class Agent(AgentLink):
     def await_idle(self, *, is_after_load: bool) -> Future[None]:
         return self._ask("awaitIdle", is_after_load)
 
+    def is_banner_apart(self, button: int, search: Search) -> Future[bool]:
+        return self._ask("isBannerApart", {"id": button, "search": search})
+
+    def user_agent(self) -> Future[str]:
+        return self._ask("userAgent")
+
     def await_arrivals(self, search: Search) -> Future[bool]:
         return self._ask("awaitArrivals", search)
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import dataclasses
 import time
+from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
 from pytest_aite.browser.errors import AgentGone, PageClosed
@@ -14,6 +15,9 @@ from pytest_aite.engine.context.locator import Locator
 from pytest_aite.engine.context.observer import Observer
 from pytest_aite.language.grammar import Family, Trait
 from pytest_aite.language.verbs import has_trait
+
+if TYPE_CHECKING:
+    from pytest_aite.engine.locators.search import Match
 
 _MAX_CLICKS = 10
 """For one command, so that a banner which always comes back cannot keep it going."""
@@ -52,6 +56,8 @@ class Dismisser(Observer):
         match = result.matches[0]
         if began - self._clicked_at.get(match.identity, -_LEAVING_SECONDS) < _LEAVING_SECONDS:
             return False
+        if await _may_remove_target(inner, ctx, match):
+            return False
         # The command may be waiting for this very banner, so it looks once more first.
         if self._seen_by.get(ctx) != match.identity:
             self._seen_by[ctx] = match.identity
@@ -62,6 +68,24 @@ class Dismisser(Observer):
         ctx.deadline += time.monotonic() - began
         ctx.result.dismissed = [*(ctx.result.dismissed or ()), ctx.secrets.redact(str(locator))]
         return True
+
+
+async def _may_remove_target(inner: CommandContext, ctx: CommandContext, button: Match) -> bool:
+    """A check that fewer matches can satisfy must not be made true by the click."""
+    from pytest_aite.engine.locators.readiness import Readiness
+    from pytest_aite.engine.locators.search import Query, search
+
+    if ctx.verb.family is not Family.CHECK or ctx.command.statement.form not in ("gone", "count", "texts"):
+        return False
+    query = Query(ctx.command.locator, limit=0, ignores_case=True, takes_unreachable=True, takes_restyled=True)
+    result = await search(inner, dataclasses.replace(query, searches_all_hosts=True), Readiness.NAVIGATED, None)
+    for view in (view for view in result.top.walk() if view.answer["kept"][-1]):
+        # A banner may span frames, so a match in another frame may be part of it.
+        if view.agent is not button.view.agent:
+            return True
+        if not await inner.answer(view.agent.is_banner_apart(button["id"], view.search)):
+            return True
+    return False
 
 
 def _is_held_up(ctx: CommandContext) -> bool:

@@ -441,10 +441,10 @@ BANNER = (
 )
 
 
-def run_with_dismiss(aite, tmp_path, on_accept, *lines):
+def run_with_dismiss(aite, tmp_path, on_accept, *lines, markup=BANNER):
     script = tmp_path / "case.aite"
     script.write_text('dismiss text:Accept\ntest T\nstart "${page}"\nstep S\n' + "\n".join(lines))
-    return aite.run(script, page=url_of(BANNER % on_accept)).steps[-1].commands
+    return aite.run(script, page=url_of(markup % on_accept)).steps[-1].commands
 
 
 def test_a_banner_is_dismissed_each_time_that_it_holds_a_line_up(either_browser, aite, tmp_path):
@@ -461,3 +461,20 @@ def test_a_banner_that_always_comes_back_fails_the_line(either_browser, aite, tm
     assert 1 <= len(caught.value.command.dismissed) <= 10
     aite.result.steps.clear()
     aite.result.warnings.clear()
+
+
+@pytest.mark.parametrize("role", ["role=alert", ""])
+@pytest.mark.parametrize("check", ["css:#t gone", "text:Declined gone", "css:p count:1", "css:p texts:Pay"])
+def test_a_check_is_not_made_true_by_dismissing_what_it_looks_for(either_browser, aite, tmp_path, role, check):
+    toast = f"<p>Pay</p><div id=t {role}><p>Declined</p><div><button onclick='%s'>Accept</button></div></div>"
+    with pytest.raises(AssertionError, match="mismatch") as caught:
+        run_with_dismiss(aite, tmp_path, "t.remove()", f"verify {check} timeout:500ms", markup=toast)
+    assert not caught.value.command.dismissed
+    aite.result.steps.clear()
+    aite.result.warnings.clear()
+
+
+def test_a_banner_is_dismissed_while_something_else_is_to_go(either_browser, aite, tmp_path):
+    on_accept = "this.parentNode.remove(); document.body.firstChild.remove()"
+    (command,) = run_with_dismiss(aite, tmp_path, on_accept, "verify text:Buy gone")
+    assert command.dismissed == ['text:"Accept"']
