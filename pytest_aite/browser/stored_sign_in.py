@@ -12,6 +12,7 @@ from pydantic import BaseModel, ConfigDict
 from pytest_aite.browser.context_copy import ContextCopy
 from pytest_aite.browser.errors import LaunchError
 from pytest_aite.browser.profiles import prepare_folder
+from pytest_aite.browser.session_probe import SessionProbe
 from pytest_aite.support.system.file_locks import FileLock
 from pytest_aite.support.versioned import StoredFileError, read_record, write_record
 
@@ -36,6 +37,8 @@ class StoredSignIn(BaseModel):
     """Those for which the only cause for doubt is a failed test. That is no reason to sign in again."""
     is_confirmable: bool | None = None
     """Whether that page and the login's closing checks tell a guest from this user. If not, doubt means a new login."""
+    probe: SessionProbe | None = None
+    """A request for that page, if its status alone tells a guest from this user. It is sent after each test."""
     run: str = ""
     """The one that last ran the login."""
     failure: str | None = None

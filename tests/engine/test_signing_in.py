@@ -61,7 +61,7 @@ def site(tmp_path):
 
     class Pages(Handler):
         def do_POST(self):
-            if self.path == "/session":
+            if self.path in ("/session", "/done"):
                 site.sessions.clear()
                 self.reply(200, "{}", {})
                 return
@@ -79,6 +79,9 @@ def site(tmp_path):
             elif self.path == "/leave":
                 site.sessions -= mine
                 self.reply(200, "<h1>Bye</h1>", {"Set-Cookie": "session=; Max-Age=0"})
+            elif self.path == "/done":
+                site.sessions -= mine
+                self.reply(200, "<h1>Bye</h1>", {})
             elif self.path == "/news":
                 self.reply(200, f"<h1>News for {'members' if mine else 'guests'}</h1>", {})
             elif not self.path.startswith("/home"):
@@ -189,6 +192,21 @@ def test_a_login_with_no_check_fails_if_its_last_page_is_a_refusal(site):
 @pytest.mark.slow
 def test_a_sign_out_that_leaves_the_cookie_is_noticed(site):
     outcome = site.run(f"{NEWS}\nrequest POST /session", NEWS)
+    assert (outcome.code, site.attempts) == (0, 2), outcome.output
+
+
+@pytest.mark.parametrize(
+    ("last_page", "ending"),
+    [
+        ("", "goto /done\nverify text:Bye"),
+        pytest.param("", "request POST /done", marks=pytest.mark.slow),
+        pytest.param(NEWS, "request POST /done", marks=pytest.mark.slow),
+    ],
+    ids=["by a link", "by a write", "where the login ends on a public page"],
+)
+def test_a_sign_out_in_other_words_is_noticed(site, last_page, ending):
+    site.project.write("in.aite", LOGIN + last_page)
+    outcome = site.run(f"{NEWS}\n{ending}", NEWS, NEWS)
     assert (outcome.code, site.attempts) == (0, 2), outcome.output
 
 

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from pytest_aite.browser.browser import Browser
     from pytest_aite.browser.context import Context
     from pytest_aite.browser.context_copy import ContextCopy
+    from pytest_aite.browser.session_probe import SessionProbe
     from pytest_aite.engine.context.api_requests import ApiRequestContext
     from pytest_aite.engine.context.cookies import CookieBackup
 
@@ -54,6 +55,8 @@ class UserSession:
     """Its `login` has been seen to."""
     given_state: tuple[str, ContextCopy] | None = None
     """The id of the stored sign-in of which it has a copy, and that copy."""
+    probe: SessionProbe | None = None
+    """Tells whether the server still accepts that copy."""
     has_had_session: bool = False
     has_signed_in: bool = False
     """This test has run the `login`."""

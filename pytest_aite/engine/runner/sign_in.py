@@ -14,6 +14,7 @@ from typing import Any, TypeVar
 
 from pytest_aite.browser.context_copy import CannotCopy, ContextCopy, copy_of, has_lost_part_of, restore
 from pytest_aite.browser.errors import BrowserError
+from pytest_aite.browser.session_probe import SessionProbe
 from pytest_aite.browser.stored_sign_in import StoredSignIn, stored_sign_in
 from pytest_aite.engine.commands.python_checks.session_check import is_signed_out, sign_of_refusal
 from pytest_aite.engine.commands.runner import CommandRunner
@@ -26,7 +27,7 @@ from pytest_aite.language.plan import Line
 from pytest_aite.language.printer import string_literal
 from pytest_aite.results import CommandResult, Reason
 from pytest_aite.results.records import RequestRecord, ResourceType
-from pytest_aite.support.url_purposes import is_sign_in, is_sign_out, words_in
+from pytest_aite.support.url_purposes import is_sign_in, is_sign_out, is_telemetry, words_in
 from pytest_aite.support.urls import origin_of, parts_of
 
 T = TypeVar("T")
@@ -135,7 +136,7 @@ class SignIn:
             stored.state = None
         if not stored.state and not stored.obstacle:
             with self._other_context() as other:
-                stored.run, stored.id = run, os.urandom(8).hex()
+                stored.run, stored.id, stored.probe = run, os.urandom(8).hex(), None
                 self._log_in(other, stored, lines)
                 stored.state = self._copy(other, stored)
         stored.confirm(run)
@@ -200,6 +201,7 @@ class SignIn:
             return ContextCopy((), {})
         shown = (record.url for record in context.test.network.requests() if record.kind is ResourceType.DOCUMENT)
         origins = [*(stored.state.storage if stored.state else ()), *map(origin_of, [*shown, context.page.url])]
+        stored.probe = self._on_loop(_probe_for(session, stored.url, stored.probe))
         try:
             return self._on_loop(copy_of(context, dict.fromkeys(one for one in origins if one.startswith("http"))))
         except CannotCopy as obstacle:
@@ -209,7 +211,7 @@ class SignIn:
     def _take(self, stored: StoredSignIn) -> None:
         assert stored.state
         self._restore(self.session, stored.state)
-        self.session.given_state = stored.id, stored.state
+        self.session.given_state, self.session.probe = (stored.id, stored.state), stored.probe
 
     def _restore(self, session: UserSession, state: ContextCopy) -> None:
         self.commands.sessions.open(session, is_for_restoring=True)
@@ -250,10 +252,41 @@ def note_doubt(commands: CommandRunner, session: UserSession, lines: Sequence[Li
     if given and not may_have_ended:
         has_written = any(record.method not in ("GET", "HEAD") for record in context.test.network.requests())
         may_have_ended = commands.options.worker.pool.run(has_lost_part_of(context, given[1], or_changed=has_written))
+    is_refused = False
+    if not may_have_ended:
+        # Any control may sign out, in any words, and leave the cookies as they were.
+        writes = [record for record in context.test.network.requests() if _is_write(record, context.page.url)]
+        if session.probe and all(record.status for record in writes):
+            may_have_ended = is_refused = not commands.options.worker.pool.run(
+                session.probe.is_accepted(session.access)
+            )
+        else:
+            may_have_ended = bool(writes)
     if may_have_ended or has_failed:
         with stored_sign_in(session.name, session.folder, _kind_of(commands)) as stored:
+            stored.probe = None if is_refused else stored.probe
             earlier = [*stored.confirmed_before_failure, *stored.confirmed_in]
             stored.confirmed_in, stored.confirmed_before_failure = [], [] if may_have_ended else earlier
+
+
+async def _probe_for(session: UserSession, url: str, known: SessionProbe | None) -> SessionProbe | None:
+    """While the session is known to be signed in. Raises BrowserError."""
+    assert session.context
+    page = session.context.page
+    if not (agent := page.frames.main.agent) or not url.startswith("http") or session.context.hosts.refuses(url):
+        return None
+    user_agent = await page.unless_blocked(agent.user_agent(), _CONFIRM_SECONDS)
+    probe = SessionProbe(url, user_agent or "", tuple(await page.driver.cookies_for([url])))
+    return probe if known or await probe.tells_guests_apart(session.access) else None
+
+
+def _is_write(record: RequestRecord, page_url: str) -> bool:
+    is_own = origin_of(record.first_url) == origin_of(page_url)
+    return (
+        record.method not in ("GET", "HEAD")
+        and not record.is_mocked
+        and not is_telemetry(record.first_url, is_own=is_own, is_write=True)
+    )
 
 
 def _kind_of(commands: CommandRunner) -> str:
