@@ -58,6 +58,7 @@ const FACTS = {
   uncovered_text: orWithHidden(uncoveredTextOf),
   number_text: orWithHidden(numberTextOf),
   cover: coverNote,
+  is_visible: (element) => isVisible(element),
   value: fieldValue,
   enabled: isEnabled,
   checked: checkedState,
@@ -87,8 +88,9 @@ const FACTS = {
  * @param {Element} element
  * @param {Search} search
  */
-function coverNote(element, { levels, rules }) {
-  if (rules.readsHidden) return "";
+function coverNote(element, { levels, rules, read }) {
+  if (rules.readsHidden && !read.includes("is_visible")) return "";
+  if (rules.readsHidden && !isVisible(element)) return whyHidden(element) || "it is not visible";
   const cover = coverOf(element, Boolean(levels.at(-1)?.selectors.some(({ key }) => key.startsWith("text"))));
   return cover
     ? `it is hidden behind ${isWithin(element, cover) ? `a layer of ${openingTag(cover)}` : coverInWords(cover)}`

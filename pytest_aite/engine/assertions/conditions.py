@@ -12,7 +12,7 @@ from typing import Any
 from pytest_aite.engine.context.command_context import CommandContext
 from pytest_aite.engine.context.failure import Failure
 from pytest_aite.engine.context.script_urls import absolute
-from pytest_aite.engine.locators.search import Match, Query, QueryResult
+from pytest_aite.engine.locators.search import MAX_TEXTS, Match, Query, QueryResult
 from pytest_aite.engine.values.numbers import read_number
 from pytest_aite.engine.values.texts import fits, relation, shown, tidy
 from pytest_aite.language.conditions import STATES
@@ -79,12 +79,27 @@ def _text_fact(ctx: CommandContext) -> str:
 
 
 def _visible(ctx: CommandContext) -> Condition:
+    if ctx.command.locator.includes_hidden and ctx.command.statement.says("visible"):
+        return _visible_among_hidden(ctx)
+
     def judge(result: QueryResult) -> MatchResult:
         found = next((match["text"] for match in result.matches), "") or "visible" if result.count() else None
         wanted = ctx.command.locator.levels[-1][0][1] if ctx.command.statement.form == "shown" else "visible"
         return MatchResult(result.count() > 0, f"nothing matches {ctx.command.locator}", wanted, found)
 
     query = Query(ctx.command.locator, ("text",), takes_restyled=_is_negated(ctx))
+    return Condition(query, of_all=judge, is_presence=True, needs_sight_of=any)
+
+
+def _visible_among_hidden(ctx: CommandContext) -> Condition:
+    """`include-hidden` lets a hidden element match, which does not make it visible."""
+    locator = ctx.command.locator
+
+    def judge(result: QueryResult) -> MatchResult:
+        holds = any(match.is_visible for match in result.matches)
+        return MatchResult(holds, f"{locator} is not visible", "visible", "visible" if holds else "hidden")
+
+    query = Query(locator, ("is_visible",), limit=MAX_TEXTS)
     return Condition(query, of_all=judge, is_presence=True, needs_sight_of=any)
 
 

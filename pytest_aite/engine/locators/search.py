@@ -128,6 +128,14 @@ class Match:
         return str(view.holder["cover"] if view and view.holder else self.facts["cover"])
 
     @property
+    def is_visible(self) -> bool:
+        """With the frames round it."""
+        view: FrameResult | None = self.view
+        while view and view.holder and view.holder["visible"]:
+            view = view.parent
+        return bool(self.facts["is_visible"]) and not (view and view.holder)
+
+    @property
     def identity(self) -> tuple[str, int]:
         return self.view.agent.name, self.facts["id"]
 

@@ -363,6 +363,18 @@ CHECKS = {
         'verify "${drink}" equals:Rum',
         "verify text:Rum include-hidden gone  # mismatch: still there",
     ),
+    "a hidden thing is not visible": (
+        LIST,
+        "verify css:li index:3 include-hidden",
+        "verify css:li include-hidden visible",
+        "verifyNot css:li index:3 include-hidden visible timeout:50ms",
+        "verify css:li index:3 include-hidden visible  # mismatch: is not visible",
+    ),
+    "a hidden frame's content is not visible": (
+        "<h1>Hi</h1><iframe hidden srcdoc='<p>Rum'></iframe>",
+        "verify text:Rum include-hidden",
+        "verify text:Rum include-hidden visible  # mismatch: is not visible",
+    ),
     "a script is no hidden text": (
         "<h1>Hi</h1><script>/* Saved */</script>",
         "verify text~:Saved include-hidden  # mismatch: no text",
