@@ -4,6 +4,8 @@ const MIN_ROWS = 2;
 const MIN_ROW_SIZE = 8;
 // Some lists draw their rows only once the scrolling has paused.
 const ROW_PATIENCE_MS = 400;
+// With a sign that rows are still to come. Room that stays blank for longer is taken to be empty.
+const SLOW_ROW_PATIENCE_MS = 2000;
 const SIZED_BY_SCRIPT = [
   ["width", "left", "transform", "translate"],
   ["height", "top", "transform", "translate", "padding"],
@@ -142,8 +144,11 @@ function virtualLists({ search, role }) {
   });
 }
 
+let timersBeforeScroll = 0;
+
 /** @param {ListId & {offset: number}} params */
 async function scrollListTo({ id, axis, offset }) {
+  timersBeforeScroll = pageTimerCount();
   const box = elementOf(id);
   const shift = box ? offset - measureList(box, axis).offset : 0;
   if (box) scrollerOf(box).scrollBy({ [axis ? "top" : "left"]: shift, behavior: "instant" });
@@ -157,19 +162,51 @@ async function scrollListTo({ id, axis, offset }) {
 async function readList({ id, axis, awaitsChange }) {
   /** @type {string | null} */
   let first = null;
+  let mayBeSlow = false;
   for (const began = performance.now(); ; await nextTurn()) {
     const list = afresh(() => {
       const box = elementOf(id);
       if (!box) return null;
-      const [measured, { blanks }, text] = [measureList(box, axis), layoutOfList(box, axis), textOf(box)];
+      const [measured, { blanks, holders }, text] = [measureList(box, axis), layoutOfList(box, axis), textOf(box)];
       const hasContent = text || elementsBelow(box).some((inner) => is(inner, "img, svg"));
       const is_blank = !hasContent || blanks.some((blank) => isBlankInView(measured, blank));
       first ??= is_blank ? null : text;
+      const hasSetTimer = pageTimerCount() > timersBeforeScroll;
+      const isLong = (/** @type {Span} */ blank) => isBlankInView(measured, blank) && lengthOf(blank) > measured.size;
+      mayBeSlow = is_blank ? hasSetTimer || blanks.some(isLong) : hasSetTimer && holders.some(showsPlaceholders);
       return { ...measured, blanks, is_blank, has_changed: first !== null && first !== text };
     });
     const isDone = !list || (!list.is_blank && (list.has_changed || !awaitsChange));
-    if (isDone || performance.now() - began > ROW_PATIENCE_MS) return list;
+    if (isDone || performance.now() - began > (mayBeSlow ? SLOW_ROW_PATIENCE_MS : ROW_PATIENCE_MS)) return list;
   }
+}
+
+/**
+ * Placeholders all say the same, as rows seldom do.
+ * @param {Element} holder
+ */
+function showsPlaceholders(holder) {
+  const texts = childrenOf(holder).flatMap((row) => (row instanceof Element && textOf(row)) || []);
+  return new Set(texts).size <= texts.length / 2;
+}
+
+/**
+ * Where the matches in a list are, from the start of its scroll range and from the edge of the window.
+ * @param {ListId & {search: Search}} params
+ */
+function placesInList({ id, axis, search }) {
+  const box = elementOf(id);
+  if (!box) return [];
+  const start = portOf(box)[axis][0] - scrollRoomOf(box, axis)[0];
+  // What holds the rows is no row, though it may move with them.
+  const { holders } = layoutOfList(box, axis);
+  const isInRows = (/** @type {Element} */ match) =>
+    isWithin(match, box) && !holders.some((holder) => isWithin(holder, match));
+  return (runSearch(search).at(-1)?.chosen ?? []).filter(isInRows).map((match) => {
+    const [edge] = areaOfRect(rectOf(match))[axis];
+    const text = isCountOnly ? "" : textOf(match);
+    return { id: idOf(match), text, in_list: edge - start, in_view: Math.round(edge) };
+  });
 }
 
 /** @param {ListId} params */

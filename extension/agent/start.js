@@ -43,6 +43,7 @@ const METHODS = {
   virtualLists,
   scrollListTo,
   readList,
+  placesInList,
   noteWholeList,
   loadLazyFrame,
   awaitIdle,
@@ -120,7 +121,7 @@ const METHODS = {
 /** All that a frame on a host that is not allowed answers. None of them tells what it shows. */
 const COUNTING_METHODS = wordSet(`
   query beginSweep endSweep stopWatching tryWheel virtualLists scrollListTo readList noteWholeList loadLazyFrame
-  awaitArrivals`);
+  awaitArrivals placesInList`);
 
 /** @param {Event} event */
 function noteFailedLink({ target }) {

@@ -13,7 +13,8 @@ for (const [name, kind] of /** @type {const} */ ([
   const schedule = /** @type {(...values: any[]) => number} */ (globalThis[name]).bind(globalThis);
   /** @type {any} */ (globalThis)[name] = (/** @type {any[]} */ ...values) => {
     const id = schedule(...values);
-    hasPageScheduled ||= id !== ++ownCallbacks[kind];
+    ownCallbacks[kind]++;
+    hasPageScheduled ||= id !== ownCallbacks[kind];
     return id;
   };
 }
@@ -21,6 +22,13 @@ for (const [name, kind] of /** @type {const} */ ([
 function pageUsesTimers() {
   if (!hasPageScheduled) clearTimeout(setTimeout(() => {}));
   return hasPageScheduled;
+}
+
+/** How many timers the page has set so far. */
+function pageTimerCount() {
+  const id = setTimeout(() => {});
+  clearTimeout(id);
+  return id - ownCallbacks.timer;
 }
 
 function pageUsesCallbacks() {

@@ -188,6 +188,13 @@ class VirtualList(TypedDict):
     blank: float
 
 
+class ListPlace(TypedDict):
+    id: int
+    text: str
+    in_list: float
+    in_view: float
+
+
 class ListView(TypedDict):
     offset: float
     size: float

@@ -23,6 +23,7 @@ from pytest_aite.browser.agent_types import (
     InvalidFields,
     Json,
     Levels,
+    ListPlace,
     ListView,
     Obstacle,
     RecordingLevel,
@@ -186,6 +187,9 @@ class Agent(AgentLink):
 
     def read_list(self, element: int, axis: int, *, awaits_change: bool) -> Future[ListView | None]:
         return self._ask("readList", {"id": element, "axis": axis, "awaitsChange": awaits_change})
+
+    def places_in_list(self, element: int, axis: int, search: Search) -> Future[list[ListPlace]]:
+        return self._ask("placesInList", {"id": element, "axis": axis, "search": search})
 
     def note_whole_list(self, element: int, axis: int) -> Future[None]:
         return self._ask("noteWholeList", {"id": element, "axis": axis})

@@ -45,6 +45,8 @@ class Condition:
     is_absence: bool = False
     is_ceiling: bool = False
     """It holds on a page that has not got its data yet, and so is judged on a settled one."""
+    most: int | None = None
+    """The greatest number of matches for which it holds."""
     is_met_by_any: bool = False
     """Of several matches, one that fits `of_one` is enough."""
     is_presence: bool = False
@@ -142,6 +144,7 @@ def _count(ctx: CommandContext) -> Condition:
         of_all=judge,
         is_absence=most == 0,
         is_ceiling=is_ceiling,
+        most=most,
         needs_all_frames=True,
         needs_sight_of=any if least else None,
     )
@@ -158,7 +161,7 @@ def _texts(ctx: CommandContext) -> Condition:
         return MatchResult(found == wanted and not more, message, _listed(wanted), _listed(found) + more)
 
     query = Query(ctx.command.locator, (fact,), limit=len(wanted) + 20)
-    return Condition(query, of_all=judge, needs_all_frames=True, needs_sight_of=all)
+    return Condition(query, of_all=judge, most=len(wanted), needs_all_frames=True, needs_sight_of=all)
 
 
 def _listed(texts: list[str]) -> str:

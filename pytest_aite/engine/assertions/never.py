@@ -20,6 +20,7 @@ from pytest_aite.engine.locators.lookup import account_for_skipped_frames, missi
 from pytest_aite.engine.locators.readiness import Readiness, not_allowed, require_ready
 from pytest_aite.engine.locators.search import MAX_TEXTS, FrameResult, QueryResult, search_as_it_is, top_search
 from pytest_aite.engine.locators.settling import await_settled, require_content
+from pytest_aite.engine.locators.virtual_lists import list_holding, require_all_drawn
 from pytest_aite.results import Reason
 
 _MAX_JUDGED = 200
@@ -147,18 +148,32 @@ class _PageWatch:
             raise _at_once(failure, ctx) from None
         if match_result and match_result.not_applicable:
             raise Failure(Reason.MISMATCH, match_result.message, match_result.wanted, match_result.found)
-        if self._condition.is_presence:
-            try:
-                await confirm_absence(ctx, result)
-            except RetryLater as failure:
-                raise _at_once(failure, ctx) if failure.reason is Reason.MISMATCH else failure from None
-        elif result.query.locator.levels:
-            account_for_skipped_frames(ctx, result)
+        try:
+            if self._condition.is_presence:
+                await confirm_absence(ctx, result, self._holds_in)
+            elif result.query.locator.levels:
+                account_for_skipped_frames(ctx, result)
+                await self._search_undrawn_rows(result)
+        except RetryLater as failure:
+            raise _at_once(failure, ctx) if failure.reason is Reason.MISMATCH else failure from None
 
     def end(self) -> None:
         self._ctx.context.test.agent_listeners.remove(self._hear)
         for page in self._ctx.context.pages:
             page.first_watch = None
+
+    async def _search_undrawn_rows(self, result: QueryResult) -> None:
+        condition = self._condition
+        if condition.is_met_by_any and (holder := await list_holding(self._ctx, result, self._holds_in)):
+            message = f"{result.query.locator} has the text: it shows when {holder} is scrolled"
+            raise RetryLater(Reason.MISMATCH, message, found="a row that was not rendered")
+        if condition.needs_all_frames and (condition.most is None or result.count() <= condition.most):
+            await require_all_drawn(self._ctx, result)
+
+    def _holds_in(self, result: QueryResult) -> bool:
+        if judge := self._condition.of_one:
+            return any(judge(match).holds for match in result.matches)
+        return match_all(self._condition, result).holds
 
     def _hear(self, event: AgentEvent) -> None:
         if event.name == "seen" and "answer" in event.data:

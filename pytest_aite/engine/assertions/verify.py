@@ -22,7 +22,7 @@ from pytest_aite.engine.locators.lookup import account_for_skipped_frames, missi
 from pytest_aite.engine.locators.readiness import Readiness, readable_page, still_leaving
 from pytest_aite.engine.locators.search import MAX_TEXTS, Match, Query, QueryResult, frame_is_leaving, search
 from pytest_aite.engine.locators.settling import await_settled, require_content
-from pytest_aite.engine.locators.virtual_lists import list_holding
+from pytest_aite.engine.locators.virtual_lists import require_all_drawn
 from pytest_aite.engine.values.texts import fits, relation, shown
 from pytest_aite.results import Reason
 from pytest_aite.support.credentials import redact_text
@@ -134,8 +134,8 @@ async def _attempt(ctx: CommandContext, condition: Condition) -> None:
         if condition.is_ceiling:
             require_content(result)
             await _require_settled(ctx)
-            if holder := await list_holding(ctx, result):
-                raise Failure(Reason.MISMATCH, f"{holder} renders only the rows in view, so they cannot be counted")
+        if condition.most is not None:
+            await require_all_drawn(ctx, result)
         account_for_skipped_frames(ctx, result)
 
 

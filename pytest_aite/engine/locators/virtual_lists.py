@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import contextlib
 import dataclasses
+import functools
 import time
+from collections.abc import Awaitable, Callable
 
-from pytest_aite.browser.agent_types import ListView, Search, VirtualList
+from pytest_aite.browser.agent_types import ListPlace, ListView, Search, VirtualList
 from pytest_aite.browser.errors import BrowserError
 from pytest_aite.engine.context.command_context import CommandContext
 from pytest_aite.engine.context.failure import Failure, RetryLater
@@ -17,20 +19,73 @@ from pytest_aite.results import Reason
 
 MAX_SCREENS = 1000
 _OVERLAP = 0.1
+_SAME_PLACE_PIXELS = 4
+IsFound = Callable[[QueryResult], bool]
+_Look = Callable[[], Awaitable[bool]]
 
 
-async def list_holding(ctx: CommandContext, result: QueryResult, *, stays_at_match: bool = False) -> str | None:
+def has_match(result: QueryResult) -> bool:
+    return result.count() > 0
+
+
+async def list_holding(
+    ctx: CommandContext, result: QueryResult, is_found: IsFound = has_match, *, stays_at_match: bool = False
+) -> str | None:
     """The opening tag of a list in which scrolling brings up a match. That time is not taken from the command's."""
+
+    async def look() -> bool:
+        return is_found(await search(ctx, result.query, Readiness.OK_STATUS, None))
+
+    async def look_for(_view: FrameResult, _box: VirtualList) -> _Look:
+        return look
+
+    return await _first_list(ctx, result, look_for, stays_at_match=stays_at_match)
+
+
+async def require_all_drawn(ctx: CommandContext, result: QueryResult) -> None:
+    """For a check that counts. Raises RetryLater if scrolling a list brings up a match that it has not counted."""
+    if "index" in dict(result.query.locator.levels[-1]):
+        return
+    query = dataclasses.replace(result.query, read=(), limit=0)
+
+    async def look_for(view: FrameResult, box: VirtualList) -> _Look:
+        read_places = functools.partial(view.agent.places_in_list, box["id"], box["axis"], view.search)
+        counted = await ctx.answer(read_places())
+
+        async def look() -> bool:
+            if (await search(ctx, query, Readiness.NAVIGATED, None)).count() > result.count():
+                return True
+            return not all(any(_is_same(one, old) for old in counted) for one in await ctx.answer(read_places()))
+
+        return look
+
+    if holder := await _first_list(ctx, result, look_for):
+        raise RetryLater(Reason.MISMATCH, f"{holder} renders only the rows in view, so they cannot be counted")
+
+
+def _is_same(one: ListPlace, other: ListPlace) -> bool:
+    """A list makes its rows anew or uses them again, so their place tells them apart. A sticky header stays in view."""
+    stays = one["id"] == other["id"] and one["text"] == other["text"] and one["in_view"] == other["in_view"]
+    return stays or (abs(one["in_list"] - other["in_list"]) <= _SAME_PLACE_PIXELS)
+
+
+async def _first_list(
+    ctx: CommandContext,
+    result: QueryResult,
+    look_for: Callable[[FrameResult, VirtualList], Awaitable[_Look]],
+    *,
+    stays_at_match: bool = False,
+) -> str | None:
     began, role = time.monotonic(), dict(result.query.locator.levels[-1]).get("role")
     for view in result.top.walk():
         for box in await ctx.answer(view.agent.virtual_lists(scopes_of(view), role)):
-            has_match = False
+            is_found, look = False, await look_for(view, box)
             try:
-                has_match = await _has_match(ctx, result, view, box)
+                is_found = await _scroll_through(ctx, result, view, box, look)
             finally:
-                if not (has_match and stays_at_match):
+                if not (is_found and stays_at_match):
                     await _put_back(ctx, view, box)
-            if has_match:
+            if is_found:
                 ctx.deadline += (time.monotonic() - began) * stays_at_match
                 return "a list" if view.is_count_only else f"the list {box['tag']}"
     ctx.deadline += time.monotonic() - began
@@ -47,7 +102,9 @@ async def _put_back(ctx: CommandContext, view: FrameResult, box: VirtualList) ->
         await ctx.answer(view.agent.read_list(box["id"], box["axis"], awaits_change=False))
 
 
-async def _has_match(ctx: CommandContext, result: QueryResult, view: FrameResult, box: VirtualList) -> bool:
+async def _scroll_through(
+    ctx: CommandContext, result: QueryResult, view: FrameResult, box: VirtualList, look: _Look
+) -> bool:
     async def show(offset: float, *, awaits_change: bool) -> ListView:
         await ctx.answer(view.agent.scroll_list_to(box["id"], box["axis"], offset))
         if ctx.context.test.inflight.loading.pending(result.page.id):
@@ -62,12 +119,12 @@ async def _has_match(ctx: CommandContext, result: QueryResult, view: FrameResult
     if (trial := await show(box["blank"], awaits_change=True))["is_blank"]:
         await ctx.answer(view.agent.note_whole_list(box["id"], box["axis"]))
         return False
-    query, offset = dataclasses.replace(result.query, read=(), limit=0), 0.0
+    offset = 0.0
     for _ in range(MAX_SCREENS):
         shown = await show(offset, awaits_change=trial["has_changed"])
         if shown["length"] > MAX_SCREENS * shown["size"]:
             break
-        if (await search(ctx, query, Readiness.OK_STATUS, None)).count():
+        if await look():
             return True
         bottom = shown["offset"] + shown["size"]
         undrawn = next((max(start, bottom) for start, end in shown["blanks"] if end > bottom + 1), None)

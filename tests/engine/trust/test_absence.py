@@ -14,6 +14,7 @@ VIRTUAL = (
     "</tr>` };"
     "draw(); let timer; box.onscroll = () => { out.textContent = 'at ' + Math.round(box.scrollTop); %s }</script>"
 )
+SLOWLY = "clearTimeout(timer); timer = setTimeout(draw, 600)"
 ON_THE_PAGE = (
     "<h1>Feed</h1><div id=rail style='height:6000px; position:relative'></div><script>const draw = () => {"
     "const first = Math.floor(scrollY / 100); rail.innerHTML = Array.from({length: 9}, (_, at) => first + at)"
@@ -181,6 +182,34 @@ CASES = {
         ON_THE_PAGE.replace("100", "500").replace("6000", "5000").replace("n < 60", "n < 10").replace("h: 9", "h: 3"),
         'verify text:"Post 10" gone',
         'verify text:"Post 9" gone  # mismatch: is scrolled',
+    ),
+    "a bare role with an undrawn row's text": (
+        VIRTUAL % "draw()",
+        'verifyNot role:row text:"Row 41" timeout:50ms',
+        'verifyNot role:row text:"Row 30" timeout:50ms  # mismatch: ',
+    ),
+    "a list that is slow to draw": (VIRTUAL % SLOWLY, 'verify text:"Row 8" gone  # mismatch: is scrolled'),
+    "scrolling in a list that is slow to draw": (VIRTUAL % SLOWLY, 'scroll text:"Row 8"', 'verify text:"Row 8"'),
+    "a list whose placeholders stay long": (
+        VIRTUAL % f"draw(); for (const cell of rows.querySelectorAll('td')) cell.textContent = 'Loading'; {SLOWLY}",
+        'verify text:"Row 8" gone  # mismatch: is scrolled',
+    ),
+    "room that is never filled": (VIRTUAL % "", 'verify text:"Row 8" gone', "verify css:td count:6"),
+    "a count of the drawn rows": (VIRTUAL % "draw()", "verify css:td count:6  # mismatch: cannot be counted"),
+    "the texts of the drawn rows": (
+        VIRTUAL % "draw()",
+        'verify text~:"Row 2" texts:"Row 2"  # mismatch: cannot be counted',
+    ),
+    "a count that undrawn rows may reach": (
+        VIRTUAL % "draw()",
+        "verifyNot css:td count:2 timeout:50ms",
+        "verifyNot css:td count-min:20 timeout:50ms  # mismatch: cannot be counted",
+    ),
+    "a count to which undrawn rows add nothing": (
+        VIRTUAL.replace("<table>", "<b style='position:sticky; top:0'>Name</b><table>") % "draw()" + "<h1>Rows</h1>",
+        'verify text:"Row 3" count:1',
+        'verify css:"h1, b" count-max:2',
+        "verify css:td count-min:6",
     ),
     "no list is scrolled for a dialog": (
         VIRTUAL % "draw()",
