@@ -43,10 +43,13 @@ const METHODS = {
   virtualLists,
   scrollListTo,
   readList,
+  placesInList,
   noteWholeList,
   loadLazyFrame,
   awaitIdle,
   awaitArrivals,
+  isBannerApart,
+  userAgent: () => navigator.userAgent,
   scrollTowardsHidden,
   nextFrame,
   nextTurn,
@@ -79,6 +82,8 @@ const METHODS = {
   writeClipboard,
   awaitPaste,
   readPaste,
+  watchPaste,
+  wasPasteIgnored,
   readDrop,
   scrollToEnd,
   scrollList,
@@ -116,7 +121,7 @@ const METHODS = {
 /** All that a frame on a host that is not allowed answers. None of them tells what it shows. */
 const COUNTING_METHODS = wordSet(`
   query beginSweep endSweep stopWatching tryWheel virtualLists scrollListTo readList noteWholeList loadLazyFrame
-  awaitArrivals`);
+  awaitArrivals placesInList`);
 
 /** @param {Event} event */
 function noteFailedLink({ target }) {
@@ -132,6 +137,8 @@ function listen() {
   addEventListener("pointerdown", () => {}, { capture: true, once: true });
   addEventListener("pointermove", notePointerMove, { capture: true, passive: true });
   for (const type of ["beforecopy", "copy", "cut"]) addEventListener(type, interceptCopy, { capture: true });
+  addEventListener("paste", notePaste, { capture: true });
+  addEventListener("aite-text-read", notePasteAnswered, { capture: true });
   addEventListener("aite-files-read", noteFilesRead, { capture: true });
   addEventListener("dragover", noteDragOver, { capture: true, passive: true });
   if (!askBrowserForRoot) addEventListener("aite-foreign-root", forgetSweeps);

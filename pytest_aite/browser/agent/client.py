@@ -23,6 +23,7 @@ from pytest_aite.browser.agent_types import (
     InvalidFields,
     Json,
     Levels,
+    ListPlace,
     ListView,
     Obstacle,
     RecordingLevel,
@@ -128,6 +129,12 @@ class Agent(AgentLink):
     def await_idle(self, *, is_after_load: bool) -> Future[None]:
         return self._ask("awaitIdle", is_after_load)
 
+    def is_banner_apart(self, button: int, search: Search) -> Future[bool]:
+        return self._ask("isBannerApart", {"id": button, "search": search})
+
+    def user_agent(self) -> Future[str]:
+        return self._ask("userAgent")
+
     def await_arrivals(self, search: Search) -> Future[bool]:
         return self._ask("awaitArrivals", search)
 
@@ -180,6 +187,9 @@ class Agent(AgentLink):
 
     def read_list(self, element: int, axis: int, *, awaits_change: bool) -> Future[ListView | None]:
         return self._ask("readList", {"id": element, "axis": axis, "awaitsChange": awaits_change})
+
+    def places_in_list(self, element: int, axis: int, search: Search) -> Future[list[ListPlace]]:
+        return self._ask("placesInList", {"id": element, "axis": axis, "search": search})
 
     def note_whole_list(self, element: int, axis: int) -> Future[None]:
         return self._ask("noteWholeList", {"id": element, "axis": axis})
@@ -281,6 +291,12 @@ class Agent(AgentLink):
 
     def write_clipboard(self, text: str) -> Future[bool]:
         return self._ask("writeClipboard", text)
+
+    def watch_paste(self) -> Future[None]:
+        return self._ask("watchPaste")
+
+    def was_paste_ignored(self) -> Future[bool]:
+        return self._ask("wasPasteIgnored")
 
     def await_paste(self) -> Future[None]:
         return self._ask("awaitPaste")

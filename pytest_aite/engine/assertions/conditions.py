@@ -12,7 +12,7 @@ from typing import Any
 from pytest_aite.engine.context.command_context import CommandContext
 from pytest_aite.engine.context.failure import Failure
 from pytest_aite.engine.context.script_urls import absolute
-from pytest_aite.engine.locators.search import Match, Query, QueryResult
+from pytest_aite.engine.locators.search import MAX_TEXTS, Match, Query, QueryResult
 from pytest_aite.engine.values.numbers import read_number
 from pytest_aite.engine.values.texts import fits, relation, shown, tidy
 from pytest_aite.language.conditions import STATES
@@ -45,6 +45,8 @@ class Condition:
     is_absence: bool = False
     is_ceiling: bool = False
     """It holds on a page that has not got its data yet, and so is judged on a settled one."""
+    most: int | None = None
+    """The greatest number of matches for which it holds."""
     is_met_by_any: bool = False
     """Of several matches, one that fits `of_one` is enough."""
     is_presence: bool = False
@@ -79,12 +81,27 @@ def _text_fact(ctx: CommandContext) -> str:
 
 
 def _visible(ctx: CommandContext) -> Condition:
+    if ctx.command.locator.includes_hidden and ctx.command.statement.says("visible"):
+        return _visible_among_hidden(ctx)
+
     def judge(result: QueryResult) -> MatchResult:
         found = next((match["text"] for match in result.matches), "") or "visible" if result.count() else None
         wanted = ctx.command.locator.levels[-1][0][1] if ctx.command.statement.form == "shown" else "visible"
         return MatchResult(result.count() > 0, f"nothing matches {ctx.command.locator}", wanted, found)
 
     query = Query(ctx.command.locator, ("text",), takes_restyled=_is_negated(ctx))
+    return Condition(query, of_all=judge, is_presence=True, needs_sight_of=any)
+
+
+def _visible_among_hidden(ctx: CommandContext) -> Condition:
+    """`include-hidden` lets a hidden element match, which does not make it visible."""
+    locator = ctx.command.locator
+
+    def judge(result: QueryResult) -> MatchResult:
+        holds = any(match.is_visible for match in result.matches)
+        return MatchResult(holds, f"{locator} is not visible", "visible", "visible" if holds else "hidden")
+
+    query = Query(locator, ("is_visible",), limit=MAX_TEXTS)
     return Condition(query, of_all=judge, is_presence=True, needs_sight_of=any)
 
 
@@ -127,6 +144,7 @@ def _count(ctx: CommandContext) -> Condition:
         of_all=judge,
         is_absence=most == 0,
         is_ceiling=is_ceiling,
+        most=most,
         needs_all_frames=True,
         needs_sight_of=any if least else None,
     )
@@ -143,7 +161,7 @@ def _texts(ctx: CommandContext) -> Condition:
         return MatchResult(found == wanted and not more, message, _listed(wanted), _listed(found) + more)
 
     query = Query(ctx.command.locator, (fact,), limit=len(wanted) + 20)
-    return Condition(query, of_all=judge, needs_all_frames=True, needs_sight_of=all)
+    return Condition(query, of_all=judge, most=len(wanted), needs_all_frames=True, needs_sight_of=all)
 
 
 def _listed(texts: list[str]) -> str:

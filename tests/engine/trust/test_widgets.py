@@ -83,6 +83,55 @@ CAPTIONS = {
         "<p>Extras</p><input type=checkbox> Tea",
         "check label:Extras  # not-found: nothing matches",
     ),
+    "its own field comes late": typed_into(
+        "<form><div id=g><div>Email</div></div><div><input placeholder=Coupon></div></form>"
+        "<script>setTimeout(() => (g.innerHTML += '<input id=f>'), 400)</script>",
+        "Email",
+    ),
+    "the next group's field": names_nothing(
+        "<div><p>Name <input></p><div><label>Email</label></div><div><input placeholder=Coupon></div></div>", "Email"
+    ),
+    "the next cell's field": names_nothing(
+        "<form style='display:grid; grid:auto / 300px 300px'><div><div>Nickname</div></div>"
+        "<div><input placeholder=City></div></form>",
+        "Nickname",
+    ),
+    "a sidebar's field": names_nothing(
+        "<div style='display:flex; gap:300px'><div><div>Nickname</div></div><div><input placeholder=Search></div>",
+        "Nickname",
+    ),
+    "a field lower in a far column": names_nothing(
+        "<div style='display:flex; gap:200px'><div>Nickname</div><div style='margin-top:30px'><input></div>", "Nickname"
+    ),
+    "a caption with a button": names_nothing(
+        "<div><span>Country</span> <button>France</button></div><div><input></div>", "Country"
+    ),
+    "a button on the field's line": names_nothing("<p>Country <button>France</button> <input></p>", "Country"),
+    "a button for help": typed_into("<div><label>Town</label> <button>Help</button></div><input id=f>", "Town"),
+    "a row of two columns": typed_into(
+        "<form><div style='display:flex'><div style='width:300px'><span>Name</span></div>"
+        "<div><input id=f placeholder='Jane Doe'></div></div><input></form>",
+        "Name",
+    ),
+    "a placeholder that agrees": typed_into(
+        "<form><div><b>Town</b></div><div><input id=f placeholder='Your town'></div></form>", "Town"
+    ),
+    "a placeholder that is an example": typed_into(
+        "<form><div><b>Email</b></div><div><input id=f placeholder=ann@example.test></div></form>", "Email"
+    ),
+    "a box at the far end of its row": (
+        "<div style='display:flex; justify-content:space-between'><div><b>Alerts</b></div><input type=checkbox></div>",
+        "verify label:Alerts unchecked",
+    ),
+    "a text between two boxes": (
+        "<div><input type=checkbox></div><div>News</div><div><input type=checkbox checked></div><div>Terms</div>",
+        "verify label:News checked  # ambiguous: matches 2",
+    ),
+    "texts above their boxes": (
+        "<div>News</div><div><input type=checkbox></div><div>Terms</div><div><input type=checkbox checked></div>",
+        "verify label:News unchecked",
+        "verify label:Terms checked",
+    ),
     "absence": ("<p>Town <input></p>", "verify label:Town gone  # mismatch: still there"),
 }
 
@@ -314,6 +363,18 @@ CHECKS = {
         'verify "${drink}" equals:Rum',
         "verify text:Rum include-hidden gone  # mismatch: still there",
     ),
+    "a hidden thing is not visible": (
+        LIST,
+        "verify css:li index:3 include-hidden",
+        "verify css:li include-hidden visible",
+        "verifyNot css:li index:3 include-hidden visible timeout:50ms",
+        "verify css:li index:3 include-hidden visible  # mismatch: is not visible",
+    ),
+    "a hidden frame's content is not visible": (
+        "<h1>Hi</h1><iframe hidden srcdoc='<p>Rum'></iframe>",
+        "verify text:Rum include-hidden",
+        "verify text:Rum include-hidden visible  # mismatch: is not visible",
+    ),
     "a script is no hidden text": (
         "<h1>Hi</h1><script>/* Saved */</script>",
         "verify text~:Saved include-hidden  # mismatch: no text",
@@ -337,6 +398,21 @@ KEYBOARD = {
         'paste "d"',
         "press ControlOrMeta+v",
         'verify css:#f value:"ab cd"',
+    ),
+    "a paste on a button": ("<button>Go</button>", "paste text:Go x timeout:2s  # mismatch: did not take"),
+    "a paste with no focus": ("<p>Words</p>", "paste x timeout:2s  # mismatch: did not take"),
+    "a paste on a read-only field": ("<input readonly value=a>", "paste css:input x", "verify css:input value:a"),
+    "a page that keeps a paste for later": (
+        f"<button onclick='out.textContent = kept'>Go</button>{OUT}"
+        "<script>document.onpaste = (event) => { window.kept = event.clipboardData.getData('text') }</script>",
+        "paste x",
+        "click text:Go",
+        "verify css:#out text:x",
+    ),
+    "a page that answers a paste unread": (
+        f"{OUT}<script>document.onpaste = () => {{ out.textContent = 'No' }}</script>",
+        "paste x",
+        "verify css:#out text:No",
     ),
     "presses follow the focus": (
         "<input id=a><input><input id=c>",
@@ -377,10 +453,10 @@ BANNER = (
 )
 
 
-def run_with_dismiss(aite, tmp_path, on_accept, *lines):
+def run_with_dismiss(aite, tmp_path, on_accept, *lines, markup=BANNER):
     script = tmp_path / "case.aite"
     script.write_text('dismiss text:Accept\ntest T\nstart "${page}"\nstep S\n' + "\n".join(lines))
-    return aite.run(script, page=url_of(BANNER % on_accept)).steps[-1].commands
+    return aite.run(script, page=url_of(markup % on_accept)).steps[-1].commands
 
 
 def test_a_banner_is_dismissed_each_time_that_it_holds_a_line_up(either_browser, aite, tmp_path):
@@ -397,3 +473,20 @@ def test_a_banner_that_always_comes_back_fails_the_line(either_browser, aite, tm
     assert 1 <= len(caught.value.command.dismissed) <= 10
     aite.result.steps.clear()
     aite.result.warnings.clear()
+
+
+@pytest.mark.parametrize("role", ["role=alert", ""])
+@pytest.mark.parametrize("check", ["css:#t gone", "text:Declined gone", "css:p count:1", "css:p texts:Pay"])
+def test_a_check_is_not_made_true_by_dismissing_what_it_looks_for(either_browser, aite, tmp_path, role, check):
+    toast = f"<p>Pay</p><div id=t {role}><p>Declined</p><div><button onclick='%s'>Accept</button></div></div>"
+    with pytest.raises(AssertionError, match="mismatch") as caught:
+        run_with_dismiss(aite, tmp_path, "t.remove()", f"verify {check} timeout:500ms", markup=toast)
+    assert not caught.value.command.dismissed
+    aite.result.steps.clear()
+    aite.result.warnings.clear()
+
+
+def test_a_banner_is_dismissed_while_something_else_is_to_go(either_browser, aite, tmp_path):
+    on_accept = "this.parentNode.remove(); document.body.firstChild.remove()"
+    (command,) = run_with_dismiss(aite, tmp_path, on_accept, "verify text:Buy gone")
+    assert command.dismissed == ['text:"Accept"']
