@@ -13,6 +13,7 @@ function joinFirefox(tellDriver, secret) {
     async dragFiles(paths) {
       const data = new DataTransfer();
       for (const path of paths) data.items.add(await new Promise((then, fail) => calls.openFile(path, then, fail)));
+      data.effectAllowed = "all";
       calls.dragData(data);
     },
   };

@@ -109,7 +109,8 @@ class RequestEvents:
         key = params["request"]["request"]
         if not (request := self._open.get(key)):
             return
-        if not request.is_sent and params["request"]["timings"]["requestStart"]:
+        is_cached = params.get("response", {}).get("fromCache")
+        if not request.is_sent and not is_cached and params["request"]["timings"]["requestStart"]:
             request.is_sent = True
             self._events.emit(events.RequestSent(request.started.id, headers_in(params["request"])))
         if method == "network.fetchError":
@@ -170,8 +171,6 @@ class RequestEvents:
             refused = events.SocketFailed(key, response.status, network_error("NS_ERROR_CORRUPTED_CONTENT"))
             self._events.emit(events.SocketAnswered(key, 101, response.headers) if response.status == 101 else refused)
             return
-        # What was neither sent nor cached has come from a service worker, or from a mock.
-        response.is_from_worker = not request.is_sent and not response.is_from_cache
         self._events.emit(events.ResponseArrived(key, response.status, response.headers))
         self._events.emit(events.ResponseReceived(key, response, kind, request.navigation is not None))
 
@@ -179,7 +178,11 @@ class RequestEvents:
         key = params["request"]["request"]
         started = self._open.pop(key).started
         if started.type is not ResourceType.WEBSOCKET:
-            self._events.emit(events.DataReceived(started.id, params["response"]["content"]["size"] or 0))
+            self._events.emit(
+                events.DataReceived(
+                    started.id, params["response"]["content"]["size"] or params["response"]["bodySize"] or 0
+                )
+            )
             read = functools.partial(self._read, key, "response")
             self._events.emit(events.RequestFinished(started.id, read, params["timestamp"] / 1000))
 
@@ -236,5 +239,7 @@ def _response(params: Json) -> events.Response:
         given["mimeType"].partition(";")[0],
         given["protocol"],
         is_from_cache=given["fromCache"],
+        # Firefox calls a service worker's response cached too, but has read no headers for it.
+        is_from_worker=given["fromCache"] and not given["headersSize"],
         dns_seconds=max(timings["dnsEnd"] - timings["dnsStart"], 0) / 1000,
     )
