@@ -2,10 +2,10 @@
 // page-world.js when a script makes one, and by the runner, which sweeps the page for those that the parser has made.
 
 const IS_IN_EXTENSION = Boolean(globalThis.chrome?.dom);
+/** The calls that firefox/document.js has got. An element's id makes a global too, but no own property. */
+const FIREFOX = Object.getOwnPropertyDescriptor(globalThis, "aiteFirefox")?.value;
 /** @type {((element: HTMLElement) => ShadowRoot | null) | undefined} */
-const askBrowserForRoot = IS_IN_EXTENSION
-  ? chrome.dom.openOrClosedShadowRoot
-  : Object.getOwnPropertyDescriptor(globalThis, "aiteFirefox")?.value.shadowRootOf;
+const askBrowserForRoot = IS_IN_EXTENSION ? chrome.dom.openOrClosedShadowRoot : FIREFOX?.shadowRootOf;
 
 /** @type {WeakMap<Element, ShadowRoot>} */
 const closedRoots = new WeakMap();

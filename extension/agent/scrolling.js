@@ -261,5 +261,7 @@ function scrollToFrame({ id, box, alignment }) {
  * @param {number} id
  */
 function panTo(id) {
-  elementOf(id)?.scrollIntoView({ block: "nearest", inline: "nearest", behavior: "instant" });
+  const element = elementOf(id);
+  element?.scrollIntoView({ block: "nearest", inline: "nearest", behavior: "instant" });
+  if (element) FIREFOX?.panTo(element);
 }

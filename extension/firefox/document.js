@@ -32,5 +32,6 @@ function joinFirefox(tellDriver, secret) {
     if (isTrusted && disposition === "enforce") tell({ type: "violation", ...found });
   };
   globalThis.navigation?.addEventListener("navigate", noteNavigation);
+  addEventListener("rejectionhandled", ({ reason }) => tell({ type: "handled", text: String(reason) }));
   addEventListener("securitypolicyviolation", noteViolation, true);
 }

@@ -61,6 +61,13 @@ function callsFor(window) {
       const root = element.openOrClosedShadowRoot;
       return root && !root.isUAWidget() ? root : null;
     },
+    /** On a phone, Firefox's `scrollIntoView` does not move the screen over a page that is too wide for it. */
+    panTo(element) {
+      const { visualViewport, windowUtils: utils, scrollX, scrollY } = window.browsingContext.top.window;
+      const { x, y, width, height } = element.getBoxQuads({ relativeTo: window.top.document })[0].getBounds();
+      const [left, top] = [x + (width - visualViewport.width) / 2, y + (height - visualViewport.height) / 2];
+      utils.scrollToVisual(scrollX + left, scrollY + top, utils.UPDATE_TYPE_MAIN_THREAD, utils.SCROLL_MODE_INSTANT);
+    },
     activate: () => window.document.notifyUserGestureActivation(),
     command: (name, text) => window.windowUtils.sendContentCommandEvent(name, null, text),
     /** The console's messages reach its listeners in a task of their own. */

@@ -2,7 +2,7 @@
 
 import { Preferences } from "resource://gre/modules/Preferences.sys.mjs";
 import { watchDownloads, cancelDownload } from "resource://aite/downloads.mjs";
-import { watchRequests, releaseTab, bypassWorkers, useHeaders } from "resource://aite/requests.mjs";
+import { watchRequests, releaseTab, bypassWorkers, useHeaders, breakNavigation } from "resource://aite/requests.mjs";
 
 const { NavigableManager } = ChromeUtils.importESModule("chrome://remote/content/shared/NavigableManager.sys.mjs");
 
@@ -30,7 +30,7 @@ export async function start(window, tellDriver, { secret, authorities }) {
   Services.obs.addObserver((report) => hangs.delete(report.QueryInterface(Ci.nsIHangReport)), "clear-hang-report");
   const { watchWorkerErrors } = ChromeUtils.importESModule("resource://aite/console.mjs");
   watchWorkerErrors((message) => tell({ type: "worker-message", ...message }));
-  watchRequests(window.gBrowser);
+  watchRequests(window.gBrowser, (url) => tell({ type: "waiting", url }));
   await watchDownloads((download, context) => tell({ type: "download", context: idOf(context), ...download }));
   return idOf(window.gBrowser.selectedBrowser.browsingContext);
 }
@@ -42,6 +42,7 @@ function clearData(clear) {
 export const calls = {
   cancelDownload,
   bypassWorkers,
+  breakNavigation: (id) => breakNavigation(contextOf(id)),
   release: (id) => releaseTab(contextOf(id)),
 
   /** In place of those of the context that was in use before. */

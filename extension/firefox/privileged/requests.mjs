@@ -1,12 +1,18 @@
 // Holds a new tab's first request, and shows WebDriver BiDi the requests of shared and service workers.
 
+import { setTimeout } from "resource://gre/modules/Timer.sys.mjs";
+
+const SLOW_MS = 30;
+
+/** The latest of each frame, by its browsing context. */
+const documentChannels = new WeakMap();
 /** By a tab's browser id. A tab that has been released has null. */
 const heldChannels = new Map();
 let isBypassingWorkers = false;
 /** @type {{origins: string[], headers: [string, string][]}} */
 let extra = { origins: [], headers: [] };
 
-export function watchRequests(tabs) {
+export function watchRequests(tabs, onWaiting) {
   // BiDi reports and intercepts only what belongs to a tab. The first one shows nothing, so it stands for the workers.
   const firstTab = tabs.selectedBrowser;
   Services.obs.addObserver((subject) => {
@@ -20,6 +26,20 @@ export function watchRequests(tabs) {
   }, "http-on-opening-request");
   Services.obs.addObserver(holdFirstRequest, "http-on-modify-request");
   Services.obs.addObserver(addHeaders, "http-on-modify-request");
+  watchSockets(onWaiting);
+}
+
+/** Until a response comes, BiDi does not tell whether its request has reached a server. */
+function watchSockets(onWaiting) {
+  const { ACTIVITY_TYPE_SOCKET_TRANSPORT } = Ci.nsIHttpActivityObserver;
+  Cc["@mozilla.org/network/http-activity-distributor;1"].getService(Ci.nsIHttpActivityDistributor).addObserver({
+    observeActivity(subject, type, subtype) {
+      if (type !== ACTIVITY_TYPE_SOCKET_TRANSPORT || subtype !== Ci.nsISocketTransport.STATUS_WAITING_FOR) return;
+      const channel = subject.QueryInterface(Ci.nsIHttpChannel);
+      setTimeout(() => channel.isPending() && onWaiting(channel.URI.specIgnoringRef), SLOW_MS);
+    },
+    QueryInterface: ChromeUtils.generateQI(["nsIHttpActivityObserver"]),
+  });
 }
 
 /** BiDi's own extra headers would go to every origin. */
@@ -39,11 +59,17 @@ export function useHeaders(given) {
 
 function holdFirstRequest(subject) {
   const channel = subject.QueryInterface(Ci.nsIHttpChannel);
+  if (channel.isDocument) documentChannels.set(channel.loadInfo.targetBrowsingContext, channel);
   if (channel.loadInfo.externalContentPolicyType !== Ci.nsIContentPolicy.TYPE_DOCUMENT) return;
   const tab = channel.loadInfo.browsingContext?.browserId;
   if (!tab || heldChannels.get(tab) === null) return;
   channel.suspend();
   heldChannels.set(tab, [...(heldChannels.get(tab) ?? []), channel]);
+}
+
+/** After BiDi's own way of failing a navigation, Firefox shows no error page. */
+export function breakNavigation(context) {
+  documentChannels.get(context)?.cancel(Cr.NS_ERROR_NET_RESET);
 }
 
 export function releaseTab({ browserId }) {

@@ -161,6 +161,8 @@ class FirefoxBrowser:
         match message["type"]:
             case "crash" if page:
                 page.note_crash()
+            case "waiting" if context:
+                context.note_waiting(message["url"])
             case "download" if context:
                 context.follow_download(message)
             case "worker-message" if context:

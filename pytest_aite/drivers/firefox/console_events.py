@@ -22,9 +22,9 @@ def logged(entry: Json) -> events.MessageLogged:
 
 def reported(message: Json) -> events.MessageLogged:
     """From privileged/console.mjs."""
-    kind = MessageType(message["kind"])
-    text = _PREFIXES.get(kind, "") + message["text"].removeprefix("uncaught exception: ")
-    return _event(kind, text, message["source"], message["line"], key=message.get("key"))
+    kind, text = MessageType(message["kind"]), message["text"].removeprefix("uncaught exception: ")
+    # Only its text tells which rejection has been handled after all.
+    return _event(kind, _PREFIXES.get(kind, "") + text, message["source"], message["line"], key=text)
 
 
 def violated(message: Json) -> events.MessageLogged:

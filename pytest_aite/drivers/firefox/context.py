@@ -99,10 +99,14 @@ class FirefoxContext:
         elif method != "network.beforeRequestSent":
             requests.follow(method, params)
         elif (request := requests.begin(params)) and params["isBlocked"]:
-            route = BidiRoute(self.connection, params["request"]["request"], request)
+            route = BidiRoute(self.connection, self.privileged, params["request"]["request"], request)
             is_navigation = request.type is ResourceType.DOCUMENT and self._interception is Interception.NAVIGATIONS
             is_asked = is_navigation or self._interception is Interception.REQUESTS
             ordered.emit(RequestHeld(route)) if is_asked else route.resume()
+
+    def note_waiting(self, url: str) -> None:
+        for requests in (self._worker_requests, *(page.requests for page in self.pages.values())):
+            requests.note_waiting(url)
 
     def follow_download(self, download: Json) -> None:
         """From privileged/downloads.mjs."""

@@ -9,22 +9,28 @@ from collections.abc import Sequence
 from pytest_aite.browser.errors import Unsupported
 from pytest_aite.browser.network.routes import HeldRequest, HeldResponse
 from pytest_aite.drivers.firefox.connection import BidiConnection, Json, text_value
+from pytest_aite.drivers.firefox.privileged import Privileged
+from pytest_aite.results.records import ResourceType
 from pytest_aite.support.access import Access
 
 
 class BidiRoute:
     response: HeldResponse | None = None
 
-    def __init__(self, connection: BidiConnection, key: str, request: HeldRequest) -> None:
-        self._connection, self._key, self.request = connection, key, request
+    def __init__(self, connection: BidiConnection, privileged: Privileged, key: str, request: HeldRequest) -> None:
+        self._connection, self._privileged, self._key, self.request = connection, privileged, key, request
 
     def resume(self) -> None:
         self._connection.send("network.continueRequest", request=self._key)
 
-    def fail(self) -> None:
+    def abort(self) -> None:
         self._connection.send("network.failRequest", request=self._key)
 
-    abort = fail
+    def fail(self) -> None:
+        if self.request.type is ResourceType.DOCUMENT:
+            self._privileged.call("breakNavigation", self.request.frame).add_done_callback(lambda _: self.resume())
+        else:
+            self.abort()
 
     def fulfill(self, status: int, status_text: str, headers: Sequence[tuple[str, str]], body: bytes) -> None:
         encoded = {"type": "base64", "value": base64.b64encode(body).decode()}

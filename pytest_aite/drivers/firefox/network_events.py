@@ -110,9 +110,8 @@ class RequestEvents:
         if not (request := self._open.get(key)):
             return
         is_cached = params.get("response", {}).get("fromCache")
-        if not request.is_sent and not is_cached and params["request"]["timings"]["requestStart"]:
-            request.is_sent = True
-            self._events.emit(events.RequestSent(request.started.id, headers_in(params["request"])))
+        if not is_cached and params["request"]["timings"]["requestStart"]:
+            self._note_sent(request)
         if method == "network.fetchError":
             self._fail(self._open.pop(key), params["errorText"])
             return
@@ -125,6 +124,16 @@ class RequestEvents:
             self._answer(request, response)
         elif method == "network.responseCompleted":
             self._finish(params)
+
+    def note_waiting(self, url: str) -> None:
+        """A request has been sent there, and its response is slow."""
+        for request in (one for one in self._open.values() if one.started.url == url):
+            self._note_sent(request)
+
+    def _note_sent(self, request: FollowedRequest) -> None:
+        if not request.is_sent:
+            request.is_sent = True
+            self._events.emit(events.RequestSent(request.started.id, request.started.headers))
 
     def note_blocked(self, frame: str, url: str, reason: str) -> None:
         """The page's own process has refused it, with one of nsILoadInfo's reasons."""
@@ -198,7 +207,7 @@ class RequestEvents:
             return
         if request.navigation and self._documents:
             is_pending = self._documents.frames[started.frame].pending is request.navigation
-            if is_pending and error.kind is NetworkErrorKind.ABORTED:
+            if is_pending and (error.kind is NetworkErrorKind.ABORTED or name == "NS_ERROR_ABORT"):
                 self._documents.abort(started.frame)
                 return
             request.navigation.error = error

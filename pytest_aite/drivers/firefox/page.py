@@ -111,7 +111,7 @@ class FirefoxPage:
             case "message":
                 self.events.emit(console_events.reported(message))
             case "handled":
-                self.events.emit(events.RejectionHandled(message["key"]))
+                self.events.emit(events.RejectionHandled(message["text"]))
             case "violation":
                 self.events.emit(console_events.violated(message))
             case "drag":

@@ -82,8 +82,6 @@ _TOUCH: Preferences = {
     "dom.meta-viewport.enabled": True,
     "dom.w3c_touch_events.enabled": 1,
     "dom.w3c_touch_events.legacy_apis.enabled": True,
-    # Otherwise a script cannot scroll to what lies beyond the edge of the screen.
-    "layout.viewport_contains_no_contents_area": True,
     "ui.useOverlayScrollbars": 1,
 }
 
