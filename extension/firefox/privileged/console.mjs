@@ -15,16 +15,20 @@ export function watchErrors(tell) {
   });
 }
 
+// No window is either 0 or the largest number of 64 bits.
+const isOfWindow = (id) => id > 0 && id < 2 ** 64;
 const isOfWeb = (source) => /^(https?|blob):/.test(source);
 
 /** Those of shared and service workers, which belong to no window. */
 export function watchWorkerErrors(tell) {
-  watchErrors((message, innerWindowId) => !innerWindowId && isOfWeb(message.source) && tell(message));
+  watchErrors((message, innerWindowId) => !isOfWindow(innerWindowId) && isOfWeb(message.source) && tell(message));
   const storage = Cc["@mozilla.org/consoleAPI-storage;1"].getService(Ci.nsIConsoleAPIStorage);
   storage.addLogEventListener((entry) => {
-    const { innerID, level, filename, lineNumber, arguments: values } = entry.wrappedJSObject;
-    if (!/^(Service|Shared)?Worker$/.test(innerID) || !isOfWeb(filename)) return;
+    const { ID: scope, innerID, level, filename, lineNumber: line, arguments: values } = entry.wrappedJSObject;
+    if (!/^(Service|Shared)?Worker$/.test(innerID)) return;
     const kind = { error: "error", warn: "warning" }[level] ?? "log";
-    tell({ kind, text: values.map(String).join(" "), source: filename, line: lineNumber });
+    if (filename) tell({ kind, text: values.map(String).join(" "), source: filename, line });
+    // Of a service worker's uncaught error, Firefox passes on only that there was one.
+    else if (kind === "error") tell({ kind: "exception", text: "error in a service worker", source: scope, line });
   }, Services.scriptSecurityManager.getSystemPrincipal());
 }

@@ -41,6 +41,13 @@ def test_a_workers_error_counts(judge, kind):
     judge(page, "wait text:Ready", "click role:button", "wait text:Done", "verify no-errors  # mismatch: no stock")
 
 
+@pytest.mark.parametrize("kind", STARTS)
+@pytest.mark.parametrize("fault", ["setTimeout(() => pay())", "Promise.reject(new Error('no stock'))"])
+def test_what_a_worker_does_not_catch_counts(judge, kind, fault):
+    page = worker_page(kind, f"() => {{ {fault}; return new Promise((done) => setTimeout(done, 20, 'Done')) }}")
+    judge(page, "wait text:Ready", "click role:button", "wait text:Done", "verify no-errors  # mismatch: Uncaught")
+
+
 def test_the_requests_of_a_worker_that_has_closed_are_not_open(judge):
     work = "() => { fetch('/answer?wait=20000'); setTimeout(close, 100); return 'Done' }"
     judge(worker_page("shared", work), "wait text:Ready", "click role:button", "wait text:Done", "wait network-idle")

@@ -244,7 +244,9 @@ class Actionability:
         """It also tells the mouse where the screen is now."""
         left, top, right, bottom = (await self._ctx.answer(top_agent(element.page).read_screen()))["box"]
         element.page.mouse.screen_origin = left, top
-        return all(left <= x < right and top <= y < bottom for x, y in points.top["points"][:1])
+        # Firefox finds no element at a point that is off the screen.
+        tried = points.top["points"][:1] or filter(None, [points.top["inView"]])
+        return all(left <= x < right and top <= y < bottom for x, y in tried)
 
     async def _answers_to_hover(self, element: ElementHandle) -> bool:
         """Whether it matches again without the pointer, as a Following button that reads Unfollow under it does."""
