@@ -25,6 +25,7 @@ _MARKERS = [
     "browser: drives a browser from the tests' own process, or is one of tests/cases",
     "smoke: runs pytest or aite as a user would, and is quick or stands for its command",
     "slow: runs only under scripts/dev test --all",
+    "no_browser: a smoke test that starts no browser, and so also runs under scripts/dev test-windows",
     "serial: a busy machine would rightly change its outcome, so it runs with no other test beside it",
 ]
 

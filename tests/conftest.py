@@ -7,6 +7,7 @@ from hypothesis import HealthCheck, settings
 from conftest import keep_chrome_on_loopback
 from fixtures.server import serving
 from pytest_aite.drivers.chromium.finding import find_chrome
+from pytest_aite.support.system import native
 from tests.helpers.project import SHELL, Project
 from tests.helpers.wallet import wallet_in
 
@@ -22,7 +23,10 @@ LONGEST = (
 
 keep_chrome_on_loopback()
 # A run in the background or under nohup ignores these, and would hand that on to the processes that tests interrupt.
-for number, handler in ((signal.SIGINT, signal.default_int_handler), (signal.SIGHUP, signal.SIG_DFL)):
+for number, handler in {
+    signal.SIGINT: signal.default_int_handler,
+    **dict.fromkeys(native.ENDING_SIGNALS, signal.SIG_DFL),
+}.items():
     if signal.getsignal(number) == signal.SIG_IGN:
         signal.signal(number, handler)
 settings.register_profile(

@@ -9,6 +9,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from typing import Any, BinaryIO
 
+from pytest_aite.support.system.host import IS_WINDOWS, content_type
 from pytest_aite.support.urls import host_of, is_loopback
 
 
@@ -29,7 +30,7 @@ class _Handler(SimpleHTTPRequestHandler):
         self.send_error(HTTPStatus.NOT_FOUND)
 
     def guess_type(self, path: Any) -> str:
-        kind = super().guess_type(path)
+        kind = (IS_WINDOWS and content_type(path)) or super().guess_type(path)
         return f"{kind}; charset=utf-8" if kind.startswith("text/") and _is_utf8(Path(path)) else kind
 
     def log_message(self, *_: Any, **__: Any) -> None:

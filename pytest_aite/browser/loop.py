@@ -10,6 +10,8 @@ from concurrent.futures import Future
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
+from pytest_aite.support.system import native
+
 T = TypeVar("T")
 
 
@@ -50,10 +52,13 @@ class LoopThread:
 
     def _is_done(self, future: Future[Any]) -> bool:
         deadline = self._limits.deadline
+        left = None if deadline is None else max(deadline - time.monotonic(), 0)
+        is_last = native.LONGEST_WAIT is None or (left is not None and left <= native.LONGEST_WAIT)
         try:
-            future.exception(None if deadline is None else max(deadline - time.monotonic(), 0))
+            future.exception(left if is_last else native.LONGEST_WAIT)
         except TimeoutError:
-            raise OutOfTime from None
+            if is_last:
+                raise OutOfTime from None
         except Exception:
             raise
         except BaseException as interrupt:

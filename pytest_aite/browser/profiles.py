@@ -14,8 +14,9 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 
 from pytest_aite.browser.errors import LaunchError
 from pytest_aite.support.files import replace_file
-from pytest_aite.support.system import posix
+from pytest_aite.support.system import native
 from pytest_aite.support.system.file_locks import FileLock
+from pytest_aite.support.system.host import IS_WINDOWS
 from pytest_aite.support.versioned import StoredFileError, read_record
 
 STATE_FILE = "aite-profile.json"
@@ -74,8 +75,6 @@ class ProfileLock:
 
     def __init__(self, name: str, folder: Path, run: str, patience: float = float("inf")) -> None:
         """It waits only for another process of the same run. Raises LaunchError."""
-        if not posix.IS_SUPPORTED:
-            raise LaunchError(posix.UNSUPPORTED)
         self._name, self._folder = name, folder
         try:
             prepare_folder(name, folder)
@@ -128,11 +127,11 @@ def prepare_folder(name: str, folder: Path) -> None:
     held = {path.name for path in folder.iterdir()}
     if held - {".gitignore", ".gitkeep", ".DS_Store"} and held.isdisjoint({_LOCK_FILE, "Local State", *_SINGLETONS}):
         raise LaunchError(f'{folder} holds other files, so it cannot be the profile "{name}": name an empty folder')
-    folder.chmod(0o700)
+    native.make_private(folder)
     (folder / _LOCK_FILE).touch(mode=0o600)
     read_state(folder)
     if ".gitignore" not in held:
-        (folder / ".gitignore").write_text("# This folder holds a signed-in session.\n*\n")
+        (folder / ".gitignore").write_bytes(b"# This folder holds a signed-in session.\n*\n")
 
 
 def _holder_of(folder: Path) -> _Holder | None:
@@ -149,7 +148,9 @@ def _in_words(holder: _Holder | None) -> str:
 
 
 def _other_chrome(folder: Path, dead_holder: _Holder | None) -> str | None:
-    """Chrome's own lock is a dangling link whose target is HOST-PID."""
+    """Chrome's own lock is a dangling link whose target is HOST-PID. On Windows it is a file that Chrome keeps open."""
+    if IS_WINDOWS:
+        return "another Chrome" if _is_kept_open(folder / "lockfile") else None
     try:
         host, _, pid = str((folder / "SingletonLock").readlink()).rpartition("-")
     except OSError:
@@ -160,6 +161,14 @@ def _other_chrome(folder: Path, dead_holder: _Holder | None) -> str | None:
         return None if is_ours else f"process {pid} on {host} (if that has ended, remove {folder / 'SingletonLock'})"
     name = _program_of(int(pid), (folder / "SingletonLock").lstat().st_mtime) if pid.isdecimal() else None
     return name and f"process {pid} ({name})"
+
+
+def _is_kept_open(file: Path) -> bool:
+    try:
+        file.open("r+b").close()
+    except OSError as error:
+        return isinstance(error, PermissionError)
+    return False
 
 
 def _program_of(pid: int, started_by: float = float("inf")) -> str | None:

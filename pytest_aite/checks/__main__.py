@@ -16,11 +16,11 @@ from importlib.util import decode_source
 from typing import Any
 
 from pytest_aite.checks import Check
-from pytest_aite.support.system import posix
+from pytest_aite.support.system import native
 
 
 def main() -> None:
-    threading.Thread(target=_follow_runner, daemon=True).start()
+    native.end_group_with_parent()
     pid = os.getpid()
     line, turn = socket.socket(fileno=int(sys.argv[1])).makefile("rwb"), threading.Lock()
 
@@ -76,12 +76,6 @@ def _load(order: dict[str, Any]) -> Any:
     if not callable(function := getattr(module, order["function"], None)):
         raise TypeError(f"{file} has no function {order['function']}(test)")
     return function
-
-
-def _follow_runner() -> None:
-    """The runner holds the other end of standard input, so that ends when the runner does."""
-    os.read(0, 1)
-    posix.kill_group(os.getpid())
 
 
 main()

@@ -6,7 +6,6 @@ import contextlib
 import json
 import os
 import site
-import socket
 import subprocess
 import sys
 import tempfile
@@ -16,11 +15,26 @@ from typing import Any
 
 import psutil
 
-from pytest_aite.support.system import posix
+from pytest_aite.support.system import native
+from pytest_aite.support.system.host import IS_WINDOWS
 
 MAX_MESSAGE_BYTES = 20 * 1024 * 1024
 _MAX_OUTPUT_BYTES = 100_000
-_PASSED_ON = ("PATH", "LANG", "LC_ALL", "LC_CTYPE", "TZ", "PYTHONPATH", "PYTHONDONTWRITEBYTECODE", "LD_LIBRARY_PATH")
+_PASSED_ON: tuple[str, ...] = (
+    "PATH",
+    "LANG",
+    "LC_ALL",
+    "LC_CTYPE",
+    "TZ",
+    "PYTHONPATH",
+    "PYTHONDONTWRITEBYTECODE",
+    "LD_LIBRARY_PATH",
+)
+_FOLDERS: tuple[str, ...] = ("HOME", "TMPDIR")
+if IS_WINDOWS:
+    # Without these there are no sockets and no shell.
+    _PASSED_ON += ("SYSTEMROOT", "COMSPEC", "PATHEXT")
+    _FOLDERS += ("USERPROFILE", "TEMP", "TMP")
 
 
 class CheckProcess:
@@ -30,11 +44,10 @@ class CheckProcess:
         with contextlib.ExitStack() as stack:
             self._folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="aite-", ignore_cleanup_errors=True))
             self._output = stack.enter_context(tempfile.TemporaryFile())
-            self._line, theirs = map(stack.enter_context, socket.socketpair())
+            self._line, theirs = map(stack.enter_context, native.socket_pair())
             self._received = bytearray()
             own = {
-                "HOME": self._folder,
-                "TMPDIR": self._folder,
+                **dict.fromkeys(_FOLDERS, self._folder),
                 "PYTHONUSERBASE": site.getuserbase(),
                 "PYTHONUTF8": "1",
             }
@@ -42,17 +55,16 @@ class CheckProcess:
             if "PYTHONPATH" in inherited:
                 paths = inherited["PYTHONPATH"].split(os.pathsep)
                 inherited["PYTHONPATH"] = os.pathsep.join(str(Path(path).absolute()) for path in paths)
-            self._process = stack.enter_context(
-                posix.start_apart(
-                    [sys.executable, "-P", "-m", __package__, str(theirs.fileno())],
-                    cwd=self._folder,
-                    env=inherited | own,
-                    stdin=subprocess.PIPE,
-                    stdout=self._output,
-                    stderr=subprocess.STDOUT,
-                    line=theirs,
-                )
+            self._group = native.ProcessGroup(
+                [sys.executable, "-P", "-m", __package__, str(theirs.fileno())],
+                cwd=self._folder,
+                env=inherited | own,
+                stdin=subprocess.PIPE,
+                stdout=self._output,
+                stderr=subprocess.STDOUT,
+                line=theirs,
             )
+            stack.enter_context(self._group.leader)
             stack.callback(self._kill)
             theirs.close()
             self.close = stack.pop_all().close
@@ -80,13 +92,14 @@ class CheckProcess:
     def output(self) -> str:
         """The last whole lines that it printed."""
         size = os.fstat(self._output.fileno()).st_size
-        tail = posix.read_at(self._output, max(size - _MAX_OUTPUT_BYTES, 0), _MAX_OUTPUT_BYTES)
-        return (tail.partition(b"\n")[2] if size > _MAX_OUTPUT_BYTES else tail).decode(errors="replace").strip()
+        tail = native.read_at(self._output, max(size - _MAX_OUTPUT_BYTES, 0), _MAX_OUTPUT_BYTES)
+        lines = tail.partition(b"\n")[2] if size > _MAX_OUTPUT_BYTES else tail
+        return lines.decode(errors="replace").replace(os.linesep, "\n").strip()
 
     def _kill(self) -> None:
         # A child may have left the process group.
         with contextlib.suppress(psutil.Error):
-            for child in psutil.Process(self._process.pid).children(recursive=True):
+            for child in psutil.Process(self._group.leader.pid).children(recursive=True):
                 with contextlib.suppress(psutil.Error):
                     child.kill()
-        posix.kill_group(self._process.pid)
+        self._group.kill()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 from itertools import chain
 from pathlib import Path
 from typing import Annotated, Any
@@ -25,6 +26,7 @@ from pytest_aite.cli.commands import (
     sessions,
     triage,
 )
+from pytest_aite.support.system.host import escape_unprintable
 
 _TOPICS = {
     "Setting up": (projects, sessions),
@@ -73,6 +75,8 @@ def main(
     version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
 ) -> None:
     """Plain-text browser tests, run in real Chrome."""
+    # Windows gives a pipe or a file an old code page, which JSON and scripts must not be written in.
+    escape_unprintable(sys.stdout, sys.stderr, as_utf8_on_windows=True)
     if os.environ.get("NO_COLOR"):
         context.color = False
 

@@ -11,6 +11,7 @@ from pytest_aite.language.cases import Headers
 from pytest_aite.language.errors import MAX_PROBLEMS, Code, Problem, ScriptError, Span
 from pytest_aite.language.parser import BROKEN, parse_leniently
 from pytest_aite.language.tree import Script, Statement, Step, Test, Value
+from pytest_aite.support.system.host import normal_path
 from pytest_aite.support.text import did_you_mean, quote
 
 MAX_RUN_DEPTH = 32
@@ -20,7 +21,7 @@ MAX_COMMANDS = 1_000_000
 
 def fragment_path(file: str, run: Statement) -> str:
     """Where a `run` line in `file` leads. A backslash separates folders too."""
-    return os.path.normpath(os.path.join(os.path.dirname(file), run.values[0].literal().replace("\\", "/")))  # noqa: PTH118, PTH120
+    return normal_path(os.path.join(os.path.dirname(file), run.values[0].literal().replace("\\", "/")))  # noqa: PTH118, PTH120
 
 
 def run_arguments(run: Statement) -> dict[str, Value]:

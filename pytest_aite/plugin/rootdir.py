@@ -10,7 +10,6 @@ import pytest
 
 from pytest_aite.plugin.options import existing_paths
 from pytest_aite.support.arguments import TAKE_A_VALUE, with_values_joined
-from pytest_aite.support.system.host import split_command
 
 _ADDED = "PYTEST_ADDOPTS"
 _SETTINGS = "pytest.ini .pytest.ini pytest.toml .pytest.toml pyproject.toml tox.ini setup.cfg setup.py".split()
@@ -18,7 +17,8 @@ _SETTINGS = "pytest.ini .pytest.ini pytest.toml .pytest.toml pyproject.toml tox.
 
 def run_again_if_misled(config: pytest.Config) -> int | None:
     """The exit code of a run with the options in their `=` form, or None if this run may go on."""
-    given, added = list(config.invocation_params.args), split_command(os.environ.get(_ADDED, ""))
+    added = shlex.split(os.environ.get(_ADDED, ""))  # noqa: TID251 - as pytest does on every system.
+    given = list(config.invocation_params.args)
     pairs = itertools.pairwise([*added, *given])
     values = existing_paths(config, (value for option, value in pairs if option in TAKE_A_VALUE))
     if not values or config.getoption("inifilename"):

@@ -24,11 +24,11 @@ from pytest_aite.plugin.resources import RESOURCES, Resources
 from pytest_aite.plugin.result_collector import ResultCollector
 from pytest_aite.plugin.rules import rules_from
 from pytest_aite.plugin.servers import ServerFailed, are_needed
-from pytest_aite.plugin.stash_keys import NAMED_URLS
+from pytest_aite.plugin.stash_keys import NAMED_URLS, STREAMS
 from pytest_aite.report.folders import LAST_PASSES
 from pytest_aite.report.terminal import Paths
 from pytest_aite.results import TestResult
-from pytest_aite.support.system.host import has_display
+from pytest_aite.support.system.host import escape_unprintable, has_display
 from pytest_aite.support.system.signals import termination_as_interrupt, uninterrupted
 
 if TYPE_CHECKING:
@@ -59,6 +59,8 @@ class Run:
         self.unsaved: dict[str, bytes] = {}
         self.before_posting: Callable[[], None] = lambda: None
         """For a `posts` test that a Python test runs. It may skip that."""
+        # pytest would escape a whole report, line breaks included, for one character that its output lacks.
+        escape_unprintable(*config.stash[STREAMS])
         self._cleanups = contextlib.ExitStack()
         self._cleanups.enter_context(termination_as_interrupt())
         self._cleanups.enter_context(self.redactor.installed())

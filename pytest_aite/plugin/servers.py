@@ -20,10 +20,11 @@ from pytest_aite.config.servers import WebServer
 from pytest_aite.support.child_pytest import GITLAB_TOKEN
 from pytest_aite.support.credentials import redact_text, redact_urls
 from pytest_aite.support.secrets import Secrets
-from pytest_aite.support.system import posix
+from pytest_aite.support.system import native
 from pytest_aite.support.text import printable
 from pytest_aite.support.urls import host_in, is_loopback, normal_origin, parts_of, request_target
 
+_KEEPER = (sys.executable, "-P", "-m", "pytest_aite.support.system.server_keeper")
 _POLL_SECONDS = 0.02
 _KEEPER_SECONDS = 15.0
 _MAX_BYTES = 100_000
@@ -63,7 +64,7 @@ class _Running:
     def trouble(self) -> str | None:
         """None while it is starting, and empty while it runs."""
         try:
-            return (self.folder / "state").read_text(encoding="utf-8")
+            return native.retry_while_open(lambda: (self.folder / "state").read_text(encoding="utf-8"))
         except FileNotFoundError:
             return None if self.folder.exists() else "has been ended from outside"
 
@@ -130,8 +131,9 @@ class Servers:
         try:
             orders = self._orders(server)
             running.folder.mkdir(mode=0o700)
-            keeper = posix.start_apart(
-                [*posix.SERVER_KEEPER, str(running.folder)],
+            native.make_private(running.folder)
+            keeper = native.start_apart(
+                [*_KEEPER, str(running.folder)],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.DEVNULL,
@@ -160,6 +162,7 @@ class Servers:
         usual = {
             "PATH": f"{os.environ.get('PATH', '')}{os.pathsep}{Path(sys.executable).parent}",
             "PYTHONUNBUFFERED": "1",
+            "PYTHONIOENCODING": "utf-8",  # As the log is read, so that each secret in it is found.
         }
         own = expanded({name: str(value) for name, value in server.env.items()}, "server", self._secrets)
         return server.model_dump() | {

@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
-import os
-import signal
 import time
 from typing import Any
 
@@ -13,6 +10,7 @@ import pytest
 
 from pytest_aite.engine.runner.cleanups import GRACE_SECONDS
 from pytest_aite.results import TestResult
+from pytest_aite.support.system import native
 
 _HANDED_IN = "aite_results"
 _POLL_SECONDS = 0.05
@@ -42,13 +40,15 @@ class Workers:
 
     def stop(self) -> None:
         """xdist would cut the connection first, and interrupt a worker only seconds later."""
-        self._signal(signal.SIGTERM)
+        for pid in self._unfinished():
+            native.terminate(pid)
         deadline = time.monotonic() + GRACE_SECONDS + _CLOSING_SECONDS
         try:
             while self._unfinished() and time.monotonic() < deadline:
                 time.sleep(_POLL_SECONDS)
         except KeyboardInterrupt:
-            self._signal(signal.SIGINT)
+            for pid in self._unfinished():
+                native.pass_on_interrupt(pid)
 
     def handed_in(self) -> list[TestResult]:
         outputs = (getattr(node, "workeroutput", {}) for node in self._nodes)
@@ -56,11 +56,6 @@ class Workers:
 
     def _unfinished(self) -> list[int]:
         return [pid for node, pid in self._busy.items() if not hasattr(node, "workeroutput") and _is_alive(pid)]
-
-    def _signal(self, number: int) -> None:
-        for pid in self._unfinished():
-            with contextlib.suppress(OSError):
-                os.kill(pid, number)
 
 
 def _is_alive(pid: int) -> bool:

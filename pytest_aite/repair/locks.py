@@ -14,6 +14,7 @@ from pydantic import BaseModel, ConfigDict
 from pytest_aite.config.discovery import LOCK_SUFFIX
 from pytest_aite.results.fingerprints import Entry
 from pytest_aite.support.files import replace_file
+from pytest_aite.support.system import native
 from pytest_aite.support.system.file_locks import FileLock
 from pytest_aite.support.text import encoding_of, refuse_half_characters
 from pytest_aite.support.versioned import StoredFileError, parse_record
@@ -49,7 +50,7 @@ class LockStore:
         """Raises LockError."""
         path = self.path_for(script)
         try:
-            with path.open("rb") as file:
+            with native.retry_while_open(lambda: path.open("rb")) as file:
                 data = file.read(MAX_LOCK_BYTES + 1)
         except FileNotFoundError:
             return {}
@@ -72,7 +73,7 @@ class LockStore:
                 if after:
                     replace_file(path, _serialise(after), is_only_writer=True)
                 else:
-                    path.unlink()
+                    native.retry_while_open(path.unlink)
         except OSError as error:
             raise LockError(f"{path.name} cannot be written: {error.strerror}") from None
 

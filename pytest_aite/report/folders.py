@@ -7,7 +7,9 @@ import re
 import shutil
 from pathlib import Path
 
+from pytest_aite.report.latest import own_folder
 from pytest_aite.support.run_ids import start_of
+from pytest_aite.support.system import native
 from pytest_aite.support.system.file_locks import FileLock
 
 DEFAULT_KEEP_RUNS = 50
@@ -28,7 +30,7 @@ def is_artifact(path: str) -> bool:
 
 def run_folders(results: Path) -> list[Path]:
     """The oldest first."""
-    folders = (one for one in results.iterdir() if start_of(one.name) and one.is_dir() and not one.is_symlink())
+    folders = (one for one in results.iterdir() if start_of(one.name) and one.is_dir() and not native.is_link(one))
     return sorted(folders, key=lambda folder: (start_of(folder.name), folder.stat().st_mtime_ns))
 
 
@@ -61,6 +63,6 @@ def _remove(folder: Path) -> None:
     with FileLock(folder) as lock:
         if not lock.acquire(waits=False):
             return
-        is_latest = folder.with_name("latest").resolve() == folder.resolve()
+        is_latest = own_folder(folder.with_name("latest")) == folder.resolve()
         if not is_latest and all(_OURS.fullmatch(entry.name) for entry in folder.iterdir()):
             shutil.rmtree(folder)

@@ -5,13 +5,12 @@ from __future__ import annotations
 import base64
 import io
 import re
-import shlex
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import quote
 
 from pytest_aite.config import find_root
-from pytest_aite.support.system.host import relative_path
+from pytest_aite.support.system.host import quote_argument, relative_path
 
 MAX_FULL_SIZE = 100
 """Further screenshots are carried at a smaller size, so that a run in which everything failed still opens."""
@@ -34,7 +33,7 @@ class Gallery:
     def accept_command(self) -> str:
         """For the project's root. A report may be read after later runs, so it names its own."""
         root = find_root(self.folder.parent.parent)
-        return f"aite accept --results {shlex.quote(relative_path(self.folder, root))}"
+        return f"aite accept --results {quote_argument(relative_path(self.folder, root))}"
 
     def link(self, path: str | None) -> str | None:
         """run.json may come from elsewhere, so a path that is no screenshot of the run leads nowhere."""

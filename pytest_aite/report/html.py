@@ -6,7 +6,6 @@ import base64
 import functools
 import hashlib
 import re
-import shlex
 import unicodedata
 from importlib import resources
 from pathlib import Path
@@ -18,6 +17,7 @@ from pytest_aite.report.differences import differences
 from pytest_aite.report.gallery import Gallery
 from pytest_aite.report.overview import changes_of, outcome_of, overview_of
 from pytest_aite.results import RunResult, TestResult
+from pytest_aite.support.system.host import quote_argument
 
 MAX_UNFOLDED = 20
 _UNUSUAL = re.compile(r"[^\n -~]")
@@ -68,7 +68,7 @@ def templates() -> jinja2.Environment:
         finalize=_as_seen,
     )
     environment.globals.update(differences=differences, changes_of=changes_of, outcome_of=outcome_of)
-    environment.filters.update(duration=_duration, shell=shlex.quote, spelt=_spelt)
+    environment.filters.update(duration=_duration, shell=quote_argument, spelt=_spelt)
     return environment
 
 

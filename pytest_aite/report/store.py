@@ -7,9 +7,9 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
+from pytest_aite.report.latest import point_latest_at, update_copy
 from pytest_aite.results import RunResult, TestResult
 from pytest_aite.support.files import replace_file
-from pytest_aite.support.system import host
 
 
 def write_run(run: RunResult, folder: Path) -> None:
@@ -51,21 +51,10 @@ class UnfinishedRun:
         self._kept_size += len(parts[0]) if finished else 0
 
 
-def point_latest_at(folder: Path) -> None:
-    """Raises OSError."""
-    latest = folder.with_name("latest")
-    if latest.is_dir() and not latest.is_symlink():
-        # A CI cache or an archive may have turned the link into a copy of the folder.
-        latest.rename(folder.with_name(f"latest-before-{folder.name}"))
-    link = folder.with_name(f".latest-{os.getpid()}")
-    link.unlink(missing_ok=True)
-    host.link(link, folder.name, is_folder=True)
-    link.replace(latest)
-
-
 def write_report(run: RunResult, folder: Path) -> Path:
     """Raises OSError."""
     from pytest_aite.report.html import render_report
 
     replace_file(folder / "report.html", render_report(run, folder).encode())
+    update_copy(folder / "report.html")
     return folder / "report.html"

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import os
-import shlex
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,7 +9,7 @@ from pathlib import Path
 from pytest_aite.config import find_root
 from pytest_aite.results import CommandResult, Reason, Repair, StepResult, TestResult
 from pytest_aite.results.diagnosis import Diagnosis, Layer, LayerState
-from pytest_aite.support.system.host import relative_path
+from pytest_aite.support.system.host import normal_path, quote_argument, relative_path
 from pytest_aite.support.text import printable
 
 _MAX_MESSAGE_LINES = 40
@@ -35,13 +33,13 @@ class Paths:
         """One that finds this run, and its project, from where the person stands."""
         is_in_project = find_root(self.here) == self.root
         results = relative_path(self.run_folder.parent, self.here if is_in_project else self.root)
-        named = f" --results {shlex.quote(results)}" * (self.run_folder.parent != self.root / "results")
+        named = f" --results {quote_argument(results)}" * (self.run_folder.parent != self.root / "results")
         command = f"aite accept{named}"
-        return command if is_in_project else f"(cd {shlex.quote(self._from_here(self.root))} && {command})"
+        return command if is_in_project else f"(cd {quote_argument(self._from_here(self.root))} && {command})"
 
     def _from_here(self, path: Path) -> str:
         relative = relative_path(path, self.here)
-        return os.path.normpath(path) if relative.startswith("../..") else relative
+        return normal_path(path) if relative.startswith("../..") else relative
 
 
 def headline(command: CommandResult) -> str:

@@ -42,6 +42,7 @@ _STORED_PREFIX = "ERR_"
 _BY_ERRNO = {
     errno.ECONNREFUSED: NetworkErrorKind.REFUSED,
     errno.ECONNRESET: NetworkErrorKind.RESET,
+    errno.ECONNABORTED: NetworkErrorKind.RESET,
     errno.EPIPE: NetworkErrorKind.RESET,
     errno.ENETUNREACH: NetworkErrorKind.UNREACHABLE,
     errno.EHOSTUNREACH: NetworkErrorKind.UNREACHABLE,

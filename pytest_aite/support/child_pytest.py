@@ -11,6 +11,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from pytest_aite.support.system import native
+
 GITLAB_TOKEN = "AITE_GITLAB_TOKEN"
 PYTEST = (sys.executable, "-P", "-m", "pytest")
 QUIET = ("-q", "--color=no")
@@ -40,17 +42,21 @@ class Child:
     def wait(self, seconds: float | None = None, grace: float = _GRACE_SECONDS) -> ChildResult:
         """It is stopped once the time has run out."""
         try:
-            code: int | None = self.process.wait(None if seconds is None else max(seconds, 0))
+            code: int | None = native.wait_for(self.process, None if seconds is None else max(seconds, 0))
         except subprocess.TimeoutExpired:
             code = None
             self.stop(grace)
         receipt, output = self._scratch / "receipt", (self._scratch / "output").read_text("utf-8", errors="replace")
         return ChildResult(code, output.strip(), Path(os.fsdecode(receipt.read_bytes())) if receipt.exists() else None)
 
+    def ask_to_stop(self) -> None:
+        if self.process.poll() is None:
+            native.terminate(self.process.pid)
+
     def stop(self, grace: float = _GRACE_SECONDS) -> None:
-        self.process.terminate()
+        self.ask_to_stop()
         try:
-            self.process.wait(grace)
+            native.wait_for(self.process, grace)
         except subprocess.TimeoutExpired:
             self.process.kill()
             self.process.wait()
@@ -65,6 +71,7 @@ def started(
         receipt = [f"--aite-receipt={Path(scratch, 'receipt')}"] * (program is PYTEST)
         output = None if shows_output else file
         command, env = [*program, *receipt, *arguments], environment_for_tests()
+        env |= {} if shows_output else {"PYTHONIOENCODING": "utf-8"}
         process = subprocess.Popen(command, cwd=cwd, env=env, stdin=subprocess.DEVNULL, stdout=output, stderr=output)
         child = Child(process, Path(scratch))
         try:

@@ -9,9 +9,10 @@ import re
 import stat
 from pathlib import Path
 
-from pytest_aite.support.system import posix
+from pytest_aite.support.system import native
 
 _MAX_SLUG_BYTES = 80
+_DEVICE = re.compile(r"\A(con|prn|aux|nul|(com|lpt)[0-9¹²³])(?=\.|\Z)", re.IGNORECASE)
 
 
 def replace_file(path: Path, data: bytes, *, is_only_writer: bool = False) -> None:
@@ -27,9 +28,9 @@ def replace_file(path: Path, data: bytes, *, is_only_writer: bool = False) -> No
             file.flush()
             os.fsync(file.fileno())
         if path.exists():
-            posix.give_to_owner_of(partial, path)
+            native.give_to_owner_of(partial, path)
             partial.chmod(stat.S_IMODE(path.stat().st_mode))
-        partial.replace(path)
+        native.retry_while_open(lambda: partial.replace(path))
     finally:
         partial.unlink(missing_ok=True)
 
@@ -48,4 +49,9 @@ def create_file(folder: Path, stem: str, suffix: str, data: bytes) -> Path:
 
 def slug_of(text: str) -> str:
     slug = re.sub(r"[\W_]+", "-", text.casefold()).encode()[:_MAX_SLUG_BYTES].decode(errors="ignore")
-    return slug.strip("-") or "unnamed"
+    return not_a_device(slug.strip("-") or "unnamed")
+
+
+def not_a_device(name: str) -> str:
+    """Windows takes a name such as `nul` or `con.txt` for a device. Files go between systems, so none gets one."""
+    return _DEVICE.sub(r"\g<0>_", name)

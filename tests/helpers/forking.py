@@ -16,8 +16,11 @@ import threading
 import traceback
 from pathlib import Path
 
-_FORKS = multiprocessing.get_context("forkserver")
-_FORKS.set_forkserver_preload(["tests.helpers.preloaded"])
+from pytest_aite.support.system.host import IS_WINDOWS
+
+if not IS_WINDOWS:
+    _FORKS = multiprocessing.get_context("forkserver")
+    _FORKS.set_forkserver_preload(["tests.helpers.preloaded"])
 _READ_AT_START = ("PYTHON", "LANG", "LC_", "TZ", "TMPDIR")
 _OWN_PYTEST = [sys.executable, "-P", "-m", "pytest"]
 """As `aite` starts it."""
@@ -26,7 +29,7 @@ _MAX_DESCRIPTOR = 1024
 
 def can_fork(command, env):
     changed = {name for name, _ in env.items() ^ os.environ.items()} - {"PYTHONPATH"}
-    if "AITE_TEST_COLD" in env or any(name.startswith(_READ_AT_START) for name in changed):
+    if IS_WINDOWS or "AITE_TEST_COLD" in env or any(name.startswith(_READ_AT_START) for name in changed):
         return False
     return command[0] == sys.executable and (command[1] == "-c" or command[1:3] == ["-m", "pytest"])
 

@@ -12,6 +12,7 @@ from pathlib import Path
 import jsonschema
 
 from pytest_aite.drivers.chromium.finding import find_chrome
+from pytest_aite.support.system.host import IS_WINDOWS
 from tests.helpers.forking import can_fork, run_forked
 
 ROOT = Path(__file__).parents[2]
@@ -76,6 +77,8 @@ class Project:
         # Other plugins are loaded only by the tests that are about them, since each slows the start.
         self.env = {**os.environ, "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "COLUMNS": "200"}
         self.env = {name: value for name, value in self.env.items() if name != "CI" and "XDIST" not in name}
+        # Windows would write to a pipe in an old code page.
+        self.env |= {"PYTHONIOENCODING": "utf-8"} if IS_WINDOWS else {}
         test = os.environ.get("PYTEST_CURRENT_TEST", "")
         if test.startswith(ON_THE_SHELL):
             self.use_the_shell()

@@ -10,7 +10,7 @@ import typer
 
 from pytest_aite.support.arguments import split_options
 from pytest_aite.support.errors import UserError
-from pytest_aite.support.system import posix
+from pytest_aite.support.system import native
 from pytest_aite.support.system.host import relative_path
 from pytest_aite.support.terminal import errors_as_text
 
@@ -40,7 +40,7 @@ def demo(
         named = dict.fromkeys(_test_named(one, root) for one in filters)
         own = ["--aite-demo", *["--aite-keep-frames"] * keep_frames, *[f"--aite-demo-output={output}"] * bool(output)]
         arguments = [*PYTEST, "--verbose", "--no-header", *own, *split_options(options), *named]
-    posix.become(arguments)
+    native.become(arguments)
 
 
 def _test_named(given: str, root: Path) -> str:

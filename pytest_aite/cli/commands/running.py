@@ -13,7 +13,7 @@ import typer
 from pytest_aite.cli.arguments import PASSES_OPTIONS_ON, BaseUrl, Chrome, root_for
 from pytest_aite.support.arguments import with_values_joined
 from pytest_aite.support.errors import UserError
-from pytest_aite.support.system import posix
+from pytest_aite.support.system import native
 from pytest_aite.support.terminal import errors_as_text, say
 
 commands = typer.Typer()
@@ -31,7 +31,7 @@ def run(context: typer.Context) -> None:
     from pytest_aite.support.child_pytest import PYTEST
 
     # A new process, because pytest wants to be the first to import its plugins.
-    posix.become([*PYTEST, *_PYTEST_DEFAULTS, *with_values_joined(context.args)])
+    native.become([*PYTEST, *_PYTEST_DEFAULTS, *with_values_joined(context.args)])
 
 
 @commands.command(context_settings=PASSES_OPTIONS_ON)
@@ -58,7 +58,7 @@ def watch(
         except PythonChanged as file:
             say(f"aite watch: {file} changed, so Python is started again")
             os.environ[mode.RESTARTED] = "1"
-            posix.become([sys.executable, *sys.orig_argv[1:]])
+            native.become([sys.executable, *sys.orig_argv[1:]])
 
 
 @commands.command()

@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import contextlib
 import json
-import os
-import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
 from pytest_aite.browser.errors import LaunchError
+from pytest_aite.support.system.host import find_program
 
 PORT_ARGUMENT = "--remote-debugging-port=0"
 """A port, since a pipe would not get through a wrapper such as npm."""
@@ -20,10 +19,11 @@ def app_command(command: Sequence[str], folder: Path, scratch: Path) -> list[str
     name, *arguments = (word.replace("{scratch}", str(scratch)) for word in command)
     if any(argument.startswith("--remote-debugging-") for argument in arguments):
         raise LaunchError('"launch" gets its --remote-debugging-port from pytest-aite: leave that argument out.')
-    if not (program := shutil.which(str(folder / Path(name).expanduser()) if os.sep in name else name)):
+    if not (program := find_program(name, folder)):
         raise LaunchError(f'the config\'s "launch" names {name}, which is not an executable.')
-    own, passed = _separate([name, *arguments]) if Path(name).name == "npm" else ([name], arguments)
-    script = _script_of(own, folder) if Path(name).name == "npm" else own
+    is_npm = Path(name).name.removesuffix(".cmd") == "npm"
+    own, passed = _separate([name, *arguments]) if is_npm else ([name], arguments)
+    script = _script_of(own, folder) if is_npm else own
     if any(Path(word).name == "electron-forge" for word in (*script, *passed)) and "--" not in script:
         forge, for_app = _separate(passed)
         passed = [*forge, *for_app]

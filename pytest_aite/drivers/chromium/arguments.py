@@ -15,7 +15,8 @@ from pytest_aite.drivers.chromium.finding import is_named_as_shell
 from pytest_aite.drivers.snaps import snap_of
 from pytest_aite.support.access import ProxyRoute, authorities_in
 from pytest_aite.support.files import replace_file
-from pytest_aite.support.system import posix
+from pytest_aite.support.system import native
+from pytest_aite.support.system.host import IS_WINDOWS
 
 _QUIET = (
     "--disable-background-networking",
@@ -79,7 +80,13 @@ _DISABLED_FEATURES = (
     "RenderDocument",
 )
 _ENABLED_FEATURES = ("CDPScreenshotNewSurface",)  # A screenshot takes two frames instead of three.
-_OURS_ALONE = ("--user-data-dir", "--remote-debugging-port", "--remote-debugging-pipe", "--disable-extensions")
+_OURS_ALONE = (
+    "--user-data-dir",
+    "--remote-debugging-port",
+    "--remote-debugging-pipe",
+    "--remote-debugging-io-pipes",
+    "--disable-extensions",
+)
 _PREFERENCES = {
     # Otherwise a profile loses its session cookies whenever its last window closes.
     "session": {"restore_on_startup": 1},
@@ -124,7 +131,9 @@ def command_line(launch: LaunchOptions, profile: Path, *, is_for_person: bool = 
         *(() if launch.headed else _HEADLESS),
         *([] if launch.headed or launch.has_touch else [_MOUSE]),
         # Chrome refuses to run its sandbox as root.
-        *(["--no-sandbox"] if posix.is_root() else []),
+        *(["--no-sandbox"] if native.is_root() else []),
+        # Edge may otherwise start itself again, without the pipes.
+        *(["--edge-skip-compat-layer-relaunch"] if IS_WINDOWS else []),
         *(["--ignore-certificate-errors"] if launch.ignores_https_errors else []),
         *(
             map("{}={}".format, ("--proxy-server", "--proxy-bypass-list"), proxy_settings(launch.proxy))

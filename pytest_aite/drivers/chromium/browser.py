@@ -58,7 +58,7 @@ class ChromiumBrowser:
             raise LaunchError(self._why_not_started(error)) from None
 
     async def _connect(self) -> None:
-        await asyncio.get_running_loop().create_unix_connection(lambda: self.connection, sock=self.process.pipe)
+        await asyncio.get_running_loop().create_connection(lambda: self.connection, sock=self.process.pipe)
         self._cleanups.push_async_callback(self._quit)
         self.connection.listeners[BROWSER] = self._receive
         product, _, self.version = (await self.connection.send(browser.get_version()))["product"].rpartition("/")

@@ -9,7 +9,7 @@ from pathlib import Path
 from pytest_aite.drivers.sources import agent_source
 from pytest_aite.support.agent_files import SOURCE, read_manifest
 from pytest_aite.support.hosts import Hosts
-from pytest_aite.support.system import host
+from pytest_aite.support.system import native
 
 NAME = "pytest-aite"
 """The extension's, which Chrome also gives to the world in which its agent runs."""
@@ -34,4 +34,4 @@ def install_extension(
     (scratch / "bridge.json").touch(mode=0o600)
     (scratch / "bridge.json").write_text(json.dumps({"port": port, "token": token}), encoding="utf-8")
     (folder / "bridge.json").unlink(missing_ok=True)
-    host.link(folder / "bridge.json", scratch / "bridge.json")
+    native.link_file(folder / "bridge.json", scratch / "bridge.json")

@@ -8,6 +8,7 @@ from mycdp import input_
 
 from pytest_aite.browser.input import Stroke
 from pytest_aite.drivers.chromium.connection import CdpCommand
+from pytest_aite.drivers.chromium.mac_editing import editing_command
 from pytest_aite.support.system.host import IS_MAC
 
 _MODIFIER_BITS = {"Alt": 1, "Control": 2, "Meta": 4, "Shift": 8}
@@ -47,8 +48,6 @@ _CHARACTER_KEYS = [
     *(("[{", "BracketLeft", 219), ("\\|", "Backslash", 220), ("]}", "BracketRight", 221), ("'\"", "Quote", 222)),
 ]
 _BY_CHARACTER = {character: key for key in _CHARACTER_KEYS for character in key[0]}
-# On macOS the system, not Chrome, turns these into edits.
-_MAC_EDITS = {"a": "selectAll", "c": "copy", "v": "paste", "x": "cut", "z": "undo"}
 
 
 def modifier_bits(held: tuple[str, ...]) -> int:
@@ -86,7 +85,7 @@ def _event(kind: str, key: str, held: tuple[str, ...]) -> CdpCommand:
             held = (*held, "Shift")
         text = key
     text = text if kind == "keyDown" and not is_shortcut else ""
-    edit = _MAC_EDITS.get(key) if IS_MAC and held == ("Meta",) and kind == "keyDown" else None
+    edit = editing_command(key, held) if IS_MAC and kind == "keyDown" else None
     return input_.dispatch_key_event(
         "rawKeyDown" if kind == "keyDown" and not text else kind,
         modifiers=modifier_bits(held),

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import shutil
-import socket
 import tempfile
 from pathlib import Path
 
@@ -17,20 +16,24 @@ from pytest_aite.drivers.chromium.arguments import (
 from pytest_aite.drivers.chromium.finding import is_named_as_shell
 from pytest_aite.drivers.chromium.shell_trust import home_that_trusts
 from pytest_aite.drivers.snaps import snap_of
-from pytest_aite.support.system import posix
+from pytest_aite.support.system import native
+from pytest_aite.support.system.host import IS_WINDOWS
 from pytest_aite.support.system.watched_process import WatchedProcess
 
-# Chrome makes a socket below its temporary folder, and a socket's path holds about 100 bytes.
 _MAX_TEMP_PATH = 40
-
-
+_TEMP_VARIABLES = ("TEMP", "TMP") if IS_WINDOWS else ("TMPDIR",)
 EXTENSION_FOLDER = "aite-extension"
+
+
+def _is_short_enough(temp: str) -> bool:
+    """Except on Windows, Chrome makes a socket below its temporary folder. A socket's path holds about 100 bytes."""
+    return IS_WINDOWS or len(temp) <= _MAX_TEMP_PATH
 
 
 def _make_scratch(launch: LaunchOptions) -> Path:
     temp = tempfile.gettempdir()
     snap = snap_of(shutil.which(launch.program) or launch.program)
-    parent = snap.folder if snap else Path(temp if len(temp) <= _MAX_TEMP_PATH else "/tmp")
+    parent = snap.folder if snap else Path(temp if _is_short_enough(temp) else "/tmp")
     try:
         parent.mkdir(parents=True, exist_ok=True)
         return Path(tempfile.mkdtemp(prefix="aite-", dir=parent))
@@ -40,7 +43,7 @@ def _make_scratch(launch: LaunchOptions) -> Path:
 
 def _environment(scratch: Path) -> dict[str, str]:
     # A snap's folder may be too long for a socket, and the snap has a temporary folder of its own.
-    temp = {"TMPDIR": str(scratch)} if len(str(scratch.parent)) <= _MAX_TEMP_PATH else {}
+    temp = dict.fromkeys(_TEMP_VARIABLES, str(scratch)) if _is_short_enough(str(scratch.parent)) else {}
     # Editors that are built on Electron set this, and it would start the app as plain Node.js.
     inherited = {name: value for name, value in os.environ.items() if name != "ELECTRON_RUN_AS_NODE"}
     return {**inherited, **temp, "BREAKPAD_DUMP_LOCATION": str(scratch)}
@@ -50,8 +53,6 @@ class ChromeProcess:
     """Chrome under a watchdog, with a private scratch folder for all that must not outlast it."""
 
     def __init__(self, launch: LaunchOptions) -> None:
-        if not posix.IS_SUPPORTED:
-            raise LaunchError(posix.UNSUPPORTED)
         command_line(launch, Path())  # Refuse bad arguments before anything is made.
         self.launch = launch
         self.scratch = _make_scratch(launch)
@@ -68,7 +69,7 @@ class ChromeProcess:
         except OSError as error:
             shutil.rmtree(self.scratch, ignore_errors=True)
             raise LaunchError(f"Chrome's profile cannot be written: {error}") from None
-        self.pipe, theirs = socket.socketpair()
+        self.pipe, theirs = native.socket_pair()
         with theirs:
             folder = launch.external.folder if launch.external else None
             command = command_line(launch, profile)

@@ -7,10 +7,13 @@ import subprocess
 from pathlib import Path
 
 from pytest_aite.support.access import authorities_in
+from pytest_aite.support.system.host import SYSTEM_NAME
 
 
 def home_that_trusts(ca_file: Path, scratch: Path) -> Path:
     """A home folder for the browser. Raises OSError."""
+    if SYSTEM_NAME != "linux":
+        raise OSError("the headless shell can take a ca_file only on Linux: use Chrome")
     if not shutil.which("certutil"):
         raise OSError("the headless shell needs certutil (libnss3-tools) for ca_file: install it, or use Chromium")
     home = scratch / "home"

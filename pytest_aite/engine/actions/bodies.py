@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import mimetypes
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import urlencode
@@ -10,6 +9,7 @@ from urllib.parse import urlencode
 from pytest_aite.engine.context.command import Command
 from pytest_aite.engine.context.failure import Failure
 from pytest_aite.results import Reason
+from pytest_aite.support.system.host import content_type
 
 _MAX_FILE_BYTES = 20 * 1024 * 1024
 
@@ -51,6 +51,6 @@ def read_file(path: Path) -> tuple[str, bytes, str]:
             raise Failure(Reason.PRE_STATE, f"there is no file {path}", is_of_script=True)
         if path.stat().st_size > _MAX_FILE_BYTES:
             raise Failure(Reason.PRE_STATE, f"{path} is over the limit of 20 MB", is_of_script=True)
-        return path.name, path.read_bytes(), mimetypes.guess_type(path.name)[0] or "application/octet-stream"
+        return path.name, path.read_bytes(), content_type(path.name) or "application/octet-stream"
     except OSError as error:
         raise Failure(Reason.PRE_STATE, f"{path} cannot be read: {error.strerror}", is_of_script=True) from None

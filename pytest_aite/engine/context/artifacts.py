@@ -11,6 +11,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 from pytest_aite.browser.downloads import Download
+from pytest_aite.support.files import not_a_device
 from pytest_aite.support.secrets import Secrets
 from pytest_aite.support.system.file_locks import FileLock
 from pytest_aite.support.text import encoding_of
@@ -20,7 +21,8 @@ _CHUNK_BYTES = 4 * 1024 * 1024
 
 
 def _file_name(text: str) -> str:
-    return re.sub(r"[^\w.-]+", "-", text).strip("-.").encode()[-_MAX_NAME_BYTES:].decode(errors="ignore") or "file"
+    name = re.sub(r"[^\w.-]+", "-", text).strip("-.").encode()[-_MAX_NAME_BYTES:].decode(errors="ignore")
+    return not_a_device(name or "file")
 
 
 def folder_name(test_id: str, file: str, attempt: int) -> str:

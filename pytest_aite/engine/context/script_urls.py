@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import os
 from pathlib import Path
-from urllib.parse import quote, unquote, urljoin, urlsplit
+from urllib.parse import quote, urljoin, urlsplit
 
 from pytest_aite.engine.context.command_context import CommandContext
 from pytest_aite.engine.context.failure import Failure
 from pytest_aite.results import Reason
+from pytest_aite.support.system.host import path_in_url
 from pytest_aite.support.urls import host_of
 
 
@@ -46,7 +47,7 @@ def _base(ctx: CommandContext, url: str) -> str:
 def _served(ctx: CommandContext, url: str) -> str:
     parts = urlsplit(url.replace("\\", "/"))
     folder = Path(os.path.normpath(ctx.command.folder))
-    path = Path(os.path.normpath(folder / unquote(parts.path)))
+    path = Path(os.path.normpath(folder / path_in_url(parts.path)))
     if not path.exists():
         raise Failure(Reason.NAVIGATION, f"there is no file {path}", is_of_script=True)
     root = folder if path.is_relative_to(folder) else path.parent

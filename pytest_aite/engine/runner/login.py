@@ -12,6 +12,7 @@ from pytest_aite.engine.context.session import UserSession
 from pytest_aite.language.grammar import Family
 from pytest_aite.language.plan import Line, plan
 from pytest_aite.language.prose import takes_password
+from pytest_aite.support.system.host import normal_path
 from pytest_aite.support.urls import origin_of
 
 _GIVEN = ("profile", "account")
@@ -25,7 +26,7 @@ def login_lines(commands: CommandRunner, session: UserSession) -> tuple[Line, ..
     """Raises ScriptError or LaunchError."""
     if session.profile.login is None:
         return ()
-    file, linker = os.path.normpath(session.profile.login), commands.linker
+    file, linker = normal_path(session.profile.login), commands.linker
     try:
         script = linker.load(file, _GIVEN)
     except OSError as error:

@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 
 from pytest_aite.browser.pool import Pool
+from pytest_aite.support.system import native
 
 _STOP_POLL_SECONDS = 0.1
 
@@ -27,7 +28,8 @@ def run_lanes(lanes: Sequence[Callable[[], object]], stop: threading.Event, pool
         running = []
         try:
             running += [threads.submit(run, lane) for lane in lanes]
-            wait(running)
+            while wait(running, native.LONGEST_WAIT).not_done:
+                pass
         except BaseException:
             # Ctrl-C or a time limit reaches only this thread.
             stop.set()

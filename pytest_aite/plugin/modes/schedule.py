@@ -15,7 +15,7 @@ from pytest_aite.plugin.options import root_of
 from pytest_aite.plugin.outcome import BLANK_RESULT
 from pytest_aite.plugin.state import run_of
 from pytest_aite.support.errors import UserError
-from pytest_aite.support.system import posix
+from pytest_aite.support.system import native
 from pytest_aite.support.system.file_locks import holding
 from pytest_aite.tools.triage.duplicate_names import refusal_of_duplicates
 from pytest_aite.tools.triage.schedule_options import OVERLAP, ScheduleOptions
@@ -69,11 +69,11 @@ class _ScheduleMode:
 
     def spend_budget(self) -> None:
         self._orders.overdue_mark.touch()
-        posix.terminate_main_thread()
+        native.terminate_main_thread()
 
     def pytest_sessionstart(self) -> None:
         # A spent budget signals at once, and `start` holds a lock that an interrupt would break.
-        with posix.termination_held_back():
+        with native.termination_held_back():
             self._timer.start()
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)

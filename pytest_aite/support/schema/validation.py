@@ -7,7 +7,7 @@ import json
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
-from urllib.parse import quote, unquote, urlsplit
+from urllib.parse import quote, urlsplit
 
 import jsonschema
 import referencing
@@ -16,6 +16,7 @@ import referencing.exceptions
 from pytest_aite.support.schema.dialects import dialect_of, implied_type, says_something, validator_for_replies
 from pytest_aite.support.schema.documents import DocumentError, Part, read_document
 from pytest_aite.support.schema.resources import resource_of
+from pytest_aite.support.system.host import path_in_url
 
 _MAX_LISTED = 5
 _MAX_SHOWN = 60
@@ -50,7 +51,9 @@ def misfits(value: Any, folder: Path, address: str) -> list[str]:
     def retrieve(uri: str) -> referencing.Resource[Any]:
         try:
             is_file = uri.startswith("file:///")
-            return resource_of(Part.at(folder, unquote(urlsplit(uri).path) if is_file else uri), read_document(main))
+            return resource_of(
+                Part.at(folder, path_in_url(urlsplit(uri).path) if is_file else uri), read_document(main)
+            )
         except DocumentError as error:
             refusals.append(error)
             raise

@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import contextlib
-import os
 from collections.abc import Iterator
 from pathlib import Path
 
 from pytest_aite.support.errors import UserError
-from pytest_aite.support.system import posix
+from pytest_aite.support.system import native
 
 
 class FileLock:
@@ -16,13 +15,13 @@ class FileLock:
 
     def __init__(self, path: Path, *, creates: bool = False, mode: int = 0o666) -> None:
         """With `creates` it is a file, which may also be written. Otherwise it may be a folder."""
-        self.descriptor = os.open(path, os.O_RDWR | os.O_CREAT if creates else os.O_RDONLY, mode)
+        self.descriptor, self._close = native.open_lock(path, creates=creates, mode=mode)
 
     def acquire(self, *, shared: bool = False, waits: bool = True) -> bool:
-        return posix.lock(self.descriptor, shared=shared, waits=waits)
+        return native.lock(self.descriptor, shared=shared, waits=waits)
 
     def close(self) -> None:
-        os.close(self.descriptor)
+        self._close()
 
     def __enter__(self) -> FileLock:
         return self

@@ -1,8 +1,7 @@
 """Starts an app's server, says when it answers, and ends it with all its children however the run ends.
 
-It is run as a program in a session of its own, and imports nothing of this package. Its one argument is a private
-folder. It reads its orders from standard input, writes `state` and `log` there, and ends once `stop` is there or the
-run's process is gone.
+It is run as a program in a session of its own. Its one argument is a private folder. It reads its orders from
+standard input, writes `state` and `log` there, and ends once `stop` is there or the run's process is gone.
 """
 
 from __future__ import annotations
@@ -11,7 +10,6 @@ import contextlib
 import http.client
 import json
 import os
-import shutil
 import signal
 import socket
 import ssl
@@ -23,6 +21,9 @@ from typing import Any
 from urllib.parse import urlsplit
 
 import psutil
+
+from pytest_aite.support.system import native
+from pytest_aite.support.system.host import find_program
 
 _POLL_SECONDS = 0.05
 _QUIT_SECONDS = 3.0
@@ -40,7 +41,7 @@ class Keeper:
             self._url.port or socket.getservbyname(self._url.scheme),
         )
         self._owner = psutil.Process(orders["owner"])
-        self._server: subprocess.Popen[bytes] | None = None
+        self._server: native.ProcessGroup | None = None
 
     def run(self) -> None:
         try:
@@ -61,15 +62,14 @@ class Keeper:
         else:
             try:
                 with (self._folder / "log").open("ab") as log:
-                    self._server = subprocess.Popen(
-                        orders["command"],
+                    self._server = native.ProcessGroup(
+                        self._command(),
                         shell=isinstance(orders["command"], str),
                         cwd=orders["cwd"],
                         env=orders["env"] | {_MARK: str(self._folder)},
                         stdin=subprocess.PIPE,  # Some development servers quit at the end of their input.
                         stdout=log,
                         stderr=log,
-                        start_new_session=True,
                     )
             except OSError as error:
                 return f"cannot be started: {error}"
@@ -81,6 +81,14 @@ class Keeper:
                 return f"did not answer within {orders['timeout']:g}s: {lack}"
             time.sleep(_POLL_SECONDS)
         return self._exit()
+
+    def _command(self) -> str | list[str]:
+        """Windows would look for the program neither in the server's folder nor on its PATH."""
+        command: str | list[str] = self._orders["command"]
+        if isinstance(command, str):
+            return command
+        program = find_program(command[0], Path(self._orders["cwd"]), self._orders["env"].get("PATH"))
+        return [program or command[0], *command[1:]]
 
     def _is_listening(self) -> bool:
         with contextlib.suppress(OSError), socket.create_connection(self._address, 2):
@@ -107,7 +115,7 @@ class Keeper:
         return f"it says {status}" if status in _NOT_READY else ""
 
     def _exit(self) -> str:
-        code = self._server and self._server.poll()
+        code = self._server and self._server.leader.poll()
         return "" if code is None else f"has exited with status {code}"
 
     def _is_wanted(self) -> bool:
@@ -115,11 +123,18 @@ class Keeper:
 
     def _say(self, trouble: str) -> None:
         (self._folder / "next").write_text(trouble, encoding="utf-8")
-        (self._folder / "next").replace(self._folder / "state")
+        native.retry_while_open(lambda: (self._folder / "next").replace(self._folder / "state"))
 
     def _end(self) -> None:
         for number in (signal.SIGTERM, signal.SIGINT):
             signal.signal(number, signal.SIG_IGN)
+        if sys.platform != "win32":
+            self._end_each()
+        elif self._server:
+            # Nothing can leave a Job Object, and a process with no window cannot be asked to quit.
+            self._server.kill()
+
+    def _end_each(self) -> None:
         known: set[psutil.Process] = set()
         # Twice by force, since one may start another meanwhile.
         for end in (psutil.Process.terminate, psutil.Process.kill, psutil.Process.kill):
@@ -132,12 +147,13 @@ class Keeper:
                 time.sleep(0.01)
 
     def _processes(self) -> set[psutil.Process]:
-        if not self._server:
+        if sys.platform == "win32" or not self._server:
             return set()
         found = set(psutil.Process().children(recursive=True))
         for process in psutil.process_iter():
             with contextlib.suppress(psutil.Error, OSError):
-                if os.getsid(process.pid) == self._server.pid or process.environ().get(_MARK) == str(self._folder):
+                is_in_session = os.getsid(process.pid) == self._server.leader.pid
+                if is_in_session or process.environ().get(_MARK) == str(self._folder):
                     found.add(process)
         return found
 
@@ -153,4 +169,4 @@ if __name__ == "__main__":
     try:
         Keeper(Path(sys.argv[1]), json.load(sys.stdin)).run()
     finally:
-        shutil.rmtree(sys.argv[1], ignore_errors=True)
+        native.remove_folder(Path(sys.argv[1]))

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import contextlib
-import os
 import signal
 import threading
 import time
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from pytest_aite.support.system import posix
+from pytest_aite.support.system import native
 
 _ECHO_SECONDS = 0.1
 """`timeout` and CI runners signal both the process and its group, which is one request to stop."""
@@ -33,7 +32,7 @@ def termination_as_interrupt() -> Iterator[None]:
 
     usual: dict[int, Any] = {
         signal.SIGINT: signal.default_int_handler,
-        **dict.fromkeys(posix.ENDING_SIGNALS, signal.SIG_DFL),
+        **dict.fromkeys(native.ENDING_SIGNALS, signal.SIG_DFL),
     }
 
     def restore() -> None:
@@ -45,7 +44,8 @@ def termination_as_interrupt() -> Iterator[None]:
         for number in (number for number, handler in usual.items() if signal.getsignal(number) is handler):
             signal.signal(number, interrupt)
         # A fixture must still be able to end a server that it has forked.
-        os.register_at_fork(after_in_child=restore)
+        native.after_fork(restore)
+        native.accept_termination()
     try:
         yield
     finally:
@@ -55,7 +55,7 @@ def termination_as_interrupt() -> Iterator[None]:
 @contextlib.contextmanager
 def uninterrupted() -> Iterator[None]:
     with contextlib.ExitStack() as stack:
-        for number in (signal.SIGINT, *posix.ENDING_SIGNALS) if _may_handle() else ():
+        for number in (signal.SIGINT, *native.ENDING_SIGNALS) if _may_handle() else ():
             if (handler := signal.getsignal(number)) is not None:
                 signal.signal(number, lambda *_: None)
                 stack.callback(signal.signal, number, handler)
@@ -68,4 +68,5 @@ def signals_forwarded(stop: Callable[[], object]) -> Iterator[None]:
     with contextlib.ExitStack() as stack:
         for number in (signal.SIGINT, signal.SIGTERM):
             stack.callback(signal.signal, number, signal.signal(number, lambda *_: stop()))
+        native.accept_termination()
         yield

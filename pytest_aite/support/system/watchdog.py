@@ -1,4 +1,4 @@
-"""Starts a browser and clears up after it, however the runner ends.
+"""Starts a browser and clears up after it, however the runner ends. This is the one for Linux and macOS.
 
 It is run as a program in a session of its own, so that Ctrl-C does not reach it, and it imports only the
 standard library. Arguments: the scratch folder, the pipe's descriptor or -1, then the browser's command line.
@@ -6,12 +6,15 @@ standard library. Arguments: the scratch folder, the pipe's descriptor or -1, th
 
 from __future__ import annotations
 
+import sys
+
+assert sys.platform != "win32"
+
 import contextlib
 import fcntl
 import os
 import shutil
 import signal
-import sys
 import time
 
 _QUIT_SECONDS = 4.0

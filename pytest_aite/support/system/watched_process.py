@@ -8,7 +8,7 @@ import subprocess
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from pytest_aite.support.system import posix
+from pytest_aite.support.system import native
 
 
 class WatchedProcess:
@@ -21,10 +21,11 @@ class WatchedProcess:
         folder: Path | None = None,
         pipe: socket.socket | None = None,
     ) -> None:
-        """It gets `pipe` as Chrome expects its debugging pipe. Raises OSError."""
+        """It gets `pipe`, from `native.socket_pair`, as Chrome expects its debugging pipe. Raises OSError."""
         self.scratch = scratch
-        self._watchdog = posix.start_apart(
-            [*posix.WATCHDOG, str(scratch), str(pipe.fileno() if pipe else -1), *command],
+        native.make_private(scratch)
+        self._watchdog = native.start_apart(
+            [*native.WATCHDOG, str(scratch), str(pipe.fileno() if pipe else -1), *command],
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,

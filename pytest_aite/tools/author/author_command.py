@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import shlex
 import subprocess
 import sys
 from collections.abc import Callable
@@ -14,7 +13,7 @@ import typer
 
 from pytest_aite.support.errors import UserError
 from pytest_aite.support.files import slug_of
-from pytest_aite.support.system.host import relative_path
+from pytest_aite.support.system.host import USUAL_EDITOR, quote_argument, relative_path
 from pytest_aite.support.terminal import say, say_text
 from pytest_aite.support.text import printable
 from pytest_aite.support.versioned import read_record
@@ -91,7 +90,7 @@ class AuthorCommand:
         if not diff:
             say("The test passes as it is, so there is nothing to apply.")
             return True
-        (conversation.folder / "repair.diff").write_text(diff, encoding="utf-8", errors="replace")
+        (conversation.folder / "repair.diff").write_text(diff, encoding="utf-8", errors="replace", newline="\n")
         say_text(diff)
         if not self.is_dry_run and (self.is_confirmed or (sys.stdin.isatty() and typer.confirm("Apply it?"))):
             repair.apply()
@@ -111,8 +110,8 @@ class AuthorCommand:
             if answer in ("a", "n"):
                 raise UserError("aborted, and nothing is written")
             if answer == "e":
-                editor = os.environ.get("VISUAL") or os.environ.get("EDITOR") or "vi"
-                subprocess.run(f"{editor} {shlex.quote(str(path.absolute()))}", shell=True, check=False)
+                editor = os.environ.get("VISUAL") or os.environ.get("EDITOR") or USUAL_EDITOR
+                subprocess.run(f"{editor} {quote_argument(str(path.absolute()))}", shell=True, check=False)
 
     def _approves(self, kind: str, what: str) -> bool:
         question = printable(f"The script uses the {kind} {what}, which the journey does not name. Allow it?")

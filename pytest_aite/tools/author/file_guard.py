@@ -8,7 +8,6 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from pytest_aite.config import CONFIG_FILE, AiteConfig
-from pytest_aite.support.system import host
 from pytest_aite.support.system.host import relative_path
 
 _SETTINGS = (
@@ -44,7 +43,7 @@ class FileGuard:
             if kept := self._kept.get(file):
                 file.parent.mkdir(parents=True, exist_ok=True)
                 if isinstance(kept[0], Path):
-                    host.link(file, kept[0])
+                    file.symlink_to(kept[0])
                 else:
                     file.write_bytes(kept[0])
                     file.chmod(kept[1])

@@ -16,7 +16,7 @@ from pydantic import BaseModel, ConfigDict
 from pytest_aite.config import AiteConfig, Model
 from pytest_aite.support.child_pytest import environment_for_tests
 from pytest_aite.support.run_ids import new_run_id
-from pytest_aite.support.system import posix
+from pytest_aite.support.system import native
 from pytest_aite.support.versioned import write_record
 from pytest_aite.tools.author.answers import unwrapped
 from pytest_aite.tools.author.errors import AuthoringError, PolicyViolation
@@ -75,7 +75,7 @@ class Conversation:
         spending.calls += 1
         self.folder.mkdir(parents=True, exist_ok=True)
         asked = self.folder / f"{spending.calls:02}-prompt.txt"
-        asked.write_text(prompt, encoding="utf-8", errors="replace")
+        asked.write_text(prompt, encoding="utf-8", errors="replace", newline="\n")
         file_guard = FileGuard(self._root, self._config, self.guarded)
         try:
             answer = self._call(asked, prompt)
@@ -85,7 +85,9 @@ class Conversation:
                 names = ", ".join(changed[:5]) + f" and {len(changed) - 5} more" * (len(changed) > 5)
                 fact = f"{names} changed while the model ran. All is put back. The other versions are in {self.folder}"
                 raise PolicyViolation(fact, "Was that you? If not, run the model without its tools.")
-        asked.with_name(f"{spending.calls:02}-answer.txt").write_text(answer, encoding="utf-8", errors="replace")
+        asked.with_name(f"{spending.calls:02}-answer.txt").write_text(
+            answer, encoding="utf-8", errors="replace", newline="\n"
+        )
         return answer
 
     def out_of_time(self) -> AuthoringError:
@@ -105,7 +107,7 @@ class Conversation:
     def _call(self, asked: Path, prompt: str) -> str:
         # Files and not pipes, so that a command which reads nothing, or leaves a child behind, cannot block this.
         with asked.open("rb") as given, tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
-            process = posix.start_apart(
+            group = native.ProcessGroup(
                 without_wrapping(self._command),
                 shell=True,
                 stdin=given,
@@ -113,10 +115,11 @@ class Conversation:
                 stderr=errors,
                 env=environment_for_tests(),
             )
+            process = group.leader
             try:
                 self._await(process, output)
             finally:
-                posix.kill_group(process.pid)
+                group.kill()
                 process.wait()
             printed, complaints = _text_of(output), _text_of(errors)
         answer, cost = unwrapped(printed, complaints, prompt)
@@ -143,4 +146,4 @@ class Conversation:
 def _text_of(file: IO[bytes]) -> str:
     """Its end, if it is long."""
     file.seek(max(0, os.fstat(file.fileno()).st_size - MAX_ANSWER_BYTES))
-    return file.read().decode(errors="replace")
+    return file.read().decode(errors="replace").replace(os.linesep, "\n")

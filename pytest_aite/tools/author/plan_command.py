@@ -73,7 +73,7 @@ def plan(
     )
     made.app = name
     write_record(made, page.with_suffix(".json"))
-    page.write_text(made.as_markdown(), encoding="utf-8")
+    page.write_text(made.as_markdown(), encoding="utf-8", newline="\n")
     say(*(f"Finding. Stated: {one.stated} Seen: {one.seen}" for one in made.findings))
     count = f"{len(made.scenarios)} scenario" + "s" * (len(made.scenarios) != 1)
     say(f"Wrote {count} to {relative_path(page)}. Edit it, then: aite author --plan {relative_path(page)}")

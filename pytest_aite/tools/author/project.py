@@ -23,7 +23,7 @@ from pytest_aite.config import (
 from pytest_aite.drivers.launcher import find_chrome
 from pytest_aite.language.errors import ScriptError
 from pytest_aite.support.errors import UserError
-from pytest_aite.support.system import posix
+from pytest_aite.support.system import native
 from pytest_aite.support.terminal import errors_as_text
 from pytest_aite.tools.author.errors import AuthoringError
 from pytest_aite.tools.author.model import Conversation
@@ -69,9 +69,10 @@ def open_project(
     app: str | None = None, chrome: str | None = None, base_url: str | None = None
 ) -> Iterator[AuthoringProject]:
     # So that a model or a browser is ended, and what there is gets saved.
-    for number in posix.ENDING_SIGNALS:
+    for number in native.ENDING_SIGNALS:
         if signal.getsignal(number) is signal.SIG_DFL:
             signal.signal(number, signal.default_int_handler)
+    native.accept_termination()
     with errors_as_text(AuthoringError, ConfigError, ExploreError, LaunchError, ScriptError, OSError):
         root = find_root(Path.cwd())
         config = load_config(root)

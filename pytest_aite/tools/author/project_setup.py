@@ -57,7 +57,7 @@ def write_config(root: Path, url: str) -> str:
         for kind, stem in _DOCUMENTS.items()
     }
     app = {"documents": found, "output": "scripts"}
-    with (root / CONFIG_FILE).open("x", encoding="utf-8") as file:
+    with (root / CONFIG_FILE).open("x", encoding="utf-8", newline="\n") as file:
         file.write(
             json.dumps({"base_url": url, "include": [LOCAL_CONFIG], "apps": {name: app}}, indent=2, ensure_ascii=False)
             + "\n"

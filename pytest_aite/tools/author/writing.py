@@ -72,7 +72,7 @@ class Writer:
 
     def _publish(self, text: str, final: Path, draft: Path, lock: Path) -> None:
         try:
-            with final.open("x", encoding="utf-8", errors="replace") as file:
+            with final.open("x", encoding="utf-8", errors="replace", newline="\n") as file:
                 file.write(text)
         except FileExistsError:
             raise AuthoringError(f"{_shown(final)} has been made meanwhile, and is left as it is") from None

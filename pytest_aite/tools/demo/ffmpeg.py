@@ -6,16 +6,19 @@ import errno
 import itertools
 import os
 import re
-import shutil
 import signal
 import subprocess
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from pytest_aite.support.system.host import find_program
 from pytest_aite.tools.demo.manifest import FPS, TILE, DemoError
 
-_HOW_TO_INSTALL = "Install it with: sudo apt-get install ffmpeg (Debian, Ubuntu), or brew install ffmpeg (macOS)"
+_HOW_TO_INSTALL = (
+    "Install it with: sudo apt-get install ffmpeg (Debian, Ubuntu), brew install ffmpeg (macOS), "
+    "or winget install Gyan.FFmpeg (Windows)"
+)
 _ASKING_SECONDS = 60
 _LAYOUTS = {2: "hstack", 4: "xstack=inputs=4:layout=0_0|w0_0|0_h0|w0_h0"}
 # A JPEG has the full range and the colours of standard definition, and players expect neither.
@@ -105,7 +108,7 @@ class FFmpeg:
 
 def find_ffmpeg(named: str, root: Path) -> FFmpeg:
     """Raises DemoError."""
-    program = shutil.which(str(root / Path(named).expanduser()) if os.sep in named else named)
+    program = find_program(named, root)
     if not program:
         raise DemoError(f"a demo needs FFmpeg, and there is not an executable {named}. {_HOW_TO_INSTALL}")
     try:

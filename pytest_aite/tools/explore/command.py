@@ -22,7 +22,7 @@ from pytest_aite.config import ConfigError, checked_base_url, chrome_arguments, 
 from pytest_aite.drivers.launcher import find_chrome
 from pytest_aite.engine.standalone import standalone_browser
 from pytest_aite.language.errors import ScriptError
-from pytest_aite.report.store import point_latest_at
+from pytest_aite.report.latest import point_latest_at
 from pytest_aite.support.errors import UserError
 from pytest_aite.support.redaction import fit_to_show
 from pytest_aite.support.run_ids import new_run_id

@@ -32,7 +32,7 @@ def write_findings(found: Exploration, folder: Path, config: AiteConfig) -> None
     found.findings.sort(key=lambda one: (one.is_new is False, one.severity.rank, one.rule))
     for name, text in ScriptWriter(found, config).files():
         (folder / name).parent.mkdir(exist_ok=True)
-        (folder / name).write_text(text, encoding="utf-8")
+        (folder / name).write_text(text, encoding="utf-8", newline="\n")
     write_record(found, folder / FINDINGS_FILE)
 
 

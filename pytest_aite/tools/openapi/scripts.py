@@ -135,7 +135,7 @@ class ApiScriptWriter:
             yield f'verify "${{reply}}" schema:{string_literal(address)}'
 
     def _from_folder(self, path: Path) -> str:
-        return Path(relative_path(path, self._folder)).as_posix()
+        return relative_path(path, self._folder)
 
 
 def _status_of(response: Part) -> str:

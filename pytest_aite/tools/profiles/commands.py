@@ -19,7 +19,7 @@ from pytest_aite.config import ConfigError, checked_base_url, chrome_arguments, 
 from pytest_aite.drivers.chromium.arguments import command_line, prepare_profile
 from pytest_aite.drivers.launcher import find_chrome
 from pytest_aite.support.errors import UserError
-from pytest_aite.support.system import posix
+from pytest_aite.support.system import native
 from pytest_aite.support.system.host import has_display, relative_path
 from pytest_aite.support.terminal import table
 
@@ -58,13 +58,12 @@ def open_profile(name: str, url: str | None, chrome: str | None) -> None:
 def _run_until_closed(command: list[str]) -> None:
     with tempfile.TemporaryFile() as log:
         try:
-            chrome = posix.start_apart(command, stdin=subprocess.DEVNULL, stdout=log, stderr=log)
+            chrome = native.start_apart(command, stdin=subprocess.DEVNULL, stdout=log, stderr=log)
         except OSError as error:
             raise UserError(f"{command[0]} could not be started: {error.strerror}") from None
-        # Of all signals, only this one lets Chrome save its cookies.
-        for number in (signal.SIGINT, *posix.ENDING_SIGNALS):
-            signal.signal(number, lambda *_: chrome.send_signal(signal.SIGINT))
-        if chrome.wait():
+        for number in (signal.SIGINT, *native.ENDING_SIGNALS):
+            signal.signal(number, lambda *_: native.close_browser(chrome))
+        if native.wait_for(chrome):
             log.seek(0)
             said = "\n".join(log.read().decode(errors="replace").strip().splitlines()[-8:])
             raise UserError(f"Chrome ended with {chrome.returncode}, so the session may not be saved.\n{said}".strip())

@@ -142,7 +142,7 @@ class ScheduledRun:
 def _run_pytest(orders: ScheduleOptions, arguments: Sequence[str]) -> ChildResult:
     arguments = ["--verbose", "--no-header", "-ra", *arguments, *_FORCED, f"--aite-orders={orders.model_dump_json()}"]
     # After a signal, what has failed so far is still filed.
-    with started(arguments, shows_output=True) as child, signals_forwarded(child.process.terminate):
+    with started(arguments, shows_output=True) as child, signals_forwarded(child.ask_to_stop):
         done = child.wait(max(0, orders.deadline - time.monotonic()) + GRACE_SECONDS, grace=0)
     if done.code is None:
         orders.overdue_mark.touch()
