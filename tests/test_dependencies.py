@@ -12,6 +12,8 @@ from pytest_aite.engine.observers.audit.axe import BUNDLED, find_axe
 from tests.helpers.project import ROOT
 
 PUBLISHED_AXE_HASHES = {"4.14.1": "KTSJmUUM3yhJqOcLeRL8LahahJ2jnA0NU5T1HUqe2Vw="}
+OF_PYWIN32 = "pywintypes win32api win32con win32event win32file win32job win32security winerror".split()
+"""It is installed only on Windows, and its metadata does not list them all."""
 
 
 def imported_packages():
@@ -32,7 +34,7 @@ def test_each_imported_package_is_declared():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
     groups = [project["dependencies"], *project["optional-dependencies"].values()]
     declared = {name_in(requirement) for group in groups for requirement in group}
-    providers = importlib.metadata.packages_distributions()
+    providers = importlib.metadata.packages_distributions() | dict.fromkeys(OF_PYWIN32, ("pywin32",))
     foreign = set(imported_packages()) - sys.stdlib_module_names - {"pytest_aite"}
     assert "pydantic" in foreign
     assert sorted(name for name in foreign if declared.isdisjoint(map(name_in, providers.get(name, ())))) == []

@@ -34,7 +34,7 @@ def test_the_examples_run(project):
         block
         for page in PAGES
         if page != TUTORIAL
-        for block in re.findall(r"```(?:aite|python)\n(.*?)```", page.read_text(), re.DOTALL)
+        for block in re.findall(r"```(?:aite|python)\n(.*?)```", page.read_text("utf-8"), re.DOTALL)
     ]
     for number, block in enumerate(blocks):
         named = re.match(r"# (\S+\.(aite|py))\n", block)
@@ -47,9 +47,9 @@ def test_the_examples_run(project):
 
 
 def test_every_option_and_config_key_is_documented():
-    text = (ROOT / "docs/reference/options.md").read_text()
+    text = (ROOT / "docs/reference/options.md").read_text("utf-8")
     options = re.findall(
-        r'"(--aite-[\w-]+)"(?!.*SUPPRESS)', (ROOT / "pytest_aite" / "plugin" / "options.py").read_text()
+        r'"(--aite-[\w-]+)"(?!.*SUPPRESS)', (ROOT / "pytest_aite" / "plugin" / "options.py").read_text("utf-8")
     )
     keys = re.findall(
         r'^  "(\w+)": \{',
@@ -61,30 +61,32 @@ def test_every_option_and_config_key_is_documented():
 
 
 def test_every_command_and_format_is_documented():
-    text = (ROOT / "docs/reference/options.md").read_text()
+    text = (ROOT / "docs/reference/options.md").read_text("utf-8")
     assert [name for name in typer.main.get_command(app).commands if f"`aite {name}" not in text] == []
-    text = (ROOT / "docs/reference/results.md").read_text()
+    text = (ROOT / "docs/reference/results.md").read_text("utf-8")
     assert [path.name for path in ROOT.glob("reference/*.schema.json") if path.name not in text] == []
 
 
 def anchors_of(page):
-    headings = re.findall(r"^#+ (.*)", re.sub(r"```.*?```", "", page.read_text(), flags=re.DOTALL), re.MULTILINE)
+    headings = re.findall(r"^#+ (.*)", re.sub(r"```.*?```", "", page.read_text("utf-8"), flags=re.DOTALL), re.MULTILINE)
     return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
 
 
 def test_links_lead_somewhere_and_the_readme_leads_to_each_page():
     for page in (*PAGES, ROOT / "CHANGELOG.md"):
-        for file, anchor in re.findall(r"(?:\]\(|<img src=\")(?!https:)([^)#\"]*)#?([^)\"]*)", page.read_text()):
+        for file, anchor in re.findall(r"(?:\]\(|<img src=\")(?!https:)([^)#\"]*)#?([^)\"]*)", page.read_text("utf-8")):
             target = page.parent / file if file else page
             assert target.exists(), f"{page.name}: {file}"
             assert not anchor or anchor in anchors_of(target), f"{page.name}: {file}#{anchor}"
-    assert [page.name for page in PAGES[1:] if f"({page.relative_to(ROOT)})" not in PAGES[0].read_text()] == []
+    assert [
+        page.name for page in PAGES[1:] if f"({page.relative_to(ROOT).as_posix()})" not in PAGES[0].read_text("utf-8")
+    ] == []
 
 
 def test_the_index_leads_to_each_page_of_the_manual():
     docs = ROOT / "docs"
-    index = (docs / "README.md").read_text()
-    assert [page.name for page in docs.glob("*/*.md") if f"({page.relative_to(docs)})" not in index] == []
+    index = (docs / "README.md").read_text("utf-8")
+    assert [page.name for page in docs.glob("*/*.md") if f"({page.relative_to(docs).as_posix()})" not in index] == []
 
 
 class QuietFiles(SimpleHTTPRequestHandler):
@@ -97,7 +99,7 @@ def test_the_tutorial_goes_as_it_says(project):
     project.env["PYTEST_ADDOPTS"] = "-p pytest_aite.plugin"
     programs, ran = {"aite": AITE, "pytest": PYTEST[:3]}, 0
     with serving(handler=functools.partial(QuietFiles, directory=project.folder / "site")) as url:
-        text = TUTORIAL.read_text().replace("http://127.0.0.1:8000", url)
+        text = TUTORIAL.read_text("utf-8").replace("http://127.0.0.1:8000", url)
         for kind, block in re.findall(r"```(\w+)\n(.*?)```", text, re.DOTALL):
             if kind == "console":
                 for command, *wanted in (part.splitlines() for part in re.split(r"(?m)^\$ ", block)[1:]):
@@ -108,7 +110,7 @@ def test_the_tutorial_goes_as_it_says(project):
                     ran += 1
             elif kind == "diff":
                 name, old, new = (line.removeprefix("---")[1:] for line in block.splitlines())
-                project.write(name, (project.folder / name).read_text().replace(old, new))
+                project.write(name, (project.folder / name).read_text("utf-8").replace(old, new))
             elif kind != "sh":
                 project.write(block.split()[1], block)
     assert ran == text.count("\n$ ")
@@ -143,7 +145,7 @@ class Admin(Handler):
 def test_the_guide_to_signing_in_goes_as_it_says(project):
     right, wrong = ({"ADMIN_PASSWORD": one} for one in ("green-tea-9", "black-tea-9"))
     with serving(handler=Admin) as url:
-        text = (ROOT / "docs/guide/signing-in.md").read_text().replace("http://127.0.0.1:8000", url)
+        text = (ROOT / "docs/guide/signing-in.md").read_text("utf-8").replace("http://127.0.0.1:8000", url)
         for name, block in re.findall(r"`(\S+\.(?:aite|json))`[^`]*\n```\w+\n(.*?)```", text, re.DOTALL):
             project.write(name, block)
         refused = project.pytest("scripts/admin.aite", base_url=False, env=wrong)
@@ -155,7 +157,9 @@ def test_the_guide_to_signing_in_goes_as_it_says(project):
 
 
 def test_the_tests_that_need_an_app_can_be_parsed():
-    blocks = [one for page in PAGES for one in re.findall(r'```text\n(test ".*?)```', page.read_text(), re.DOTALL)]
+    blocks = [
+        one for page in PAGES for one in re.findall(r'```text\n(test ".*?)```', page.read_text("utf-8"), re.DOTALL)
+    ]
     assert blocks
     assert all(parse(block.encode()).tests for block in blocks)
 

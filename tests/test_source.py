@@ -39,7 +39,8 @@ SOURCES = sorted((ROOT / "pytest_aite").rglob("*.py"))
 def test_no_two_classes_have_one_name():
     nodes = (node for path in SOURCES for node in ast.walk(ast.parse(path.read_bytes())))
     names = Counter(node.name.lstrip("_") for node in nodes if isinstance(node, ast.ClassDef))
-    assert [name for name, count in names.items() if count > 1] == []
+    # Each system has its own, of which a process gets one.
+    assert {name: count for name, count in names.items() if count > 1} == {"ProcessGroup": 2}
 
 
 def test_only_the_chromium_driver_names_its_events_and_errors():

@@ -143,7 +143,10 @@ def _holder_of(folder: Path) -> _Holder | None:
 def _in_words(holder: _Holder | None) -> str:
     if holder is None:
         return "another process"
-    name = _program_of(holder.pid) if holder.host == socket.gethostname() else f"on {holder.host}"
+    name = None
+    # The system need not tell another process's name.
+    with contextlib.suppress(OSError):
+        name = _program_of(holder.pid) if holder.host == socket.gethostname() else f"on {holder.host}"
     return f"process {holder.pid}" + (f" ({name})" if name else "")
 
 

@@ -7,7 +7,6 @@ import inspect
 import json
 import linecache
 import os
-import socket
 import sys
 import threading
 import traceback
@@ -22,7 +21,7 @@ from pytest_aite.support.system import native
 def main() -> None:
     native.end_group_with_parent()
     pid = os.getpid()
-    line, turn = socket.socket(fileno=int(sys.argv[1])).makefile("rwb"), threading.Lock()
+    line, turn = native.line_from_parent(int(sys.argv[1])).makefile("rwb"), threading.Lock()
 
     def ask(*question: object) -> Any:
         # A forked copy must not answer for the check.

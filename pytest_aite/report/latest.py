@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import os
 import shutil
+from collections.abc import Iterator
 from pathlib import Path
 
 from pytest_aite.support.run_ids import start_of
@@ -18,10 +19,7 @@ _COPY_OF = ".copy-of"
 def point_latest_at(folder: Path) -> None:
     """Raises OSError."""
     latest = folder.with_name("latest")
-    with FileLock(folder.parent) as lock:
-        # Some network file systems have no locks.
-        with contextlib.suppress(OSError):
-            lock.acquire()
+    with _alone_in(folder.parent):
         if (latest / _COPY_OF).is_file():
             native.remove_folder(latest)
         elif latest.is_dir() and not native.is_link(latest):
@@ -42,12 +40,24 @@ def update_copy(file: Path) -> None:
     """For a file in a run's folder that has been written since `point_latest_at`. Raises OSError."""
     latest = file.parent.with_name("latest")
     if _original_of(latest) == file.parent:
-        shutil.copyfile(file, latest / file.name)
+        with _alone_in(latest.parent):
+            # Another run may have ended meanwhile.
+            if _original_of(latest) == file.parent:
+                shutil.copyfile(file, latest / file.name)
 
 
 def own_folder(folder: Path) -> Path:
     """The run's own, if this is `latest`."""
     return (_original_of(folder) or folder).resolve()
+
+
+@contextlib.contextmanager
+def _alone_in(results: Path) -> Iterator[None]:
+    with FileLock(results) as lock:
+        # Some network file systems have no locks.
+        with contextlib.suppress(OSError):
+            lock.acquire()
+        yield
 
 
 def _original_of(folder: Path) -> Path | None:

@@ -3,14 +3,13 @@
 import importlib.metadata
 import json
 import os
-import pty
 import subprocess
 
 import pytest
 import typer.main
 
 from pytest_aite.cli import app
-from tests.helpers.project import AITE, COLD
+from tests.helpers.project import AITE
 
 SCRIPT = 'test "T"\ntimeout 300ms\nstart "file:a.html"\nstep "S"\nclick role:button name:"Send"\nverify title:"sent"'
 PAGE = "<h1>Post</h1><button onclick=\"document.title = 'sent'\">{}</button>"
@@ -24,7 +23,7 @@ def test_the_help_lists_each_command_whole_and_the_version_is_told(project):
 
 
 def on_a_terminal(project, *arguments, **env):
-    ours, theirs = pty.openpty()
+    ours, theirs = os.openpty()
     with os.fdopen(ours, "rb", buffering=0) as screen, os.fdopen(theirs, "wb") as terminal:
         subprocess.run([*AITE, *arguments], cwd=project.folder, env=project.env | env, input=b"n\n", stdout=terminal)
         terminal.write(b"\0")
@@ -73,20 +72,3 @@ def test_a_window_with_no_display_is_explained(project):
     project.write("a.html", PAGE.format("Send"))
     outcome = project.pytest("--aite-headed", env={"DISPLAY": "", "WAYLAND_DISPLAY": "", "AITE_CHROME": ""})
     assert (outcome.code, "there is no display for its window" in outcome.output) == (1, True)
-
-
-@pytest.mark.slow
-def test_a_system_that_is_not_posix_can_lint_and_is_told_how_to_run(project):
-    project.write("a.aite", SCRIPT)
-    project.write("a.html", PAGE.format("Send"))
-    project.write(
-        "without.py",
-        "import sys\nsys.modules['fcntl'] = None\nfrom pytest_aite.support.system import posix\n"
-        "posix.IS_SUPPORTED = False",
-    )
-    project.env |= COLD
-    start = [*AITE[:2], f"import without; {AITE[2]}"]
-    assert [project.execute([*start, command]).code for command in ("lint", "fmt")] == [0, 0]
-    assert "On Windows, run it in WSL" in project.execute([*start, "doctor"]).output
-    outcome = project.pytest("-p", "without")
-    assert (outcome.code, "On Windows, run it in WSL" in outcome.output) == (1, True)

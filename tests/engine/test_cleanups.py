@@ -129,9 +129,7 @@ def test_a_request_is_sent_from_a_page_that_is_stuck(app, trap):
     assert app.deleted == REMOVED
 
 
-@pytest.mark.parametrize(
-    "number", [signal.SIGKILL, pytest.param(signal.SIGSTOP, marks=pytest.mark.slow)], ids=["dead", "hung"]
-)
+@pytest.mark.parametrize("number", ["SIGKILL", pytest.param("SIGSTOP", marks=pytest.mark.slow)], ids=["dead", "hung"])
 def test_a_request_is_sent_with_the_cookies_of_a_lost_browser(aite, app, number):
     aite.do('goto "/about.html"')
     # The executable may be a shell script that starts the real one.
@@ -141,7 +139,7 @@ def test_a_request_is_sent_with_the_cookies_of_a_lost_browser(aite, app, number)
         with pytest.raises(Exception, match=r"connection-lost|timeout"):
             app.run(
                 f'click text:"Sign in"\nverify text:"Never"\n{REMOVE}',
-                lambda: (time.sleep(0.3), os.kill(browser.pid, number)),
+                lambda: (time.sleep(0.3), os.kill(browser.pid, signal.Signals[number])),
             )
     finally:
         with contextlib.suppress(psutil.Error):

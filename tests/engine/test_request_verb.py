@@ -61,6 +61,7 @@ FITS = [
 ]
 
 
+@pytest.mark.no_browser
 def test_requests_keep_their_own_cookies_and_failures_get_a_diagnosis(project):
     project.write(
         "api.aite",
@@ -134,6 +135,7 @@ def test_form_and_file_bodies(aite, tmp_path):
 
 
 @pytest.mark.slow
+@pytest.mark.no_browser
 def test_a_reply_is_judged_by_a_schema(project):
     project.write("all.json", b"\xef\xbb\xbf" + json.dumps(SCHEMAS).replace("SITE", project.site).encode())
     project.write("parts/id.json", '{"type": "integer"}')

@@ -19,8 +19,8 @@ PATH = sys.path[1:]
 
 def _import_below(package):
     for found in pkgutil.iter_modules(package.__path__, f"{package.__name__}."):
-        # The servers' libraries are large, and few tests need them.
-        if not found.name.endswith((".__main__", ".mcp", ".server")):
+        # The servers' libraries are large, and few tests need them. Windows' modules load only there.
+        if not found.name.endswith((".__main__", ".mcp", ".server", ".windows")):
             module = importlib.import_module(found.name)
             if found.ispkg:
                 _import_below(module)

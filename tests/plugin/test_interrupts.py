@@ -63,7 +63,7 @@ def stop_during_second_test(project, number, *options, whole_group=False):
             outcome = Outcome(0, "", project.folder / "results")
             while run.poll() is None and ("POST /echo" not in asked or "Stuck" not in outcome.tests):
                 time.sleep(0.02)
-            (os.killpg if whole_group else os.kill)(run.pid, number)
+            (os.killpg if whole_group else os.kill)(run.pid, signal.Signals[number])
             outcome.output, outcome.code = run.communicate()[0], run.returncode
     return outcome, asked[2:]
 
@@ -72,11 +72,11 @@ def stop_during_second_test(project, number, *options, whole_group=False):
 @pytest.mark.parametrize(
     ("number", "options", "whole_group"),
     [
-        (signal.SIGINT, (), False),
-        (signal.SIGTERM, (), False),
-        (signal.SIGHUP, (), False),
-        (signal.SIGINT, XDIST, True),
-        (signal.SIGTERM, XDIST, False),
+        ("SIGINT", (), False),
+        ("SIGTERM", (), False),
+        ("SIGHUP", (), False),
+        ("SIGINT", XDIST, True),
+        ("SIGTERM", XDIST, False),
     ],
     ids=["ctrl-c", "sigterm", "sighup", "ctrl-c with xdist", "sigterm with xdist"],
 )
@@ -92,7 +92,7 @@ def test_a_signal_runs_the_cleanups_and_records_the_running_test(project, number
 @pytest.mark.slow
 @pytest.mark.parametrize("options", [(), XDIST], ids=["alone", "xdist"])
 def test_what_finished_survives_a_kill(project, options):
-    outcome, _ = stop_during_second_test(project, signal.SIGKILL, *options, whole_group=True)
+    outcome, _ = stop_during_second_test(project, "SIGKILL", *options, whole_group=True)
     assert (outcome.run["interrupted"], outcome.statuses) == (True, {"First": "passed", "Stuck": "failed"})
     assert project.execute([*AITE, "report", "merge", "results/latest", "--results=merged"]).code == 1
 
@@ -108,7 +108,7 @@ def test_an_unfinished_run_json_is_whole_after_each_update(tmp_path):
         return TestResult(id=name, name=name, file="a.aite", line=1)
 
     now = datetime.now(UTC)
-    (folder := tmp_path / "run").mkdir()
+    (folder := tmp_path / "20200101-000000-abcdef").mkdir()
     unfinished = UnfinishedRun(RunResult(id="run", started=now, finished=now, aite_version="0"), folder)
     for finished, running, names in [
         (None, ["long" * 99, "b"], ["long" * 99, "b"]),

@@ -151,7 +151,7 @@ def test_one_that_exits_later_stops_the_run(project):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("workers", ["0", "2"])
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL], ids=["SIGINT", "SIGKILL"])
+@pytest.mark.parametrize("number", ["SIGINT", "SIGKILL"])
 def test_it_ends_however_the_run_does(project, number, workers):
     set_up(project, server())
     project.write("a.aite", 'test "T"\nstep S\nrequest GET /a status:200\nsleep 20s')
@@ -160,8 +160,8 @@ def test_it_ends_however_the_run_does(project, number, workers):
         while len(started(project)) < 2:
             assert run.poll() is None
             time.sleep(0.05)
-        run.send_signal(number)
-    deadline = time.monotonic() + 30 * (number == signal.SIGKILL)
+        run.send_signal(signal.Signals[number])
+    deadline = time.monotonic() + 30 * (number == "SIGKILL")
     while alive(project) and time.monotonic() < deadline:
         time.sleep(0.05)
     assert alive(project) == []

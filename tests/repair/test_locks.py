@@ -1,5 +1,4 @@
 import json
-import signal
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -11,6 +10,7 @@ from pytest_aite.repair.buffer import LockBuffer
 from pytest_aite.repair.edits import Edit, StaleEdit, edited, keys_of
 from pytest_aite.repair.locks import LockError, LockStore
 from pytest_aite.results.fingerprints import Descriptor, ElementKind, Entry
+from pytest_aite.support.system.host import IS_WINDOWS
 
 ENTRY = Entry(target="testid:a", element=Descriptor(kind=ElementKind.BUTTON, words="Zoë"))
 BASE = 'test "T"\nstep "S"\nclick testid:a\n'
@@ -122,7 +122,7 @@ from pytest_aite.results.fingerprints import Entry
 os.fsync = lambda file: (os.ftruncate(file, 9), os.kill(os.getpid(), 9))
 LockStore().update(pathlib.Path({str(script)!r}), lambda entries: entries | {{"lost": Entry(target="b")}})
 """
-    assert subprocess.run([sys.executable, "-c", killed]).returncode == -signal.SIGKILL
+    assert subprocess.run([sys.executable, "-c", killed]).returncode == (9 if IS_WINDOWS else -9)
     assert list(store.read(script)) == ["old"]
     store.update(script, lambda entries: entries | {"new": Entry(target="c")})
     assert [path.name for path in tmp_path.iterdir()] == ["a.aite.lock.json"]

@@ -96,8 +96,16 @@ def socket_pair() -> tuple[socket.socket, socket.socket]:
 def start_apart(
     command: str | Sequence[str], *, line: socket.socket | None = None, **options: Any
 ) -> subprocess.Popen[bytes]:
-    """Starts a process in a group of its own, which Ctrl-C does not reach. It inherits `line`. Raises OSError."""
+    """Starts a process in a group of its own, which Ctrl-C does not reach. Raises OSError.
+
+    One that gets a `line` must be this Python, with a pipe as its standard input.
+    """
     return subprocess.Popen(command, pass_fds=[line.fileno()] if line else [], start_new_session=True, **options)
+
+
+def line_from_parent(number: int) -> socket.socket:
+    """The `line` of `start_apart`, by its descriptor in the parent."""
+    return socket.socket(fileno=number)
 
 
 class ProcessGroup:

@@ -10,6 +10,7 @@ from pytest_aite.drivers.chromium.connection import Session
 from pytest_aite.drivers.chromium.extension import SOURCE, install_extension
 from pytest_aite.support.hosts import Hosts
 from tests.helpers.inside import chrome_of, context_of, on_loop
+from tests.helpers.systems import windows_lacks
 
 
 def test_it_asks_for_no_more_than_it_may(tmp_path):
@@ -21,6 +22,12 @@ def test_it_asks_for_no_more_than_it_may(tmp_path):
     assert set(manifest["host_permissions"]) == set(manifest["content_scripts"][0]["matches"]) == hosts
     doors = {"externally_connectable", "web_accessible_resources", "optional_permissions", "content_security_policy"}
     assert not doors & set(manifest)
+    assert json.loads((tmp_path / "copy" / "bridge.json").read_bytes()) == {"port": 1, "token": "token"}
+
+
+@windows_lacks("file modes")
+def test_the_token_is_private(tmp_path):
+    install_extension(tmp_path / "copy", Hosts(), 1, "token", tmp_path)
     assert (tmp_path / "copy" / "bridge.json").stat().st_mode & 0o077 == 0
 
 
@@ -31,7 +38,7 @@ def test_it_evaluates_nothing_and_loads_nothing_from_afar():
     )
     for path in SOURCE.rglob("*.js"):
         # A namespace is written as an address, but is never fetched.
-        code = path.read_text().replace('createElementNS("http://www.w3.org/1999/xhtml"', "")
+        code = path.read_text("utf-8").replace('createElementNS("http://www.w3.org/1999/xhtml"', "")
         assert not re.search(r"\beval\(|\bFunction\(|import\(|importScripts|https?://|innerHTML", code), path
 
 

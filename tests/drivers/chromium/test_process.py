@@ -5,7 +5,6 @@ import os
 import re
 import signal
 import subprocess
-import time
 from pathlib import Path
 
 import psutil
@@ -16,6 +15,7 @@ from pytest_aite.browser.process import LaunchOptions
 from pytest_aite.drivers.chromium.arguments import command_line
 from pytest_aite.drivers.chromium.finding import find_chrome
 from tests.helpers.project import PYTEST, SHELL
+from tests.helpers.systems import wait_until, windows_lacks, write_program
 
 SCRIPT = 'test "T"\nstart "/about.html"\nstep "S"\nverify title:"About us"\n'
 REPORTER = """
@@ -28,22 +28,16 @@ def pytest_aite_step_finished(item):
 """
 
 
-def wait_until(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
-
-
 def processes_using(scratch):
     everyone = psutil.process_iter(["cmdline"])
     return [process for process in everyone if str(scratch) in " ".join(process.info["cmdline"] or [])]
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("ending", [None, signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGKILL])
+@pytest.mark.parametrize("ending", [None, "SIGINT", "SIGTERM", "SIGHUP", "SIGKILL"])
 @pytest.mark.parametrize("browser", [[], [f"--aite-chrome={SHELL}"]], ids=["full", "shell"])
 def test_nothing_is_left_after_any_ending(project, ending, browser):
+    ending = ending and signal.Signals[ending]
     project.write("conftest.py", REPORTER)
     project.write("a.aite", SCRIPT + ('wait text:"Never" timeout:2m' if ending else "sleep 1s"))
     command = [*PYTEST, f"--aite-base-url={project.site}", *browser]
@@ -73,7 +67,7 @@ def test_nothing_is_left_after_any_ending(project, ending, browser):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("kill", "finished"), [(os.kill, 1), (os.killpg, 1), (os.killpg, 0)])
+@pytest.mark.parametrize(("kill", "finished"), [("kill", 1), ("killpg", 1), ("killpg", 0)])
 def test_sigterm_under_xdist_writes_what_ran(project, kill, finished):
     project.write("conftest.py", "def pytest_aite_step_finished(item): open(item.name, 'w').close()")
     project.write(
@@ -84,7 +78,7 @@ def test_sigterm_under_xdist_writes_what_ran(project, kill, finished):
     with subprocess.Popen(command, **options) as runner:
         wait_until((project.folder / "Stuck").exists)
         started = psutil.Process(runner.pid).children(recursive=True)
-        kill(runner.pid, signal.SIGTERM)
+        getattr(os, kill)(runner.pid, signal.SIGTERM)
         output = runner.communicate(timeout=120)[0].decode()
     run = json.loads((project.folder / "results" / "latest" / "run.json").read_text())
     assert (runner.returncode, run["interrupted"]) == (2, True), output
@@ -164,16 +158,17 @@ def test_a_chrome_that_ends_at_once_is_quoted(project):
 
 def test_chrome_is_sought_in_order(tmp_path, monkeypatch):
     for name in ("option", "variable", "configured", "chromium"):
-        (tmp_path / name).touch(0o755)
+        write_program(tmp_path / name)
     monkeypatch.setenv("PATH", str(tmp_path))
     monkeypatch.setenv("AITE_CHROME", "variable")
-    assert Path(find_chrome("option", "configured")).name == "option"
-    assert Path(find_chrome(None, "configured")).name == "variable"
+    assert Path(find_chrome("option", "configured")).stem == "option"
+    assert Path(find_chrome(None, "configured")).stem == "variable"
     monkeypatch.delenv("AITE_CHROME")
-    assert Path(find_chrome(None, "configured")).name == "configured"
-    assert Path(find_chrome(None, None)).name == "chromium"
+    assert Path(find_chrome(None, "configured")).stem == "configured"
+    assert Path(find_chrome(None, None)).stem == "chromium"
 
 
+@windows_lacks("root user")
 @pytest.mark.parametrize("user", [0, 1000])
 def test_the_sandbox_is_off_for_root_alone(monkeypatch, user):
     monkeypatch.setattr(os, "geteuid", lambda: user)

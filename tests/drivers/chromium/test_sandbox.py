@@ -12,7 +12,9 @@ from pytest_aite.drivers.chromium import sandbox
 from pytest_aite.drivers.chromium.finding import find_chrome
 from pytest_aite.drivers.launcher import start_browser
 from pytest_aite.tools.doctor.checks import examine
+from tests.helpers.systems import windows_lacks
 
+pytestmark = windows_lacks("user namespaces, AppArmor or root user, which these faults come from")
 NO_SANDBOX = "[1:1:FATAL:zygote_host_impl_linux.cc(128)] No usable sandbox! If you are running on Ubuntu 23.10+ or"
 NO_NAMESPACE = "Failed to move to new namespace: PID namespaces supported, but failed: errno = Operation not permitted"
 NO_HELPER = "[1:FATAL:setuid_sandbox_host.cc(163)] The SUID sandbox helper binary was found, but is not configured"
@@ -57,7 +59,7 @@ def test_doctor_names_the_fix_for_a_real_chrome_and_the_fix_works(tmp_path, monk
     if subprocess.run([*confined, "true"], check=False).returncode:
         pytest.skip("this system allows no user namespaces")
     program = program_in(tmp_path, f'exec {shlex.join([*confined, find_chrome(None, None)])} "$@"')
-    monkeypatch.setattr("pytest_aite.support.system.posix.is_root", lambda: False)
+    monkeypatch.setattr("pytest_aite.support.system.native.is_root", lambda: False)
     (chrome,) = [one for one in examine(tmp_path, program) if one.part == "Chrome"]
     assert (chrome.state, "this system blocks its sandbox" in chrome.text) == ("FAIL", True), chrome
     assert "AITE_CHROME_ARGS=--no-sandbox" in chrome.fix

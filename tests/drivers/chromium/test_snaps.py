@@ -14,7 +14,9 @@ from pytest_aite.drivers.chromium.finding import find_chrome
 from pytest_aite.drivers.chromium.process import ChromeProcess
 from pytest_aite.drivers.snaps import Snap, snap_of
 from pytest_aite.tools.doctor.checks import examine
+from tests.helpers.systems import windows_lacks
 
+pytestmark = windows_lacks("snaps")
 UBUNTU = '#!/bin/sh\nif ! [ -x /snap/bin/chromium ]; then\n  exit 1\nfi\n\nexec /snap/bin/chromium "$@"\n'
 
 

@@ -1,6 +1,5 @@
 import contextlib
 import json
-import shlex
 import sys
 from pathlib import Path
 
@@ -9,6 +8,7 @@ from typer.testing import CliRunner
 
 from pytest_aite.cli import app
 from tests.helpers.project import AITE, Outcome, Project
+from tests.helpers.systems import shell_line
 
 JOURNEY = """\
 # Order tea
@@ -48,12 +48,12 @@ class Studio(Project):
         self.talk = self.folder.parent / f"model-{self.models}"
         self.talk.mkdir()
         for number, answer in enumerate(answers, 1):
-            (self.talk / f"answer-{number}.{'sh' if isinstance(answer, Shell) else 'txt'}").write_text(answer)
-        return "--model=" + shlex.join([sys.executable, str(Path(__file__).with_name("model.py")), str(self.talk)])
+            (self.talk / f"answer-{number}.{'sh' if isinstance(answer, Shell) else 'txt'}").write_bytes(answer.encode())
+        return "--model=" + shell_line(sys.executable, Path(__file__).with_name("model.py"), self.talk)
 
     @property
     def prompts(self):
-        return [file.read_text() for file in sorted(self.talk.glob("prompt-*"))]
+        return [file.read_text("utf-8") for file in sorted(self.talk.glob("prompt-*"))]
 
     def aite(self, *arguments, env=None):
         outcome = self.execute([*AITE, *arguments], env)

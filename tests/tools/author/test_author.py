@@ -1,6 +1,5 @@
 import json
 import os
-import pty
 import re
 import subprocess
 
@@ -214,7 +213,7 @@ def test_a_model_need_not_read_its_prompt_and_gets_no_token(studio):
 
 
 def at_a_terminal(studio, typed, *arguments, **env):
-    ours, theirs = pty.openpty()
+    ours, theirs = os.openpty()
     os.write(ours, typed.encode())
     try:
         command = [*AITE, "author", *arguments]

@@ -13,6 +13,7 @@ from pytest_aite.tools.author.model import Conversation
 from pytest_aite.tools.author.plans import Plan, Scenario, read_plan
 from pytest_aite.tools.author.rules.journeys import QuoteRole, quotes_in
 from pytest_aite.tools.author.wording import says
+from tests.helpers.systems import write_program
 from tests.tools.author.conftest import GOOD
 
 PROMPT = 'An example:\n```aite\ntest "Example"\n```\nNow answer.\n'
@@ -53,9 +54,8 @@ def test_lines_that_ollama_wrapped_are_joined():
 
 
 def test_ollama_is_told_not_to_wrap(tmp_path):
-    (tmp_path / "ollama").write_text('#!/bin/sh\necho "$@"\n')
-    (tmp_path / "ollama").chmod(0o755)
-    model = Model(command=f"{tmp_path}/ollama run small")
+    write_program(tmp_path / "ollama", "import sys; print(*sys.argv[1:])")
+    model = Model(command=f"{tmp_path / 'ollama'} run small")
     assert Conversation(tmp_path, AiteConfig(), model, None).ask(PROMPT) == "run --nowordwrap small"
 
 

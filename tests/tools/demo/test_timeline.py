@@ -8,6 +8,7 @@ from PIL import Image
 from pytest_aite.tools.demo.cards import fit_to_tile
 from pytest_aite.tools.demo.frame_writer import FrameWriter
 from pytest_aite.tools.demo.timeline import at_each_tick, timed
+from tests.helpers.systems import windows_lacks
 from tests.tools.demo.studio import COLOURS, NEUTRAL, has_colour
 
 
@@ -48,6 +49,7 @@ def test_a_frame_of_another_size_is_scaled_and_padded(tmp_path):
         assert all(has_colour(fitted, point, colour) for point, colour in expected.items())
 
 
+@windows_lacks("FIFOs")
 def test_a_stalled_disk_holds_up_nobody_and_the_newest_frame_is_kept(tmp_path):
     os.mkfifo(tmp_path / "000001.jpg")
     frame_writer = FrameWriter(tmp_path, ".")

@@ -8,6 +8,7 @@ import pytest
 from fixtures.server import OUTSIDE_HOST
 from pytest_aite.engine.observers.audit.axe import find_axe
 from tests.helpers.project import AITE
+from tests.helpers.systems import needs_browser
 from tests.helpers.viewing import viewing
 from tests.tools.explore.conftest import QUIET, site_of
 
@@ -35,10 +36,12 @@ def writes_in(asked):
         (["http://127.0.0.1/", "--password-env=hunter2"], {}, "--password-env does not name"),
         (["http://127.0.0.1/", "--baseline=none.json"], {}, "there is no none.json"),
         (["http://127.0.0.1/", "--baseline=pytest.ini"], {}, "pytest.ini cannot be read"),
-        (["http://127.0.0.1/"], {"audit": {"off": ["seo-titel"]}}, 'did you mean "seo-title"'),
+        pytest.param(
+            ["http://127.0.0.1/"], {"audit": {"off": ["seo-titel"]}}, 'did you mean "seo-title"', marks=needs_browser
+        ),
         (["http://127.0.0.1/"], {"explore": {"max_state": 1}}, 'did you mean "max_states"'),
-        (["http://127.0.0.1/"], {"audit": {"axe": "pytest.ini"}}, "is not axe-core"),
-        (["http://127.0.0.1:1023/"], {}, "ERR_CONNECTION_REFUSED"),
+        pytest.param(["http://127.0.0.1/"], {"audit": {"axe": "pytest.ini"}}, "is not axe-core", marks=needs_browser),
+        pytest.param(["http://127.0.0.1:1023/"], {}, "ERR_CONNECTION_REFUSED", marks=needs_browser),
         (["--resume"], {}, "no unfinished exploration"),
     ],
 )

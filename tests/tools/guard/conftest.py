@@ -6,6 +6,7 @@ from typer.testing import CliRunner
 
 from pytest_aite.cli import app
 from tests.helpers.project import Outcome, Project
+from tests.helpers.systems import LACKS_GIT, NO_GIT
 
 GIT_ENV = {
     "GIT_CONFIG_GLOBAL": os.devnull,
@@ -37,6 +38,8 @@ class Repository(Project):
 
 @pytest.fixture
 def repository(tmp_path, site, monkeypatch):
+    if LACKS_GIT:
+        pytest.skip(NO_GIT)
     repository = Repository(tmp_path / "project", site)
     repository.git("init", "-qb", "main")
     monkeypatch.chdir(repository.folder)

@@ -7,6 +7,7 @@ import pytest
 
 from fixtures.gitlab import gitlab_server
 from tests.helpers.project import AITE, Project
+from tests.helpers.systems import LACKS_BROWSER, NO_BROWSER
 
 FAILING = """\
 test "See the total"
@@ -85,6 +86,8 @@ def shop(tmp_path, site, gitlab):
 
 @pytest.fixture(scope="session")
 def _failed_once(tmp_path_factory, site):
+    if LACKS_BROWSER:
+        pytest.skip(NO_BROWSER)
     with gitlab_server() as server:
         shop = Shop(tmp_path_factory.mktemp("failed") / "project", site, server)
     assert shop.pytest("--aite-no-lock").code == 1

@@ -6,6 +6,7 @@ import pytest
 
 from fixtures.gitlab import Fault, Project
 from tests.helpers.project import ROOT
+from tests.helpers.systems import needs_browser
 from tests.tools.triage.conftest import FAILING
 
 # No target here needs a lock.
@@ -108,7 +109,7 @@ def test_it_is_frozen_sees_no_token_and_trusts_no_host_that_a_script_names(shop,
         (failing("A").replace("file:page.html", "http://127.0.0.1:1023/"), [], "Nothing could run"),
         (failing("A", "needs fixture missing"), [], "Nothing could run"),
         (failing("A", "skip later"), [], "Nothing could run"),
-        (FAILING, [], "unlocked"),
+        pytest.param(FAILING, [], "unlocked", marks=needs_browser),
         ("test", [], "E001"),
         (failing("A"), ["-k", "nothing"], "left no results"),
         (failing("A"), ["--aite-no-lock"], "a scheduled run is frozen"),
@@ -121,6 +122,7 @@ def test_if_nothing_could_run_it_opens_no_issue_and_exits_with_3(shop, gitlab, s
     assert (outcome.code, gitlab.asked, said in outcome.output) == (3, [], True), outcome.output
 
 
+@needs_browser
 def test_a_first_page_that_answers_500_is_a_failure(shop, gitlab, site):
     shop.write("shop.aite", failing("A").replace("file:page.html", f"{site}/answer?status=500"))
     assert (shop.aite("schedule").code, len(gitlab.issues)) == (1, 1)

@@ -23,6 +23,7 @@ from pytest_aite.support.system.windows.processes import (
     become,
     end_group_with_parent,
     is_root,
+    line_from_parent,
     socket_pair,
     start_apart,
 )
@@ -51,6 +52,7 @@ __all__ = [
     "give_to_owner_of",
     "is_link",
     "is_root",
+    "line_from_parent",
     "link_file",
     "link_folder",
     "lock",

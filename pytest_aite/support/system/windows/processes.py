@@ -6,6 +6,7 @@ import sys
 
 assert sys.platform == "win32"
 
+import io
 import json
 import os
 import signal
@@ -53,12 +54,27 @@ def start_apart(
     creationflags: int = _APART,
     **options: Any,
 ) -> subprocess.Popen[bytes]:
-    """It inherits `line` and `handles` under the same numbers."""
-    inherited = [*handles, *([line.fileno()] if line else [])]
-    for handle in inherited:
+    """It inherits `handles` under the same numbers."""
+    for handle in handles:
         os.set_handle_inheritable(handle, True)
-    startup = subprocess.STARTUPINFO(lpAttributeList={"handle_list": inherited})
-    return subprocess.Popen(command, startupinfo=startup, creationflags=creationflags, **options)
+    if line:
+        # A socket is shared with one process id, and a virtual environment's python.exe would start another process.
+        # This variable is how that launcher, and multiprocessing, tell the real Python which environment it is in.
+        options["executable"] = vars(sys)["_base_executable"]
+        options["env"] = {**options.get("env", os.environ), "__PYVENV_LAUNCHER__": sys.executable}
+    startup = subprocess.STARTUPINFO(lpAttributeList={"handle_list": list(handles)})
+    process = subprocess.Popen(command, startupinfo=startup, creationflags=creationflags, **options)
+    if line:
+        assert process.stdin
+        process.stdin.write(line.share(process.pid).hex().encode() + b"\n")
+        process.stdin.flush()
+    return process
+
+
+def line_from_parent(number: int) -> socket.socket:
+    """A socket cannot be inherited reliably, so it is described on the first line of standard input."""
+    with io.FileIO(0, closefd=False) as unbuffered:
+        return socket.fromshare(bytes.fromhex(unbuffered.readline().decode()))
 
 
 class ProcessGroup:

@@ -1,7 +1,7 @@
 """Starts a browser in a Job Object and clears up after it, however the runner ends.
 
 It is run as a program with a console of its own, so that Ctrl-C does not reach it. Arguments: the scratch folder, the
-handle of the runner's socket or -1, then the browser's command line. Chrome takes only pipes, and the runner's event
+number of the runner's socket or -1, then the browser's command line. Chrome takes only pipes, and the runner's event
 loop only sockets, so this process copies from each to the other.
 """
 
@@ -21,7 +21,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from pytest_aite.support.system.windows.files import remove_folder
-from pytest_aite.support.system.windows.processes import ProcessGroup
+from pytest_aite.support.system.windows.processes import ProcessGroup, line_from_parent
 
 _QUIT_SECONDS = 4.0
 _CHUNK_BYTES = 1 << 20
@@ -85,5 +85,5 @@ def _copy_replies(descriptor: int, line: socket.socket) -> None:
 
 
 if __name__ == "__main__":
-    handle = int(sys.argv[2])
-    keep(Path(sys.argv[1]), socket.socket(fileno=handle) if handle >= 0 else None, sys.argv[3:])
+    number = int(sys.argv[2])
+    keep(Path(sys.argv[1]), line_from_parent(number) if number >= 0 else None, sys.argv[3:])

@@ -12,6 +12,7 @@ from pytest_aite.browser.process import BridgeSettings, ExternalOptions, LaunchO
 from pytest_aite.drivers.chromium.arguments import command_line
 from pytest_aite.drivers.launcher import start_browser
 from tests.drivers.chromium.external.conftest import app_command
+from tests.helpers.systems import write_program
 
 needs_npm = pytest.mark.skipif(not shutil.which("npm"), reason="npm is not installed")
 PORT = "--remote-debugging-port=0"
@@ -54,7 +55,7 @@ def refusal_of(launch):
 def test_the_port_follows_each_separator_that_a_wrapper_needs(tmp_path, monkeypatch, command, given):
     scripts = {"start": "electron .", "forge": "electron-forge start", "separated": "electron-forge start -- --lang=de"}
     (tmp_path / "package.json").write_text(json.dumps({"scripts": scripts}))
-    (tmp_path / command.split()[0]).touch(0o755)
+    write_program(tmp_path / command.split()[0])
     monkeypatch.setenv("PATH", str(tmp_path))
     assert command_line(launch_of(tmp_path, command), tmp_path)[1:] == [*given.split(), PORT]
 
@@ -68,12 +69,16 @@ def test_npm_hands_the_port_to_its_script(tmp_path):
 def test_electron_is_not_told_to_run_as_node(tmp_path, monkeypatch):
     monkeypatch.setenv("ELECTRON_RUN_AS_NODE", "1")
     monkeypatch.setenv("OTHER", "kept")
-    assert refusal_of(launch_of(tmp_path, "sh -c 'echo ${ELECTRON_RUN_AS_NODE-unset} $OTHER'")).endswith("\nunset kept")
+    write_program(
+        tmp_path / "app", "from os import getenv; print(getenv('ELECTRON_RUN_AS_NODE', 'unset'), getenv('OTHER'))"
+    )
+    assert refusal_of(launch_of(tmp_path, "./app")).endswith("\nunset kept")
 
 
 def test_a_command_that_drops_the_port_is_named(tmp_path):
-    until_the_pipe_closes = "sh -c 'cat <&3'"
-    assert f"must pass its last argument, {PORT}, on" in refusal_of(launch_of(tmp_path, until_the_pipe_closes, 0.1))
+    # Windows tells an app of no pipe, so there it is ended after a few seconds.
+    write_program(tmp_path / "app", "import os, time; time.sleep(600) if os.name == 'nt' else os.read(3, 1)")
+    assert f"must pass its last argument, {PORT}, on" in refusal_of(launch_of(tmp_path, "./app", 0.1))
 
 
 @pytest.mark.slow
