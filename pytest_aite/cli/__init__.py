@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import os
 import sys
 from itertools import chain
@@ -26,7 +27,7 @@ from pytest_aite.cli.commands import (
     sessions,
     triage,
 )
-from pytest_aite.support.system.host import escape_unprintable
+from pytest_aite.support.system.host import escape_unprintable, is_broken_pipe
 
 _TOPICS = {
     "Setting up": (projects, sessions),
@@ -38,6 +39,15 @@ _TOPICS = {
 
 
 class _Commands(TyperGroup):
+    def invoke(self, ctx: Any) -> Any:
+        try:
+            return super().invoke(ctx)
+        except OSError as error:
+            if is_broken_pipe(error):
+                # Typer ends quietly only on this number.
+                error.errno = errno.EPIPE
+            raise
+
     def resolve_command(self, ctx: Any, args: list[str]) -> Any:
         """`report` takes a folder, and so cannot be a group. It still takes one that is called merge."""
         is_of_folder = set(args[2:]) <= {"--open"} and Path("merge").exists()

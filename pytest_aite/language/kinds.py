@@ -19,7 +19,6 @@ from pytest_aite.language.aria import ROLE_SYNONYMS, ROLES
 from pytest_aite.language.devices import device_named
 from pytest_aite.language.keys import parse_chord, parse_modifiers
 from pytest_aite.support.files import not_a_device
-from pytest_aite.support.system.host import IS_WINDOWS
 from pytest_aite.support.text import did_you_mean, quote
 
 VARIABLE_NAME = r"[^\W\d][\w-]*"
@@ -164,7 +163,7 @@ def _baseline(text: str) -> str:
     name = unicodedata.normalize("NFC", text.strip()).removesuffix(".png")
     if not re.fullmatch(r"\w([\w .,()+-]{0,78}[\w)])?", name):
         raise ValueError(f"{quote(text)} cannot name a file: use up to 80 letters, digits, spaces, _ and -")
-    if IS_WINDOWS and not_a_device(name) != name:
+    if not_a_device(name) != name:
         raise ValueError(f"{quote(text)} cannot name a file on Windows, where it is a device: choose another name")
     return name
 

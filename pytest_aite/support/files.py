@@ -10,6 +10,7 @@ import stat
 from pathlib import Path
 
 from pytest_aite.support.system import native
+from pytest_aite.support.system.host import IS_WINDOWS
 
 _MAX_SLUG_BYTES = 80
 _DEVICE = re.compile(r"\A(con|prn|aux|nul|(com|lpt)[0-9¹²³])(?=\.|\Z)", re.IGNORECASE)
@@ -53,5 +54,5 @@ def slug_of(text: str) -> str:
 
 
 def not_a_device(name: str) -> str:
-    """Windows takes a name such as `nul` or `con.txt` for a device. Files go between systems, so none gets one."""
-    return _DEVICE.sub(r"\g<0>_", name)
+    """Windows takes a name such as `nul` or `con.txt` for a device."""
+    return _DEVICE.sub(r"\g<0>_", name) if IS_WINDOWS else name

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 import typer
 
 from pytest_aite.support.errors import UserError
+from pytest_aite.support.system.host import is_broken_pipe
 from pytest_aite.support.text import printable
 
 
@@ -16,10 +17,10 @@ def errors_as_text(*others: type[Exception], code: int = 1) -> Iterator[None]:
     kinds: tuple[type[Exception], ...] = (UserError, *others)
     try:
         yield
-    except BrokenPipeError:
-        # Whoever read the output has had enough, as `head` has. Typer ends quietly on it.
-        raise
     except kinds as error:
+        if is_broken_pipe(error):
+            # Whoever read the output has had enough, as `head` has. Typer ends quietly on it.
+            raise
         typer.echo("\n".join(map(printable, f"aite: {error}".split("\n"))), err=True)
         raise typer.Exit(code) from None
 

@@ -136,6 +136,7 @@ def test_an_allow_list_that_cannot_be_read_allows_nothing_and_is_kept(project, t
     assert (project.execute([*AITE, "checks", "allow", "good"]).code, listed.read_text()) == (1, text)
 
 
+@pytest.mark.no_browser
 def test_a_check_gets_neither_the_token_nor_a_profile_s_path(project, tmp_path):
     project.write("aite.config.json", json.dumps({"profiles": {"me": {"dir": "private-place"}}}))
     known = "[os.environ, os.getcwd(), sys.argv, sys.path, vars(test)]"

@@ -47,6 +47,7 @@ def test_colours_are_only_for_a_terminal_that_wants_them(project):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("command", ["rules", "guide"])
+@pytest.mark.no_browser
 def test_a_reader_that_has_gone_causes_no_complaint(project, command):
     reader, writer = os.pipe()
     os.close(reader)

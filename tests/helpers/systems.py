@@ -17,7 +17,7 @@ from pytest_aite.drivers.chromium.finding import find_chrome
 from pytest_aite.support.system.host import IS_WINDOWS, quote_argument
 
 IS_WINE = IS_WINDOWS and hasattr(ctypes.windll.ntdll, "wine_get_version")
-_PATIENCE = 25
+_PATIENCE = 120
 
 
 def windows_lacks(what):

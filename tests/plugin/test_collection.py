@@ -20,6 +20,7 @@ def suite(project):
     return project
 
 
+@pytest.mark.no_browser
 def test_node_ids(suite):
     outcome = suite.pytest("--collect-only", "-q")
     assert outcome.output.splitlines()[:3] == ["sub/a.aite::First", "sub/a.aite::Second (b):c", "sub/a.aite::Third"]
@@ -76,6 +77,7 @@ def test_an_editor_can_run_each_test_by_its_id_and_its_call_tells_the_outcome(su
 
 
 @pytest.mark.smoke
+@pytest.mark.no_browser
 def test_xdist_gives_one_run_json(suite):
     outcome = suite.pytest("-p", "xdist.plugin", "-n2")
     assert outcome.statuses == {"First": "passed", "Second [b]::c": "failed", "Third": "passed"}
@@ -177,6 +179,7 @@ def test_xfail_does_not_excuse_what_is_not_the_apps_fault(project, body):
     assert project.pytest().code == 1
 
 
+@pytest.mark.no_browser
 def test_scripts_outside_the_rootdir_are_all_in_run_json(project):
     project.write("../one/t.aite", f'test "T"\n{FAIL}')
     project.write("../two/t.aite", f'test "T"\n{PASS}')

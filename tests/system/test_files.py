@@ -176,7 +176,8 @@ def test_a_profile_that_chrome_has_open_is_in_use_but_not_one_with_a_stale_file(
 @pytest.mark.parametrize(
     "name", ["CON", "nul", "Com1", "aux.txt", 'a<b>:"c"|d?*\\e', "ends in a dot.", "..", "x" * 400]
 )
-def test_any_name_of_a_test_gives_files_that_windows_takes(tmp_path, name):
+def test_any_name_of_a_test_gives_files_that_windows_takes(tmp_path, monkeypatch, name):
+    monkeypatch.setattr("pytest_aite.support.files.IS_WINDOWS", True)
     shot = Artifacts(tmp_path, f"con.v2.aite::{name}", "con.v2.aite").save_screenshot(b"png", 1, 1)
     script = create_file(tmp_path, slug_of(name), ".aite", b"text")
     assert ((tmp_path / shot).read_bytes(), script.read_bytes(), folders.is_artifact(shot)) == (b"png", b"text", True)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import io
 import os
 import re
@@ -71,6 +72,13 @@ def content_type(name: str) -> str | None:
 
     own = mimetypes.MimeTypes().guess_type(name)[0] if IS_WINDOWS else None
     return own or mimetypes.guess_type(name)[0]
+
+
+def is_broken_pipe(error: BaseException) -> bool:
+    """Windows says only "Invalid argument" of a write to a pipe whose reader has gone."""
+    if IS_WINDOWS and isinstance(error, OSError) and error.errno == errno.EINVAL:
+        return error.filename is None and getattr(error, "winerror", None) is None
+    return isinstance(error, BrokenPipeError)
 
 
 def escape_unprintable(*streams: object, as_utf8_on_windows: bool = False) -> None:

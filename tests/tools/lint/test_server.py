@@ -100,6 +100,7 @@ def test_completion_goes_by_the_place_in_the_line(project):
     edit(project, work)
 
 
+@pytest.mark.no_browser
 def test_hover_outline_go_to_and_formatting(project):
     async def work(editor, client):
         def at(line):

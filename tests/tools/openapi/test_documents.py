@@ -49,6 +49,7 @@ def test_the_sample_apps_scripts_pass_and_fail_when_a_field_changes_type(wallet,
     }
 
 
+@pytest.mark.no_browser
 def test_examples_reach_the_server_as_they_are_written(project):
     def parameter(place, name, example, **more):
         return {"in": place, "name": name, "example": example, **more}
