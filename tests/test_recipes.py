@@ -11,7 +11,7 @@ import yaml
 from tests.helpers.project import ROOT
 from tests.tools.guard.conftest import Repository
 
-GITLAB, GITHUB = map(
+GITLAB, GITHUB, MORE_GITLAB, MORE_GITHUB = map(
     yaml.safe_load, re.findall(r"```yaml\n(.*?)```", (ROOT / "docs/guide/ci.md").read_text(), re.DOTALL)
 )
 COMMANDS = {
@@ -48,6 +48,15 @@ def test_the_recipes_fail_on_a_repair_and_keep_the_report_of_a_failed_run():
     assert all("--aite-fail-on-repair" in commands[0] for commands in COMMANDS.values())
     assert GITLAB["browser report"]["artifacts"]["when"] == "always"
     assert GITHUB["jobs"]["report"]["steps"][-1]["if"] == "always()"
+
+
+def test_windows_and_macos_each_get_a_job_with_the_same_options():
+    job = MORE_GITHUB["jobs"]["other-systems"]
+    assert job["strategy"]["matrix"]["system"] == ["windows-latest", "macos-latest"]
+    commands = [job["steps"][-2]["run"], *(MORE_GITLAB[f"{one} tests"]["script"][-1] for one in ("windows", "macos"))]
+    assert {one.partition("pytest ")[2] for one in commands} == {
+        "--aite-freeze --aite-fail-on-repair --junitxml=junit.xml"
+    }
 
 
 def test_the_projects_own_pipeline_tests_each_push_and_guards_merge_requests():
