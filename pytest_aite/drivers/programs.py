@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-import shutil
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from pytest_aite.browser.errors import LaunchError
+from pytest_aite.support.system.host import find_program
 
 
 def first_program(named: Mapping[str, str | None], usual: Iterable[str], fix: str) -> str | None:
     """`named` is by who names it. Raises LaunchError if the first that is named does not exist."""
     for source, name in named.items():
-        if name and (program := shutil.which(str(Path(name).expanduser()) if name.startswith("~") else name)):
+        if name and (program := find_program(name)):
             return str(Path(program).absolute())
         if name:
             raise LaunchError(f"{source} names {name}, which is not an executable.", fix)
-    return next(filter(None, map(shutil.which, usual)), None)
+    return next(filter(None, map(find_program, usual)), None)

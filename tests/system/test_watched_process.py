@@ -1,6 +1,7 @@
 """A browser gets its pipe, and nothing of it outlives its runner. The browser is a fake, so Wine can run these."""
 
 import asyncio
+import contextlib
 import os
 import subprocess
 import sys
@@ -123,6 +124,17 @@ def test_one_with_no_pipe_runs_in_its_folder_below_the_pid_until_it_is_stopped(s
     watched.stop(waits=False)
     assert not scratch.exists()
     wait_until(lambda: not any(map(is_alive, processes)))
+
+
+def test_one_with_no_pipe_is_known_to_have_ended(scratch, started):
+    watched = WatchedProcess([sys.executable, str(FAKE)], scratch, os.environ)
+    processes = started()
+    assert watched.is_running()
+    for process in (*processes[0].children(recursive=True), processes[0]):
+        with contextlib.suppress(psutil.NoSuchProcess):
+            process.kill()
+    wait_until(lambda: not watched.is_running())
+    watched.stop(waits=False)
 
 
 @pytest.mark.parametrize("arguments", [["--remote-debugging-pipe"], []], ids=["pipe", "no pipe"])

@@ -9,8 +9,6 @@ import shutil
 import tempfile
 from pathlib import Path
 
-import psutil
-
 from pytest_aite.browser.errors import LaunchError
 from pytest_aite.browser.process import LaunchOptions
 from pytest_aite.drivers.firefox.preferences import user_js
@@ -62,9 +60,7 @@ class FirefoxProcess:
         return None
 
     def is_running(self) -> bool:
-        with contextlib.suppress(psutil.Error):
-            return any(one.status() != psutil.STATUS_ZOMBIE for one in psutil.Process(self.watched.pid).children())
-        return False
+        return self.watched.is_running()
 
     def stop(self) -> None:
         # Nothing in its profile is kept, and a tidy end would take seconds.

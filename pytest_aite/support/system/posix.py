@@ -123,6 +123,14 @@ def _kill_group(leader: int) -> None:
         os.killpg(leader, signal.SIGKILL)
 
 
+def is_browser_running(watchdog: int, scratch: Path) -> bool:
+    import psutil
+
+    with contextlib.suppress(psutil.Error):
+        return any(one.status() != psutil.STATUS_ZOMBIE for one in psutil.Process(watchdog).children())
+    return False
+
+
 def end_group_with_parent() -> None:
     """For a group's leader. The parent holds the other end of standard input, so that ends when the parent does."""
 

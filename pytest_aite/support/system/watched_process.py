@@ -36,6 +36,10 @@ class WatchedProcess:
         self.pid = self._watchdog.pid
         """All its processes are below this one."""
 
+    def is_running(self) -> bool:
+        """On Linux and macOS it is also false in the moment before the browser has been started."""
+        return native.is_browser_running(self.pid, self.scratch)
+
     def log(self) -> str:
         with contextlib.suppress(OSError):
             return (self.scratch / "browser.log").read_text(encoding="utf-8", errors="replace")

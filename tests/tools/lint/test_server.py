@@ -2,6 +2,7 @@
 
 import asyncio
 
+import pytest
 from lsprotocol import types
 from pygls.lsp.client import LanguageClient
 

@@ -14,6 +14,7 @@ import socket
 import subprocess
 import time
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import Any, NoReturn
 
 import psutil
@@ -25,6 +26,8 @@ from pytest_aite.support.system.windows.errors import as_os_errors
 from pytest_aite.support.system.windows.stopping import accept_termination, terminate, wait_for
 
 WATCHDOG = (sys.executable, "-P", "-m", f"{__package__}.watchdog")
+ENDED_FILE = "browser.ended"
+"""The watchdog puts it into the scratch folder once the browser has no process left."""
 _APART = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
 """With a hidden console of its own, it gets neither our Ctrl-C nor the closing of our window."""
 _EXIT_SECONDS = 5.0
@@ -100,17 +103,24 @@ class ProcessGroup:
                 self.leader.wait()
                 raise
 
+    def is_empty(self) -> bool:
+        jobs: Any = win32job
+        return not jobs.QueryInformationJobObject(self._job, jobs.JobObjectBasicAccountingInformation)[
+            "ActiveProcesses"
+        ]
+
     def kill(self) -> None:
         """Returns once they have gone, since until then their files cannot be removed."""
         jobs: Any = win32job
         jobs.TerminateJobObject(self._job, 1)
         deadline = time.monotonic() + _EXIT_SECONDS
-        while time.monotonic() < deadline:
-            if not jobs.QueryInformationJobObject(self._job, jobs.JobObjectBasicAccountingInformation)[
-                "ActiveProcesses"
-            ]:
-                return
+        while not self.is_empty() and time.monotonic() < deadline:
             time.sleep(0.005)
+
+
+def is_browser_running(watchdog: int, scratch: Path) -> bool:
+    """The watchdog's children do not tell, since its console is one."""
+    return psutil.pid_exists(watchdog) and scratch.exists() and not (scratch / ENDED_FILE).exists()
 
 
 def end_group_with_parent() -> None:

@@ -17,13 +17,15 @@ import os
 import socket
 import subprocess
 import threading
+import time
 from collections.abc import Iterator
 from pathlib import Path
 
 from pytest_aite.support.system.windows.files import remove_folder
-from pytest_aite.support.system.windows.processes import ProcessGroup, line_from_parent
+from pytest_aite.support.system.windows.processes import ENDED_FILE, ProcessGroup, line_from_parent
 
 _QUIT_SECONDS = 4.0
+_POLL_SECONDS = 0.05
 _CHUNK_BYTES = 1 << 20
 
 
@@ -31,6 +33,7 @@ def keep(scratch: Path, line: socket.socket | None, command: list[str]) -> None:
     browser = None
     try:
         browser = _spawn(scratch, line, command)
+        threading.Thread(target=_note_end, args=(browser, scratch), daemon=True).start()
         # The runner writes a byte when it is done. If it dies, the read ends too, and only a pipe tells the browser.
         order = os.read(0, 1)
         if browser and (order == b"q" or (not order and line)):
@@ -40,6 +43,14 @@ def keep(scratch: Path, line: socket.socket | None, command: list[str]) -> None:
         if browser:
             browser.kill()
         remove_folder(scratch)
+
+
+def _note_end(browser: ProcessGroup | None, scratch: Path) -> None:
+    # Firefox's first process may end as soon as it has started the real one.
+    while browser and not browser.is_empty():
+        time.sleep(_POLL_SECONDS)
+    with contextlib.suppress(OSError):
+        (scratch / ENDED_FILE).touch()
 
 
 def _spawn(scratch: Path, line: socket.socket | None, command: list[str]) -> ProcessGroup | None:
