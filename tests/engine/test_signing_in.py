@@ -10,6 +10,7 @@ import pytest
 
 from fixtures.server import Handler, serving
 from tests.helpers.project import AITE, Project
+from tests.helpers.systems import needs_browser
 
 STORES = """<script>
 const done = (request) => new Promise((resolve) => (request.onsuccess = () => resolve(request.result)));
@@ -204,6 +205,7 @@ def test_a_sign_out_that_leaves_the_cookie_is_noticed(site):
     ],
     ids=["by a link", "by a write", "where the login ends on a public page"],
 )
+@needs_browser
 def test_a_sign_out_in_other_words_is_noticed(site, last_page, ending):
     site.project.write("in.aite", LOGIN + last_page)
     outcome = site.run(f"{NEWS}\n{ending}", NEWS, NEWS)

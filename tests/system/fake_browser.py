@@ -37,10 +37,11 @@ def serve(commands, replies):
 
 
 apart = {"creationflags": subprocess.DETACHED_PROCESS} if sys.platform == "win32" else {}
-helper = subprocess.Popen([sys.executable, "-c", "import time; time.sleep(600)"], **apart)
+waits = "import os, time; print(os.getpid(), flush=True); time.sleep(600)"
+helper = subprocess.Popen([sys.executable, "-c", waits], stdout=subprocess.PIPE, **apart)
 print("started in", Path.cwd().name, file=sys.stderr, flush=True)
 pids = Path(os.environ["PIDS"])
-pids.with_suffix(".partial").write_text(f"{os.getpid()} {helper.pid}")
+pids.with_suffix(".partial").write_text(f"{os.getpid()} {int(helper.stdout.readline())}")
 pids.with_suffix(".partial").rename(pids)
 if "--remote-debugging-pipe" in sys.argv:
     reading, writing = descriptors()

@@ -1,7 +1,6 @@
 """A browser gets its pipe, and nothing of it outlives its runner. The browser is a fake, so Wine can run these."""
 
 import asyncio
-import contextlib
 import os
 import subprocess
 import sys
@@ -130,9 +129,8 @@ def test_one_with_no_pipe_is_known_to_have_ended(scratch, started):
     watched = WatchedProcess([sys.executable, str(FAKE)], scratch, os.environ)
     processes = started()
     assert watched.is_running()
-    for process in (*processes[0].children(recursive=True), processes[0]):
-        with contextlib.suppress(psutil.NoSuchProcess):
-            process.kill()
+    for process in reversed(processes):
+        process.kill()
     wait_until(lambda: not watched.is_running())
     watched.stop(waits=False)
 

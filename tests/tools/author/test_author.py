@@ -6,6 +6,7 @@ import subprocess
 import pytest
 
 from tests.helpers.project import AITE, ROOT
+from tests.helpers.systems import shell_line, write_program
 from tests.tools.author.conftest import GOOD, JOURNEY, Shell
 
 LOST = GOOD.replace("testid:total", "testid:sum")
@@ -208,7 +209,8 @@ def test_a_model_need_not_read_its_prompt_and_gets_no_token(studio):
     studio.write("journey.md", JOURNEY + "Words. " * 30_000)
     studio.write("answer.txt", GOOD)
     assert "no model is named" in studio.aite("author", "journey.md").output
-    studio.configure(model='test -z "$AITE_GITLAB_TOKEN" && cat answer.txt')
+    answers = "import os\nassert not os.getenv('AITE_GITLAB_TOKEN')\nprint(open('answer.txt').read())"
+    studio.configure(model=shell_line(write_program(studio.folder.parent / "model", answers)))
     assert studio.aite("author", "journey.md", "--dry-run", env={"AITE_GITLAB_TOKEN": "made-up"}).code == 0
 
 
