@@ -154,7 +154,7 @@ def test_snapshot_reads_the_window(desktop, way):
     ("config", "said"),
     [
         ({"launch": "no-such-app ."}, "no-such-app, which is not an executable"),
-        ({"launch": "./app"}, "it ended at once. It said:\nIt broke"),
+        ({"launch": "./broken"}, "it ended at once. It said:\nIt broke"),
         ({"launch": "sh --remote-debugging-port=1"}, "leave that argument out"),
         ({"launch": "sh 'open"}, "No closing quotation"),
         ({"launch": "sh", "connect": "127.0.0.1:1"}, 'give either it or "launch"'),
@@ -165,7 +165,7 @@ def test_snapshot_reads_the_window(desktop, way):
     ],
 )
 def test_what_cannot_be_used_is_named(desktop, config, said):
-    write_program(desktop.folder / "app", "print('It broke')")
+    write_program(desktop.folder / "broken", "print('It broke')")
     desktop.write("aite.config.json", json.dumps(config).replace("SITE", desktop.site))
     outcome = desktop.play(COUNTING, *["--aite-profile=ann"] * ("profiles" in config))
     assert (outcome.code != 0, said in outcome.output, "hush" in outcome.output) == (True, True, False), outcome.output
