@@ -17,11 +17,13 @@ const fromBase64 = (text) => Uint8Array.from(atob(text), (character) => characte
 
 /**
  * What JSON cannot hold becomes a list that begins with its kind.
- * @param {any} value
+ * @param {any} given
  * @param {unknown[]} above
  * @returns {Promise<any>}
  */
-async function encodeValue(value, above = []) {
+async function encodeValue(given, above = []) {
+  // Firefox makes what is stored in the page's own world, and shows the agent only a part of it.
+  const value = given?.wrappedJSObject ?? given;
   if (value === null || typeof value === "boolean" || Number.isFinite(value)) return value;
   if (typeof value === "string") return value.isWellFormed() ? value : ["escaped", JSON.stringify(value)];
   if (typeof value !== "object") return [typeof value, String(value)];
@@ -31,12 +33,12 @@ async function encodeValue(value, above = []) {
   const kind = Object.prototype.toString.call(value).slice(8, -1);
   if (kind === "Object") return [kind, await each(Object.entries(value))];
   if (/^(Array|Map|Set)$/.test(kind)) return [kind, await each(value)];
-  if (value instanceof Date) return [kind, value.getTime()];
-  if (value instanceof RegExp) return [kind, value.source, value.flags];
-  if (value instanceof ArrayBuffer) return [kind, toBase64(value)];
+  if (kind === "Date") return [kind, value.getTime()];
+  if (kind === "RegExp") return [kind, value.source, value.flags];
+  if (kind === "ArrayBuffer") return [kind, toBase64(value)];
   if (ArrayBuffer.isView(value))
     return [kind, toBase64(value.buffer.slice(value.byteOffset, value.byteOffset + value.byteLength))];
-  if (value instanceof Blob) {
+  if (kind === "Blob" || kind === "File") {
     const { type, name, lastModified } = /** @type {File} */ (value);
     return [kind, toBase64(await value.arrayBuffer()), { type, name, lastModified }];
   }

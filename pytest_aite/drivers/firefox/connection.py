@@ -78,6 +78,9 @@ class BidiConnection:
                         self._dispatch(json.loads(text))
                     except Exception:
                         _log.exception("a message from Firefox could not be handled")
+                    # Firefox holds its next message back until this one is acknowledged, which the system would put
+                    # off for 40 ms if we sent nothing.
+                    await socket.pong()
         finally:
             self.is_lost = True
             self._tasks[1].cancel()

@@ -137,6 +137,8 @@ class FirefoxContext:
         await self.show()
         self._front = (await self.connection.send("browsingContext.create", type="tab", userContext=self.id))["context"]
         self._owner.settings.note_front(self._front)
+        # The first page would replace a new tab's blank one in its history, but not a wiped tab's.
+        await self.connection.send("browsingContext.navigate", context=self._front, url="about:blank", wait="complete")
 
     def set_viewport(self, size: Size) -> None:
         self._fit_viewport(size)

@@ -30,7 +30,7 @@ class Navigation:
 
 
 @dataclass
-class FrameState:
+class FollowedFrame:
     loader: str = ""
     pending: Navigation | None = None
     last: Navigation | None = None
@@ -42,7 +42,7 @@ class FrameState:
 class PageDocuments:
     def __init__(self, connection: BidiConnection, ordered: OrderedEvents, main: str) -> None:
         self._connection, self._events, self._main = connection, ordered, main
-        self.frames: defaultdict[str, FrameState] = defaultdict(FrameState)
+        self.frames: defaultdict[str, FollowedFrame] = defaultdict(FollowedFrame)
 
     def follow(self, method: str, params: Json) -> None:
         frame, emit = params["context"], self._events.emit
@@ -141,7 +141,7 @@ class PageDocuments:
             state.is_announced = True
             self._events.emit(AgentReady(frame, state.sandbox))
 
-    def _end_sandbox(self, state: FrameState) -> None:
+    def _end_sandbox(self, state: FollowedFrame) -> None:
         if state.sandbox:
             self._events.emit(AgentEnded(state.sandbox))
         state.sandbox = None

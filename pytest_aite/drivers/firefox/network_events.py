@@ -13,7 +13,7 @@ from pytest_aite.browser.network.routes import HeldRequest
 from pytest_aite.drivers.firefox.connection import BidiConnection, Json, bytes_in, text_in
 from pytest_aite.drivers.firefox.documents import Navigation, PageDocuments
 from pytest_aite.drivers.firefox.net_errors import network_error
-from pytest_aite.drivers.firefox.ordering import OrderedEvents, Place
+from pytest_aite.drivers.firefox.ordering import OrderedEvents, QueueEntry
 from pytest_aite.drivers.futures import mapped
 from pytest_aite.results.network_errors import NetworkErrorKind
 from pytest_aite.results.records import API_TYPES, ResourceType
@@ -64,7 +64,7 @@ class RequestEvents:
         self._connection, self._events, self._documents = connection, ordered, documents
         self._open: dict[str, FollowedRequest] = {}
         self._recent = deque[events.RequestStarted](maxlen=_MAX_REMEMBERED)
-        self._expected: defaultdict[str, deque[Place]] = defaultdict(deque)
+        self._expected: defaultdict[str, deque[QueueEntry]] = defaultdict(deque)
         self._gesture_until = 0.0
 
     def note_gesture(self) -> None:
@@ -152,7 +152,7 @@ class RequestEvents:
             error = network_error("NS_ERROR_CONTENT_BLOCKED" if block else "NS_ERROR_DOM_BAD_URI")
             self._events.emit(events.RequestFailed(started.id, error, started.type, block, cors))
 
-    def _place_of(self, url: str) -> Place:
+    def _place_of(self, url: str) -> QueueEntry:
         places = self._expected.pop(url, deque())
         while places and places[0].deliver:
             places.popleft()

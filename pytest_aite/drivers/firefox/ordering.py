@@ -21,7 +21,7 @@ _MAX_WAIT_SECONDS = 1.0
 
 
 @dataclass(eq=False)
-class Place:
+class QueueEntry:
     deliver: Callable[[], object] | None = None
     """None while it is waited for."""
 
@@ -31,7 +31,7 @@ class OrderedEvents:
 
     def __init__(self) -> None:
         self._listener: Listener | None = None
-        self._places = deque[Place]()
+        self._places = deque[QueueEntry]()
 
     def start(self, listener: Listener) -> None:
         self._listener = listener
@@ -41,12 +41,12 @@ class OrderedEvents:
     def emit(self, event: Event) -> None:
         self._add(lambda: self._tell(event))
 
-    def reserve(self) -> Place:
-        self._places.append(place := Place())
+    def reserve(self) -> QueueEntry:
+        self._places.append(place := QueueEntry())
         asyncio.get_running_loop().call_later(_MAX_WAIT_SECONDS, self.fill, place, None)
         return place
 
-    def fill(self, place: Place, event: Event | None) -> None:
+    def fill(self, place: QueueEntry, event: Event | None) -> None:
         if place.deliver is None:
             place.deliver = lambda: self._tell(event) if event else None
             self._deliver()
@@ -76,7 +76,7 @@ class OrderedEvents:
         self._listener(event)
 
     def _add(self, deliver: Callable[[], object]) -> None:
-        self._places.append(Place(deliver))
+        self._places.append(QueueEntry(deliver))
         self._deliver()
 
     def _deliver(self) -> None:

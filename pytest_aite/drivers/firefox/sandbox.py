@@ -101,7 +101,10 @@ async def value_of(evaluation: Awaitable[Json]) -> Json:
     """Raises AgentGone, or AgentError if it has thrown."""
     try:
         result = await evaluation
-    except ProtocolError:
+    except ProtocolError as error:
+        # Firefox reports a rejected promise so, if it does not know where that was made.
+        if thrown := str(error).partition("unable to build exceptionDetails for exception: ")[2]:
+            raise AgentError(thrown.partition("\n")[0]) from None
         raise AgentGone("the page was left") from None
     if result["type"] == "exception":
         raise AgentError(result["exceptionDetails"]["text"].partition("\n")[0])
