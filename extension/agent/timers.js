@@ -1,8 +1,7 @@
 // Tells whether the page has ever asked to be called later. All worlds of a document draw their ids from one counter
 // for each kind of callback, so any id beyond the agent's own is the page's.
 
-// Firefox gives its first timer the id 2.
-const ownCallbacks = { timer: FIREFOX ? 1 : 0, frame: 0, idle: 0 };
+const ownCallbacks = { timer: 0, frame: 0, idle: 0 };
 let hasPageScheduled = false;
 
 for (const [name, kind] of /** @type {const} */ ([

@@ -71,6 +71,7 @@ _STEADY: Preferences = {
     "general.smoothScroll": False,
     "layout.css.prefers-color-scheme.content-override": 1,
     "layout.spellcheckDefault": 0,
+    "places.history.enabled": False,
     "media.volume_scale": "0.0",
     "privacy.reduceTimerPrecision": False,
     "security.insecure_field_warning.contextual.enabled": False,

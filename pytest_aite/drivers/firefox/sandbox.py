@@ -41,10 +41,16 @@ class Sandbox:
         self.run("aite.dismiss()")
 
     def send_to_agent(self, request: AgentRequest) -> asyncio.Future[Any]:
-        return self.run(f"aite.receive({json.dumps(request)})")
+        def confirm(result: Json) -> None:
+            if result["realm"] != self.realm:
+                raise AgentGone("the page was left")
 
-    def run(self, expression: str) -> asyncio.Future[Json]:
-        target = {"realm": self.realm}
+        # Firefox finds a realm by asking every document. The next document's agent ignores what is not for it.
+        by_name = {"context": self._frame, "sandbox": NAME}
+        return mapped(self.run(f"aite.receive({json.dumps(request)})", by_name), confirm)
+
+    def run(self, expression: str, target: Json | None = None) -> asyncio.Future[Json]:
+        target = target or {"realm": self.realm}
         sent = self._connection.send("script.evaluate", expression=expression, target=target, awaitPromise=True)
         return self._events.after(sent)
 
