@@ -1,5 +1,7 @@
 import js from "@eslint/js";
 
+const FIREFOX_GLOBALS = "BrowsingContext Cc ChromeUtils Ci Cr Cu Services URL";
+
 export default [
   {
     ignores: [
@@ -28,6 +30,10 @@ export default [
       "no-var": "error",
       eqeqeq: "error",
     },
+  },
+  {
+    files: ["extension/firefox/privileged/*"],
+    languageOptions: { globals: Object.fromEntries(FIREFOX_GLOBALS.split(" ").map((name) => [name, "readonly"])) },
   },
   { files: ["fixtures/mallbucks/**/*.js", "pytest_aite/tools/**/*.js"], languageOptions: { sourceType: "module" } },
 ];

@@ -51,9 +51,12 @@ def aite_base_url(aite_base_url, site):
     return aite_base_url or site
 
 
-@pytest.fixture(params=["shell", pytest.param("chromium", marks=pytest.mark.slow)])
-def either_browser(request):
-    """For an `aite_chrome` fixture. The shell opens a page in half of Chromium's time."""
+@pytest.fixture(params=["shell", *(pytest.param(name, marks=pytest.mark.slow) for name in ("chromium", "firefox"))])
+def each_browser(request, monkeypatch):
+    """Ask for it before `aite`, and in an `aite_chrome` fixture. The shell opens a page in half of Chromium's time."""
+    if request.param == "firefox":
+        monkeypatch.setattr(request.config.option, "aite_browser", "firefox")
+        return "firefox"
     return shutil.which(SHELL) if request.param == "shell" else find_chrome(None, None)
 
 

@@ -14,6 +14,7 @@ from pytest_aite.results import Reason
 
 CASES = Path(__file__).with_name("cases")
 PATHS = ("  screenshot:", "  trace:", "  page:", "  expected:", "  actual:", "  difference:")
+NEEDS_CACHE = "History, with the back-forward cache"
 SCRIPTS = sorted(CASES.glob("*.aite"))
 
 
@@ -38,12 +39,35 @@ def runs():
             yield pytest.param("shell", script, marks=pytest.mark.browser, id=f"shell-{script.stem}")
 
 
-@pytest.mark.parametrize(("browser", "script"), list(runs()))
-def test_script_gives_its_expected_output(browser, script, project, request):
-    project.use_the_shell() if browser == "shell" else project.use_chromium()
+def run_case(project, browser, script):
+    project.use_browser(browser)
     shutil.copytree(CASES, project.folder, dirs_exist_ok=True)
     outcome = project.pytest(script.name, "--junitxml=junit.xml", "--aite-shots=failures")
     assert outcome.code in (0, 1), outcome.output
+    return outcome
+
+
+def outcomes_in(text):
+    """Each test's status, failed lines with their reasons, and layers."""
+    blocks = re.split(r"(?m)^(?=[A-Z]+ )", text)[1:]
+    facts = r"(?m)^(?:[A-Z]+ |  likely \w+ \(.*?\)| +\d+ \| .*\n +[\w-]+:)"
+    return {block.partition("\n")[0].partition(" ")[2]: re.findall(facts, block) for block in blocks}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("script", SCRIPTS, ids=lambda script: script.stem)
+def test_firefox_has_the_same_outcomes_in_its_own_words(script, project):
+    found = outcomes_in(transcript(run_case(project, "firefox", script), project.folder / "junit.xml"))
+    wanted = outcomes_in(script.with_suffix(".expected").read_text(encoding="utf-8"))
+    if script.stem == "navigation":
+        assert found.pop(NEEDS_CACHE)[0] == "FAILED "
+        del wanted[NEEDS_CACHE]
+    assert found == wanted
+
+
+@pytest.mark.parametrize(("browser", "script"), list(runs()))
+def test_script_gives_its_expected_output(browser, script, project, request):
+    outcome = run_case(project, browser, script)
     found = transcript(outcome, project.folder / "junit.xml").replace(str(project.folder), "…")
     if request.config.getoption("update_expected"):
         script.with_suffix(".expected").write_text(found, encoding="utf-8")

@@ -90,7 +90,11 @@ def _blocked(request: RequestRecord, evidence: Evidence) -> _Found:
         cause = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", request.cors).lower()
         return Layer.BROWSER, Blame.APP, f"was blocked by CORS ({cause})"
     if request.blocked and (request.blocked != "other" or not meaning_of(request.error)):
-        return Layer.BROWSER, Blame.APP, f"was blocked by {_BLOCKS.get(request.blocked, f'Chrome ({request.blocked})')}"
+        return (
+            Layer.BROWSER,
+            Blame.APP,
+            f"was blocked by {_BLOCKS.get(request.blocked, f'the browser ({request.blocked})')}",
+        )
     return None
 
 
@@ -223,7 +227,9 @@ def message_fault(message: ConsoleMessage, evidence: Evidence) -> LayerFinding |
         words = f"the page's Content Security Policy stopped it: {text}"
         return LayerFinding(Layer.BROWSER, LayerState.FAILED, words, Blame.APP, message)
     if message.kind is MessageType.REFUSED:
-        return LayerFinding(Layer.BROWSER, LayerState.FAILED, f"Chrome refused a script: {text}", Blame.APP, message)
+        return LayerFinding(
+            Layer.BROWSER, LayerState.FAILED, f"the browser refused a script: {text}", Blame.APP, message
+        )
     is_checked = evidence.symptom.form == "no-errors"
     if message.kind in (MessageType.LOG, MessageType.WARNING) or (message.kind is MessageType.ERROR and not is_checked):
         return None
@@ -241,7 +247,7 @@ def symptom_faults(evidence: Evidence) -> Iterator[LayerFinding]:
     if symptom.reason is Reason.CRASHED:
         yield LayerFinding(Layer.BROWSER, LayerState.FAILED, "the page's process crashed")
     elif symptom.reason is Reason.CONNECTION_LOST:
-        yield LayerFinding(Layer.BROWSER, LayerState.FAILED, "Chrome went away", Blame.MACHINE)
+        yield LayerFinding(Layer.BROWSER, LayerState.FAILED, "the browser went away", Blame.MACHINE)
     elif symptom.reason is Reason.INTERNAL:
         yield LayerFinding(Layer.PAGE, LayerState.NOT_CHECKED, "a bug in pytest-aite cut the command short")
     elif symptom.download_refusal:
@@ -249,7 +255,7 @@ def symptom_faults(evidence: Evidence) -> Iterator[LayerFinding]:
         yield LayerFinding(layer, LayerState.FAILED, f"a download was stopped, since {symptom.download_refusal}", blame)
     elif symptom.lacks_download:
         yield LayerFinding(
-            Layer.HTTP, LayerState.NOT_CHECKED, "Chrome does not tell how a download link's request was answered"
+            Layer.HTTP, LayerState.NOT_CHECKED, "the browser does not tell how a download link's request was answered"
         )
     elif symptom.is_page_hung:
         yield LayerFinding(

@@ -44,7 +44,7 @@ _TABLE = {
     Kind.TOO_MANY_REDIRECTS: ErrorMeaning(Layer.HTTP, _APP, "it is redirected without end", _ALL),
     Kind.BROKEN_RESPONSE: ErrorMeaning(Layer.HTTP, _APP, "the response is broken", _ALL),
     Kind.WITHHELD: ErrorMeaning(Layer.BROWSER, _APP, "the browser withheld the response"),
-    Kind.UNSAFE_PORT: ErrorMeaning(Layer.BROWSER, Blame.SCRIPT, "Chrome does not connect to that port"),
+    Kind.UNSAFE_PORT: ErrorMeaning(Layer.BROWSER, Blame.SCRIPT, "the browser does not connect to that port"),
     Kind.BLOCKED: ErrorMeaning(Layer.BROWSER, Blame.UNCLEAR, "the browser blocked it"),
 }
 

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from pytest_aite.browser.errors import LaunchError
-from pytest_aite.browser.process import LaunchOptions
-from pytest_aite.config import AiteConfig, ConfigError, firefox_preferences
+from pytest_aite.browser.process import LaunchOptions, external_launch
+from pytest_aite.config import AiteConfig, ConfigError, chrome_arguments, firefox_preferences
 from pytest_aite.drivers.chromium.finding import find_chrome
 from pytest_aite.drivers.chromium.process import ChromeProcess, NoProcess
 from pytest_aite.drivers.firefox.finding import find_firefox
@@ -14,11 +15,11 @@ from pytest_aite.drivers.firefox.finding import find_firefox
 if TYPE_CHECKING:
     from pytest_aite.browser.driver import BrowserDriver
 
-__all__ = ["find_chrome", "firefox_launch", "start_browser"]
+__all__ = ["find_chrome", "firefox_launch", "launch_by_config", "start_browser"]
 
 
 def firefox_launch(
-    config: AiteConfig, named: str | None = None, flag: str = "--firefox", *, headed: bool = False
+    config: AiteConfig, named: str | None = None, flag: str | None = None, *, headed: bool = False
 ) -> LaunchOptions:
     """Raises LaunchError."""
     try:
@@ -27,6 +28,14 @@ def firefox_launch(
         raise LaunchError(f"{error}.") from None
     program = find_firefox(named, config.firefox, flag)
     return LaunchOptions(program, headed=headed, browser="firefox", preferences=preferences, is_for_one_user=True)
+
+
+def launch_by_config(config: AiteConfig, root: Path, chrome: str | None) -> LaunchOptions:
+    """For a command that runs no test. A Chrome that it names wins. Raises LaunchError or ConfigError."""
+    if not chrome and config.browser_options.browser == "firefox":
+        return firefox_launch(config)
+    external = None if chrome else external_launch(config, root)
+    return external or LaunchOptions(find_chrome(chrome, config.chrome), chrome_arguments(config))
 
 
 def start_browser(launch: LaunchOptions) -> BrowserDriver:
@@ -41,8 +50,8 @@ def _start_firefox(launch: LaunchOptions) -> BrowserDriver:
     if launch.profile:
         cause = "Firefox cannot use a profile that a person has signed in, since that is a folder of Chrome's."
         raise LaunchError(cause, 'Give the profile a "login", or run this test in Chromium.')
-    if launch.records or launch.films:
-        raise LaunchError(f"Firefox cannot make a {'recording' if launch.records else 'demo'}.", "Use Chromium for it.")
+    if launch.films:
+        raise LaunchError("Firefox cannot make a demo.", "Run it with --aite-browser chromium, in no Firefox variant.")
     return FirefoxBrowser(FirefoxProcess(launch))
 
 

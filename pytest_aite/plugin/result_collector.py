@@ -152,6 +152,7 @@ class ResultCollector:
             interrupted=interrupted,
             aite_version=importlib.metadata.version("pytest-aite"),
             chrome_version=next(filter(None, (test.chrome_version for test in tests)), None),
+            firefox_version=next(filter(None, (test.firefox_version for test in tests)), None),
             options=options_to_repeat(self._config),
             script_errors=list(self._script_errors),
             tests=tests,

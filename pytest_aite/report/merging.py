@@ -82,6 +82,7 @@ def _joined(runs: list[RunResult]) -> RunResult:
         exit_code=max(run.exit_code or 0 for run in runs),
         aite_version=runs[0].aite_version,
         chrome_version=", ".join(dict.fromkeys(filter(None, (run.chrome_version for run in runs)))) or None,
+        firefox_version=", ".join(dict.fromkeys(filter(None, (run.firefox_version for run in runs)))) or None,
         script_errors=list(dict.fromkeys(error for run in runs for error in run.script_errors)),
         options=runs[0].options,
         notices=list(dict.fromkeys(notice for run in runs for notice in run.notices)),

@@ -194,6 +194,7 @@ class TestResult(Record):
         "tags",
         "covers",
         "chrome_version",
+        "firefox_version",
         "variant",
         "viewport",
         "downloads",
@@ -217,6 +218,7 @@ class TestResult(Record):
     duration_ms: int = 0
     retries: int = 0
     chrome_version: str | None = None
+    firefox_version: str | None = None
     is_reused: bool | None = None
     """Set if it ran in the wiped context of an earlier test."""
     not_wiped: str | None = None
@@ -243,6 +245,12 @@ class TestResult(Record):
     steps: list[StepResult] = []
     earlier_attempts: list[TestResult] = []
     """Those that failed before a plugin such as pytest-rerunfailures ran the test again, the first first."""
+
+    def note_browser(self, name: str, version: str) -> None:
+        if name == "firefox":
+            self.firefox_version = version
+        else:
+            self.chrome_version = version
 
     def rename_files(self, rename: Callable[[str], str]) -> None:
         """Passes each of its paths from the run's folder through the function."""
@@ -302,6 +310,7 @@ class RunResult(Record):
     """pytest's, which also tells of tests that used no browser."""
     aite_version: str
     chrome_version: str | None = None
+    firefox_version: str | None = None
     options: Options | None = None
     notices: list[str] = []
     """What `aite schedule` has to say of the whole run."""

@@ -9,7 +9,8 @@ from pytest_aite.support.system.host import split_command
 
 TAKE_A_VALUE = frozenset(
     f"--aite-{name}"
-    for name in "base-url chrome demo-output mutation profile receipt results shots timeout trace".split()
+    for name in """base-url browser chrome demo-output firefox mutation profile receipt results shots timeout
+    trace""".split()
 )
 
 

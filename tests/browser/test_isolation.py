@@ -212,6 +212,9 @@ PAIRS = {
     ),
 }
 
+ONLY_IN_CHROMIUM = ("the old file system", "a storage bucket", "a permanent redirect", "a preflight")
+"""Firefox does not have these, or does not keep them from one page to the next."""
+
 
 @pytest.fixture
 def site(tmp_path):
@@ -258,7 +261,7 @@ def visit(code, origin=""):
 
 
 def run(site, browser, tests, *options):
-    site.use_the_shell() if browser == "shell" else site.use_chromium()
+    site.use_browser(browser)
     site.write("a.aite", "".join(f'test "{name}"\n{body}\n' for name, body in tests.items()))
     return site.pytest("--aite-shots=failures", "--aite-no-lock", *options)
 
@@ -266,10 +269,11 @@ def run(site, browser, tests, *options):
 BROWSERS = [pytest.param("shell", marks=pytest.mark.smoke), pytest.param("chromium", marks=pytest.mark.slow)]
 
 
-@pytest.mark.parametrize("browser", BROWSERS)
+@pytest.mark.parametrize("browser", [*BROWSERS, pytest.param("firefox", marks=pytest.mark.slow)])
 def test_nothing_that_a_test_leaves_reaches_the_next(site, browser):
     tests = {}
-    for name, pair in PAIRS.items():
+    pairs = {name: pair for name, pair in PAIRS.items() if browser != "firefox" or name not in ONLY_IN_CHROMIUM}
+    for name, pair in pairs.items():
         origin = site.other if pair.origin else ""
         leaves, looks = f"{visit(pair.leave, origin)}verify text:clean\n{pair.then}\n", visit(pair.look, origin)
         if pair.is_seen_at_once:
@@ -278,7 +282,7 @@ def test_nothing_that_a_test_leaves_reaches_the_next(site, browser):
         tests[f"Look for {name}"] = f"step S\n{looks}verify text:clean"
     outcome = run(site, browser, tests)
     assert outcome.code == 0, outcome.output
-    decided = {name: pair.is_wiped for name, pair in PAIRS.items() if pair.is_wiped is not None}
+    decided = {name: pair.is_wiped for name, pair in pairs.items() if pair.is_wiped is not None}
     assert {name: outcome.tests[f"Look for {name}"].get("is_reused", False) for name in decided} == decided
 
 

@@ -121,7 +121,7 @@ ON_LOAD = {
         "<\\/script>`)",
         "browser",
         "app",
-        "Chrome refused a script",
+        "browser refused a script",
     ),
     "code with an odd name": ("eval('null.x //# sourceURL=http://a\\u2100b/x.js')", "page", "unclear", "TypeError"),
     "a shared worker": (

@@ -17,7 +17,7 @@ from pytest_aite.browser.process import LaunchOptions
 from pytest_aite.browser.scope import TestScope
 from pytest_aite.config import AiteConfig, chrome_arguments
 from pytest_aite.drivers.chromium.finding import find_chrome
-from pytest_aite.drivers.launcher import start_browser
+from pytest_aite.drivers.launcher import firefox_launch, start_browser
 
 pytestmark = pytest.mark.browser
 FILL = "position: fixed; inset: 0; width: 100%; height: 100%; border: 0"
@@ -46,9 +46,12 @@ class Site(Handler):
 
 
 @pytest.fixture(
-    scope="module", params=["chromium-headless-shell", pytest.param(None, marks=pytest.mark.slow, id="chromium")]
+    scope="module",
+    params=["chromium-headless-shell", pytest.param(None, marks=pytest.mark.slow, id="chromium"), "firefox"],
 )
 def launch(request):
+    if request.param == "firefox":
+        return firefox_launch(AiteConfig())
     return LaunchOptions(find_chrome(request.param, None), chrome_arguments(AiteConfig()))
 
 

@@ -4,15 +4,15 @@ from tests.engine.trust.conftest import url_of
 
 
 @pytest.fixture
-def page(either_browser, aite):
+def page(each_browser, aite):
     aite.do('goto "${url}"', url=url_of("<h1>Hi</h1><script>const own = {n: 2}</script>"))
     yield aite
     aite.result.steps.clear()
 
 
 @pytest.fixture
-def aite_chrome(either_browser):
-    return either_browser
+def aite_chrome(each_browser):
+    return each_browser
 
 
 def test_a_function_runs_in_the_pages_own_world_with_json_both_ways(page):

@@ -9,8 +9,8 @@ pytestmark = pytest.mark.usefixtures("aite_chrome")
 
 
 @pytest.fixture
-def aite_chrome(either_browser):
-    return either_browser
+def aite_chrome(each_browser):
+    return each_browser
 
 
 @pytest.fixture(scope="module")

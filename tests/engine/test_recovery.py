@@ -19,7 +19,8 @@ from tests.helpers.inside import chrome_of, on_loop, stop_worker
 def kill(chrome, is_renderer):
     for process in psutil.Process(chrome.process.watched.pid).children(recursive=True):
         line = " ".join(process.cmdline())
-        if ("--type=renderer" in line) if is_renderer else ("--type=" not in line):
+        is_child = "--type=" in line or "-contentproc" in line
+        if ("--type=renderer" in line or line.endswith(" tab")) if is_renderer else not is_child:
             process.kill()
 
 
@@ -37,7 +38,7 @@ def pytest_aite_step_finished(item, step):
 GOES_ON = 'click text:"Answer"\nverify role:status text:"Alive"'
 WATCHES = 'verifyNot text:"Error" timeout:30s'
 FAULTS = {
-    "Chrome killed": (WATCHES, "connection-lost"),
+    "browser killed": (WATCHES, "connection-lost"),
     "renderer killed": (WATCHES, "crashed"),
     "endless loop": ('click text:"Freeze" timeout:1s', "timeout"),
     "endless logging": ('click text:"Drown" timeout:1s', "timeout"),
@@ -61,19 +62,23 @@ def outcomes(tmp_path_factory, site):
             for name, (lines, _) in (FAULTS if browser else FAULTS | OF_EXTENSION).items()
         )
         project.write("faults.aite", 'start "/floods.html"\ntimeout 30s\n' + "".join(tests))
-        chosen = [f"--aite-chrome={browser}"] if browser else []
+        chosen = [f"--aite-{'browser' if browser == 'firefox' else 'chrome'}={browser}"] if browser else []
         return project.pytest("--aite-no-lock", "--aite-shots=failures", *chosen, env={"PYTHONPATH": str(ROOT)})
 
     return functools.cache(run)
 
 
 @pytest.mark.parametrize(
-    ("browser", "fault"), [*((None, name) for name in FAULTS | OF_EXTENSION), *((SHELL, name) for name in FAULTS)]
+    ("browser", "fault"),
+    [
+        *((None, name) for name in FAULTS | OF_EXTENSION),
+        *((browser, name) for browser in (SHELL, "firefox") for name in FAULTS),
+    ],
 )
 def test_a_fault(outcomes, browser, fault):
     outcome, (_, reason) = outcomes(browser), (FAULTS | OF_EXTENSION)[fault]
     _, suffering, cleanup = outcome.tests[fault]["steps"]
     assert [one["reason"] for one in suffering["commands"] if "reason" in one] == [reason] * bool(reason), suffering
     assert outcome.statuses[fault] == ("failed" if reason else "passed")
-    assert cleanup["status"] == ("failed" if fault == "Chrome killed" else "passed"), cleanup
+    assert cleanup["status"] == ("failed" if fault == "browser killed" else "passed"), cleanup
     assert outcome.statuses[f"after {fault.replace('killed', 'lost')}"] == "passed"

@@ -109,11 +109,14 @@ PARALLEL = ("-p", "xdist.plugin", "-n", "2")
 
 
 @pytest.mark.parametrize(
-    "browser", [pytest.param("shell", marks=pytest.mark.smoke), pytest.param("chromium", marks=pytest.mark.slow)]
+    "browser",
+    [
+        pytest.param("shell", marks=pytest.mark.smoke),
+        *(pytest.param(name, marks=pytest.mark.slow) for name in ("chromium", "firefox")),
+    ],
 )
 def test_each_test_gets_the_logins_state_and_nothing_that_another_stored(site, browser):
-    if browser == "chromium":
-        site.project.use_chromium()
+    site.project.use_browser(browser)
     outcome = site.run(KEEPS, KEEPS, f"{HOME}\nback timeout:100ms")
     assert (outcome.statuses, site.attempts) == ({"T0": "passed", "T1": "passed", "T2": "failed"}, 1), outcome.output
     assert "no earlier page" in outcome.output

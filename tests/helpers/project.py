@@ -93,6 +93,12 @@ class Project:
         """As users have it, whatever the test's file is about."""
         self.env["AITE_CHROME"] = find_chrome(None, None)
 
+    def use_browser(self, name):
+        if name == "firefox":
+            self.env["PYTEST_ADDOPTS"] = "--aite-browser=firefox"
+        else:
+            self.use_the_shell() if name == "shell" else self.use_chromium()
+
     def write(self, name, content):
         path = self.folder / name
         path.parent.mkdir(parents=True, exist_ok=True)

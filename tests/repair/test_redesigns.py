@@ -244,11 +244,11 @@ CASES = {
 
 
 @pytest.fixture
-def aite_chrome(either_browser):
-    return either_browser
+def aite_chrome(each_browser):
+    return each_browser
 
 
-@pytest.mark.usefixtures("either_browser")
+@pytest.mark.usefixtures("each_browser")
 @pytest.mark.parametrize("case", CASES)
 def test_a_redesign(aite, tmp_path, case):
     before, after, command, outcome = CASES[case]

@@ -21,7 +21,10 @@ export function start() {
     tab.addEventListener(Services.cpmm.sharedData.get("aite:secret"), join, true, true);
     listenForDrags(tab, (window) => tell(window.windowGlobalChild.innerWindowId, { type: "drag" }));
   }, "chrome-event-target-created");
-  Services.obs.addObserver((id) => channels.delete(id.QueryInterface(Ci.nsISupportsPRUint64).data), "inner-window-destroyed");
+  Services.obs.addObserver(
+    (id) => channels.delete(id.QueryInterface(Ci.nsISupportsPRUint64).data),
+    "inner-window-destroyed",
+  );
   Services.obs.addObserver(noteOpening, "http-on-opening-request");
   for (const topic of ["http-on-failed-opening-request", "http-on-stop-request"])
     Services.obs.addObserver(noteBlocked, topic);
@@ -40,7 +43,8 @@ function noteOpening(subject) {
 /** To the main process, a response that CORS withholds looks sound. */
 function noteBlocked(subject) {
   const { loadInfo, URI } = subject.QueryInterface(Ci.nsIChannel);
-  const isReason = (name) => name.startsWith("BLOCKING_REASON_") && Ci.nsILoadInfo[name] === loadInfo.requestBlockingReason;
+  const isReason = (name) =>
+    name.startsWith("BLOCKING_REASON_") && Ci.nsILoadInfo[name] === loadInfo.requestBlockingReason;
   const reason = loadInfo.requestBlockingReason && Object.keys(Ci.nsILoadInfo).find(isReason);
   if (reason) tell(loadInfo.innerWindowID, { type: "blocked", url: URI.specIgnoringRef, reason });
 }

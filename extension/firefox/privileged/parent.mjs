@@ -52,7 +52,10 @@ export const calls = {
     Services.ppmm.sharedData.flush();
     for (const [name, value] of replacedPreferences)
       value === undefined ? Preferences.reset(name) : Preferences.set(name, value);
-    replacedPreferences = Object.keys(preferences).map((name) => [name, Preferences.isSet(name) ? Preferences.get(name) : undefined]);
+    replacedPreferences = Object.keys(preferences).map((name) => [
+      name,
+      Preferences.isSet(name) ? Preferences.get(name) : undefined,
+    ]);
     Preferences.set(preferences);
   },
 

@@ -46,7 +46,8 @@ function watchSockets(onWaiting) {
 function addHeaders(subject) {
   const channel = subject.QueryInterface(Ci.nsIHttpChannel);
   const isOwn = extra.origins.includes(new URL(channel.URI.spec).origin);
-  const isRedirectedAway = !isOwn && extra.origins.includes(channel.loadInfo.redirectChain.at(-1)?.principal.originNoSuffix);
+  const isRedirectedAway =
+    !isOwn && extra.origins.includes(channel.loadInfo.redirectChain.at(-1)?.principal.originNoSuffix);
   // Firefox carries a request's headers through its redirects, a navigation's credentials too. "" removes a header.
   if (isRedirectedAway) channel.setRequestHeader("Authorization", "", false);
   if (isOwn || isRedirectedAway)

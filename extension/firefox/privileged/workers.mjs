@@ -28,7 +28,11 @@ function prepare(worker) {
   // Until it is ready, the worker's own script waits.
   worker.setDebuggerReady(false);
   workers.set(worker, []);
-  worker.addListener({ onMessage: () => workers.get(worker)?.shift()?.(), onClose: () => forget(worker), onError() {} });
+  worker.addListener({
+    onMessage: () => workers.get(worker)?.shift()?.(),
+    onClose: () => forget(worker),
+    onError() {},
+  });
   worker.initialize("resource://aite/worker-debugger.js");
   run(worker, source).then(() => worker.isClosed || worker.setDebuggerReady(true));
 }

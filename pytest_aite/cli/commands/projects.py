@@ -73,7 +73,7 @@ def _add_skill(file: Path) -> str:
 
 @commands.command()
 def doctor(chrome: Chrome = None) -> None:
-    """Check the config, Chrome, the extension, the bridge, the profiles and FFmpeg. Exits with 1 if one fails.
+    """Check the config, the browsers, the extension, the bridge, the profiles and FFmpeg. Exits with 1 if one fails.
 
     Example: aite doctor
     """

@@ -14,6 +14,8 @@ _QUIET: Preferences = {
     "app.update.disabledForTesting": True,
     "browser.aboutwelcome.enabled": False,
     "browser.crashReports.unsubmittedCheck.autoSubmit2": False,
+    "browser.ml.chat.enabled": False,
+    "browser.ml.linkPreview.enabled": False,
     "browser.newtab.preload": False,
     "browser.newtabpage.enabled": False,
     "browser.safebrowsing.provider.google5.enabled": False,
@@ -65,6 +67,10 @@ _DRIVEN: Preferences = {
     "pdfjs.disabled": True,
 }
 _STEADY: Preferences = {
+    # These set a timer in the page at each click, after which the agent cannot tell that the page has none.
+    "browser.ml.chat.page": False,
+    "browser.ml.chat.shortcuts": False,
+    "browser.ml.chat.shortcuts.smartwindow": False,
     "browser.formfill.enable": False,
     "devtools.jsonview.enabled": False,
     "dom.security.https_first": False,

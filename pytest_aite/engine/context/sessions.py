@@ -77,7 +77,7 @@ class Sessions:
         if launch.external and session.name:
             raise LaunchError('profiles cannot be used with the config\'s "launch" or "connect".')
         session.browser, session.chrome_arguments = self._pool.browser(launch), launch.arguments
-        self._result.chrome_version = session.browser.driver.version
+        self._result.note_browser(session.browser.driver.name, session.browser.driver.version)
         # Imported only now, so that the browser has begun to start.
         from pytest_aite.browser.blank_pages import leave_blank_page
         from pytest_aite.browser.network.rewriting import Rewrite

@@ -9,18 +9,17 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from pytest_aite.browser.errors import LaunchError
-from pytest_aite.browser.process import LaunchOptions, external_launch
+from pytest_aite.browser.process import LaunchOptions
 from pytest_aite.config import (
     AiteConfig,
     App,
     ConfigError,
     Model,
     checked_base_url,
-    chrome_arguments,
     find_root,
     load_config,
 )
-from pytest_aite.drivers.launcher import find_chrome
+from pytest_aite.drivers.launcher import launch_by_config
 from pytest_aite.language.errors import ScriptError
 from pytest_aite.support.errors import UserError
 from pytest_aite.support.system import native
@@ -57,11 +56,8 @@ class AuthoringProject:
     def conversation(self, guarded: Iterable[Path] = ()) -> Conversation:
         return Conversation(self.root, self.config, self.model, self.app_name, guarded)
 
-    def launch(self, *, headed: bool = False) -> LaunchOptions:
-        external = None if self.chrome else external_launch(self.config, self.root)
-        return external or LaunchOptions(
-            find_chrome(self.chrome, self.config.chrome), chrome_arguments(self.config), headed
-        )
+    def launch(self) -> LaunchOptions:
+        return launch_by_config(self.config, self.root, self.chrome)
 
 
 @contextlib.contextmanager

@@ -4,6 +4,9 @@ from __future__ import annotations
 
 import contextlib
 
+from pytest_aite.browser.process import LaunchOptions
+from pytest_aite.config import chrome_arguments
+from pytest_aite.drivers.launcher import find_chrome
 from pytest_aite.support.errors import UserError
 from pytest_aite.support.system.host import has_display, relative_path
 from pytest_aite.support.terminal import errors_as_text, say
@@ -19,7 +22,11 @@ def record(project: AuthoringProject, url: str | None, name: str, profile: str |
         raise UserError("give the URL at which to begin")
     if profile := profile or (project.app.profile if project.app else None):
         project.config.profile_named(profile)
-    launch = project.launch(headed=True)
+    if project.config.browser_options.browser == "firefox":
+        say("Firefox cannot record, so this is recorded in Chromium. The script runs in both.")
+    launch = LaunchOptions(
+        find_chrome(project.chrome, project.config.chrome), chrome_arguments(project.config), headed=True
+    )
     order = RecordOptions(
         project.root, project.config, launch, url, project.base_url, profile, project.app_name, project.folder, name
     )

@@ -149,6 +149,8 @@ class ExploreCommand:
         found.error, found.ended, found.rules_off = None, Ending.INTERRUPTED, list(self._config.audit.off)
         refusal = f"another process is exploring into {relative_path(self._folder)}"
         with holding(self._folder / ".lock", refusal), termination_as_interrupt():
+            if self._config.browser_options.browser == "firefox":
+                say("Firefox cannot explore, so this is done in Chromium.")
             say(f"{'Going on with' if self._options.resumes else 'Exploring'} {found.url}")
             self._explore()
         (self._folder / ".lock").unlink(missing_ok=True)

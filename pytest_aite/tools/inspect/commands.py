@@ -10,10 +10,9 @@ from pathlib import Path
 from urllib.parse import quote
 
 from pytest_aite.browser.errors import LaunchError
-from pytest_aite.browser.process import LaunchOptions, external_launch
-from pytest_aite.config import ConfigError, checked_base_url, chrome_arguments, find_root, load_config
+from pytest_aite.config import ConfigError, checked_base_url, find_root, load_config
 from pytest_aite.config.browser_options import BrowserOptions
-from pytest_aite.drivers.launcher import find_chrome
+from pytest_aite.drivers.launcher import launch_by_config
 from pytest_aite.engine.commands.runner import CommandRunner
 from pytest_aite.engine.context.failure import Failure
 from pytest_aite.engine.context.observer import observer_of
@@ -64,8 +63,7 @@ def _browser(base_url: str | None, chrome: str | None, profile: str | None = Non
     here = Path.cwd()
     try:
         config = load_config(find_root(here))
-        external = None if chrome else external_launch(config, find_root(here))
-        launch = external or LaunchOptions(find_chrome(chrome, config.chrome), chrome_arguments(config))
+        launch = launch_by_config(config, find_root(here), chrome)
         if profile:
             config.profile_named(profile)
         # A profile's folder and login are relative to the config, and a file to be read is relative to here.

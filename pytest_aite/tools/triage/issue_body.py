@@ -72,7 +72,9 @@ class IssueBody:
         yield "Covers", ", ".join(map(literal, test.covers[:50]))
         yield (
             "Run",
-            literal(self.failed.run.id) + (f" in Chrome {literal(test.chrome_version)}" if test.chrome_version else ""),
+            literal(self.failed.run.id)
+            + (f" in Chrome {literal(test.chrome_version)}" if test.chrome_version else "")
+            + (f" in Firefox {literal(test.firefox_version)}" if test.firefox_version else ""),
         )
         yield "Note", " ".join(map(literal, self.failed.run.notices[:5]))
 

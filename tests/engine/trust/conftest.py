@@ -1,6 +1,7 @@
 """Pages on which a person and the product could disagree. They and their outcomes are model-written.
 
-A case is a page's markup and commands. The one that must fail ends in `# REASON: words of its message`.
+A case is a page's markup and commands. The one that must fail ends in `# REASON: words of its message`. Where
+browsers use different words, `|` stands between them.
 """
 
 import re
@@ -15,8 +16,8 @@ const code = (source) => "/answer?h=Content-Type: text/javascript&body=" + encod
 
 
 @pytest.fixture
-def aite_chrome(either_browser):
-    return either_browser
+def aite_chrome(each_browser):
+    return each_browser
 
 
 def url_of(markup):
@@ -24,7 +25,7 @@ def url_of(markup):
 
 
 @pytest.fixture
-def judge(either_browser, aite, tmp_path):
+def judge(each_browser, aite, tmp_path):
     def judge(markup, *commands, url=None):
         lines = [one if "timeout:" in one else one.replace("  # ", " timeout:300ms  # ") for one in commands]
         script = tmp_path / "case.aite"
@@ -46,7 +47,7 @@ def judge(either_browser, aite, tmp_path):
         aite.result.warnings.clear()
         assert [(one.line, one.reason) for one in failures] == [one[:2] for one in wanted], failures and told
         for failure, (_, _, words) in zip(failures, wanted, strict=True):
-            assert words in f"{failure.message} {failure.found}"
+            assert any(one in f"{failure.message} {failure.found}" for one in words.split("|")), told
         return steps
 
     return judge

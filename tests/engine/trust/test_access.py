@@ -46,7 +46,7 @@ def aite_base_url(guarded):
 
 
 @pytest.fixture(autouse=True)
-def _password(monkeypatch, either_browser):
+def _password(monkeypatch, each_browser):
     monkeypatch.setenv("QA_PASSWORD", PASSWORD)
 
 

@@ -8,7 +8,7 @@ import pytest
 from pytest_aite.language.browser_values import PERMISSIONS
 from tests.engine.trust.conftest import url_of
 
-pytestmark = pytest.mark.usefixtures("either_browser")
+pytestmark = pytest.mark.usefixtures("each_browser")
 
 FACTS = """JSON.stringify([navigator.language, (1234.5).toLocaleString(), new Date(0).getHours(),
   new Date().getFullYear(), /Android/.test(navigator.userAgent)])"""
@@ -64,7 +64,7 @@ def test_a_pop_up_keeps_the_locale_when_its_opener_has_closed(aite):
     aite.do("click text:Open", "switchTab new", "switchTab main", "closeTab", "click text:Ask", 'verify text:"0,59"')
 
 
-def test_media_and_the_language_header(aite, site):
+def test_media_and_the_language_header(aite, site, each_browser):
     aite.use(color_scheme="dark", reduced_motion=True, locale="fr-CA")
     asking = (
         "<script>document.write(['color-scheme: dark', 'reduced-motion'].map((one) => "
@@ -72,15 +72,17 @@ def test_media_and_the_language_header(aite, site):
     )
     frame = page_url(asking, site.replace("127.0.0.1", "localhost"))
     aite.do('goto "${page}"', page=url_of(f'<p>{asking}</p><iframe src="{frame}"></iframe>'))
-    aite.do('verify text:"true,true" count:2', "goto /echo", 'verify text~:"fr-CA,fr"')
+    aite.do('verify text:"true,true" count:2', "goto /echo")
+    aite.do("verify text~:${sent}", sent='"fr-CA"' if each_browser == "firefox" else "fr-CA,fr")
     aite.do("request GET /echo as:sent", 'verify "${sent.headers.accept-language}" equals:fr-CA')
 
 
-def test_each_permission_is_granted(aite):
-    aite.use(permissions=PERMISSIONS, geolocation=(52.52, 13.4))
+def test_each_permission_is_granted(aite, each_browser):
+    names = ["camera", "geolocation", "microphone", "notifications"] if each_browser == "firefox" else PERMISSIONS
+    aite.use(permissions=names, geolocation=(52.52, 13.4))
     aite.do('goto "${page}"', page=url_of("Here"))
     ask = "(names) => Promise.all(names.map(async (name) => [name, (await navigator.permissions.query({name})).state]))"
-    assert dict(aite.evaluate(ask, PERMISSIONS)) == dict.fromkeys(PERMISSIONS, "granted")
+    assert dict(aite.evaluate(ask, names)) == dict.fromkeys(names, "granted")
     assert aite.evaluate("Notification.permission") == "granted"
     place = "() => new Promise((done) => navigator.geolocation.getCurrentPosition((at) => done(at.coords.longitude)))"
     assert aite.evaluate(place) == 13.4

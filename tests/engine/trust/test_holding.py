@@ -182,5 +182,7 @@ CASES = {
 
 
 @pytest.mark.parametrize("case", CASES)
-def test_a_control_holds_what_was_asked_for(judge, case):
+def test_a_control_holds_what_was_asked_for(judge, each_browser, case):
+    if each_browser == "firefox" and "EditContext" in case:
+        pytest.skip("Firefox has no EditContext")
     judge(*CASES[case])

@@ -14,7 +14,7 @@ CARD = """<style>body { font: 13px sans-serif } .card { width: 300px; padding: 1
 
 
 @pytest.fixture
-def compare(either_browser, aite, tmp_path):
+def compare(each_browser, aite, tmp_path):
     """Writes the baseline from the first page, and gives the failure on the second."""
     runner = aite._runner
 

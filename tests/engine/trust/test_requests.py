@@ -66,7 +66,7 @@ CASES = {
     "a dropped connection": (
         BUTTON % f"fetch('/hang-up', {POST}).catch(() => {{}})",
         "click role:button",
-        'verify request POST url~:"/hang-up" count:1 timeout:1s  # mismatch: ERR_EMPTY_RESPONSE',
+        'verify request POST url~:"/hang-up" count:1 timeout:1s  # mismatch: ERR_EMPTY_RESPONSE|NS_ERROR_NET_RESET',
     ),
     "a redirect to a 500": (
         BUTTON % f"api('op=save&status=307&h=Location: /answer?status=500', {POST})",

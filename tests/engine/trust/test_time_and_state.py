@@ -4,7 +4,7 @@ import pytest
 
 from tests.engine.trust.conftest import url_of
 
-pytestmark = pytest.mark.usefixtures("either_browser")
+pytestmark = pytest.mark.usefixtures("each_browser")
 
 LOG = "<output>Log</output><script>const log = (text) => document.querySelector('output').append(' ' + text);"
 CLOCKS = {

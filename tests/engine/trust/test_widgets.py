@@ -459,13 +459,13 @@ def run_with_dismiss(aite, tmp_path, on_accept, *lines, markup=BANNER):
     return aite.run(script, page=url_of(markup % on_accept)).steps[-1].commands
 
 
-def test_a_banner_is_dismissed_each_time_that_it_holds_a_line_up(either_browser, aite, tmp_path):
+def test_a_banner_is_dismissed_each_time_that_it_holds_a_line_up(each_browser, aite, tmp_path):
     lines = "verify role:dialog", "click text:Buy", "verify text:Bought"
     commands = run_with_dismiss(aite, tmp_path, "this.parentNode.remove()", *lines)
     assert [one.dismissed for one in commands] == [None, ['text:"Accept"'], ['text:"Accept"']]
 
 
-def test_a_banner_that_always_comes_back_fails_the_line(either_browser, aite, tmp_path):
+def test_a_banner_that_always_comes_back_fails_the_line(each_browser, aite, tmp_path):
     with pytest.raises(AssertionError, match="covered by") as caught:
         run_with_dismiss(
             aite, tmp_path, "this.parentNode.remove(); show()", "wait role:dialog", "click text:Buy timeout:500ms"
@@ -477,7 +477,7 @@ def test_a_banner_that_always_comes_back_fails_the_line(either_browser, aite, tm
 
 @pytest.mark.parametrize("role", ["role=alert", ""])
 @pytest.mark.parametrize("check", ["css:#t gone", "text:Declined gone", "css:p count:1", "css:p texts:Pay"])
-def test_a_check_is_not_made_true_by_dismissing_what_it_looks_for(either_browser, aite, tmp_path, role, check):
+def test_a_check_is_not_made_true_by_dismissing_what_it_looks_for(each_browser, aite, tmp_path, role, check):
     toast = f"<p>Pay</p><div id=t {role}><p>Declined</p><div><button onclick='%s'>Accept</button></div></div>"
     with pytest.raises(AssertionError, match="mismatch") as caught:
         run_with_dismiss(aite, tmp_path, "t.remove()", f"verify {check} timeout:500ms", markup=toast)
@@ -486,7 +486,7 @@ def test_a_check_is_not_made_true_by_dismissing_what_it_looks_for(either_browser
     aite.result.warnings.clear()
 
 
-def test_a_banner_is_dismissed_while_something_else_is_to_go(either_browser, aite, tmp_path):
+def test_a_banner_is_dismissed_while_something_else_is_to_go(each_browser, aite, tmp_path):
     on_accept = "this.parentNode.remove(); document.body.firstChild.remove()"
     (command,) = run_with_dismiss(aite, tmp_path, on_accept, "verify text:Buy gone")
     assert command.dismissed == ['text:"Accept"']
