@@ -324,7 +324,7 @@ function showsDrawing(canvas) {
   const small = /** @type {OffscreenCanvasRenderingContext2D} */ (new OffscreenCanvas(64, 64).getContext("2d"));
   try {
     small.drawImage(canvas, 0, 0, 64, 64);
-    return new Set(new Uint32Array(small.getImageData(0, 0, 64, 64).data.buffer)).size > 1;
+    return new Set(unwrapped(new Uint32Array(small.getImageData(0, 0, 64, 64).data.buffer))).size > 1;
   } catch {
     return false;
   }

@@ -11,7 +11,8 @@
 class CannotCopy extends Error {}
 
 /** @param {ArrayBufferLike} buffer */
-const toBase64 = (buffer) => btoa(Array.from(new Uint8Array(buffer), (byte) => String.fromCharCode(byte)).join(""));
+const toBase64 = (buffer) =>
+  btoa(Array.from(unwrapped(new Uint8Array(buffer)), (byte) => String.fromCharCode(byte)).join(""));
 /** @param {string} text */
 const fromBase64 = (text) => Uint8Array.from(atob(text), (character) => character.charCodeAt(0)).buffer;
 
@@ -22,8 +23,7 @@ const fromBase64 = (text) => Uint8Array.from(atob(text), (character) => characte
  * @returns {Promise<any>}
  */
 async function encodeValue(given, above = []) {
-  // Firefox makes what is stored in the page's own world, and shows the agent only a part of it.
-  const value = given?.wrappedJSObject ?? given;
+  const value = unwrapped(given);
   if (value === null || typeof value === "boolean" || Number.isFinite(value)) return value;
   if (typeof value === "string") return value.isWellFormed() ? value : ["escaped", JSON.stringify(value)];
   if (typeof value !== "object") return [typeof value, String(value)];

@@ -220,3 +220,9 @@ function elementOf(id) {
   const element = elementsById.get(id)?.deref();
   return element?.isConnected ? element : null;
 }
+
+/**
+ * Firefox makes bytes and stored values in the page's own world, and shows the agent only a part of them.
+ * @param {any} value
+ */
+const unwrapped = (value) => value?.wrappedJSObject ?? value;

@@ -29,7 +29,8 @@ same browser, each from an environment of its own. Our first run writes the lock
 {pairs} pairs after it. We take screenshots only in the second suite, one after each of a test's 8 steps, where it runs
 with --tracing on. The signed-in suite has 20 tests of Wagtail behind WhiteNoise. Both tools sign in during each run,
 and it uses storage_state. "First run" is a run of that suite with no lock, over the one with its lock just before.
-The apps' time is the sum of three runs, one for each app."""
+The apps' time is the sum of three runs, one for each app. For firefox, the figure is our time in Firefox over our own
+in Chromium."""
 SIGNED_IN = "signed-in suite"
 
 
@@ -69,6 +70,7 @@ def seconds(command, url, folder):
         "PATH": f"{folder / 'bin'}{os.pathsep}{os.environ['PATH']}",
         "AITE_CHROME": "chromium",
         "AITE_CHROME_ARGS": shlex.quote(LOOPBACK_ONLY),
+        "AITE_FIREFOX_PREFS": '{"network.dns.disabled": true, "network.proxy.type": 0}',
         "BASE_URL": url,
     }
     shutil.rmtree(folder / "benchmarks" / "wagtail" / ".aite", ignore_errors=True)
@@ -102,6 +104,10 @@ def compare_first_run(suite, folder, pairs):
         return time_of(suite, "ours", folder), with_lock
 
     return summary([pair() for _ in range(pairs)])
+
+
+def in_firefox(twins):
+    return Twins(twins.url, [*twins.ours, "--aite-browser=firefox"], twins.ours)
 
 
 def suites_in(folder, apps, servers):
@@ -140,7 +146,7 @@ def suites_in(folder, apps, servers):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("browsers", nargs="*", default=["chromium", "chromium-headless-shell"])
+    parser.add_argument("browsers", nargs="*", default=["chromium", "chromium-headless-shell", "firefox"])
     parser.add_argument("--apps", type=Path, default=BESIDE, help="Holds each app's `start` and Playwright journey.")
     parser.add_argument("--pairs", type=int, default=3)
     parser.add_argument("--only", default="", help="A part of a suite's name.")
@@ -152,10 +158,12 @@ def main():
         suites = dict(suites_in(folder, options.apps.resolve(), servers))
         for browser in options.browsers:
             (folder / "bin" / "chromium").unlink(missing_ok=True)
-            (folder / "bin" / "chromium").symlink_to(shutil.which(browser) or sys.exit(f"there is no {browser}"))
+            program = "chromium" if browser == "firefox" else browser
+            (folder / "bin" / "chromium").symlink_to(shutil.which(program) or sys.exit(f"there is no {program}"))
             for title in (title for title in suites if options.only in title):
-                print(f"{browser:<26}{title:<28}{compare(suites[title], folder, options.pairs)}", flush=True)
-                if title == SIGNED_IN and browser == options.browsers[0]:
+                suite = list(map(in_firefox, suites[title])) if browser == "firefox" else suites[title]
+                print(f"{browser:<26}{title:<28}{compare(suite, folder, options.pairs)}", flush=True)
+                if title == SIGNED_IN and browser == options.browsers[0] != "firefox":
                     ratio = compare_first_run(suites[title], folder, options.pairs)
                     print(f"{browser:<26}{'first run':<28}{ratio}", flush=True)
 

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import signal
 import threading
 import time
@@ -134,7 +135,7 @@ def test_a_request_is_sent_with_the_cookies_of_a_lost_browser(aite, app, number)
     aite.do('goto "/about.html"')
     # The executable may be a shell script that starts the real one.
     started = psutil.Process(chrome_of(aite).process.watched.pid).children(recursive=True)
-    browser = next(one for one in started if "chrom" in one.exe().rpartition("/")[2])
+    browser = next(one for one in started if re.search("chrom|firefox", one.exe().rpartition("/")[2]))
     try:
         with pytest.raises(Exception, match=r"connection-lost|timeout"):
             app.run(

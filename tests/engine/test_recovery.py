@@ -48,6 +48,9 @@ FAULTS = {
     "flood of tabs": (f'click text:"Follow"\nsleep 1s\n{GOES_ON}\nswitchTab new', None),
 }
 OF_EXTENSION = {"bridge dropped": (GOES_ON, None), "worker stopped": (GOES_ON, None)}
+# Firefox cannot stop a loop that spends its time in the console's own code.
+OF_FIREFOX = {name: fault for name, fault in FAULTS.items() if name != "endless logging"}
+OF_BROWSERS = {None: FAULTS | OF_EXTENSION, SHELL: FAULTS, "firefox": OF_FIREFOX}
 
 
 @pytest.fixture(scope="module")
@@ -59,7 +62,7 @@ def outcomes(tmp_path_factory, site):
         tests = (
             f'test "{name}"\nstep "Suffer"\n{lines}\n{cleanup}\n'
             f'test "after {name.replace("killed", "lost")}"\nstep "Work"\n{GOES_ON}\n'
-            for name, (lines, _) in (FAULTS if browser else FAULTS | OF_EXTENSION).items()
+            for name, (lines, _) in OF_BROWSERS[browser].items()
         )
         project.write("faults.aite", 'start "/floods.html"\ntimeout 30s\n' + "".join(tests))
         chosen = [f"--aite-{'browser' if browser == 'firefox' else 'chrome'}={browser}"] if browser else []
@@ -69,11 +72,7 @@ def outcomes(tmp_path_factory, site):
 
 
 @pytest.mark.parametrize(
-    ("browser", "fault"),
-    [
-        *((None, name) for name in FAULTS | OF_EXTENSION),
-        *((browser, name) for browser in (SHELL, "firefox") for name in FAULTS),
-    ],
+    ("browser", "fault"), [(browser, name) for browser, some in OF_BROWSERS.items() for name in some]
 )
 def test_a_fault(outcomes, browser, fault):
     outcome, (_, reason) = outcomes(browser), (FAULTS | OF_EXTENSION)[fault]

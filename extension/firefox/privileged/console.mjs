@@ -1,34 +1,62 @@
-// Errors from Firefox's own console. BiDi mixes them up with the browser's remarks, and leaves out those of workers.
+// What pages and workers throw and log. BiDi mixes errors up with the browser's remarks, leaves out those of workers,
+// and passes on a flood of messages whole.
 
 const SCRIPT_CATEGORIES = /^(content javascript|Web Worker|Console)$/i;
 const REFUSAL_CATEGORIES = /^(MIMEMISMATCH|Sub-resource Integrity)$/;
 
-/** @param {(message: object, innerWindowId: number) => void} tell */
-export function watchErrors(tell) {
-  Services.console.registerListener((entry) => {
-    if (!(entry instanceof Ci.nsIScriptError) || entry.isForwardedFromContentProcess) return;
-    if (entry.flags & (Ci.nsIScriptError.warningFlag | Ci.nsIScriptError.infoFlag)) return;
-    const isOfScript = SCRIPT_CATEGORIES.test(entry.category);
-    if (!isOfScript && !REFUSAL_CATEGORIES.test(entry.category)) return;
-    const kind = !isOfScript ? "refused" : entry.isPromiseRejection ? "rejection" : "exception";
-    tell({ kind, text: entry.errorMessage, source: entry.sourceName, line: entry.lineNumber }, entry.innerWindowID);
-  });
-}
+const CONSOLE_KINDS = { error: "error", warn: "warning" };
+const MAX_TEXT = 8000;
+/** Of each kind. The runner keeps no more than that either. */
+const MAX_IN_BURST = 100;
+const BURST_MS = 100;
 
-// No window is either 0 or the largest number of 64 bits.
-const isOfWindow = (id) => id > 0 && id < 2 ** 64;
+// No window is either 0, the largest number of 64 bits, or the name of a kind of worker.
+const isWindowId = (id) => id > 0 && id < 2 ** 64;
 const isOfWeb = (source) => /^(https?|blob):/.test(source);
 
-/** Those of shared and service workers, which belong to no window. */
-export function watchWorkerErrors(tell) {
-  watchErrors((message, innerWindowId) => !isOfWindow(innerWindowId) && isOfWeb(message.source) && tell(message));
-  const storage = Cc["@mozilla.org/consoleAPI-storage;1"].getService(Ci.nsIConsoleAPIStorage);
-  storage.addLogEventListener((entry) => {
-    const { ID: scope, innerID, level, filename, lineNumber: line, arguments: values } = entry.wrappedJSObject;
-    if (!/^(Service|Shared)?Worker$/.test(innerID)) return;
-    const kind = { error: "error", warn: "warning" }[level] ?? "log";
-    if (filename) tell({ kind, text: values.map(String).join(" "), source: filename, line });
-    // Of a service worker's uncaught error, Firefox passes on only that there was one.
-    else if (kind === "error") tell({ kind: "exception", text: "error in a service worker", source: scope, line });
-  }, Services.scriptSecurityManager.getSystemPrincipal());
+/** @param {(message: object, innerWindowId: number | null) => void} report Null is for a shared or a service worker. */
+export function watchConsole(report) {
+  let burst = { at: 0, counts: {} };
+  const tell = (owner, kind, describe, source, line) => {
+    if (Date.now() - burst.at > BURST_MS) burst = { at: Date.now(), counts: {} };
+    burst.counts[kind] = (burst.counts[kind] ?? 0) + 1;
+    if (burst.counts[kind] > MAX_IN_BURST || !(isWindowId(owner) || isOfWeb(source))) return;
+    report(
+      { kind, text: describe().slice(0, MAX_TEXT).toWellFormed(), source, line },
+      isWindowId(owner) ? owner : null,
+    );
+  };
+  Services.console.registerListener((entry) => noteError(entry, tell));
+  Cc["@mozilla.org/consoleAPI-storage;1"]
+    .getService(Ci.nsIConsoleAPIStorage)
+    .addLogEventListener(
+      (entry) => noteCall(entry.wrappedJSObject, tell),
+      Services.scriptSecurityManager.getSystemPrincipal(),
+    );
+}
+
+function noteError(entry, tell) {
+  if (!(entry instanceof Ci.nsIScriptError) || entry.isForwardedFromContentProcess) return;
+  if (entry.flags & (Ci.nsIScriptError.warningFlag | Ci.nsIScriptError.infoFlag)) return;
+  const isOfScript = SCRIPT_CATEGORIES.test(entry.category);
+  if (!isOfScript && !REFUSAL_CATEGORIES.test(entry.category)) return;
+  const kind = !isOfScript ? "refused" : entry.isPromiseRejection ? "rejection" : "exception";
+  tell(entry.innerWindowID, kind, () => entry.errorMessage, entry.sourceName, entry.lineNumber);
+}
+
+function noteCall({ ID: scope, innerID, level, filename, lineNumber, arguments: values }, tell) {
+  const kind = CONSOLE_KINDS[level] ?? "log";
+  // Of a service worker's uncaught error, Firefox passes on only that there was one.
+  if (innerID === "ServiceWorker" && !filename && kind === "error")
+    return tell(innerID, "exception", () => "error in a service worker", scope, lineNumber);
+  const isCaught = kind === "error" && values.some((value) => /(Error|Exception)$/.test(classOf(value)));
+  tell(innerID, isCaught ? "caught" : kind, () => values.map(shown).join(" "), filename, lineNumber);
+}
+
+const classOf = (value) => (Object(value) === value ? ChromeUtils.getClassName(value) : "");
+
+/** It runs none of the page's code. */
+function shown(value) {
+  const kind = classOf(value);
+  return /(Error|Exception)$/.test(kind) ? `${value.name}: ${value.message}` : kind || String(value);
 }

@@ -1,7 +1,7 @@
 // Runs in each content process. It gives the agent's sandbox a few calls, and reports through that sandbox's channel,
 // so that a report comes before any later answer.
 
-import { watchErrors, watchWorkerErrors } from "resource://aite/console.mjs";
+import { watchConsole } from "resource://aite/console.mjs";
 import { dragCalls, listenForDrags } from "resource://aite/drags.mjs";
 import { watchWorkers } from "resource://aite/workers.mjs";
 
@@ -29,8 +29,10 @@ export function start() {
   for (const topic of ["http-on-failed-opening-request", "http-on-stop-request"])
     Services.obs.addObserver(noteBlocked, topic);
   watchWorkers();
-  watchErrors((message, innerWindowId) => tell(innerWindowId, { type: "message", ...message }));
-  watchWorkerErrors((message) => Services.cpmm.sendAsyncMessage("aite:worker", message));
+  watchConsole((message, innerWindowId) => {
+    if (innerWindowId) tell(innerWindowId, { type: "message", ...message });
+    else Services.cpmm.sendAsyncMessage("aite:worker", message);
+  });
 }
 
 /** The main process hears of a request a little later than of what the page says next. */

@@ -1,6 +1,7 @@
 // Runs in Firefox's main process. It does for the driver what WebDriver BiDi has no command or event for.
 
 import { Preferences } from "resource://gre/modules/Preferences.sys.mjs";
+import { watchConsole } from "resource://aite/console.mjs";
 import { watchDownloads, cancelDownload } from "resource://aite/downloads.mjs";
 import { watchRequests, releaseTab, bypassWorkers, useHeaders, breakNavigation } from "resource://aite/requests.mjs";
 
@@ -28,8 +29,7 @@ export async function start(window, tellDriver, { secret, authorities }) {
   window.addEventListener("oop-browser-crashed", noteCrash, true);
   Services.obs.addObserver((report) => hangs.add(report.QueryInterface(Ci.nsIHangReport)), "process-hang-report");
   Services.obs.addObserver((report) => hangs.delete(report.QueryInterface(Ci.nsIHangReport)), "clear-hang-report");
-  const { watchWorkerErrors } = ChromeUtils.importESModule("resource://aite/console.mjs");
-  watchWorkerErrors((message) => tell({ type: "worker-message", ...message }));
+  watchConsole((message, innerWindowId) => innerWindowId || tell({ type: "worker-message", ...message }));
   watchRequests(window.gBrowser, (url) => tell({ type: "waiting", url }));
   await watchDownloads((download, context) => tell({ type: "download", context: idOf(context), ...download }));
   return idOf(window.gBrowser.selectedBrowser.browsingContext);

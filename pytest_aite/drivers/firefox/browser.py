@@ -25,7 +25,7 @@ from pytest_aite.support.system.host import has_display
 FIRST_VERSION = 153
 _POLL_SECONDS = 0.02
 _SPAWN_SECONDS = 1.0
-_EVENTS = ["browsingContext", "network", "script", "log", "input"]
+_EVENTS = ["browsingContext", "network", "script", "input"]
 _PROMPTS = {"default": "ignore", "beforeUnload": "ignore", "file": "dismiss"}
 
 

@@ -11,15 +11,6 @@ from pytest_aite.results.records import MAX_TEXT, ConsoleMessage, MessageType
 _PREFIXES = {MessageType.EXCEPTION: "Uncaught ", MessageType.REJECTION: "Uncaught (in promise) "}
 
 
-def logged(entry: Json) -> events.MessageLogged:
-    """From a `log.entryAdded` of the console's."""
-    kind = {"error": MessageType.ERROR, "warn": MessageType.WARNING}.get(entry["method"], MessageType.LOG)
-    if kind is MessageType.ERROR and any(value["type"] == "error" for value in entry["args"]):
-        kind = MessageType.CAUGHT
-    top: Json = next(iter(entry.get("stackTrace", {}).get("callFrames", ())), {})
-    return _event(kind, entry["text"] or "", top.get("url", ""), top.get("lineNumber", -1) + 1)
-
-
 def reported(message: Json) -> events.MessageLogged:
     """From privileged/console.mjs."""
     kind, text = MessageType(message["kind"]), message["text"].removeprefix("uncaught exception: ")

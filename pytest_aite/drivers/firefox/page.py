@@ -77,10 +77,6 @@ class FirefoxPage:
                 self.events.emit(events.AgentMessage(params["data"]["value"]))
             case "script.message":
                 self._hear_document(params["source"], json.loads(params["data"]["value"]))
-            case "log.entryAdded":
-                # The others come from privileged/console.mjs, which can tell a script's error from a remark.
-                if params["type"] == "console":
-                    self.events.emit(console_events.logged(params))
             case "browsingContext.userPromptOpened":
                 self._dialog_frame = params["context"]
                 self.events.emit(events.DialogOpened(params["type"], params["message"], params.get("defaultValue", "")))
@@ -89,7 +85,8 @@ class FirefoxPage:
             case "input.fileDialogOpened":
                 file_input = SharedFileInput(self._connection, params["context"], params["element"]["sharedId"])
                 self.events.emit(FileChooserOpened(file_input, params["multiple"]))
-            case _ if self._has_crashed and params.get("url", "").startswith("about:tabcrashed"):
+            # In place of a crashed page, Firefox opens a blank one and then one of its own.
+            case _ if (params.get("url") or "").startswith(("about:tabcrashed", *["about:blank"] * self._has_crashed)):
                 pass
             case _:
                 if self._has_crashed and method == "browsingContext.navigationCommitted":

@@ -66,6 +66,6 @@ class RunOptions:
         base = host_of(self.base_url or "")
         return Hosts().including([*allowed, *([base] if base else [])])
 
-    def launch_with_hosts(self) -> LaunchOptions:
-        launch = self.launch(self.browser_options().browser)
+    def launch_with_hosts(self, browser: BrowserName | None = None) -> LaunchOptions:
+        launch = self.launch(browser or self.browser_options().browser)
         return dataclasses.replace(launch, hosts=launch.hosts.including(self.hosts().patterns))

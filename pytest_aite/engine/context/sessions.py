@@ -63,7 +63,8 @@ class Sessions:
         self.lock_profiles([session])
         options = self._options
         given = self._set_up(session)
-        access, launch = session.access, dataclasses.replace(options.launch_with_hosts(), profile=session.chrome_folder)
+        access, launch = session.access, options.launch_with_hosts(self.browser_options.browser)
+        launch = dataclasses.replace(launch, profile=session.chrome_folder)
         if launch.external and (given.ca_file or given.proxy or given.ignore_https_errors):
             raise LaunchError('"ca_file", "proxy" and "ignore_https_errors" cannot be used with "launch" or "connect".')
         launch = dataclasses.replace(
