@@ -59,14 +59,16 @@ function mayHost(element) {
   return (MAY_HOST.has(localName) || localName.includes("-")) && element instanceof HTMLElement;
 }
 
-const rootOfHost = memo((/** @type {HTMLElement} */ host) => host.shadowRoot ?? closedRootOf(host));
+const rootOfHost = memo((/** @type {Element} */ host) =>
+  mayHost(host) ? (host.shadowRoot ?? closedRootOf(host)) : null,
+);
 
 /** The recorder's toolbar or a demo's overlay, which is no part of the page. @type {Element | null} */
 let ownHost = null;
 
 /** @param {Element} element */
 function shadowOf(element) {
-  return mayHost(element) && element !== ownHost ? rootOfHost(element) : null;
+  return element !== ownHost ? rootOfHost(element) : null;
 }
 
 const styleOf = memo((/** @type {Element} */ element) => getComputedStyle(element));

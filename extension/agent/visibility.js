@@ -68,9 +68,11 @@ const isTransparent = memo((element) => {
  * @type {(element: Element) => boolean}
  */
 const isRendered = memo((element) => {
-  if (styleOf(element).display !== "contents") return element.checkVisibility();
+  if (element.checkVisibility()) return true;
+  // The style comes last, since it is slow to get below what is not rendered.
   const parent = parentOf(element);
-  return parent === null || (isRendered(parent) && !skipsChild(parent, element));
+  if (parent && !isRendered(parent)) return false;
+  return styleOf(element).display === "contents" && !(parent && skipsChild(parent, element));
 });
 
 /**

@@ -79,6 +79,7 @@ class Watch {
   #layout = new ResizeObserver(() => this.#sample());
   #timer = setInterval(() => this.#sampleSoon(), UNSEEN_CHANGE_MS);
   #stallTimer = 0;
+  #restsUntil = 0;
   #search;
   #watching;
   #last;
@@ -115,7 +116,10 @@ class Watch {
   #sampleSoon() {
     if (this.#isDue) return;
     this.#isDue = true;
-    this.#stallTimer = setTimeout(() => this.#sample(), STALLED_FRAME_MS);
+    // A search that takes longer than a frame would leave a loading page no time. A flash must be seen all the same.
+    const rest = this.#watching.mode === "frames" ? 0 : this.#restsUntil - performance.now();
+    this.#stallTimer = setTimeout(() => this.#sample(), rest > 0 ? rest : STALLED_FRAME_MS);
+    if (rest > 0) return;
     requestAnimationFrame(() => {
       if (this.#hasEnded.signal.aborted) return;
       if (this.#watching.mode !== "frames" || !document.documentElement) return this.#sample();
@@ -131,7 +135,10 @@ class Watch {
     clearTimeout(this.#stallTimer);
     const { token, mode } = this.#watching;
     afresh(() => {
+      const began = performance.now();
       const answer = mode === "stir" ? null : query(this.#search);
+      const took = performance.now() - began;
+      this.#restsUntil = took > REST_MS ? performance.now() + Math.min(took * 2, BUSY_MS) : 0;
       const serialised = JSON.stringify(answer);
       if (serialised !== this.#last) {
         this.#last = serialised;

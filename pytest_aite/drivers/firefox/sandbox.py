@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import json
+import re
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -22,8 +23,12 @@ _OWN_STATUS = "performance.getEntriesByType('navigation')[0]?.responseStatus"
 
 
 def preload_script(secret: str) -> str:
-    joining = f"{source_of('firefox/document.js')}\njoinFirefox(tellDriver, {json.dumps(secret)});"
-    return f"(tellRunner, tellDriver) => {{\nglobalThis.tellRunner = tellRunner;\n{joining}\n{agent_source()}}}"
+    joining = f"{source_of('firefox/document.js', 'firefox/node-classes.js')}\njoinFirefox(tellDriver, {json.dumps(secret)});"
+    agent = agent_source()
+    classes = sorted(set(re.findall(r"instanceof (\w*Element|Node|ShadowRoot|Text)\b", agent)))
+    given = ", ".join(f"quickClass({name})" for name in classes)
+    running = f"(({', '.join(classes)}, getComputedStyle) => {{\n{agent}}})({given}, getComputedStyle);"
+    return f"(tellRunner, tellDriver) => {{\nglobalThis.tellRunner = tellRunner;\n{joining}\n{running}}}"
 
 
 class Sandbox:
