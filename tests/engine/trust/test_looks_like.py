@@ -70,10 +70,12 @@ def test_a_small_change_fails(compare, changed):
     assert (failed.reason, list(failed.comparison.images())) == ("mismatch", ["expected", "actual", "difference"])
 
 
-@pytest.mark.parametrize("same", SAME.values(), ids=SAME)
+@pytest.mark.parametrize("name", SAME)
 @pytest.mark.slow
-def test_anti_aliasing_and_animations_do_not(compare, same):
-    assert compare(CARD, same) is None
+def test_anti_aliasing_and_animations_do_not(compare, each_browser, name):
+    if each_browser == "firefox" and name.endswith("softly"):
+        pytest.skip("Firefox moves the pixels, which docs/guide/firefox.md says")
+    assert compare(CARD, SAME[name]) is None
 
 
 def test_a_missing_baseline_fails_and_is_not_written(compare):
