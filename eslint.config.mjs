@@ -1,6 +1,6 @@
 import js from "@eslint/js";
 
-const FIREFOX_GLOBALS = "BrowsingContext Cc ChromeUtils Ci Cr Cu Services URL";
+const FIREFOX_GLOBALS = "BrowsingContext Cc ChromeUtils Ci Cr Cu Services URL WindowGlobalChild";
 
 export default [
   {

@@ -9,7 +9,7 @@ from pytest_aite.browser.blank_pages import agent_at, blank_pages
 from pytest_aite.browser.context import Context
 from pytest_aite.browser.driver import BrowserDriver, ContextOptions, Size
 from pytest_aite.browser.emulation import Emulation
-from pytest_aite.browser.errors import BrowserError, ConnectionLost, NoAnswer
+from pytest_aite.browser.errors import BrowserError, ConnectionLost, NoAnswer, ProtocolError
 from pytest_aite.browser.page import Page
 from pytest_aite.browser.process import LaunchOptions
 from pytest_aite.browser.scope import TestScope
@@ -95,7 +95,8 @@ class Browser:
         async with blank_pages(context):
             agent = await agent_at(context, "http://localhost")
             agent.driver.give_user_activation()
-            await context.page.unless_blocked(agent.write_clipboard(""), _CLOSE_SECONDS)
+            if not await context.page.unless_blocked(agent.write_clipboard(""), _CLOSE_SECONDS):
+                raise ProtocolError("the browser refuses to empty the clipboard, which may hold another test's text")
         self.has_used_clipboard = False
 
     async def _open_first_page(self, context: Context) -> None:

@@ -11,6 +11,8 @@ const ANNOUNCED_TYPES = new Set(
 
 /** By inner window id. @type {Map<number, (text: string) => void>} */
 const channels = new Map();
+/** The browser id of each window's tab. @type {Map<number, number>} */
+const tabs = new Map();
 
 function tell(innerWindowId, message) {
   channels.get(innerWindowId)?.(JSON.stringify(message));
@@ -30,8 +32,12 @@ export function start() {
     Services.obs.addObserver(noteBlocked, topic);
   watchWorkers();
   watchConsole((message, innerWindowId) => {
-    if (innerWindowId) tell(innerWindowId, { type: "message", ...message });
-    else Services.cpmm.sendAsyncMessage("aite:worker", message);
+    const tab = tabs.get(innerWindowId);
+    if (!innerWindowId) Services.cpmm.sendAsyncMessage("aite:worker", message);
+    else if (WindowGlobalChild.getByInnerWindowId(innerWindowId)?.isCurrentGlobal)
+      tell(innerWindowId, { type: "message", ...message });
+    // What a page throws as it is left comes when its channel has gone.
+    else if (tab) Services.cpmm.sendAsyncMessage("aite:late", { tab, ...message });
   });
 }
 
@@ -56,6 +62,7 @@ function join(event) {
   event.stopImmediatePropagation();
   const [window, given] = [event.target, Cu.waiveXrays(event.detail)];
   channels.set(window.windowGlobalChild.innerWindowId, given.tell);
+  tabs.set(window.windowGlobalChild.innerWindowId, window.browsingContext.browserId);
   for (const [name, call] of Object.entries({ ...callsFor(window), ...dragCalls(window) }))
     given[name] = Cu.exportFunction(call, given);
 }

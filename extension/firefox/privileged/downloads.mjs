@@ -1,11 +1,23 @@
 // WebDriver BiDi gives a download no id, tells nothing of its progress, and cannot cancel it.
 
+import { DownloadPaths } from "resource://gre/modules/DownloadPaths.sys.mjs";
 import { Downloads } from "resource://gre/modules/Downloads.sys.mjs";
 
 /** @type {Map<object, string>} */
 const ids = new Map();
 
+const newId = () => Services.uuid.generateUUID().toString().slice(1, -1);
+
+/** In a folder of its own, a download keeps its name even if another has the same. */
+function createInOwnFolder(wanted) {
+  const file = wanted.parent;
+  for (const name of [newId(), wanted.leafName]) file.append(name);
+  file.create(Ci.nsIFile.NORMAL_FILE_TYPE, 0o600);
+  return file;
+}
+
 export async function watchDownloads(tell) {
+  DownloadPaths.createNiceUniqueFile = createInOwnFolder;
   const list = await Downloads.getList(Downloads.ALL);
   const report = (download) => {
     const { succeeded, canceled, error, source, target, currentBytes, totalBytes } = download;
@@ -17,7 +29,7 @@ export async function watchDownloads(tell) {
   };
   await list.addView({
     onDownloadAdded(download) {
-      ids.set(download, Services.uuid.generateUUID().toString().slice(1, -1));
+      ids.set(download, newId());
       report(download);
     },
     onDownloadChanged: report,

@@ -44,14 +44,18 @@ function hitAt(window, x, y) {
   return hitAt(element.contentWindow, (x - p1.x) / scale, (y - p1.y) / scale);
 }
 
-/** Whether the page has cancelled the event, by which it accepts a drag. */
-function send(type, target, { x, y }, relatedTarget = null) {
+/** Gives the effect with which the page accepts the drag, which it does by cancelling the event. */
+function send(type, target, { x, y }, effect, relatedTarget = null) {
   const window = target?.ownerDocument.defaultView;
-  if (!window) return false;
+  if (!window) return "none";
+  // Only that of a drop lets the page read the data.
+  const dataTransfer = drag.data.mozCloneForEvent(type);
+  dataTransfer.dropEffect = effect;
   const cancelable = type !== "dragleave" && type !== "dragend";
   const place = { clientX: x, clientY: y, screenX: x + window.mozInnerScreenX, screenY: y + window.mozInnerScreenY };
-  const given = { bubbles: true, composed: true, cancelable, view: window, relatedTarget, dataTransfer: drag.data };
-  return !target.dispatchEvent(new window.DragEvent(type, { ...place, ...given, buttons: Number(cancelable) }));
+  const given = { bubbles: true, composed: true, cancelable, view: window, relatedTarget, dataTransfer };
+  const event = new window.DragEvent(type, { ...place, ...given, buttons: Number(cancelable) });
+  return target.dispatchEvent(event) ? "none" : dataTransfer.dropEffect;
 }
 
 export function dragCalls(window) {
@@ -66,23 +70,23 @@ export function dragCalls(window) {
       if (!drag) return;
       const [hit, before] = [hitAt(window, x, y), drag.over];
       const allowed = EFFECTS[drag.data.effectAllowed] ?? ANY_EFFECT;
-      send("drag", drag.source, hit);
+      const offered = allowed[0] ?? "none";
+      send("drag", drag.source, hit, "none");
       drag.over = hit.element;
-      drag.data.dropEffect = allowed[0] ?? "none";
       if (hit.element !== before) {
-        send("dragenter", hit.element, hit, before);
-        send("dragleave", before, hit, hit.element);
+        send("dragenter", hit.element, hit, offered, before);
+        send("dragleave", before, hit, "none", hit.element);
       }
-      const isAccepted = send("dragover", hit.element, hit) && allowed.includes(drag.data.dropEffect);
-      drag.effect = isAccepted ? drag.data.dropEffect : "none";
+      const chosen = send("dragover", hit.element, hit, offered);
+      drag.effect = allowed.includes(chosen) ? chosen : "none";
     },
 
     endDrag(x, y, drops) {
       if (!drag) return;
       const hit = hitAt(window, x, y);
-      drag.data.dropEffect = drops ? drag.effect : "none";
-      send(drag.data.dropEffect === "none" ? "dragleave" : "drop", drag.over, hit);
-      send("dragend", drag.source, hit);
+      const effect = drops ? drag.effect : "none";
+      send(effect === "none" ? "dragleave" : "drop", drag.over, hit, effect);
+      send("dragend", drag.source, hit, effect);
       [drag, isHidingRelease] = [null, drag.source !== null];
     },
   };

@@ -22,6 +22,12 @@ export async function start(window, tellDriver, { secret, authorities }) {
   Services.ppmm.sharedData.flush();
   Services.ppmm.loadProcessScript("resource://aite/process-script.js", true);
   Services.ppmm.addMessageListener("aite:worker", ({ data }) => tell({ type: "worker-message", ...data }));
+  // Otherwise Tab or a shortcut takes the focus out of the page, which then ignores Enter.
+  window.gNavToolbox.inert = true;
+  for (const keys of window.document.querySelectorAll("keyset:not(#devtoolsKeyset)")) keys.remove();
+  Services.ppmm.addMessageListener("aite:late", ({ data: { tab, ...message } }) =>
+    tell({ type: "late-message", context: idOf(BrowsingContext.getCurrentTopByBrowserId(tab)), ...message }),
+  );
   const certificates = Cc["@mozilla.org/security/x509certdb;1"].getService(Ci.nsIX509CertDB);
   for (const authority of authorities) certificates.addCertFromBase64(authority, "C,,");
   const noteCrash = ({ isTopFrame, originalTarget }) =>

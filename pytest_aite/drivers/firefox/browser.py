@@ -40,6 +40,8 @@ class FirefoxBrowser:
         self._contexts: dict[str, FirefoxContext] = {}
         self._frames: dict[str, tuple[FirefoxContext, FirefoxPage]] = {}
         """Main frames too."""
+        self._downloads: dict[str, str] = {}
+        """Each one's context."""
         self._tab_of_workers = ""
 
     @property
@@ -98,7 +100,10 @@ class FirefoxBrowser:
                 arguments=channels,
                 sandbox=sandbox.NAME,
             ),
-            send("script.addPreloadScript", functionDeclaration=f"() => {{\n{source_of(*PAGE_WORLD)}}}"),
+            send(
+                "script.addPreloadScript",
+                functionDeclaration=f"() => {{\n{source_of(*PAGE_WORLD, 'firefox/page-sockets.js')}}}",
+            ),
             send("network.addIntercept", phases=["authRequired"]),
             send("network.addDataCollector", dataTypes=["request"], maxEncodedDataSize=MAX_POST_BYTES),
             send("network.addDataCollector", dataTypes=["response"], maxEncodedDataSize=MAX_RESPONSE_BYTES),
@@ -163,8 +168,16 @@ class FirefoxBrowser:
                 page.note_crash()
             case "waiting" if context:
                 context.note_waiting(message["url"])
-            case "download" if context:
-                context.follow_download(message)
+            case "download":
+                # One whose context has gone must not count for the next test.
+                if owner := self._contexts.get(
+                    self._downloads.setdefault(message["id"], context.id if context else "")
+                ):
+                    owner.follow_download(message)
+                else:
+                    self.privileged.call("cancelDownload", message["id"])
+            case "late-message" if page:
+                page.events.emit(console_events.reported(message))
             case "worker-message" if context:
                 context.of_workers.emit(console_events.reported(message))
 

@@ -213,6 +213,8 @@ class FirefoxContext:
         raise Unsupported("Firefox cannot hold all that a browser sends")
 
     async def dispose(self) -> None:
+        for key in self._downloads:
+            self.privileged.call("cancelDownload", key)
         for added in self._scripts:
             self.connection.send("script.removePreloadScript", script=(await added)["script"])
         await self.connection.send("browser.removeUserContext", userContext=self.id)

@@ -24,7 +24,7 @@ _PROMPTED = {
 }
 _OTHER_PERMISSIONS: dict[str, Preferences] = {
     "clipboard-read": {"dom.events.testing.asyncClipboard": True},
-    "clipboard-write": {"dom.events.testing.asyncClipboard": True},
+    "clipboard-write": {},
     "persistent-storage": {"dom.storageManager.prompt.testing": True, "dom.storageManager.prompt.testing.allow": True},
     "screen-wake-lock": {},
 }

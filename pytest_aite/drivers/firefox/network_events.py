@@ -141,6 +141,9 @@ class RequestEvents:
         block = next((name for prefix, name in _BLOCKS.items() if reason.startswith(prefix)), None)
         cors = _CORS_CAUSES.get(reason, reason.removeprefix("CORS").lower()) if reason.startswith("CORS") else None
         started = next((one for one in reversed(self._recent) if one.url == url and one.preflight_of is None), None)
+        if started and cors:
+            # Another block of that URL is about another request.
+            self._recent.remove(started)
         if block:
             started = events.RequestStarted(
                 f"blocked-{id(place := self._place_of(url))}", "GET", url, ResourceType.FETCH

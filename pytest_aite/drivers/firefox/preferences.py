@@ -61,6 +61,9 @@ _DRIVEN: Preferences = {
     "dom.ipc.reportProcessHangs": True,
     "dom.max_script_run_time": 1,
     "dom.max_script_run_time.require_critical_input": False,
+    # These would open a part of Firefox's own window, which takes the focus.
+    "accessibility.typeaheadfind.manual": False,
+    "print.enabled": False,
     # A download is saved, and never shown.
     "browser.download.alwaysOpenPanel": False,
     "browser.download.viewableInternally.enabledTypes": "",

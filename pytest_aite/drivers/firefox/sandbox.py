@@ -23,7 +23,9 @@ _OWN_STATUS = "performance.getEntriesByType('navigation')[0]?.responseStatus"
 
 
 def preload_script(secret: str) -> str:
-    joining = f"{source_of('firefox/document.js', 'firefox/node-classes.js')}\njoinFirefox(tellDriver, {json.dumps(secret)});"
+    joining = (
+        f"{source_of('firefox/document.js', 'firefox/node-classes.js')}\njoinFirefox(tellDriver, {json.dumps(secret)});"
+    )
     agent = agent_source()
     classes = sorted(set(re.findall(r"instanceof (\w*Element|Node|ShadowRoot|Text)\b", agent)))
     given = ", ".join(f"quickClass({name})" for name in classes)
@@ -37,6 +39,9 @@ class Sandbox:
     def __init__(self, connection: BidiConnection, events: OrderedEvents, frame: str, realm: str) -> None:
         self._connection, self._events, self._frame, self.realm = connection, events, frame, realm
         self.is_dismissed = False
+        self._by_name = {"context": frame, "sandbox": NAME}
+        """Quicker than its realm, which Firefox finds by asking every document. So a command that has this target
+        overtakes one that has not. It may also reach the next document, whose agent ignores what is not for it."""
 
     def attach(self, name: str, options: AgentOptions, unanswered: Callable[[], list[AgentRequest]]) -> None:
         self.run(f"aite.attach(...{json.dumps([name, options])})")
@@ -50,9 +55,7 @@ class Sandbox:
             if result["realm"] != self.realm:
                 raise AgentGone("the page was left")
 
-        # Firefox finds a realm by asking every document. The next document's agent ignores what is not for it.
-        by_name = {"context": self._frame, "sandbox": NAME}
-        return mapped(self.run(f"aite.receive({json.dumps(request)})", by_name), confirm)
+        return mapped(self.run(f"aite.receive({json.dumps(request)})", self._by_name), confirm)
 
     def run(self, expression: str, target: Json | None = None) -> asyncio.Future[Json]:
         target = target or {"realm": self.realm}
@@ -64,7 +67,7 @@ class Sandbox:
 
     def give_user_activation(self) -> asyncio.Future[None]:
         # BiDi's own `userActivation` is taken back by the next evaluation.
-        return mapped(self.run("aiteFirefox.activate()"), lambda _: None)
+        return mapped(self.run("aiteFirefox.activate()", self._by_name), lambda _: None)
 
     def response_status(self) -> asyncio.Future[int | None]:
         return mapped(self.run(_OWN_STATUS), lambda result: result["result"].get("value") or None)

@@ -1,8 +1,14 @@
 """Whole runs in Firefox: how it is chosen, what it shares with Chromium, and what it refuses."""
 
+import contextlib
 import json
+import threading
+import time
 
 import pytest
+from websockets.sync.server import serve
+
+from fixtures.server import Handler, serving
 
 PAGE = '<h1>Cart</h1><button data-testid="%s" onclick="this.after(\'Paid\')">Pay</button>'
 PAYS = 'test "Pay"\nstart "file:page.html"\nstep S\nclick testid:pay\nverify text~:Paid\n'
@@ -65,3 +71,47 @@ def test_each_user_keeps_the_focus_while_another_acts(project):
     project.write("a.aite", "test T\nneeds session a b\nstep S\n" + "\n".join([*lines, checks]))
     outcome = project.pytest(FIREFOX)
     assert outcome.code == 0, outcome.output
+
+
+@pytest.mark.slow
+def test_a_download_keeps_its_name_and_belongs_to_its_own_test(project):
+    class Files(Handler):
+        def do_GET(self):
+            self.send_response(200)
+            self.send_header("Content-Type", "application/octet-stream")
+            self.send_header("Content-Disposition", "attachment; filename=a.bin")
+            self.end_headers()
+            # The slow one goes on until Firefox hangs up.
+            with contextlib.suppress(OSError):
+                self.wfile.write(self.path.encode() * 2000)
+                while self.path == "/slow":
+                    self.wfile.write(b"." * 2000)
+                    time.sleep(0.05)
+            self.close_connection = True
+
+    with serving(handler=Files) as url:
+        start = 'start "/about.html"\nstep S'
+        both = f"goto {url}/slow\ngoto {url}/quick\nverify download name:a.bin contains:quick"
+        project.write("a.aite", f"test A\n{start}\n{both}\ntest B\n{start}\nverify download name:a.bin timeout:1s")
+        outcome = project.pytest(FIREFOX)
+    assert outcome.statuses == {"A": "passed", "B": "failed"}, outcome.output
+    assert "no download of that name began" in outcome.failures["B"]["message"]
+
+
+@pytest.mark.slow
+def test_going_offline_ends_an_open_socket(aite, tmp_path):
+    def echo(socket):
+        for message in socket:
+            socket.send(message)
+
+    with serve(echo, "127.0.0.1", 0) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        (tmp_path / "a.html").write_text(
+            f"<button onclick='line.send(1)'>Send</button><p id=out>Got</p><script>line = new WebSocket("
+            f"'ws://127.0.0.1:{server.socket.getsockname()[1]}'); line.onmessage = () => out.append('!')</script>"
+        )
+        aite.use(browser="firefox")
+        aite.do(
+            'goto "file:${page}"', "wait network-idle", "click text:Send", "verify text:Got!", page=tmp_path / "a.html"
+        )
+        aite.do("offline", "click text:Send", "verifyNot text:Got!! timeout:500ms")

@@ -58,6 +58,14 @@ CASES = {
         BUTTON % f"api('op=save', {POST})" + RELAYS,
         *("wait text:Ready", "click role:button", 'verify request POST url~:"op=save" count:1'),
     ),
+    "an error as the page is left": (
+        BUTTON % "onpagehide = () => pay(); location = '/answer?body=Next'",
+        *("click role:button", "verify text:Next", "verify no-errors  # mismatch: pay is not defined"),
+    ),
+    "two requests at once that CORS blocks": (
+        BUTTON % "for (const _ of 'ab') fetch(origin.replace('127.0.0.1', 'localhost') + '/answer?op=save')",
+        *("click role:button", "wait network-idle", 'verify request GET url~:"op=save"  # mismatch: failed'),
+    ),
     "a slow 500": (
         BUTTON % f"api('op=save&wait=200&status=500', {POST})",
         "click role:button",

@@ -222,6 +222,23 @@ CHOICES = {
         "type label:Seats 2",
         "verify label:Day value:1",
     ),
+    "keys that mean something to the browser": (
+        f"<button onclick='out.append(1)'>Add</button>{OUT}",
+        *(line for key in ("/", "Tab times:4", "Control+f") for line in (f"press {key}", "press Enter text:Add")),
+        "verify css:#out text:-111",
+    ),
+    "a page that prints": (
+        f"<button onclick='print(); out.append(1)'>Print</button>{OUT}",
+        "click text:Print",
+        "verify text:-1",
+    ),
+    "a drag's data is read only at the drop": (
+        "<p draggable=true ondragstart='event.dataTransfer.setData(`text/plain`, `a`)'>Card</p><p ondragover="
+        "'event.preventDefault(); window.early = event.dataTransfer.getData(`text/plain`)' ondrop="
+        f"'out.append(early + `+` + event.dataTransfer.getData(`text/plain`))'>Bin</p>{OUT}",
+        "drag text:Card to text:Bin",
+        "verify css:#out text:-+a",
+    ),
     "an editor that saves late": (
         "<div contenteditable id=f aria-label=Body oninput='clearTimeout(window.t); t = setTimeout(() => "
         f"window.kept = f.textContent, 250)'>a</div><button onclick='out.textContent = window.kept'>Save</button>{OUT}",
