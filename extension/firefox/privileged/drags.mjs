@@ -48,7 +48,6 @@ function hitAt(window, x, y) {
 function send(type, target, { x, y }, effect, relatedTarget = null) {
   const window = target?.ownerDocument.defaultView;
   if (!window) return "none";
-  // Only that of a drop lets the page read the data.
   const dataTransfer = drag.data.mozCloneForEvent(type);
   dataTransfer.dropEffect = effect;
   const cancelable = type !== "dragleave" && type !== "dragend";

@@ -10,6 +10,7 @@ const { NavigableManager } = ChromeUtils.importESModule("chrome://remote/content
 const contextOf = (id) => NavigableManager.getBrowsingContextById(id);
 const idOf = (context) => NavigableManager.getIdForBrowsingContext(context);
 const hangs = new Set();
+let tabs = null;
 let replacedPreferences = [];
 
 /**
@@ -22,9 +23,10 @@ export async function start(window, tellDriver, { secret, authorities }) {
   Services.ppmm.sharedData.flush();
   Services.ppmm.loadProcessScript("resource://aite/process-script.js", true);
   Services.ppmm.addMessageListener("aite:worker", ({ data }) => tell({ type: "worker-message", ...data }));
-  // Otherwise Tab or a shortcut takes the focus out of the page, which then ignores Enter.
-  window.gNavToolbox.inert = true;
-  for (const keys of window.document.querySelectorAll("keyset:not(#devtoolsKeyset)")) keys.remove();
+  tabs = window.gBrowser;
+  // A shortcut would take the focus out of the page, which then ignores Enter.
+  for (const keys of window.document.querySelectorAll("keyset:not(#devtoolsKeyset)"))
+    keys.setAttribute("disabled", "true");
   Services.ppmm.addMessageListener("aite:late", ({ data: { tab, ...message } }) =>
     tell({ type: "late-message", context: idOf(BrowsingContext.getCurrentTopByBrowserId(tab)), ...message }),
   );
@@ -79,6 +81,7 @@ export const calls = {
     });
   },
 
+  focusPage: () => tabs.selectedBrowser.focus(),
   stopLoading: (id) => contextOf(id).stop(Ci.nsIWebNavigation.STOP_ALL),
   title: (id) => contextOf(id).currentWindowGlobal?.documentTitle ?? "",
 

@@ -206,7 +206,13 @@ class FirefoxPage:
     def send_input(self, actions: Sequence[InputAction]) -> asyncio.Future[None]:
         if any(isinstance(action, MouseDown | Stroke | Tap) for action in actions):
             self.requests.note_gesture()
-        return self._in_order(self._input.send(actions, self._owner.show()))
+        return self._in_order(self._send_input(actions, self._owner.show()))
+
+    async def _send_input(self, actions: Sequence[InputAction], shown: Awaitable[None]) -> None:
+        await self._input.send(actions, shown)
+        # After a page's last control, Tab goes on to Firefox's own toolbar.
+        if any(isinstance(action, Stroke) and action.key in ("Tab", "F6") for action in actions):
+            await self._privileged.call("focusPage")
 
     def handle_dialog(self, *, accepts: bool, reply: str = "") -> asyncio.Future[None]:
         answer = {"context": self._dialog_frame, "accept": accepts, "userText": reply}

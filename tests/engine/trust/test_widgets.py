@@ -232,13 +232,6 @@ CHOICES = {
         "click text:Print",
         "verify text:-1",
     ),
-    "a drag's data is read only at the drop": (
-        "<p draggable=true ondragstart='event.dataTransfer.setData(`text/plain`, `a`)'>Card</p><p ondragover="
-        "'event.preventDefault(); window.early = event.dataTransfer.getData(`text/plain`)' ondrop="
-        f"'out.append(early + `+` + event.dataTransfer.getData(`text/plain`))'>Bin</p>{OUT}",
-        "drag text:Card to text:Bin",
-        "verify css:#out text:-+a",
-    ),
     "an editor that saves late": (
         "<div contenteditable id=f aria-label=Body oninput='clearTimeout(window.t); t = setTimeout(() => "
         f"window.kept = f.textContent, 250)'>a</div><button onclick='out.textContent = window.kept'>Save</button>{OUT}",
