@@ -135,6 +135,7 @@ def options_to_repeat(config: pytest.Config) -> Options | None:
         base_url=redact_urls(base_url) if base_url else None,
         timeout=config.getoption("aite_timeout"),
         profile=config.getoption("aite_profile"),
+        browser=config.getoption("aite_browser"),
         strict=config.getoption("aite_strict") or None,
         fail_on_repair=config.getoption("aite_fail_on_repair") or None,
     )

@@ -291,6 +291,7 @@ class Options(Record):
     timeout: float | None = None
     """Seconds."""
     profile: str | None = None
+    browser: str | None = None
     strict: bool | None = None
     fail_on_repair: bool | None = None
 

@@ -35,6 +35,10 @@ export function watchConsole(report) {
     );
 }
 
+/**
+ * @param {nsIConsoleMessage} entry
+ * @param {Function} tell
+ */
 function noteError(entry, tell) {
   if (!(entry instanceof Ci.nsIScriptError) || entry.isForwardedFromContentProcess) return;
   if (entry.flags & (Ci.nsIScriptError.warningFlag | Ci.nsIScriptError.infoFlag)) return;
@@ -44,6 +48,10 @@ function noteError(entry, tell) {
   tell(entry.innerWindowID, kind, () => entry.errorMessage, entry.sourceName, entry.lineNumber);
 }
 
+/**
+ * @param {object} call
+ * @param {Function} tell
+ */
 function noteCall({ ID: scope, innerID, level, filename, lineNumber, arguments: values }, tell) {
   const kind = CONSOLE_KINDS[level] ?? "log";
   // Of a service worker's uncaught error, Firefox passes on only that there was one.
@@ -55,7 +63,10 @@ function noteCall({ ID: scope, innerID, level, filename, lineNumber, arguments: 
 
 const classOf = (value) => (Object(value) === value ? ChromeUtils.getClassName(value) : "");
 
-/** It runs none of the page's code. */
+/**
+ * It runs none of the page's code.
+ * @param {unknown} value
+ */
 function shown(value) {
   const kind = classOf(value);
   return /(Error|Exception)$/.test(kind) ? `${value.name}: ${value.message}` : kind || String(value);

@@ -14,6 +14,10 @@ const channels = new Map();
 /** The browser id of each window's tab. @type {Map<number, number>} */
 const tabs = new Map();
 
+/**
+ * @param {number} innerWindowId
+ * @param {object} message
+ */
 function tell(innerWindowId, message) {
   channels.get(innerWindowId)?.(JSON.stringify(message));
 }
@@ -41,14 +45,20 @@ export function start() {
   });
 }
 
-/** The main process hears of a request a little later than of what the page says next. */
+/**
+ * The main process hears of a request a little later than of what the page says next.
+ * @param {nsISupports} subject
+ */
 function noteOpening(subject) {
   const { loadInfo, URI } = subject.QueryInterface(Ci.nsIChannel);
   if (ANNOUNCED_TYPES.has(loadInfo.externalContentPolicyType))
     tell(loadInfo.innerWindowID, { type: "request", url: URI.specIgnoringRef });
 }
 
-/** To the main process, a response that CORS withholds looks sound. */
+/**
+ * To the main process, a response that CORS withholds looks sound.
+ * @param {nsISupports} subject
+ */
 function noteBlocked(subject) {
   const { loadInfo, URI } = subject.QueryInterface(Ci.nsIChannel);
   const isReason = (name) =>
@@ -67,6 +77,7 @@ function join(event) {
     given[name] = Cu.exportFunction(call, given);
 }
 
+/** @param {Window} window */
 function callsFor(window) {
   return {
     shadowRootOf(element) {

@@ -8,7 +8,10 @@ const ids = new Map();
 
 const newId = () => Services.uuid.generateUUID().toString().slice(1, -1);
 
-/** In a folder of its own, a download keeps its name even if another has the same. */
+/**
+ * In a folder of its own, a download keeps its name even if another has the same.
+ * @param {nsIFile} wanted
+ */
 function createInOwnFolder(wanted) {
   const file = wanted.parent;
   for (const name of [newId(), wanted.leafName]) file.append(name);
@@ -16,6 +19,7 @@ function createInOwnFolder(wanted) {
   return file;
 }
 
+/** @param {(download: object, context: BrowsingContext | null) => void} tell */
 export async function watchDownloads(tell) {
   DownloadPaths.createNiceUniqueFile = createInOwnFolder;
   const list = await Downloads.getList(Downloads.ALL);
@@ -36,6 +40,7 @@ export async function watchDownloads(tell) {
   });
 }
 
+/** @param {string} id */
 export function cancelDownload(id) {
   for (const [download, known] of ids) if (known === id) download.finalize(true);
 }

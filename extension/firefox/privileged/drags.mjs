@@ -10,6 +10,10 @@ let drag = null;
 /** The button is still down when a drag ends, and a page never hears of its release. */
 let isHidingRelease = false;
 
+/**
+ * @param {EventTarget} tab
+ * @param {(window: Window) => void} onStart
+ */
 export function listenForDrags(tab, onStart) {
   const start = (event) => {
     if (event.defaultPrevented) return;
@@ -33,7 +37,12 @@ export function listenForDrags(tab, onStart) {
     tab.addEventListener(type, hide, true);
 }
 
-/** Through frames and shadow roots. The point is given in the window of the element that is found. */
+/**
+ * Through frames and shadow roots. The point is given in the window of the element that is found.
+ * @param {Window} window
+ * @param {number} x
+ * @param {number} y
+ */
 function hitAt(window, x, y) {
   let element = window.document.elementFromPoint(x, y);
   for (let inner; (inner = element?.openOrClosedShadowRoot?.elementFromPoint(x, y)); element = inner)
@@ -44,7 +53,14 @@ function hitAt(window, x, y) {
   return hitAt(element.contentWindow, (x - p1.x) / scale, (y - p1.y) / scale);
 }
 
-/** Gives the effect with which the page accepts the drag, which it does by cancelling the event. */
+/**
+ * Gives the effect with which the page accepts the drag, which it does by cancelling the event.
+ * @param {string} type
+ * @param {Element | null} target
+ * @param {{x: number, y: number}} point
+ * @param {string} effect
+ * @param {Element | null} relatedTarget
+ */
 function send(type, target, { x, y }, effect, relatedTarget = null) {
   const window = target?.ownerDocument.defaultView;
   if (!window) return "none";
@@ -57,6 +73,7 @@ function send(type, target, { x, y }, effect, relatedTarget = null) {
   return target.dispatchEvent(event) ? "none" : dataTransfer.dropEffect;
 }
 
+/** @param {Window} window */
 export function dragCalls(window) {
   return {
     openFile: (path, then, fail) => void window.File.createFromFileName(path).then(then, () => fail()),

@@ -14,19 +14,20 @@ let tabs = null;
 let replacedPreferences = [];
 
 /**
- * @param {Window} window The browser's own.
+ * @param {Window} window
  * @param {(text: string) => void} tellDriver
+ * @param {{secret: string, authorities: string[]}} options
  */
 export async function start(window, tellDriver, { secret, authorities }) {
   const tell = (message) => tellDriver(JSON.stringify(message));
   Services.ppmm.sharedData.set("aite:secret", secret);
   Services.ppmm.sharedData.flush();
   Services.ppmm.loadProcessScript("resource://aite/process-script.js", true);
-  Services.ppmm.addMessageListener("aite:worker", ({ data }) => tell({ type: "worker-message", ...data }));
   tabs = window.gBrowser;
   // A shortcut would take the focus out of the page, which then ignores Enter.
   for (const keys of window.document.querySelectorAll("keyset:not(#devtoolsKeyset)"))
     keys.setAttribute("disabled", "true");
+  Services.ppmm.addMessageListener("aite:worker", ({ data }) => tell({ type: "worker-message", ...data }));
   Services.ppmm.addMessageListener("aite:late", ({ data: { tab, ...message } }) =>
     tell({ type: "late-message", context: idOf(BrowsingContext.getCurrentTopByBrowserId(tab)), ...message }),
   );
@@ -43,6 +44,7 @@ export async function start(window, tellDriver, { secret, authorities }) {
   return idOf(window.gBrowser.selectedBrowser.browsingContext);
 }
 
+/** @param {(done: nsIClearDataCallback) => void} clear */
 function clearData(clear) {
   return new Promise((resolve) => clear({ onDataDeleted: () => resolve() }));
 }

@@ -12,6 +12,10 @@ let isBypassingWorkers = false;
 /** @type {{origins: string[], headers: [string, string][]}} */
 let extra = { origins: [], headers: [] };
 
+/**
+ * @param {Tabbrowser} tabs
+ * @param {(url: string) => void} onWaiting
+ */
 export function watchRequests(tabs, onWaiting) {
   // BiDi reports and intercepts only what belongs to a tab. The first one shows nothing, so it stands for the workers.
   const firstTab = tabs.selectedBrowser;
@@ -29,7 +33,10 @@ export function watchRequests(tabs, onWaiting) {
   watchSockets(onWaiting);
 }
 
-/** Until a response comes, BiDi does not tell whether its request has reached a server. */
+/**
+ * Until a response comes, BiDi does not tell whether its request has reached a server.
+ * @param {(url: string) => void} onWaiting
+ */
 function watchSockets(onWaiting) {
   const { ACTIVITY_TYPE_SOCKET_TRANSPORT } = Ci.nsIHttpActivityObserver;
   Cc["@mozilla.org/network/http-activity-distributor;1"].getService(Ci.nsIHttpActivityDistributor).addObserver({
@@ -42,7 +49,10 @@ function watchSockets(onWaiting) {
   });
 }
 
-/** BiDi's own extra headers would go to every origin. */
+/**
+ * BiDi's own extra headers would go to every origin.
+ * @param {nsISupports} subject
+ */
 function addHeaders(subject) {
   const channel = subject.QueryInterface(Ci.nsIHttpChannel);
   const isOwn = extra.origins.includes(new URL(channel.URI.spec).origin);
@@ -54,10 +64,12 @@ function addHeaders(subject) {
     for (const [name, value] of extra.headers) channel.setRequestHeader(name, isOwn ? value : "", false);
 }
 
+/** @param {typeof extra} given */
 export function useHeaders(given) {
   extra = given;
 }
 
+/** @param {nsISupports} subject */
 function holdFirstRequest(subject) {
   const channel = subject.QueryInterface(Ci.nsIHttpChannel);
   if (channel.isDocument) documentChannels.set(channel.loadInfo.targetBrowsingContext, channel);
@@ -68,17 +80,24 @@ function holdFirstRequest(subject) {
   heldChannels.set(tab, [...(heldChannels.get(tab) ?? []), channel]);
 }
 
-/** After BiDi's own way of failing a navigation, Firefox shows no error page. */
+/**
+ * After BiDi's own way of failing a navigation, Firefox shows no error page.
+ * @param {BrowsingContext} context
+ */
 export function breakNavigation(context) {
   documentChannels.get(context)?.cancel(Cr.NS_ERROR_NET_RESET);
 }
 
+/** @param {BrowsingContext} context */
 export function releaseTab({ browserId }) {
   for (const channel of heldChannels.get(browserId) ?? []) channel.resume();
   heldChannels.set(browserId, null);
 }
 
-/** A service worker would answer before a mock is asked. */
+/**
+ * A service worker would answer before a mock is asked.
+ * @param {boolean} bypasses
+ */
 export function bypassWorkers(bypasses) {
   isBypassingWorkers = bypasses;
 }

@@ -22,6 +22,7 @@ function useTimezone() {
   hasTimezone = Boolean(timezone);
 }
 
+/** @param {nsIWorkerDebugger} worker */
 function prepare(worker) {
   const { source } = Services.cpmm.sharedData.get("aite:workers") ?? {};
   if (!source || worker.isChrome) return;
@@ -37,6 +38,10 @@ function prepare(worker) {
   run(worker, source).then(() => worker.isClosed || worker.setDebuggerReady(true));
 }
 
+/**
+ * @param {nsIWorkerDebugger} worker
+ * @param {string} source
+ */
 function run(worker, source) {
   return new Promise((resolve) => {
     workers.get(worker).push(resolve);
@@ -44,6 +49,7 @@ function run(worker, source) {
   });
 }
 
+/** @param {nsIWorkerDebugger} worker */
 function forget(worker) {
   for (const resolve of workers.get(worker) ?? []) resolve();
   workers.delete(worker);

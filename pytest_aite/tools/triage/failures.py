@@ -49,7 +49,7 @@ class FailedTest:
         if not given:
             return []
         timeout = None if given.timeout is None else format_duration(given.timeout)
-        values = {"base-url": given.base_url, "timeout": timeout, "profile": given.profile}
+        values = {"base-url": given.base_url, "timeout": timeout, "profile": given.profile, "browser": given.browser}
         options = [f"--aite-{name}={value}" for name, value in values.items() if value]
         return options + ["--aite-strict"] * bool(given.strict) + ["--aite-fail-on-repair"] * bool(given.fail_on_repair)
 

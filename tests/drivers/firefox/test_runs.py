@@ -26,6 +26,8 @@ def test_a_variant_s_browser_comes_before_the_option(project):
     project.write("aite.config.json", json.dumps({"variants": {"usual": {}, "own": {"browser": "chromium"}}}))
     outcome = project.pytest(FIREFOX)
     assert (outcome.code, browsers_of(outcome)) == (0, {"Pay (usual)": True, "Pay (own)": False}), outcome.output
+    # A failure is repeated with these.
+    assert outcome.run["options"]["browser"] == "firefox"
     report = (outcome.results / "latest" / "report.html").read_text(encoding="utf-8")
     assert f"Chrome {outcome.run['chrome_version']} · Firefox {outcome.run['firefox_version']}" in report
 
