@@ -4,7 +4,6 @@ In the page after, the right element has the attribute data-right. Input anywher
 """
 
 import pytest
-from mycdp import runtime
 
 from pytest_aite.plugin.failures import ScriptFailed
 from tests.helpers.inside import context_of, on_loop
@@ -264,11 +263,8 @@ def test_a_redesign(aite, tmp_path, case):
     except ScriptFailed as failure:
         found = failure.command.reason
 
-    async def reached():
-        reply = await context_of(aite).page.driver.session.send(runtime.evaluate("[...reached]", return_by_value=True))
-        return reply["result"]["value"]
-
-    assert (found, on_loop(aite, reached())) == (outcome, [True] * (outcome == "repaired"))
+    reached = on_loop(aite, context_of(aite).page.driver.evaluate("[...reached]"))
+    assert (found, reached) == (outcome, [True] * (outcome == "repaired"))
     # These are no repairs of the project's own scripts, for its summary to report.
     aite.result.steps.clear()
     aite.result.warnings.clear()

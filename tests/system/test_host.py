@@ -82,7 +82,7 @@ def test_on_macos_chrome_is_sought_among_the_applications_before_edge(monkeypatc
     monkeypatch.delenv("AITE_CHROME", raising=False)
     monkeypatch.setattr(finding, "IS_MAC", True)
     monkeypatch.setattr(finding, "IS_WINDOWS", False)
-    monkeypatch.setattr(finding, "find_program", lambda name: name if name in installed else None)
+    monkeypatch.setattr("pytest_aite.drivers.programs.find_program", lambda name: name if name in installed else None)
     assert finding.find_chrome(None, None) == installed[0]
     installed.append("~/Applications/Google Chrome.app/Contents/MacOS/Google Chrome")
     assert finding.find_chrome(None, None) == installed[1]

@@ -169,7 +169,7 @@ def test_what_lies_below_the_viewport_is_compared(compare, subject, headers):
 
 
 @pytest.mark.slow
-def test_a_phone_is_still_one_after_a_full_page_screenshot(aite, compare):
+def test_a_phone_is_still_one_after_a_full_page_screenshot(compare, aite):
     page = "<style>@media (hover: hover) { p { background: red } }</style><p style='height: 3000px'>Tall"
     assert compare(page, page, "verify looks-like:all full-page", 'device "Pixel 7"') is None
     assert compare.images()[0].getpixel((200, 200)) == (255, 255, 255)

@@ -48,6 +48,13 @@ def test_what_a_worker_does_not_catch_counts(judge, kind, fault):
     judge(page, "wait text:Ready", "click role:button", "wait text:Done", "verify no-errors  # mismatch: Uncaught")
 
 
+def test_an_error_as_the_page_is_left_counts(judge, request):
+    if request.node.callspec.id == "chromium":
+        pytest.skip("full Chromium does not report it, which docs/reference/limits.md says")
+    page = BUTTON % "onpagehide = () => pay(); location = '/answer?body=Next'"
+    judge(page, "click role:button", "verify text:Next", "verify no-errors  # mismatch: pay is not defined")
+
+
 def test_the_requests_of_a_worker_that_has_closed_are_not_open(judge):
     work = "() => { fetch('/answer?wait=20000'); setTimeout(close, 100); return 'Done' }"
     judge(worker_page("shared", work), "wait text:Ready", "click role:button", "wait text:Done", "wait network-idle")
@@ -57,10 +64,6 @@ CASES = {
     "a request that a service worker passes on is one": (
         BUTTON % f"api('op=save', {POST})" + RELAYS,
         *("wait text:Ready", "click role:button", 'verify request POST url~:"op=save" count:1'),
-    ),
-    "an error as the page is left": (
-        BUTTON % "onpagehide = () => pay(); location = '/answer?body=Next'",
-        *("click role:button", "verify text:Next", "verify no-errors  # mismatch: pay is not defined"),
     ),
     "two requests at once that CORS blocks": (
         BUTTON % "for (const _ of 'ab') fetch(origin.replace('127.0.0.1', 'localhost') + '/answer?op=save')",

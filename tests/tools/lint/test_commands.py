@@ -209,7 +209,8 @@ def test_each_command_has_an_example_and_the_shell_completes(project):
 def test_doctor_names_what_is_wrong_and_its_fix(project):
     outcome = aite(project, "doctor")
     parts = [line.partition(":")[0].split(maxsplit=1) for line in outcome.output.splitlines()]
-    assert parts == [["ok", part] for part in ("config", "Chrome", "extension", "bridge", "a click", "FFmpeg")]
+    browsers = "Chrome", "extension", "bridge", "a click", "Firefox", "a click in Firefox"
+    assert parts == [["ok", part] for part in ("config", *browsers, "FFmpeg")]
     profiles = {"ann": {"account": "ann"}, "bob": {"login": "none.aite"}, "cy": {"login": "in.aite"}}
     project.write("in.aite", 'step "S"\ntype role:textbox "${secret.NOT_SET}"\n')
     project.write("results", "")
