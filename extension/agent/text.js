@@ -36,7 +36,8 @@ function languageOf(element) {
  * @param {string} before The text that comes just before, which says whether this begins a word.
  */
 function transformed(text, parent, before = "", style = styleOf(parent)) {
-  if (style.getPropertyValue("-webkit-text-security") !== "none") return text.replace(/./gsu, "•");
+  // In a frame that is not rendered, Firefox computes no styles.
+  if (!/^(none|)$/.test(style.getPropertyValue("-webkit-text-security"))) return text.replace(/./gsu, "•");
   switch (style.textTransform) {
     case "uppercase":
       return text.toLocaleUpperCase(languageOf(parent));
