@@ -1,9 +1,10 @@
-// Runs in the page's own world. Firefox's offline mode stops only new connections, so this closes the open ones.
+// Runs in the page's own world, and in each worker. Firefox's offline mode stops only new connections, so this closes
+// the open ones.
 "use strict";
 {
   /** @type {Set<WebSocket>} */
   const sockets = new Set();
-  window.WebSocket = new Proxy(WebSocket, {
+  globalThis.WebSocket = new Proxy(WebSocket, {
     construct(kind, values, made) {
       const socket = Reflect.construct(kind, values, made);
       sockets.add(socket);
@@ -11,5 +12,8 @@
       return socket;
     },
   });
-  addEventListener("offline", ({ isTrusted }) => isTrusted && sockets.forEach((socket) => socket.close()));
+  const closeAll = () => sockets.forEach((socket) => socket.close());
+  addEventListener("offline", ({ isTrusted }) => isTrusted && closeAll());
+  // A worker gets no such event, so the driver calls this.
+  if (!globalThis.document) Object.defineProperty(globalThis, Symbol.for("aite.closeSockets"), { value: closeAll });
 }

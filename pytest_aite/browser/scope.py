@@ -33,6 +33,7 @@ class TestScope:
     console: ConsoleLog = field(default_factory=ConsoleLog)
     page_log: PageLog = field(default_factory=PageLog)
     mocks: list[Mock] = field(default_factory=list)
+    will_mock: bool = False
     is_offline: bool = False
     may_navigate: Callable[[Page, HeldRequest], bool] | None = None
     serves_blank_pages: bool = False
@@ -47,7 +48,9 @@ class TestScope:
     def interception(self) -> Interception:
         if self.rewrite or self.mocks:
             return Interception.RESPONSES if self.rewrite else Interception.REQUESTS
-        return Interception.NAVIGATIONS if self.may_navigate or self.serves_blank_pages else Interception.NONE
+        if self.may_navigate or self.serves_blank_pages:
+            return Interception.NAVIGATIONS
+        return Interception.WORKER_SCRIPTS if self.will_mock else Interception.NONE
 
     def record(self, page: Page | None, event: events.Event) -> None:
         """Without a page, it is the event of a shared or a service worker."""

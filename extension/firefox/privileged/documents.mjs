@@ -32,8 +32,10 @@ export function start() {
     "inner-window-destroyed",
   );
   Services.obs.addObserver(noteOpening, "http-on-opening-request");
-  for (const topic of ["http-on-failed-opening-request", "http-on-stop-request"])
+  for (const topic of ["http-on-failed-opening-request", "http-on-stop-request"]) {
     Services.obs.addObserver(noteBlocked, topic);
+    Services.obs.addObserver(noteArrival, topic);
+  }
   watchWorkers();
   watchConsole((message, innerWindowId) => {
     const tab = tabs.get(innerWindowId);
@@ -53,6 +55,16 @@ function noteOpening(subject) {
   const { loadInfo, URI } = subject.QueryInterface(Ci.nsIChannel);
   if (ANNOUNCED_TYPES.has(loadInfo.externalContentPolicyType))
     tell(loadInfo.innerWindowID, { type: "request", url: URI.specIgnoringRef });
+}
+
+/**
+ * The main process reports a response's end before the page has got it.
+ * @param {nsISupports} subject
+ */
+function noteArrival(subject) {
+  const { loadInfo, originalURI } = subject.QueryInterface(Ci.nsIChannel);
+  if (ANNOUNCED_TYPES.has(loadInfo.externalContentPolicyType))
+    tell(loadInfo.innerWindowID, { type: "arrival", url: originalURI.specIgnoringRef });
 }
 
 /**

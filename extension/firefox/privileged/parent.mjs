@@ -72,13 +72,19 @@ export const calls = {
   runInWorkers(source) {
     const id = Services.uuid.generateUUID().toString();
     // The first child is the main process itself.
-    let left = Services.ppmm.childCount - 1;
+    const left = new Set(
+      Array.from({ length: Services.ppmm.childCount - 1 }, (_, at) => Services.ppmm.getChildAt(at + 1)),
+    );
     return new Promise((resolve) => {
-      Services.ppmm.addMessageListener("aite:ran-in-workers", function hear({ data }) {
-        if (data !== id || --left) return;
+      const hear = ({ data, target }) => data === id && note(target);
+      const note = (process) => {
+        if (!left.delete(process) || left.size) return;
         Services.ppmm.removeMessageListener("aite:ran-in-workers", hear);
+        Services.obs.removeObserver(note, "message-manager-disconnect");
         resolve();
-      });
+      };
+      Services.ppmm.addMessageListener("aite:ran-in-workers", hear);
+      Services.obs.addObserver(note, "message-manager-disconnect");
       Services.ppmm.broadcastAsyncMessage("aite:run-in-workers", { id, source });
     });
   },

@@ -3,6 +3,8 @@
 
 const SOURCE_URL = "pytest-aite";
 const workerDebugger = new Debugger();
+// A debugger would otherwise slow down a worker's WebAssembly.
+workerDebugger.allowUnobservedWasm = true;
 const worker = workerDebugger.addDebuggee(global);
 // The worker cannot call a function of this scope.
 workerDebugger.onDebuggerStatement = (frame) => void (frame.script.url === SOURCE_URL && postMessage(""));

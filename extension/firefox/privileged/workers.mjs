@@ -11,7 +11,8 @@ export function watchWorkers() {
   useTimezone();
   Services.cpmm.addMessageListener("aite:run-in-workers", async ({ data: { id, source } }) => {
     await Promise.all([...workers.keys()].map((worker) => run(worker, source)));
-    Services.cpmm.sendAsyncMessage("aite:ran-in-workers", id);
+    // What they have logged meanwhile reaches the console's listeners in a task of its own.
+    Services.tm.dispatchToMainThread(() => Services.cpmm.sendAsyncMessage("aite:ran-in-workers", id));
   });
 }
 

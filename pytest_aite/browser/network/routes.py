@@ -16,6 +16,8 @@ class Interception(Enum):
     """Which requests are held. Each holds more than the one before."""
 
     NONE = auto()
+    WORKER_SCRIPTS = auto()
+    """Only as far as the driver needs it to hold a worker's requests later."""
     NAVIGATIONS = auto()
     REQUESTS = auto()
     RESPONSES = auto()

@@ -42,7 +42,10 @@ def holds_requests(settings: ContextSettings, *, in_worker: bool = False) -> boo
 
 def intercept_in_page(session: Session, settings: ContextSettings) -> asyncio.Future[None]:
     interception, patterns = settings.interception, _own_patterns(settings.options.access)
-    if interception is Interception.NONE:
+    if interception is Interception.WORKER_SCRIPTS:
+        # Chrome starts a shared worker once it has its script, without waiting for `prepare_worker`.
+        patterns.append(fetch.RequestPattern("*", network.ResourceType.OTHER))
+    if interception in (Interception.NONE, Interception.WORKER_SCRIPTS):
         return session.tell(
             network.set_cache_disabled(False), network.set_bypass_service_worker(False), _enable(settings, patterns)
         )

@@ -69,7 +69,7 @@ class FirefoxBrowser:
         loop = asyncio.get_running_loop()
         has_run, limit = False, loop.time() + _SPAWN_SECONDS
         while not (port := self.process.port()):
-            is_running = self.process.is_running()
+            is_running = self.process.watched.is_running()
             if not is_running and (has_run or (loop.time() > limit and self.process.watched.log())):
                 raise OSError("it ended at once")
             has_run |= is_running

@@ -26,6 +26,12 @@ from pytest_aite.drivers.futures import all_done, mapped
 from pytest_aite.drivers.sources import CLOCK, source_of
 from pytest_aite.results.records import ResourceType
 
+_NEXT_TASK = """new Promise((done) => {
+  const { port1, port2 } = new MessageChannel();
+  port1.onmessage = done;
+  port2.postMessage(0);
+})"""
+
 
 class ContextOwner(Protocol):
     """What a context needs of its browser."""
@@ -47,13 +53,14 @@ class FirefoxContext:
         self.of_workers.start(lambda event: listener(events.WorkerEvent(event)))
         self._worker_requests = RequestEvents(self.connection, self.of_workers, None)
         self._partition = {"type": "storageKey", "userContext": user_context}
-        self._front = ""
+        self._front, self._has_workers = "", False
         self._interception, self._is_offline = Interception.NONE, False
         self._download_folder = options.downloads
         self._downloads: dict[str, Path] = {}
         self._challenged: set[tuple[str, int]] = set()
         self._advanced_ms = 0.0
         self._scripts: list[asyncio.Future[Json]] = []
+        self._privileged_settings = privileged_settings(options, owner.version)
 
     def prepare(self) -> asyncio.Future[None]:
         wanted = self._options.emulation
@@ -73,8 +80,8 @@ class FirefoxContext:
         return self._owner.settings.use(
             self.id,
             self._front,
-            privileged_settings(self._options, self._owner.version, self._advanced_ms),
-            holds_requests=self._interception is not Interception.NONE,
+            self._privileged_settings,
+            holds_requests=self._interception in (Interception.NAVIGATIONS, Interception.REQUESTS),
             is_offline=self._is_offline,
         )
 
@@ -123,6 +130,7 @@ class FirefoxContext:
         self.emit(events.DownloadProgressed(key, state, download["received"], download["total"]))
 
     def note_worker(self, kind: str) -> None:
+        self._has_workers = True
         if kind != "dedicated-worker":
             self.emit(events.WorkerEvent(events.WorkerStarted()))
 
@@ -159,8 +167,10 @@ class FirefoxContext:
         return [self.show()]
 
     def set_offline(self, is_offline: bool) -> list[asyncio.Future[None]]:
-        self._is_offline = is_offline
-        return [self.show()]
+        self._is_offline, changes = is_offline, []
+        if is_offline and self._has_workers:
+            changes.append(self.privileged.call("runInWorkers", 'globalThis[Symbol.for("aite.closeSockets")]()'))
+        return [self.show(), *changes]
 
     def _start_clock(self, source: str = "") -> asyncio.Future[Json]:
         script = f"() => {{\n{source}\n{clock_start(self._options.emulation, self._advanced_ms)}}}"
@@ -169,6 +179,7 @@ class FirefoxContext:
 
     def advance_clock(self, seconds: float) -> list[asyncio.Future[None]]:
         self._advanced_ms += seconds * 1000
+        self._privileged_settings = privileged_settings(self._options, self._owner.version, self._advanced_ms)
         call = {"expression": f"{CLOCK}?.advanceTo({self._advanced_ms})", "awaitPromise": True}
         frames = [frame for page in self.pages.values() for frame in page.documents.frames]
         advancing = [self.connection.tell("script.evaluate", target={"context": frame}, **call) for frame in frames]
@@ -176,7 +187,10 @@ class FirefoxContext:
         return [all_done(self._start_clock()), self.show(), in_workers, *advancing]
 
     def flush_workers(self) -> list[asyncio.Future[None]]:
-        return []
+        if not self._has_workers:
+            return []
+        ran = self.privileged.call("runInWorkers", _NEXT_TASK)
+        return [ordered.after(ran) for ordered in (self.of_workers, *(page.events for page in self.pages.values()))]
 
     def cookies(self) -> asyncio.Future[list[Cookie]]:
         return mapped(self.connection.send("storage.getCookies", partition=self._partition), cookies.cookies_in)

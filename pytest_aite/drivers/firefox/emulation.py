@@ -34,7 +34,7 @@ _DEFAULT_PORTS = {"http": 80, "https": 443, "socks5": 1080}
 def privileged_settings(options: ContextOptions, version: str, advanced_ms: float = 0) -> Json:
     """For what BiDi has no command for. They hold in all of Firefox while the context is used. Raises Unsupported."""
     wanted, access = options.emulation, options.access
-    in_workers = ""
+    in_workers = source_of("firefox/page-sockets.js")
     if wanted.clock_offset is not None:
         in_workers += f"{source_of('page-clock.js')}\n{clock_start(wanted, advanced_ms)}"
     if wanted.locale:

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 
 from pytest_aite.browser import events
 from pytest_aite.browser.network.routes import HeldRequest
+from pytest_aite.drivers.firefox.arrivals import Arrivals
 from pytest_aite.drivers.firefox.connection import BidiConnection, Json, bytes_in, text_in
 from pytest_aite.drivers.firefox.documents import Navigation, PageDocuments
 from pytest_aite.drivers.firefox.net_errors import network_error
@@ -52,6 +53,7 @@ _CORS_CAUSES = {
 class FollowedRequest:
     started: events.RequestStarted
     navigation: Navigation | None
+    first_url: str
     redirect: events.Response | None = None
     """The response that is about to be followed."""
     is_sent: bool = False
@@ -66,6 +68,7 @@ class RequestEvents:
         self._recent = deque[events.RequestStarted](maxlen=_MAX_REMEMBERED)
         self._expected: defaultdict[str, deque[QueueEntry]] = defaultdict(deque)
         self._gesture_until = 0.0
+        self.arrivals = Arrivals()
 
     def note_gesture(self) -> None:
         """Firefox does not say which requests a click or a key has caused."""
@@ -74,6 +77,7 @@ class RequestEvents:
     def expect(self, url: str) -> None:
         """The page has sent it, and Firefox will report it shortly."""
         self._expected[url].append(self._events.reserve())
+        self.arrivals.expect(url)
 
     def begin(self, params: Json) -> HeldRequest:
         sent, frame = params["request"], params["context"]
@@ -97,7 +101,7 @@ class RequestEvents:
             event.redirect, event.was_redirect_sent = before.redirect, before.is_sent
         if kind is ResourceType.PREFLIGHT:
             event.preflight_of = next((one.id for one in reversed(self._recent) if one.url == url), "")
-        self._open[key] = FollowedRequest(event, navigation)
+        self._open[key] = FollowedRequest(event, navigation, before.first_url if before else url)
         if kind is ResourceType.WEBSOCKET:
             self._events.emit(events.SocketOpened(key, url.replace("http", "ws", 1)))
         # Firefox starts a request again when it goes past a service worker, or answers a challenge.
@@ -188,7 +192,8 @@ class RequestEvents:
 
     def _finish(self, params: Json) -> None:
         key = params["request"]["request"]
-        started = self._open.pop(key).started
+        request = self._open.pop(key)
+        started, url = request.started, request.first_url
         if started.type is not ResourceType.WEBSOCKET:
             self._events.emit(
                 events.DataReceived(
@@ -196,7 +201,9 @@ class RequestEvents:
                 )
             )
             read = functools.partial(self._read, key, "response")
-            self._events.emit(events.RequestFinished(started.id, read, params["timestamp"] / 1000))
+            finished = events.RequestFinished(started.id, read, params["timestamp"] / 1000)
+            others = sum(one.first_url == url for one in self._open.values())
+            self.arrivals.after(url, others, lambda: self._events.emit(finished))
 
     def _end_unfollowed(self, request: FollowedRequest, params: Json) -> None:
         if self._open.get(params["request"]["request"]) is request and request.redirect:

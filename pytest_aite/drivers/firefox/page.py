@@ -103,6 +103,8 @@ class FirefoxPage:
                 self.events.emit(events.NavigationRequested(frame, message["url"]))
             case "request":
                 self.requests.expect(message["url"])
+            case "arrival":
+                self.requests.arrivals.note(message["url"])
             case "blocked":
                 self.requests.note_blocked(frame, message["url"], message["reason"])
             case "message":

@@ -59,9 +59,6 @@ class FirefoxProcess:
             return int(json.loads((self._profile / "WebDriverBiDiServer.json").read_bytes())["ws_port"])
         return None
 
-    def is_running(self) -> bool:
-        return self.watched.is_running()
-
     def stop(self) -> None:
         # Nothing in its profile is kept, and a tidy end would take seconds.
         self.watched.stop(waits=False)

@@ -15,7 +15,7 @@ class SharedSettings:
         self._connection, self._privileged = connection, privileged
         self.context = ""
         """The one that is in use."""
-        self._current: Json = {"intercept": False, "caches": False, "offline": False}
+        self._current: Json = {"intercept": False, "offline": False}
         self._intercept: asyncio.Future[Json] | None = None
         self._changing: list[asyncio.Future[object]] = []
 
@@ -31,8 +31,7 @@ class SharedSettings:
         """Sends what differs. Done when all that was sent so far holds."""
         self.context, send = context, self._connection.send
         self._change("privileged", privileged, lambda: self._privileged.call("useSettings", privileged))
-        self._change("intercept", holds_requests, self._toggle_intercept)
-        self._change("caches", holds_requests, lambda: self._bypass_caches(holds_requests))
+        self._change("intercept", holds_requests, lambda: self._hold_requests(holds_requests))
         conditions = {"type": "offline"} if is_offline else None
         self._change(
             "offline", is_offline, lambda: send("emulation.setNetworkConditions", networkConditions=conditions)
@@ -59,10 +58,10 @@ class SharedSettings:
             self._intercept = self._connection.send("network.addIntercept", phases=["beforeRequestSent"])
             await self._intercept
 
-    def _bypass_caches(self, bypasses: bool) -> Awaitable[object]:
-        """A cache or a service worker would answer before we were asked."""
-        cache = self._connection.send("network.setCacheBehavior", cacheBehavior="bypass" if bypasses else "default")
-        return asyncio.gather(cache, self._privileged.call("bypassWorkers", bypasses))
+    def _hold_requests(self, holds: bool) -> Awaitable[object]:
+        # A cache or a service worker would answer before we were asked.
+        cache = self._connection.send("network.setCacheBehavior", cacheBehavior="bypass" if holds else "default")
+        return asyncio.gather(self._toggle_intercept(), cache, self._privileged.call("bypassWorkers", holds))
 
 
 async def _wait_for(changes: list[asyncio.Future[object]]) -> None:

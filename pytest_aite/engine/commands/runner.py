@@ -106,6 +106,8 @@ class CommandRunner:
         sessions.needs_clock |= any(line.statement.keyword == "advance" for line in lines)
         sessions.goes_offline |= any(line.statement.keyword == "offline" for line in lines)
         sessions.checks_clipboard |= any(line.statement.form == "clipboard" for line in lines)
+        if any(line.statement.keyword == "mock" for line in lines):
+            sessions.expect_mocks()
         for line in (line for line in lines if line.has(Trait.OPENS_URL | Trait.SENDS_REQUEST)):
             with contextlib.suppress(Failure):
                 url = self.variables.read(line.statement.values[-1]).strip()

@@ -25,6 +25,8 @@ if TYPE_CHECKING:
     from pytest_aite.browser.browser import Browser
     from pytest_aite.browser.context import Context
 
+_ANSWER_SECONDS = 1.0
+
 
 class Sessions:
     def __init__(self, options: RunOptions, result: TestResult, artifacts: Artifacts) -> None:
@@ -35,7 +37,7 @@ class Sessions:
         self._emulation: Emulation | None = None
         """Made once, so that all its users have one time."""
         self.first_url: str | None = None
-        self.needs_clock = self.checks_clipboard = self.goes_offline = False
+        self.needs_clock = self.checks_clipboard = self.goes_offline = self._will_mock = False
         self.uses_http = not (options.base_url or "").startswith("https:")
         """Whether a URL that the test names may begin with http:."""
 
@@ -51,6 +53,14 @@ class Sessions:
 
     def contexts(self) -> Iterator[Context]:
         return (session.context for session in self if session.context)
+
+    def expect_mocks(self) -> None:
+        """A worker that starts before the first mock must be within its reach too."""
+        self._will_mock = True
+        for context in (one for one in self.contexts() if not one.test.will_mock):
+            context.test.will_mock = True
+            with contextlib.suppress(BrowserError, TimeoutError):
+                self._pool.run(context.update_interception(_ANSWER_SECONDS))
 
     def lock_profiles(self, sessions: Iterable[UserSession]) -> None:
         """Take all of a test's profiles at once. Raises LaunchError."""
@@ -85,7 +95,9 @@ class Sessions:
         from pytest_aite.browser.scope import TestScope
 
         downloads = Downloads(self._artifacts.downloads, options.config.download_limit_mb)
-        scope = TestScope(downloads, Rewrite(*options.mutation) if options.mutation else None)
+        scope = TestScope(
+            downloads, Rewrite(*options.mutation) if options.mutation else None, will_mock=self._will_mock
+        )
         emulation = emulation_of(given) if session.is_for_login else self._emulation_of_test()
         usual = emulation.device.viewport if emulation.device else None if launch.external else DEFAULT_VIEWPORT
         wanted, is_first = (given.viewport or usual, scope, emulation, access), not any(self.contexts())

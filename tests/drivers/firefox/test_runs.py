@@ -13,6 +13,11 @@ from fixtures.server import Handler, serving
 PAGE = '<h1>Cart</h1><button data-testid="%s" onclick="this.after(\'Paid\')">Pay</button>'
 PAYS = 'test "Pay"\nstart "file:page.html"\nstep S\nclick testid:pay\nverify text~:Paid\n'
 FIREFOX = "--aite-browser=firefox"
+OPENERS = {
+    "page": "send = connect(tell)",
+    "worker": "const worker = new Worker(URL.createObjectURL(new Blob([`onmessage = (${connect})(postMessage)`])));"
+    "worker.onmessage = ({data}) => tell(data); send = () => worker.postMessage(0)",
+}
 
 
 def browsers_of(outcome):
@@ -101,7 +106,8 @@ def test_a_download_keeps_its_name_and_belongs_to_its_own_test(project):
 
 
 @pytest.mark.slow
-def test_going_offline_ends_an_open_socket(aite, tmp_path):
+@pytest.mark.parametrize("opener", OPENERS)
+def test_going_offline_ends_an_open_socket(aite, tmp_path, opener):
     def echo(socket):
         for message in socket:
             socket.send(message)
@@ -109,11 +115,11 @@ def test_going_offline_ends_an_open_socket(aite, tmp_path):
     with serve(echo, "127.0.0.1", 0) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
         (tmp_path / "a.html").write_text(
-            f"<button onclick='line.send(1)'>Send</button><p id=out>Got</p><script>line = new WebSocket("
-            f"'ws://127.0.0.1:{server.socket.getsockname()[1]}'); line.onmessage = () => out.append('!')</script>"
+            "<button onclick='send()'>Send</button><p id=out></p><script>const tell = (text) => out.append(text);"
+            f"const connect = (tell) => {{ const line = new WebSocket('ws://127.0.0.1:{server.socket.getsockname()[1]}');"
+            "line.onopen = () => tell('Got'); line.onmessage = () => tell('!'); return () => line.send(1) };"
+            f"{OPENERS[opener]}</script>"
         )
         aite.use(browser="firefox")
-        aite.do(
-            'goto "file:${page}"', "wait network-idle", "click text:Send", "verify text:Got!", page=tmp_path / "a.html"
-        )
+        aite.do('goto "file:${page}"', "wait text:Got", "click text:Send", "verify text:Got!", page=tmp_path / "a.html")
         aite.do("offline", "click text:Send", "verifyNot text:Got!! timeout:500ms")

@@ -42,6 +42,14 @@ def test_a_workers_error_counts(judge, kind):
 
 
 @pytest.mark.parametrize("kind", STARTS)
+def test_an_error_of_a_worker_that_is_still_busy_counts(judge, kind):
+    work = "(end = Date.now() + 300) => { while (Date.now() < end); if (self.isWarm) console.error('no stock');"
+    page = worker_page(kind, work + "self.isWarm = true; return 'Done' }")
+    clicks = "wait text:Ready", "click role:button", "wait text:Done", "click role:button"
+    judge(page, *clicks, "verify no-errors  # mismatch: no stock")
+
+
+@pytest.mark.parametrize("kind", STARTS)
 @pytest.mark.parametrize("fault", ["setTimeout(() => pay())", "Promise.reject(new Error('no stock'))"])
 def test_what_a_worker_does_not_catch_counts(judge, kind, fault):
     page = worker_page(kind, f"() => {{ {fault}; return new Promise((done) => setTimeout(done, 20, 'Done')) }}")
