@@ -1,4 +1,4 @@
-// Puts elements into words, for failure messages and for `aite snapshot`.
+// Puts elements into words, for failure messages.
 
 const MAX_WORDS_LENGTH = 2000;
 const MAX_OUTLINE = 3000;
@@ -92,42 +92,8 @@ function elementsInScope(search) {
  * @param {Search} search Its levels are the scopes.
  */
 function outline(search) {
-  return entriesFor(elementsInScope(search), search);
-}
-
-/**
- * The same, without the later items of long lists.
- * @param {{search: Search, longList: number, firstItems: number}} params
- */
-function shortOutline({ search, longList, firstItems }) {
-  /** @type {Set<Element | null>} */
-  const leftOut = new Set();
-  let items = 0;
-  const elements = elementsInScope(search).filter((element) => {
-    if (leftOut.has(parentOf(element))) leftOut.add(element);
-    if (leftOut.has(element)) return false;
-    if (element.childElementCount <= longList) return true;
-    const children = [...element.children];
-    const kindOf = (/** @type {Element} */ child) => `${child.localName} ${child.firstElementChild?.localName}`;
-    const usual = kindOf(children[children.length >> 1]);
-    const alike = children.filter((child) => kindOf(child) === usual);
-    for (const child of alike.length > longList ? alike.slice(firstItems) : []) {
-      leftOut.add(child);
-      items += 1;
-    }
-    return true;
-  });
-  const entries = entriesFor(elements, search);
-  return { entries, items_left_out: items, is_cut: entries.length >= MAX_OUTLINE };
-}
-
-/**
- * @param {Element[]} elements
- * @param {Search} search
- */
-function entriesFor(elements, search) {
   const entries = [];
-  for (const element of elements) {
+  for (const element of elementsInScope(search)) {
     if (entries.length >= MAX_OUTLINE) break;
     const isNotable = isControl(element) || element.hasAttribute(search.rules.testid) || isLandmark(element);
     const shown = element instanceof HTMLSlotElement ? parentOf(element) : element;

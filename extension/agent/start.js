@@ -11,7 +11,7 @@ const METHODS = {
     disarm();
   },
   outline,
-  shortOutline,
+  pageView,
   describe(/** @type {{id: number, rules: Rules}} */ { id, rules }) {
     const element = elementOf(id);
     return element && describe(element, rules);

@@ -191,19 +191,11 @@ function hoverHosts() {
   return [...hosts].slice(0, MAX_OPTIONS).map(controlFacts);
 }
 
-/** The count in "Cart (2)" will be another the next time. @param {Element} element */
-function uncountedTarget(element) {
-  const words = tidy(nameOf(element)).match(/^(.+ \()\d+\)$/)?.[1];
-  const levels = /** @type {Levels} */ ([Object.entries({ role: roleOf(element), "name~": words })]);
-  const matches = words && isControl(element) ? matchesOf(levels, recordingRules(false)) : [];
-  return matches.length === 1 && matches[0] === element ? levels : null;
-}
-
 /**
  * The best target for each element, or null.
- * @param {{ids: number[], testid: string}} params
+ * @param {{ids: number[], testid: string, words: string[]}} params
  */
-function targetsFor({ ids, testid }) {
-  testidAttribute = testid;
-  return ids.map(elementOf).map((element) => (element && (uncountedTarget(element) ?? targetsOf(element)[0])) ?? null);
+function targetsFor({ ids, testid, words }) {
+  [testidAttribute, ownWords] = [testid, words];
+  return ids.map(elementOf).map((element) => (element && targetsToClick(element, { most: 1 })[0]) ?? null);
 }

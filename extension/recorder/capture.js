@@ -1,8 +1,7 @@
 // Tells the runner of a person's trusted input, as what it means.
 
-const MIN_DRAG_PIXELS = 12;
 const FIELD_KINDS = wordSet("text picked editor select file");
-/** @typedef {{element: number, targets: Levels[], place: string}} Subject */
+/** @typedef {{element: number, targets: Levels[], place: string, shown: string[] | null}} Subject */
 
 /** As the field was before it changed. @type {WeakMap<Element, Subject>} */
 let subjects = new WeakMap();
@@ -10,8 +9,6 @@ let subjects = new WeakMap();
 let clickedField = /** @type {{subject: Subject, shown: WeakSet<Element>} | null} */ (null);
 /** The box whose change the present click or key has already told of. @type {Element | null} */
 let toggled = null;
-/** @type {Point | null} */
-let pressedAt = null;
 /** @type {Element | null} */
 let chooserInput = null;
 
@@ -21,12 +18,17 @@ let chooserInput = null;
  * @returns {Subject}
  */
 function subjectOf(element, purpose) {
-  return { element: idOf(element), targets: targetsOf(element, purpose), place: placeName(element) };
+  const targets = purpose ? targetsOf(element, purpose) : targetsToClick(element);
+  return { element: idOf(element), targets, place: placeName(element), shown: shownTexts() };
 }
 
 /** @param {Record<string, unknown>} data */
 function record(data) {
-  report("recorded", { ...data, viewport: window === window.top ? [innerWidth, innerHeight] : null });
+  report("recorded", {
+    part_of: usedWidget?.id,
+    ...data,
+    viewport: window === window.top ? [innerWidth, innerHeight] : null,
+  });
 }
 
 /**
@@ -63,17 +65,36 @@ function onDoubleClick(event) {
   record({ verb: "doubleClick", ...(isWhole ? subjectOf(element) : { element: idOf(element) }) });
 }
 
-/** @param {Element} element */
-function recordActivation(element, verb = "click", held = /** @type {string[]} */ ([])) {
-  if (!isEnabled(element)) return;
-  recordOpenerOf(element);
-  [subjects, typing] = [new WeakMap(), null];
+/**
+ * Whether it matters where in it the pointer is.
+ * @param {Element} element
+ */
+function hasPlaces(element) {
   const isGraded = (/** @type {Element} */ part) =>
     /^(slider|radio)$/.test(roleOf(part)) || part.localName === "canvas";
-  const hasPlaces = !isCheckable(element) && !textOf(element) && [element, ...elementsBelow(element)].some(isGraded);
-  const doubt = hasPlaces ? "This clicks its middle, and not where you did." : "";
+  return !isCheckable(element) && !textOf(element) && [element, ...elementsBelow(element)].some(isGraded);
+}
+
+/**
+ * @param {Element} element
+ * @param {MouseEvent} event
+ * @returns {Point}
+ */
+function pointIn(element, { clientX, clientY }) {
+  const { left, top } = element.getBoundingClientRect();
+  return [Math.round(clientX - left), Math.round(clientY - top)];
+}
+
+/**
+ * @param {Element} element
+ * @param {Point | null} at
+ */
+function recordActivation(element, verb = "click", held = /** @type {string[]} */ ([]), at = null) {
+  if (!isEnabled(element)) return;
+  recordOpenerOf(element);
+  [subjects, typing, textRun] = [new WeakMap(), null, null];
   if (verb !== "click" || held.length || !isCheckable(element))
-    return record({ verb, held, doubt, ...subjectOf(element) });
+    return record({ verb, held, at, ...subjectOf(element) });
   toggled = element;
   const wasOn = checkedState(element) === true && roleOf(element) !== "radio";
   record({ verb: wasOn ? "uncheck" : "check", ...subjectOf(element) });
@@ -89,29 +110,21 @@ function onPress(event) {
   const hit = pressedElement(event);
   const element = meantBy(hit);
   noteWhatKeyDid();
-  [toggled, pressedAt] = [null, null];
+  noteWidgetUse(hit);
+  [toggled, heldPress] = [null, null];
   const isOnScrollbar = hit.clientWidth > 0 && (event.offsetX > hit.clientWidth || event.offsetY > hit.clientHeight);
   if (isPageRoot(element) || (isOnScrollbar && !isControl(element) && event.target === hit) || event.button > 2) return;
   const field = closest(element, (above) => above instanceof HTMLSelectElement) ?? element;
-  if (event.button === 0 && FIELD_KINDS.has(fieldKind(field))) {
+  const isInText = isRichText(field) && event.button === 0 && pressInRichText(field);
+  if (event.button === 0 && FIELD_KINDS.has(fieldKind(field)) && !isInText) {
     const subject = subjectOfField(fieldOf(field));
     clickedField = { subject, shown: new WeakSet(elementsBelow(document).filter(isUsable)) };
     return;
   }
-  pressedAt = [event.clientX, event.clientY];
   const held = event.button === 1 ? ["Control"] : heldDuring(event);
-  recordActivation(element, event.button === 2 ? "rightClick" : "click", held);
-}
-
-/** @param {PointerEvent | DragEvent} event */
-function onRelease(event) {
-  const moved = pressedAt ? Math.hypot(event.clientX - pressedAt[0], event.clientY - pressedAt[1]) : 0;
-  const isOnIt = pressedAt && event.type === "pointerup" && meantBy(elementAt(pressedAt) ?? document.body);
-  const hasSlipped =
-    isOnIt && isControl(isOnIt) && isOnIt === meantBy(pressedElement(/** @type {PointerEvent} */ (event)));
-  if (pressedAt && (event.type === "dragstart" || (moved > MIN_DRAG_PIXELS && !hasSlipped)))
-    record({ verb: getSelection()?.isCollapsed === false ? "highlight" : "drag" });
-  pressedAt = null;
+  const at = isInText || hasPlaces(element) ? pointIn(element, event) : null;
+  if (event.button === 0 && !held.length) beginPress(element, event, at !== null);
+  recordActivation(element, event.button === 2 ? "rightClick" : "click", held, at);
 }
 
 /** The runner asks Chrome for their paths. @type {File[][]} */
@@ -126,12 +139,34 @@ function recordFiles(input) {
     record({ verb: "upload", values: files.map((file) => file.name), batch: chosenFiles.push(files) - 1, ...subject });
 }
 
+/**
+ * Files from outside the browser, on anything but a file input.
+ * @param {DragEvent} event
+ */
+function recordDroppedFiles(event) {
+  const [files, hit] = [[...(event.dataTransfer?.files ?? [])], pressedElement(/** @type {any} */ (event))];
+  if (!files.length || is(hit, "input[type=file i]") || isPageRoot(hit)) return;
+  const subject = subjectOf(meantBy(hit));
+  record({ verb: "upload", values: files.map((file) => file.name), batch: chosenFiles.push(files) - 1, ...subject });
+}
+
 /** @param {Event} event */
 function onInput(event) {
+  if (event.isTrusted && heldPress && event.type === "pointermove")
+    afresh(() => followPress(/** @type {PointerEvent} */ (event)));
   if (!event.isTrusted || !isOpen || takenByToolbar(event)) return;
   afresh(() => {
+    if (/^(pointerdown|keydown)$/.test(event.type)) recordWidgetValue();
+    if (/^(pointerup|keyup)$/.test(event.type)) recordWidgetValueSoon();
     if (event.type === "pointerdown") onPress(/** @type {PointerEvent} */ (event));
-    else if (event.type === "pointerup" || event.type === "dragstart") onRelease(/** @type {PointerEvent} */ (event));
+    else if (event.type === "dragstart") followPress(/** @type {DragEvent} */ (event));
+    else if (event.type === "drop" && !heldPress) recordDroppedFiles(/** @type {DragEvent} */ (event));
+    else if (/^(pointerup|drop|dragend)$/.test(event.type)) endPress(/** @type {MouseEvent} */ (event));
+    else if (event.type === "paste") onPaste(/** @type {ClipboardEvent} */ (event));
+    else if (event.type === "beforeinput" && isRichText(editedBy(event)))
+      beforeRichInput(editedBy(event), /** @type {InputEvent} */ (event));
+    else if (event.type === "compositionend" && isRichText(editedBy(event)))
+      addRichText(editedBy(event), /** @type {CompositionEvent} */ (event).data);
     else if (event.type === "dblclick") onDoubleClick(/** @type {MouseEvent} */ (event));
     else if (event.type === "keyup") setTimeout(() => afresh(noteWhatKeyDid));
     else if (event.type === "keydown") onKey(/** @type {KeyboardEvent} */ (event));
@@ -152,12 +187,14 @@ function noteLeaving() {
 }
 
 function listenToPerson() {
-  for (const type of new Set([...TOOLBAR_EVENTS, "dragstart"])) addEventListener(type, onInput, { capture: true });
+  for (const type of [...TOOLBAR_EVENTS, "dragstart", "drop", "dragend", "paste", "compositionend"])
+    addEventListener(type, onInput, { capture: true });
   addEventListener("beforeunload", noteLeaving, { capture: true });
 }
 
 Object.assign(METHODS, {
   showState,
+  outcomeSince,
   /** @param {boolean} isHidden */
   async hideToolbar(isHidden) {
     isUnseen = isHidden;

@@ -28,6 +28,7 @@ const FOLLOW_MS = 200;
 /**
  * @typedef {object} RecorderState
  * @property {string} testid
+ * @property {string[]} own_words What the person has typed.
  * @property {"verify" | "hover" | null} picking
  * @property {string | null} use_case The one that is open.
  * @property {string} said The last line, or a remark.
@@ -114,7 +115,7 @@ function keepOnTop() {
 /** @param {RecorderState} state */
 function showState(state) {
   const isSamePanel = state.panel?.number === recorderState?.panel?.number;
-  [recorderState, testidAttribute] = [state, state.testid];
+  [recorderState, testidAttribute, ownWords] = [state, state.testid, state.own_words];
   if (!toolbarRoot) buildToolbar();
   keepOnTop();
   if (!state.picking && pickMark?.isConnected) pickMark.togglePopover(false);
@@ -172,9 +173,7 @@ function checkOf(element) {
   const isRead = text && text.length <= 10 * MAX_TARGET_WORDS && !isControl(element);
   if (!isRead) return { ...subject(), condition: "visible" };
   const [reading, byWords] = [subject(true), /** @type {Levels} */ ([[["text", text]]])];
-  const isByPlace = reading.targets[0]?.[0].some(
-    ([key, value]) => key === "index" || /nth-of-type/.test(String(value)),
-  );
+  const isByPlace = reading.targets.length > 0 && isCounted(reading.targets[0]);
   // Words that stand nowhere else say more than a place in the markup does.
   if (isByPlace && matchesOf(byWords, recordingRules(true)).length === 1) return { ...reading, targets: [byWords] };
   return { ...reading, condition: "text", values: [text] };

@@ -56,6 +56,8 @@ function onKey(event) {
   toggled = null;
   noteWhatKeyDid();
   if (MODIFIER_KEYS.has(key) || event.isComposing || /^(Dead|Process|Unidentified|F5|F12)$/.test(key)) return;
+  noteWidgetUse(focused, key);
+  if (isRichText(focused)) return onRichKey(focused, event, key, held);
   const isAfterTyping = typing?.field === focused;
   if (typing && isAfterTyping) typing.key = held.length ? "" : key;
   if (key === "Tab")
@@ -82,12 +84,34 @@ function onKey(event) {
     return;
   if (isPageRoot(focused) && (STEERING_KEYS.has(key) || key === "Space")) return;
   const subject = isPageRoot(focused)
-    ? { place: placeName(focused) }
+    ? { place: placeName(focused), shown: shownTexts() }
     : isField
       ? subjectOfField(focused)
       : subjectOf(focused);
   clickedField = null;
   record({ verb: "press", key, held, ...subject });
+}
+
+/** The field whose paste has been recorded as one. @type {Element | null} */
+let pastedInto = null;
+
+/** @param {ClipboardEvent} event */
+function onPaste(event) {
+  const [focused, text] = [focusedElement() ?? document.body, event.clipboardData?.getData("text/plain") ?? ""];
+  pastedInto = null;
+  if (!text) return record({ verb: "#", values: ["A paste that holds no text is not recorded."] });
+  const values = [text.replace(/\r\n?/g, "\n")];
+  if (isRichText(focused)) return recordInRichText(focused, { verb: "paste", values });
+  const isField = FIELD_KINDS.has(fieldKind(focused));
+  // Where the caret was is not recorded, so a paste among other text is recorded as the text that results.
+  if (isField && (typedIn(focused) !== "" || isSecretField(focused))) return;
+  [pastedInto, clickedField, typing] = [focused, null, null];
+  const onPage = { place: placeName(focused), shown: shownTexts() };
+  record({
+    verb: "paste",
+    values,
+    ...(isField ? subjectOfField(focused) : isPageRoot(focused) ? onPage : subjectOf(focused)),
+  });
 }
 
 /**
@@ -111,7 +135,8 @@ function recordChange(field, inputType = "") {
     return;
   }
   if (kind === "file" && field !== chooserInput) return recordFiles(field);
-  if (!FIELD_KINDS.has(kind) || kind === "file") return;
+  if (!FIELD_KINDS.has(kind) || kind === "file" || isRichText(field)) return;
+  if (inputType === "insertFromPaste" && pastedInto === field) return;
   const subject = subjectOfField(field);
   clickedField = null;
   if (field instanceof HTMLSelectElement) {

@@ -161,10 +161,20 @@ class HitPoints(TypedDict):
     pose: NotRequired[str]
 
 
-class ShortOutline(TypedDict):
-    entries: list[Facts]
-    items_left_out: int
+class PageView(TypedDict):
+    entries: list[Json]
+    """See page-view.js."""
     is_cut: bool
+    has_covered: bool
+    """Controls behind a dialog or a menu are left out."""
+
+
+class ShownOutcome(TypedDict):
+    """What has come or gone since an action. A text that has come is a selector's key and its value."""
+
+    messages: list[list[str]]
+    texts: list[list[str]]
+    gone: list[str]
 
 
 class SeenElement(TypedDict):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from pytest_aite.browser.pool import Pool
@@ -24,6 +24,7 @@ from pytest_aite.language.sessions import SESSION_CHECK
 from pytest_aite.results import CommandResult, TestResult
 from pytest_aite.support.redaction import fit_to_show
 
+UNIQUE = "${unique}"
 SETTLE = "wait network-idle timeout:3s"
 """A page that draws itself from later requests is given a moment, and one that never goes quiet is read anyway."""
 
@@ -83,19 +84,19 @@ def run_command(commands: CommandRunner, text: str) -> Outcome:
     return commands.run(line)
 
 
-def read_snapshot(commands: CommandRunner, *, with_texts: bool = False) -> list[str]:
-    """The page as targets. Raises Failure."""
+def read_snapshot(commands: CommandRunner, kept: Sequence[str] = ()) -> list[str]:
+    """The page as targets. An item of a long list is not left out if it has one of `kept`. Raises Failure."""
     commands.sessions.open(commands.session)
     # Imported only now, so that the browser has begun to start.
     from pytest_aite.engine.locators.snapshot import snapshot
 
-    worker = commands.options.worker
-    lines = worker.pool.run(snapshot(commands.blank_context(), with_texts=with_texts))
-    return [fit_to_show(line, worker.secrets) for line in lines]
+    worker, unique = commands.options.worker, commands.variables.unique
+    lines = worker.pool.run(snapshot(commands.blank_context(), [unique], kept))
+    return [fit_to_show(line, worker.secrets).replace(unique, UNIQUE) for line in lines]
 
 
-def snapshot_or_reason(commands: CommandRunner, *, with_texts: bool = False) -> list[str]:
+def snapshot_or_reason(commands: CommandRunner, kept: Sequence[str] = ()) -> list[str]:
     try:
-        return read_snapshot(commands, with_texts=with_texts)
+        return read_snapshot(commands, kept)
     except Failure as failure:
         return [fit_to_show(f"# {failure.message}", commands.options.worker.secrets)]

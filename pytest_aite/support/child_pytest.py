@@ -7,7 +7,7 @@ import os
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -64,13 +64,18 @@ class Child:
 
 @contextlib.contextmanager
 def started(
-    arguments: Sequence[str], cwd: Path | None = None, *, program: Sequence[str] = PYTEST, shows_output: bool = False
+    arguments: Sequence[str],
+    cwd: Path | None = None,
+    *,
+    program: Sequence[str] = PYTEST,
+    shows_output: bool = False,
+    variables: Mapping[str, str] | None = None,
 ) -> Iterator[Child]:
     """The child is stopped on leaving. With `shows_output` it writes to our terminal."""
     with tempfile.TemporaryDirectory(prefix="aite-") as scratch, Path(scratch, "output").open("wb") as file:
         receipt = [f"--aite-receipt={Path(scratch, 'receipt')}"] * (program is PYTEST)
         output = None if shows_output else file
-        command, env = [*program, *receipt, *arguments], environment_for_tests()
+        command, env = [*program, *receipt, *arguments], {**environment_for_tests(), **(variables or {})}
         env |= {} if shows_output else {"PYTHONIOENCODING": "utf-8"}
         process = subprocess.Popen(command, cwd=cwd, env=env, stdin=subprocess.DEVNULL, stdout=output, stderr=output)
         child = Child(process, Path(scratch))
@@ -80,6 +85,11 @@ def started(
             child.stop()
 
 
-def run_pytest(arguments: Sequence[str], cwd: Path | None = None, seconds: float | None = None) -> ChildResult:
-    with started([*QUIET, *arguments], cwd) as child:
+def run_pytest(
+    arguments: Sequence[str],
+    cwd: Path | None = None,
+    seconds: float | None = None,
+    variables: Mapping[str, str] | None = None,
+) -> ChildResult:
+    with started([*QUIET, *arguments], cwd, variables=variables) as child:
         return child.wait(seconds)

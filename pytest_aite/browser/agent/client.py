@@ -26,6 +26,7 @@ from pytest_aite.browser.agent_types import (
     ListPlace,
     ListView,
     Obstacle,
+    PageView,
     RecordingLevel,
     Rules,
     Screen,
@@ -33,7 +34,7 @@ from pytest_aite.browser.agent_types import (
     SearchAnswer,
     SeenElement,
     SelectionState,
-    ShortOutline,
+    ShownOutcome,
     SliderState,
     VirtualList,
     Watching,
@@ -74,8 +75,8 @@ class Agent(AgentLink):
     def outline(self, search: Search) -> Future[list[Facts]]:
         return self._ask("outline", search)
 
-    def short_outline(self, search: Search, long_list: int, first_items: int) -> Future[ShortOutline]:
-        return self._ask("shortOutline", {"search": search, "longList": long_list, "firstItems": first_items})
+    def page_view(self, testid: str, own_words: list[str], kept: list[str], most: int, ms: int) -> Future[PageView]:
+        return self._ask("pageView", {"testid": testid, "words": own_words, "kept": kept, "most": most, "ms": ms})
 
     def describe(self, element: int, rules: Rules) -> Future[Facts | None]:
         return self._ask("describe", {"id": element, "rules": rules})
@@ -83,8 +84,8 @@ class Agent(AgentLink):
     def selectors_for(self, element: int) -> Future[list[str]]:
         return self._ask("selectorsFor", element)
 
-    def targets_for(self, ids: list[int], testid: str) -> Future[list[Levels | None]]:
-        return self._ask("targetsFor", {"ids": ids, "testid": testid})
+    def targets_for(self, ids: list[int], testid: str, own_words: list[str]) -> Future[list[Levels | None]]:
+        return self._ask("targetsFor", {"ids": ids, "testid": testid, "words": own_words})
 
     def fingerprint_one(self, element: int, rules: Rules, *, is_for_input: bool) -> Future[SeenElement | None]:
         return self._ask("fingerprintOne", {"id": element, "rules": rules, "isForInput": is_for_input})
@@ -395,6 +396,9 @@ class Agent(AgentLink):
 
     def hide_toolbar(self, is_hidden: bool) -> Future[None]:
         return self._ask("hideToolbar", is_hidden)
+
+    def outcome_since(self, shown: list[str]) -> Future[ShownOutcome]:
+        return self._ask("outcomeSince", shown)
 
     def targets_of(self, element: int) -> Future[list[Levels]]:
         return self._ask("targetsOf", element)

@@ -35,9 +35,10 @@ def record(
     name: Annotated[str, typer.Option(help="The draft is NAME.draft.aite.")] = "recording",
     app: AppOption = None,
     profile: Annotated[str | None, typer.Option(help="Record in this profile. Default: the app's.")] = None,
+    replay: Annotated[bool, typer.Option(help="Run the draft once it is finished.")] = True,
     chrome: Chrome = None,
 ) -> None:
-    """Open a Chrome window, and write what you do in it into a draft script.
+    """Open a Chrome window, and write what you do in it into a draft script, which is then replayed.
 
     Example: aite record http://localhost:8000/ --name checkout
     """
@@ -45,7 +46,8 @@ def record(
     from pytest_aite.tools.author.project import open_project
 
     with open_project(app, chrome) as project:
-        record_command.record(project, url, name, profile)
+        is_done = record_command.record(project, url, name, profile, replays=replay)
+    raise typer.Exit(0 if is_done else 1)
 
 
 @commands.command()

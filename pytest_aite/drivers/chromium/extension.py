@@ -13,7 +13,9 @@ from pytest_aite.support.system import native
 
 NAME = "pytest-aite"
 """The extension's, which Chrome also gives to the world in which its agent runs."""
-RECORDER = tuple(f"recorder/{name}.js" for name in ("toolbar", "panels", "typing", "capture"))
+RECORDER = tuple(
+    f"recorder/{name}.js" for name in "toolbar panels typing rich-text drags values outcomes capture".split()
+)
 OVERLAY = ("demo/masking.js", "demo/overlay.js")
 
 

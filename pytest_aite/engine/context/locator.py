@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -28,6 +28,11 @@ class Locator:
         return cls(
             tuple(tuple((pair.key, read(pair.value)) for pair in level) for level in levels), target.includes_hidden
         )
+
+    @classmethod
+    def of_levels(cls, levels: Iterable[Iterable[Sequence[Any]]]) -> Locator:
+        """As the agent gives them."""
+        return cls(tuple(tuple((key, value) for key, value in level) for level in levels))
 
     def up_to(self, count: int) -> Locator:
         return Locator(self.levels[:count], self.includes_hidden)

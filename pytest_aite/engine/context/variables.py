@@ -66,10 +66,13 @@ class Variables:
         self.timeouts: list[float] = []
         """The timeout of each such line."""
         self._secrets = secrets
+        self.renew_unique()
+
+    def renew_unique(self) -> None:
         letters = string.ascii_lowercase
         # By its digit, another run's token is known for something that varies.
         kinds = [letters, string.digits, *[letters + string.digits] * 6]
-        self._unique = "".join(map(randomness.choice, kinds))
+        self.unique = "".join(map(randomness.choice, kinds))
 
     def for_lane(self) -> Variables:
         """The same variables, for a thread that runs fragments of its own."""
@@ -135,7 +138,7 @@ class Variables:
         if given := self._arguments_with(name):
             value = given[name.lower()]
         elif name in self.own or name == "unique":
-            value = self.own.get(name, self._unique)
+            value = self.own.get(name, self.unique)
         else:
             raise Unset(Reason.PRE_STATE, f"${{{name}}} is not set")
         for depth, field in enumerate(reference.fields):

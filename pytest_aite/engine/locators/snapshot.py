@@ -1,110 +1,132 @@
-"""The page as targets, each of which was tried and leads to its element alone."""
+"""The page as targets, each of which leads to its element alone, with the state of its controls."""
 
 from __future__ import annotations
 
 import asyncio
 import contextlib
-import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import cast
 
+from pytest_aite.browser.agent_types import Json, PageView
 from pytest_aite.browser.errors import BrowserError
 from pytest_aite.engine.context.command_context import CommandContext
 from pytest_aite.engine.context.failure import Failure, failure_for
 from pytest_aite.engine.context.locator import Locator
 from pytest_aite.engine.locators.readiness import Readiness
-from pytest_aite.engine.locators.search import Match, Query, search
+from pytest_aite.engine.locators.search import FrameResult, Query, search
 from pytest_aite.engine.locators.settling import settled_page
 from pytest_aite.engine.locators.sharing import SharedReading
-from pytest_aite.engine.locators.wording import levels_for, scopes_for
-from pytest_aite.language.printer import string_literal
+from pytest_aite.engine.locators.snapshot_lines import LineWriter
 
 _MAX_MATCHES = 10_000
-_MAX_TEXT = 300
-_LONG_LIST = 200
-_FIRST_ITEMS = 5
-_MAX_SECONDS = 10
+_MAX_SECONDS = 8
+"""For reading one frame, and again for trying the targets on the others."""
+_CANDIDATES = 3
 _AT_ONCE = 50
 """Their answers, of `_MAX_MATCHES` each, still fit into one message."""
 
 
-async def snapshot(ctx: CommandContext, *, with_texts: bool = False) -> list[str]:
-    """Lines to print. What is no target is a comment. `with_texts` adds the text that a target does not tell.
+async def snapshot(ctx: CommandContext, own_words: Sequence[str] = (), kept: Sequence[str] = ()) -> list[str]:
+    """Lines to print. Raises Failure if the page cannot be read.
 
-    Raises Failure if the page cannot be read.
+    `own_words` count as the same in each run. An item of a long list is not left out if it has one of `kept`.
     """
     try:
         # A page that never settles is read as it is.
         with contextlib.suppress(Failure):
             await ctx.retry(lambda: settled_page(ctx))
-        return await ctx.retry(lambda: _Snapshot(ctx).lines(with_texts))
+        return await ctx.retry(lambda: _Snapshot(ctx, list(own_words), list(kept)).lines())
     except BrowserError as error:
         raise failure_for(error) from None
 
 
+@dataclass
+class _Entry:
+    frame: FrameResult
+    facts: Json
+    depth: int
+    holder: _Entry | None
+    """That of its frame."""
+    locator: Locator | None = None
+
+    @property
+    def candidates(self) -> list[Locator]:
+        return [Locator.of_levels(levels) for levels in self.facts.get("targets", ())]
+
+
 class _Snapshot:
-    def __init__(self, ctx: CommandContext) -> None:
-        self._ctx, self._reading = ctx, SharedReading(ctx)
-        self._is_cut = False
-        self._tried: dict[Locator, asyncio.Task[list[tuple[str, int]]]] = {}
+    def __init__(self, ctx: CommandContext, own_words: list[str], kept: list[str]) -> None:
+        self._ctx, self._own_words, self._kept, self._reading = ctx, own_words, kept, SharedReading(ctx)
+        self._views: dict[str, PageView] = {}
 
-    async def lines(self, with_texts: bool) -> list[str]:
+    async def lines(self) -> list[str]:
         result = await search(self._ctx, Query(), Readiness.NAVIGATED, None)
-        lines = [f"# {result.top.answer['title'] or '(no title)'} at {result.top.answer['url']}"]
-        outlines = [
-            (view, await self._ctx.answer(view.agent.short_outline(view.search, _LONG_LIST, _FIRST_ITEMS)))
-            for view in result.top.walk()
-        ]
-        entries = [Match(view, entry) for view, outline in outlines for entry in outline["entries"]]
-        locators = await self._locators(entries)
-        for entry, locator in zip(entries, locators, strict=False):
-            if locator:
-                text = entry.facts["text"]
-                is_told = text in dict(locator.levels[-1]).values() or not 0 < len(text) <= _MAX_TEXT
-                lines.append(f"{locator} text:{string_literal(text)}" if with_texts and not is_told else str(locator))
+        top, testid = result.top, self._ctx.options.config.testid_attribute
+        most = _CANDIDATES if top.children else 1
+        for frame in top.walk():
+            asked = frame.agent.page_view(testid, self._own_words, self._kept, most, _MAX_SECONDS * 1000)
+            self._views[frame.agent.name] = cast("PageView", await result.page.unless_blocked(asked, 3 * _MAX_SECONDS))
+        entries = list(self._entries(top, None))
+        is_cut = any(view["is_cut"] for view in self._views.values())
+        if top.children:
+            is_cut |= not await self._try_on_all_frames(entries)
+        else:
+            for entry in entries:
+                entry.locator = next(iter(entry.candidates), None)
         notes = [str(skipped) for skipped in result.skipped_frames]
-        if items := sum(outline["items_left_out"] for _, outline in outlines):
-            notes.append(f"{items:,} items are left out: of a long list, the first {_FIRST_ITEMS} are shown")
-        if self._is_cut or len(locators) < len(entries) or any(outline["is_cut"] for _, outline in outlines):
-            notes.append("more is left out, since the page is too large")
-        return [*dict.fromkeys(lines), *(f"# {note}" for note in notes)]
+        notes += ["what is behind the open dialog or menu is left out"] * self._views[top.agent.name]["has_covered"]
+        notes += ["more is left out, since the page is too large"] * is_cut
+        writer = LineWriter(self._ctx.secrets.redact)
+        lines = (writer.line(entry.facts, entry.locator, entry.depth) for entry in entries)
+        head = f"# {top.answer['title'] or '(no title)'} at {top.answer['url']}"
+        return [head, *(line for line in lines if line.strip()), *(f"# {note}" for note in notes)]
 
-    async def _locators(self, entries: list[Match]) -> list[Locator | None]:
-        """For as many of the first entries as the time allows."""
-        locators: list[Locator | None] = []
-        deadline = time.monotonic() + _MAX_SECONDS
-        while len(locators) < len(entries) and time.monotonic() < deadline:
-            some = [asyncio.create_task(self._locator(one)) for one in entries[len(locators) :][:_AT_ONCE]]
-            try:
-                await asyncio.wait(some, timeout=deadline - time.monotonic())
-                locators += [task.result() if task.done() else None for task in some]
-                self._is_cut |= not all(task.done() for task in some)
-            finally:
-                for task in some:
-                    task.cancel()
-                await asyncio.gather(*some, return_exceptions=True)
-        return locators
+    def _entries(self, frame: FrameResult, holder: _Entry | None) -> Iterator[_Entry]:
+        children = {child.holder["id"]: child for child in frame.children if child.holder}
+        for facts in self._views[frame.agent.name]["entries"]:
+            yield (entry := _Entry(frame, facts, facts["depth"] + (holder.depth + 1 if holder else 0), holder))
+            if facts["kind"] == "frame" and facts["id"] in children:
+                yield from self._entries(children[facts["id"]], entry)
 
-    async def _locator(self, entry: Match) -> Locator | None:
-        ambiguous = None
-        for locator in _candidates(entry):
-            if locator not in self._tried:
-                self._tried[locator] = asyncio.create_task(self._matches(locator))
-            found = await self._tried[locator]
-            if found == [entry.identity]:
-                return locator
-            if entry.identity in found and not ambiguous:
-                ambiguous = Locator(((*locator.levels[0], ("index", found.index(entry.identity) + 1)),))
-        return ambiguous
+    async def _try_on_all_frames(self, entries: list[_Entry]) -> bool:
+        """Whether there was time for all."""
+        # A frame's own target comes first, since it may be the scope of others.
+        frames = [[entry] for entry in entries if entry.facts["kind"] == "frame"]
+        others = [entry for entry in entries if entry.facts["kind"] != "frame" and entry.candidates]
+        try:
+            async with asyncio.timeout(_MAX_SECONDS):
+                for some in [*frames, *(others[at : at + _AT_ONCE] for at in range(0, len(others), _AT_ONCE))]:
+                    outcomes = await asyncio.gather(*map(self._choose, some), return_exceptions=True)
+                    if error := next((one for one in outcomes if one), None):
+                        raise error
+        except TimeoutError:
+            return False
+        return True
+
+    async def _choose(self, entry: _Entry) -> None:
+        own, candidates = entry.facts["id"], entry.candidates
+        scope = entry.holder and entry.holder.locator
+        in_frame = [Locator((*scope.levels, *one.levels)) for one in candidates[:1]] if scope else []
+        # Each is known to match in its own frame, though maybe the words within the element.
+        for locator in [*candidates, *in_frame]:
+            found = await self._matches(locator)
+            if len(found) == 1 and found[0][0] == entry.frame.agent.name and not _is_counted(locator):
+                entry.locator = locator
+                return
+        for locator in candidates[:1] if entry.facts["kind"] != "text" else ():
+            *scopes, level = locator.levels
+            level = tuple(pair for pair in level if pair[0] != "index")
+            found = await self._matches(Locator((*scopes, level)))
+            places = [at for at, one in enumerate(found, 1) if one[0] == entry.frame.agent.name]
+            places = [at for at in places if found[at - 1][1] == own or len(places) == 1]
+            entry.locator = Locator((*scopes, (*level, ("index", places[0])))) if places else None
 
     async def _matches(self, locator: Locator) -> list[tuple[str, int]]:
         query = Query(locator, limit=_MAX_MATCHES, ignores_case=True, takes_restyled=True, shared=self._reading)
         return [match.identity for match in (await search(self._ctx, query, Readiness.ANY, None)).matches]
 
 
-def _candidates(entry: Match) -> Iterator[Locator]:
-    levels = list(levels_for(entry.facts))
-    # A bare role or tag is unique only by luck, so it is for an element that has no words.
-    worded = [level for level in levels if level[-1][0] not in ("role", "css") or level[-1][1] in ("alert", "status")]
-    for level in worded or levels:
-        yield Locator((level,))
-        yield from (Locator((scope, level)) for scope in scopes_for(entry.facts))
+def _is_counted(locator: Locator) -> bool:
+    """Its `index:` was counted in one frame."""
+    return "index" in dict(locator.levels[-1])

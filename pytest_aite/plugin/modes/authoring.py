@@ -30,9 +30,7 @@ def pytest_configure(config: pytest.Config) -> None:
 
     def keep_page(runner: TestRunner) -> None:
         if runner.commands.session.context and not terms.page_file.exists():
-            terms.page_file.write_text(
-                "\n".join(snapshot_or_reason(runner.commands, with_texts=True)), encoding="utf-8"
-            )
+            terms.page_file.write_text("\n".join(snapshot_or_reason(runner.commands)), encoding="utf-8")
 
     run.adjust, run.on_failure = adjust, keep_page
     run.observers.append(lambda options, result: Veto(lambda text: objection_to(text, terms.allowed_actions)))

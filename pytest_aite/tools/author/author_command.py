@@ -86,7 +86,9 @@ class AuthorCommand:
         script = file_to_repair(project.root, request)
         project.app_name = project.config.app_of(project.root / request.script, project.root)
         repair, conversation = ScriptRepair(self._brief(script, read_text(script)), request), project.conversation()
-        diff = repair.propose(conversation, say_text, self.retries, None if self.is_dry_run else self._arguments())
+        diff = repair.propose(
+            conversation, say_text, self.retries, None if self.is_dry_run else project.pytest_arguments()
+        )
         if not diff:
             say("The test passes as it is, so there is nothing to apply.")
             return True
@@ -133,10 +135,6 @@ class AuthorCommand:
             approves=self._approves,
         )
 
-    def _arguments(self) -> list[str]:
-        options = {"base-url": self.project.base_url, "chrome": self.project.chrome}
-        return [f"--aite-{name}={value}" for name, value in options.items() if value]
-
     def _write_all(self, journeys: dict[Path, str], source: Path) -> bool:
         project, briefs = self.project, [self._brief(script, journey) for script, journey in journeys.items()]
         if not briefs:
@@ -152,7 +150,10 @@ class AuthorCommand:
                 # An app need not have a page at its root.
                 say(f"The model gets no first page: {error}")
         try:
-            writers = [Writer(brief, conversation, say_text, self.retries, self._arguments(), page) for brief in briefs]
+            writers = [
+                Writer(brief, conversation, say_text, self.retries, project.pytest_arguments(), page)
+                for brief in briefs
+            ]
             return all([writer.write(is_dry_run=self.is_dry_run) for writer in writers])  # noqa: C419 - each is written.
         finally:
             if conversation.spending.calls:

@@ -49,7 +49,7 @@ def look_at(
                 pages.append(f"# {redact_urls(address)} cannot be opened: {headline(failed)}")
                 continue
             run_command(commands, SETTLE)
-            pages.append("\n".join(snapshot_or_reason(commands, with_texts=True)))
+            pages.append("\n".join(snapshot_or_reason(commands)))
             waiting += [] if paths else [link for link in _links(commands) if link not in waiting]
     return "\n\n".join(pages)
 

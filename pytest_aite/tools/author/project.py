@@ -56,6 +56,10 @@ class AuthoringProject:
     def conversation(self, guarded: Iterable[Path] = ()) -> Conversation:
         return Conversation(self.root, self.config, self.model, self.app_name, guarded)
 
+    def pytest_arguments(self) -> list[str]:
+        options = {"base-url": self.base_url, "chrome": self.chrome}
+        return [f"--aite-{name}={value}" for name, value in options.items() if value]
+
     def launch(self) -> LaunchOptions:
         return launch_by_config(self.config, self.root, self.chrome)
 

@@ -190,7 +190,9 @@ class Actor:
         """Those for which there is none are left out. Raises ActionFailed."""
         ids = list(dict.fromkeys(elements))
         found = (
-            self.ask(lambda agent: agent.targets_for(ids, self.commands.options.config.testid_attribute)) if ids else []
+            self.ask(lambda agent: agent.targets_for(ids, self.commands.options.config.testid_attribute, []))
+            if ids
+            else []
         )
         locators = (levels and Locator(tuple(tuple(map(tuple, level)) for level in levels)) for levels in found)
         return {number: str(locator) for number, locator in zip(ids, locators, strict=True) if locator}

@@ -61,7 +61,7 @@ class LiveBrowser:
     def snapshot(self, words: str) -> ToolResponse:
         commands = self._opened().commands
         try:
-            first, *others = read_snapshot(commands, with_texts=True)
+            first, *others = read_snapshot(commands)
         except Failure as failure:
             why = printable(fit_to_show(failure.message, commands.options.worker.secrets))
             return ToolResponse(f"failed: {failure.reason}\n{untrusted('Why', why)}", is_error=True)

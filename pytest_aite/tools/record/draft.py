@@ -34,6 +34,13 @@ class DraftLine:
     """The field's name, and what was typed there."""
     is_needed: bool = False
     """A Tab that did more than move the focus."""
+    part_of: object = None
+    """One use of a drop-down or a slider, whose lines give way to one with its value."""
+    typed: str = ""
+    message: str = ""
+    """A check of the message that the page showed after it."""
+    outcome: str = ""
+    """A check of what else it changed, for use if it is the last line."""
     begins_step: bool = False
     step_name: str = ""
     """That which a person has given to the step that begins here."""
@@ -46,7 +53,7 @@ class DraftStep:
 
     @property
     def name(self) -> str:
-        return self.lines[0].step_name or f"TODO {self.suggestion}"
+        return self.lines[0].step_name or _as_name(self.suggestion)
 
 
 @dataclass
@@ -87,7 +94,7 @@ class Draft:
         is_again = last and last.subject is not None and (last.verb, last.subject) == (line.verb, line.subject)
         if last and is_again and line.verb in ("type", "select"):
             self.half_typed.update(last.secret[1:] if last.secret else ())
-            last.after, last.secret = line.after, line.secret
+            last.after, last.secret, last.typed = line.after, line.secret, line.typed
             return
         line.begins_step, self._breaks_step = self._breaks_step, False
         self.lines.append(line)
@@ -99,6 +106,14 @@ class Draft:
         self._breaks_step = last.begins_step
         self._taken_back.append(last)
         return self.lines.pop()
+
+    def take_back_parts(self, part_of: object) -> None:
+        while self.last and self.last.part_of == part_of:
+            self.take_back(self.last.verb)
+
+    def own_words(self) -> list[str]:
+        """What the person has typed, which a replay types too."""
+        return [line.typed for line in self.lines if line.typed and not line.secret]
 
     def note_url(self, url: str) -> None:
         """A token in it becomes a secret."""
@@ -125,6 +140,17 @@ class Draft:
         secrets = self.secrets()
         return [_text(line, secrets) for line in lines]
 
+    def _with_checks(self, lines: Iterable[DraftLine]) -> list[str]:
+        """None is added where the person has picked one."""
+        done = [line for line in self.lines if line.verb != "#"]
+        checks = {
+            line: [line.message, "" if following else line.outcome]
+            for line, following in itertools.zip_longest(done, done[1:])
+            if not following or following.verb != "verify"
+        }
+        added = ([line, *(DraftLine("verify", check) for check in checks.get(line, ()) if check)] for line in lines)
+        return self.texts(itertools.chain.from_iterable(added))
+
     def steps(self, lines: Sequence[DraftLine]) -> list[DraftStep]:
         """A new one begins where the person acts in another dialog, or under another heading."""
         steps: list[DraftStep] = []
@@ -133,7 +159,7 @@ class Draft:
             ahead = next((one.place for one in lines[at:] if one.place), None)
             if not steps or line.begins_step or line.place not in (None, "", place):
                 place = ahead
-                steps.append(DraftStep([], self._told(place or "the page")))
+                steps.append(DraftStep([], self._told(place or "The page")))
             steps[-1].lines.append(line)
         return steps
 
@@ -146,13 +172,13 @@ class Draft:
         end, name, _ = self.checkpoints[number]
         lines = self.lines[self.checkpoints[number - 1][0] : end] if number else self.lines[:end]
         opening = [] if number or not self.start else [DraftLine("goto", string_literal(self.start))]
-        texts = [f"step {string_literal(name)}", *_indented(self.texts([*opening, *lines]), 1)]
+        texts = [f"step {string_literal(name)}", *_indented(self._with_checks([*opening, *lines]), 1)]
         return "".join(f"{text}\n" for text in texts)
 
     def script(self) -> str:
         steps = self.unsaved_steps()
-        name = (
-            self.name or f"TODO {self.spans[0].name if self.spans else steps[0].suggestion if steps else 'a journey'}"
+        name = self.name or _as_name(
+            self.spans[0].name if self.spans else steps[0].suggestion if steps else "A journey"
         )
         texts = [f"# Set {variable} in the environment." for variable in self.secrets().values()]
         texts += [f"test {string_literal(name)}"]
@@ -161,7 +187,7 @@ class Draft:
         texts += [f"  viewport {self.viewport[0]}x{self.viewport[1]}"] if self.viewport else []
         blocks = [("Signed in", [f"call {SESSION_CHECK}"])] * self.checks_session
         blocks += [(name, [f"run {string_literal(file)}"]) for _, name, file in self.checkpoints]
-        for name, commands in [*blocks, *((step.name, self.texts(step.lines)) for step in steps)]:
+        for name, commands in [*blocks, *((step.name, self._with_checks(step.lines)) for step in steps)]:
             texts += ["", f"  step {string_literal(name)}", *_indented(commands, 2)]
         return "".join(f"{text}\n" for text in texts)
 
@@ -169,6 +195,11 @@ class Draft:
         for value in self.secrets():
             place = place.replace(value, "…") if len(value) >= _MIN_SECRET_IN_TEXT else place
         return printable(place)
+
+
+def _as_name(title: str) -> str:
+    """A name that begins with TODO is a script error."""
+    return f"On {title}" if title.lstrip().startswith("TODO") else title
 
 
 def _indented(texts: Iterable[str], depth: int) -> list[str]:

@@ -29,6 +29,17 @@ class UserAction(_RecordingModel):
     values: list[str] = []
     secret: str | None = None
     """The name of the field, if what is typed there is secret."""
+    shown: list[str] | None = None
+    """The page's texts before it."""
+    at: tuple[int, int] | None = None
+    by: tuple[int, int] | None = None
+    goal: Levels | None = None
+    hold_ms: int = 0
+    part_of: int | None = None
+    """The number of one use of a drop-down or a slider."""
+    replaces_parts: bool = False
+    is_unverified: bool = False
+    is_needed: bool = False
     is_line_break: bool = False
     batch: int = 0
     condition: str = ""

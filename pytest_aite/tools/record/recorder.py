@@ -18,7 +18,9 @@ from pytest_aite.browser.page import Page
 from pytest_aite.config.defaults import DEFAULT_VIEWPORT
 from pytest_aite.engine.commands.runner import CommandRunner
 from pytest_aite.engine.context.command_context import CommandContext
+from pytest_aite.engine.context.failure import Failure
 from pytest_aite.tools.record.models import UserAction
+from pytest_aite.tools.record.outcomes import POLL_SECONDS, WATCH_SECONDS, OutcomeWatch
 from pytest_aite.tools.record.script_writer import DraftWriter
 from pytest_aite.tools.record.snapshots import SnapshotTaker
 from pytest_aite.tools.record.store import Store
@@ -26,6 +28,7 @@ from pytest_aite.tools.record.toolbar import Toolbar
 
 _CLICKS = ("click", "rightClick", "check", "uncheck")
 _READING_SECONDS = 2.0
+_LAST_OUTCOME_SECONDS = 1.5
 _LIKE_WIDTH = 64
 Work = Callable[[], Awaitable[None] | None]
 
@@ -45,6 +48,8 @@ class Recorder:
         self._asked_by_page: set[Page] = set()
         self._starts: dict[Page, events.NavigationStarted | None] = {}
         self._is_stopped = False
+        self._watch: OutcomeWatch | None = None
+        self._looked_at = 0.0
 
     def _clock(self) -> float:
         return time.monotonic() - self._began
@@ -74,8 +79,10 @@ class Recorder:
                     snapshots.result()
                 if not self._toolbar.is_finished:
                     self._show_toolbar()
-                    await asyncio.wait([change], timeout=0.5)
+                    await self._look_at_outcome()
+                    await asyncio.wait([change], timeout=POLL_SECONDS)
             await self._catch_up()
+            await self._await_last_outcome()
         finally:
             snapshots.cancel()
             context.test.agent_listeners.remove(self._hear)
@@ -92,6 +99,28 @@ class Recorder:
                 await pending
         if has_news:
             self._store.save_draft()
+
+    async def _await_last_outcome(self) -> None:
+        """The person may finish before the page has answered."""
+        while self._watch and self._clock() - self._watch.began < _LAST_OUTCOME_SECONDS and self._context.open_pages:
+            await asyncio.sleep(POLL_SECONDS)
+            await self._catch_up()
+            await self._look_at_outcome()
+        await self._look_at_outcome(is_final=True)
+
+    async def _look_at_outcome(self, *, is_final: bool = False) -> None:
+        watch, page, line = self._watch, self._writer.current_page, next(reversed(self._store.draft.lines), None)
+        if not (watch and page and line and (agent := page.frames.main.agent)) or page.is_closed:
+            return
+        is_due = self._clock() - self._looked_at >= POLL_SECONDS and self._clock() - watch.began < WATCH_SECONDS
+        if not (is_due or is_final) or page.frames.main.pending_url:
+            return
+        self._looked_at = self._clock()
+        with contextlib.suppress(BrowserError, Failure):
+            outcome = await self._reading().answer(agent.outcome_since(watch.shown), page)
+            # Otherwise it may be that of a later action.
+            if not self._queue:
+                watch.note(outcome, line, is_final=is_final)
 
     def _later(self, work: Work) -> None:
         self._queue.append((self._clock(), work))
@@ -118,6 +147,7 @@ class Recorder:
         if action.verb == "toolbar":
             if action.wish == "review":
                 await self._snapshots.take("quiet")
+            self._watch = None if action.wish == "undo" else self._watch
             self._toolbar.grant(action.wish, action.values, self._writer.seconds)
             return
         is_ours = self._context.viewport is not None
@@ -126,6 +156,10 @@ class Recorder:
             self._store.draft.viewport = None if is_usual else action.viewport
         await self._writer.note_action(page, agent, action)
         if action.verb != "leave":
+            # What a frame showed says nothing of the page round it.
+            shown = action.shown if action.viewport else None
+            shown = self._watch.shown if action.verb == "doubleClick" and self._watch else shown
+            self._watch = None if shown is None else OutcomeWatch(shown, self._writer.seconds)
             self._toolbar.note_action()
             self._snapshots.note_input(is_click=action.verb in _CLICKS)
 

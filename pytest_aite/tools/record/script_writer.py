@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -13,6 +13,7 @@ from pytest_aite.browser.agent.client import Agent
 from pytest_aite.browser.errors import BrowserError, ProtocolError
 from pytest_aite.browser.page import Page
 from pytest_aite.engine.context.command_context import CommandContext
+from pytest_aite.engine.context.locator import Locator
 from pytest_aite.language.keys import parse_chord
 from pytest_aite.language.printer import string_literal
 from pytest_aite.support.system.host import relative_path
@@ -22,6 +23,7 @@ from pytest_aite.tools.record.models import UserAction
 from pytest_aite.tools.record.unique_targets import proved
 
 _HISTORY_TRIES = 60
+_AT_THE_FOCUS = ("press", "type", "paste")
 _PAGES_OWN_SECONDS = 1.0
 """Chrome does not say who went back. So soon after a click, it is taken to be the page."""
 
@@ -43,6 +45,10 @@ class DraftWriter:
         line.seconds = self.seconds
         self._draft.add(line)
 
+    @property
+    def current_page(self) -> Page | None:
+        return self._current
+
     def remark(self, text: str) -> None:
         if not (self._draft.last and self._draft.last.before == text):
             self._add(DraftLine("#", text))
@@ -58,10 +64,18 @@ class DraftWriter:
                 draft.last.is_needed = True
         elif action.verb == "commit":
             await self._note_commit(page, agent, action)
-        elif action.verb in ("highlight", "drag"):
-            if (click := draft.take_back("click")) and action.verb == "drag":
-                self.remark(f"A drag is not recorded. To do it: drag {click.target} to TARGET")
+        elif action.verb == "#":
+            self.remark(action.values[0])
+        elif action.verb == "unclick":
+            draft.take_back("click", subject)
+        elif action.verb == "type" and not action.targets and action.values == [""]:
+            draft.take_back("type", subject)
         else:
+            if action.replaces_parts:
+                draft.take_back_parts((agent.name, action.part_of))
+            elif action.verb == "drag":
+                for verb in ("click", "check", "uncheck"):
+                    draft.take_back(verb, subject)
             if action.is_line_break and draft.last and draft.last.before.endswith("Enter"):
                 draft.take_back("press", subject)
             line = await self._line_for(page, agent, action)
@@ -89,7 +103,8 @@ class DraftWriter:
         line = DraftLine(
             action.verb, subject=(agent.name, action.element), place=None if action.verb == "verify" else action.place
         )
-        last = self._draft.last
+        line.part_of = action.part_of and (agent.name, action.part_of)
+        line.is_needed, last = action.is_needed, self._draft.last
         if last and last.subject == line.subject and last.verb in ("type", "select") and action.verb == last.verb:
             line.target = last.target
         elif action.targets:
@@ -97,7 +112,7 @@ class DraftWriter:
             line.target, line.doubt = await proved(self._reading(), agent, action)
         elif action.verb == "upload" and (click := self._draft.take_back("click")):
             line.target, line.place = click.target, click.place
-        elif action.verb != "press":
+        elif action.verb not in _AT_THE_FOCUS:
             self.remark(f"A {action.verb} is not recorded, since no target leads to its element.")
             return None
         line.doubt = line.doubt or action.doubt
@@ -115,8 +130,9 @@ class DraftWriter:
         elif action.verb == "select" and not values:
             self.remark(f"Choosing nothing in {line.target} is not recorded.")
             return None
-        elif action.held:
-            line.after = f"with:{'+'.join(action.held)}"
+        else:
+            line.after = " ".join(filter(None, [line.after, *_options_of(action)]))
+        line.typed = "".join(values) if action.verb in ("type", "paste") else ""
         line.secret = (action.secret, action.values[0]) if action.secret else None
         return line
 
@@ -195,6 +211,18 @@ class DraftWriter:
             self._current = page
         self._go_to(page)
         self._add(line)
+
+
+def _options_of(action: UserAction) -> Iterator[str]:
+    if action.goal:
+        yield f"to {Locator.of_levels(action.goal)}"
+    if action.held:
+        yield f"with:{'+'.join(action.held)}"
+    yield from (f"{key}:{point[0]},{point[1]}" for key, point in (("at", action.at), ("by", action.by)) if point)
+    if action.hold_ms:
+        yield f"hold:{action.hold_ms}ms"
+    if action.is_unverified:
+        yield "unverified"
 
 
 async def _history_index(page: Page) -> int | None:

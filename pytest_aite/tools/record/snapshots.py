@@ -51,7 +51,7 @@ class SnapshotTaker:
             with contextlib.suppress(BrowserError, Failure):
                 ctx, seconds = self._reading(), self._clock()
                 ctx.page.raise_if_blocked()
-                outline = await snapshot(ctx, with_texts=True)
+                outline = await snapshot(ctx, self._store.draft.own_words())
                 is_known = views and views[-1].outline == outline and not self._has_news
                 if len(views) < MAX_VIEWS and not (is_known and cause == "quiet"):
                     self._has_news &= cause == "click"

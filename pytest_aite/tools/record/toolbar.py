@@ -34,6 +34,7 @@ class Toolbar:
         said = self._remark or next(iter(self._draft.texts(self._draft.lines[-1:])), "")
         return {
             "testid": self._testid,
+            "own_words": self._draft.own_words(),
             "picking": self._picking,
             "use_case": self._open_span.name if self._open_span else None,
             "said": said if is_top else "",
@@ -90,7 +91,10 @@ class Toolbar:
             for step in self._draft.unsaved_steps()
         ]
         self._open(
-            "Name the test and its steps. What you leave empty stays a TODO", "finish", "The test's name", steps=steps
+            "Name the test and its steps. What you leave empty keeps the name that is shown",
+            "finish",
+            "The test's name",
+            steps=steps,
         )
 
     def _open(

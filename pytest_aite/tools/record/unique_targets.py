@@ -9,19 +9,15 @@ from pytest_aite.engine.context.failure import Failure, RetryLater
 from pytest_aite.engine.context.locator import Locator
 from pytest_aite.engine.locators.readiness import Readiness
 from pytest_aite.engine.locators.search import Query, QueryResult, search_as_it_is
-from pytest_aite.tools.record.models import Levels, UserAction
+from pytest_aite.tools.record.models import UserAction
 
 _MAX_MATCHES = 10_000
 UNPROVED = "The page was gone before this could be tried on its other frames."
 
 
-def locator_of(levels: Levels) -> Locator:
-    return Locator(tuple(tuple(level) for level in levels))
-
-
 async def proved(ctx: CommandContext, agent: Agent, action: UserAction) -> tuple[Locator, str]:
     """The target, and any doubt about it."""
-    candidates = list(map(locator_of, action.targets))
+    candidates = list(map(Locator.of_levels, action.targets))
     if len(ctx.page.frames.agents()) <= 1 and ctx.page.frames.main.agent in (agent, None):
         return candidates[0], ""
     try:
@@ -43,7 +39,7 @@ class _Proof:
         own = next((view for view in result.top.walk() if view.agent is self._agent), None)
         if own and own.parent and own.holder:
             for levels in await self._ctx.answer(own.parent.agent.targets_of(own.holder["id"])):
-                scoped = Locator((*locator_of(levels).levels, *first.levels))
+                scoped = Locator((*Locator.of_levels(levels).levels, *first.levels))
                 if not await self._rivals(scoped):
                     return scoped
         found = [match.identity for match in result.matches]

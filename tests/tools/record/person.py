@@ -145,6 +145,28 @@ class Person:
         self.strike("Enter")
         self.until(lambda: "Back" not in self.toolbar_text())
 
+    def drag(self, target, to=None, by=None, start=(0, 0)):
+        """`start` is how far from the element's middle the press is."""
+        end = to and self.point_at(to)
+        x, y = (one + other for one, other in zip(self.point_at(target), start, strict=True))
+        across, down = by or (end[0] - x, end[1] - y)
+
+        async def drag():
+            mouse = self.page.mouse
+            await mouse.move((x, y))
+            await mouse.down()
+            for step in (*range(1, 11), 10, 10):
+                await mouse.move((x + across * step / 10, y + down * step / 10))
+                await asyncio.sleep(0.03)
+            await mouse.up()
+
+        self.run(drag)
+
+    def paste(self, text):
+        agent = self.page.frames.main.agent
+        assert self.run(lambda: agent.write_clipboard(text))
+        self.strike(Stroke("v", ("Control",)))
+
     def drop(self, target, *files):
         x, y = self.point_at(target)
         data = input_.DragData([], 1, list(map(str, files)))

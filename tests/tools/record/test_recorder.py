@@ -10,6 +10,8 @@ import pytest
 from mycdp import page, runtime, target
 from PIL import Image
 
+from pytest_aite.browser.input import Stroke
+from pytest_aite.tools.record.replaying import replay as replay_draft
 from tests.helpers.display import display
 from tests.helpers.project import AITE, ROOT
 from tests.helpers.wallet import PASSWORD
@@ -21,14 +23,13 @@ DRAFT = "scripts/mine.draft.aite"
 
 
 def replay(project, *checks, env=None):
-    """Names the steps, as a person would, and runs the draft."""
-    text = (project.folder / DRAFT).read_text().replace('"TODO ', '"')
+    text = (project.folder / DRAFT).read_text()
     project.write(DRAFT, text + "".join(f"{check}\n" for check in checks))
     outcome = project.pytest(DRAFT, "--aite-strict", env=env)
     assert outcome.code == 0, outcome.output + text
 
 
-def test_the_send_journey_is_recorded_and_replays_once_its_steps_are_named(wallet):
+def test_the_send_journey_is_recorded_and_replays(wallet):
     with recorded(wallet, "/wallet") as person:
         person.fill("label:Handle", "@sender.test")
         person.fill("label:Password", PASSWORD)
@@ -51,21 +52,20 @@ def test_the_send_journey_is_recorded_and_replays_once_its_steps_are_named(walle
         person.until(lambda: any("Payment sent" in "".join(view.outline) for view in person.store.recording.views))
     assert (wallet.folder / DRAFT).read_text() == (
         "# Set PASSWORD in the environment.\n"
-        'test "TODO Send one"\n'
+        'test "Send one"\n'
         '  start "/wallet"\n\n'
         '  step "Sign in as the sender"\n'
         '    run "sign-in-as-the-sender.aite"\n\n'
-        '  step "TODO Your wallet"\n'
-        '    type role:textbox name:"Recipient" "@recipient.test"\n'
-        '    type role:textbox name:"Amount" "1"\n'
+        '  step "Your wallet"\n'
+        '    type label:"Recipient" "@recipient.test"\n'
+        '    type label:"Amount" "1"\n'
         '    click role:button name:"Review"\n'
         '    verify testid:review-amount text:"1 MALLBUCKS"\n\n'
-        '  step "TODO Review the payment"\n'
+        '  step "Review the payment"\n'
         '    click role:button name:"Send"\n'
         '    verify role:status text:"Payment sent"\n'
     )
     assert '"${secret.PASSWORD}"' in (wallet.folder / "scripts/sign-in-as-the-sender.aite").read_text()
-    assert "E001" in wallet.pytest(DRAFT).output
     replay(wallet, env={"PASSWORD": PASSWORD})
 
     folder = person.store.folder
@@ -144,23 +144,23 @@ def test_each_kind_of_input_is_recorded_once_as_what_it_did(project):
         person.run(lambda: chooser.file_input.set_files([str(letter)]))
         person.wrote("letter.txt")
     assert person.commands == [
-        'type role:textbox name:"Name" "Mia \\"\\${x}\\""',
+        'type label:"Name" "Mia \\"\\${x}\\""',
         'type role:textbox name:"Town" "Oslo"',
-        'type role:textbox name:"Password" "${secret.PASSWORD}"',
-        'type role:textbox name:"Note" "a\\nis ${secret.PASSWORD}"',
-        'uncheck role:checkbox name:"Gift wrap"',
-        'check role:radio name:"Courier"',
-        'select role:combobox name:"Size" "Large"',
-        'upload role:button name:"Photo" "../files/photo.png"',
-        'click role:textbox name:"Day"',
+        'type label:"Password" "${secret.PASSWORD}"',
+        'type label:"Note" "a\\nis ${secret.PASSWORD}"',
+        'uncheck label:"Gift wrap"',
+        'check label:"Courier"',
+        'select label:"Size" "Large"',
+        'upload label:"Photo" "../files/photo.png"',
+        'click label:"Day"',
         'click role:button name:"Monday"',
-        'press Enter role:textbox name:"Name"',
+        'press Enter label:"Name"',
         'click role:button name:"Edit" in role:row has:"Bob"',
         "click testid:icon",
         'doubleClick text:"Plain words"',
         'rightClick role:button name:"Twin" index:2',
         'click role:button name:"Finish"',
-        'type role:textbox name:"Hidden away" "in"',
+        'type label:"Hidden away" "in"',
         'click role:button name:"In the shadow"',
         'click role:button name:"Ask"',
         'dialog accept reply:"Eve"',
@@ -196,35 +196,79 @@ def test_input_that_a_page_takes_away_or_that_is_a_secret_in_disguise(project):
         person.click("role:option name:Garden", times=2)
         person.click("testid:map")
         person.wrote("testid:map")
-    assert person.commands == [
+    assert [re.sub(r"(?<=at:)\S+", "X", line) for line in person.commands] == [
         'verify role:cell index:2 in role:row has:"Order 2" text:"Paid"',
         'verify text:"Words that stand alone"',
-        'type role:textbox name:"Tags" "red"',
-        'press "," role:textbox name:"Tags"',
-        'type role:textbox name:"Tags" "blue"',
-        'press "," role:textbox name:"Tags"',
-        'type role:textbox name:"Chat" "hi"',
-        'press Enter role:textbox name:"Chat"',
-        'type role:textbox name:"Chat" "${secret.YOUR_PASSWORD}"',
-        'press Enter role:textbox name:"Chat"',
-        'type role:textbox name:"Town" "Os"',
-        'press Tab role:textbox name:"Town"',
-        'type role:textbox name:"Cups" "3"',
-        'press Tab role:textbox name:"Cups"',
+        'type label:"Tags" "red"',
+        'press "," label:"Tags"',
+        'type label:"Tags" "blue"',
+        'press "," label:"Tags"',
+        'type label:"Chat" "hi"',
+        'press Enter label:"Chat"',
+        'type label:"Chat" "${secret.YOUR_PASSWORD}"',
+        'press Enter label:"Chat"',
+        'type label:"Town" "Os"',
+        'press Tab label:"Town"',
+        'type label:"Cups" "3"',
+        'press Tab label:"Cups"',
         'verify role:status text:"Ready red blue hi ${secret.YOUR_PASSWORD} Oslo 3"',
-        'click role:textbox name:"Day"',
+        'click label:"Day"',
         'verify css:"#calendar" text:"October"',
-        'type role:textbox name:"Your password" "${secret.YOUR_PASSWORD}"',
+        'type label:"Your password" "${secret.YOUR_PASSWORD}"',
         'click role:button name:"Plus"',
         'click role:button name:"Plus"',
-        'doubleClick role:textbox name:"Title"',
-        'select role:listbox name:"Free" "Garden"',
+        'doubleClick label:"Title"',
+        'select label:"Free" "Garden"',
         'doubleClick role:option name:"Garden"',
-        "click testid:map  # This clicks its middle, and not where you did.",
+        "click testid:map at:X",
     ]
     files = [file for file in project.folder.rglob("*") if file.is_file()]
     assert [file for file in files if re.search(rb"first-|second-|abc123", file.read_bytes())] == []
     replay(project, 'verify role:status text~:"editing Garden"', env={"YOUR_PASSWORD": "second-try", "TOKEN": "abc"})
+
+
+def test_drags_sliders_selects_rich_text_and_paste_replay_and_the_outcome_is_checked(project, monkeypatch):
+    letter = project.write("files/letter.txt", "x")
+    with recorded(project, "/recording-widgets.html") as person:
+        person.drag('text:"Write the notes"', to="role:region")
+        person.drag("role:button in role:listitem has:Milk", to="role:button in role:listitem has:Tea")
+        person.drag("css:canvas", by=(60, 0), start=(-50, 0))
+        person.drag("role:slider", by=(72, 0))
+        person.strike("ArrowRight")
+        person.click("role:combobox")
+        person.click("role:option name:Large")
+        person.fill("label:Story", "Plainn")
+        person.strike("Backspace", "Enter", Stroke("b", ("Control",)))
+        person.keys("Strong")
+        person.click("label:Code")
+        person.paste("A-1")
+        person.drop('text:"Drop files here"', letter)
+        person.click("role:button name:Save")
+    assert [re.sub(r"(?<=at:)\S+", "X,Y", line) for line in person.commands] == [
+        'drag text:"Write the notes" to role:region name:"Done"',
+        'drag role:button name:"Move" in role:listitem has:"Milk" '
+        'to role:button name:"Move" in role:listitem has:"Tea"',
+        'drag role:image name:"Signature" at:X,Y by:60,0',
+        'type label:"Heat" "5"',
+        'select label:"Size" "Large"',
+        'type label:"Story" "Plain"',
+        "press Enter",
+        "press ControlOrMeta+b",
+        'type "Strong"',
+        'paste label:"Code" "A-1"',
+        'upload text:"Drop files here" "../files/letter.txt"',
+        'click role:button name:"Save"',
+    ]
+    assert person.store.script.read_text().splitlines()[-1].startswith("    verify text")
+    said = "Saved: Write the notes; Milk Tea; 5; Large; Plain Strong; Strong; A-1; line to 11; pasted; letter.txt"
+    for name, value in project.env.items():
+        monkeypatch.setenv(name, value)
+    arguments = ["-p", "pytest_aite.plugin", f"--aite-base-url={project.site}"]
+    assert replay_draft(person.store, project.folder, arguments).has_passed
+    replay(project, f'verify role:status text:"{said}"')
+    project.write(DRAFT, (project.folder / DRAFT).read_text().replace('click role:button name:"Save"', ""))
+    failed = replay_draft(person.store, project.folder, arguments)
+    assert (failed.has_passed, "Saved" in failed.account) == (False, True)
 
 
 def test_frames_tabs_and_the_browsers_own_buttons(project, site):
@@ -316,11 +360,11 @@ def test_the_toolbar_works_over_a_modal_dialog_and_its_review_names_the_steps(pr
     assert person.store.script.read_text() == (
         'test "Save it"\n  start "/recording.html"\n\n'
         '  step "Ask to save"\n'
-        '    verify role:checkbox name:"Gift wrap" checked\n'
+        '    verify label:"Gift wrap" checked\n'
         '    hover role:button name:"Open"\n'
         '    click role:button name:"Open"\n'
         '    verify testid:cost text:"3 coins"\n\n'
-        '  step "TODO Really save?"\n'
+        '  step "Really save?"\n'
         '    click role:button name:"Yes"\n'
         '    verify role:status text:"Ready yes"\n'
     )
