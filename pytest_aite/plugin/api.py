@@ -137,6 +137,8 @@ class Aite:
 
         def run_steps() -> list[StepResult]:
             steps = self._runner.run_case(script, case, variables)
+            if look := run_of(self._request.config).on_script_end:
+                look(self._runner)
             self._runner.end_script()
             return steps
 

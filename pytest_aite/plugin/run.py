@@ -54,6 +54,7 @@ class Run:
         """For the plugins of `aite schedule` and `aite author`, which no fixture may overrule."""
         self.observers: list[Callable[[RunOptions, TestResult], Observer]] = []
         self.on_failure: Callable[[TestRunner], object] | None = None
+        self.on_script_end: Callable[[TestRunner], object] | None = None
         if video:
             self.observers.append(video.observer_for)
         self.unsaved: dict[str, bytes] = {}

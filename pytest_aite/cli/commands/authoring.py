@@ -100,6 +100,11 @@ def author(
     base_url: AppBaseUrl = None,
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Confirm the journey, or apply the repair.")] = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only write a draft. No browser starts.")] = False,
+    one_answer: Annotated[
+        bool, typer.Option("--one-answer", help="Ask for whole scripts only, for a simple model.")
+    ] = False,
+    resume: Annotated[bool, typer.Option("--resume", help="Go on with the draft that was left.")] = False,
+    profile: Annotated[str | None, typer.Option(help="Work signed in, as this profile. Default: the app's.")] = None,
     retries: Annotated[int, typer.Option(min=0, help="How often the model may try again.")] = 2,
     approve: Annotated[
         list[Approval] | None, typer.Option(help="Allow these, even if the journey does not name them.")
@@ -116,14 +121,16 @@ def author(
     """
     from pytest_aite.tools.author.author_command import AuthorCommand
     from pytest_aite.tools.author.project import open_project
+    from pytest_aite.tools.author.writing import WritingOptions
 
     with open_project(app, chrome, base_url) as project:
         if [journey, plan, repair].count(None) != 2 or (out and not journey):
             raise UserError("give one of a journey's file, --plan and --repair. --out goes with a journey")
         project.use_model(command=model, max_calls=max_calls, max_seconds=max_seconds, max_dollars=max_dollars)
-        command = AuthorCommand(
-            project, is_confirmed=yes, is_dry_run=dry_run, retries=retries, approved=set(approve or ())
-        )
+        if resume and (dry_run or one_answer or repair):
+            raise UserError("--resume goes with none of --dry-run, --one-answer and --repair")
+        options = WritingOptions(retries, is_dry_run=dry_run, is_one_answer=one_answer, resumes=resume)
+        command = AuthorCommand(project, yes, options, profile, set(approve or ()))
         if repair:
             is_done = command.repair(repair)
         else:

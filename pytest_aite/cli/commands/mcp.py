@@ -19,6 +19,7 @@ commands = typer.Typer()
 def mcp(
     app: AppOption = None,
     base_url: AppBaseUrl = None,
+    profile: Annotated[str | None, typer.Option(help="The live browser's profile. Default: the app's.")] = None,
     chrome: Chrome = None,
     options: Annotated[str, typer.Option("--pytest", metavar="OPTIONS", help="Further options for pytest.")] = "",
 ) -> None:
@@ -36,6 +37,5 @@ def mcp(
 
         given = {"--aite-base-url": shop.given_url, "--aite-chrome": chrome}
         for_pytest = [*(f"{name}={value}" for name, value in given.items() if value), *split_options(options)]
-        Tools(
-            shop.root, shop.config, LiveBrowser(shop.root, shop.config, shop.launch, shop.base_url), for_pytest
-        ).serve()
+        live_browser = LiveBrowser(shop.root, shop.config, shop.launch, shop.base_url, shop.profile_or(profile))
+        Tools(shop.root, shop.config, live_browser, for_pytest).serve()

@@ -20,6 +20,8 @@ _NOISE = re.compile(
 )
 _FENCED = re.compile(r"^[ \t]*(`{3,}|~{3,})[^\n`]*\n(.*?)(?:^[ \t]*\1[`~]*[ \t]*$|\Z)", re.DOTALL | re.MULTILINE)
 _COST = re.compile(r"^AITE_COST_USD=(\d+(?:\.\d+)?)\s*$", re.MULTILINE)
+DONE, LOOK = "done", "look"
+"""The two lines of an answer that are no commands."""
 _FINDING = re.compile(r"^\W*FINDING\W*:\**\s*(.+)", re.MULTILINE)
 
 
@@ -57,6 +59,15 @@ def script_in(answer: str, opening: str = "test") -> str | None:
     last = max(at for at, line in enumerate(lines) if at == first or _is_statement(line))
     end = next((at for at in range(last + 1, len(lines)) if not re.match(r"[ \ta-z]", lines[at])), len(lines))
     return textwrap.dedent("\n".join(lines[begin:end])).strip() + "\n"
+
+
+def commands_in(answer: str) -> list[str]:
+    """The lines to try. With no code fence, only those that can be read count, since the rest is talk."""
+    blocks = [found[2] for found in _FENCED.finditer(answer)]
+    lines = [line.strip() for line in (blocks[-1] if blocks else answer).split("\n")]
+    lines = [line.lower().rstrip(".") if line.lower().rstrip(".") in (DONE, LOOK) else line for line in lines]
+    readable = [line for line in lines if line in (DONE, LOOK) or _is_statement(line)]
+    return [line for line in lines if line and not line.startswith("#")] if blocks and readable else readable
 
 
 def _is_statement(line: str) -> bool:

@@ -25,7 +25,7 @@ from pytest_aite.tools.author.planning import unstated_in
 from pytest_aite.tools.author.plans import read_plan
 from pytest_aite.tools.author.project import AuthoringProject
 from pytest_aite.tools.author.repairing import ScriptRepair, file_to_repair
-from pytest_aite.tools.author.writing import Writer
+from pytest_aite.tools.author.writing import Writer, WritingOptions, draft_of
 from pytest_aite.tools.triage.records import RepairRequest
 
 
@@ -35,10 +35,11 @@ class AuthorCommand:
 
     project: AuthoringProject
     is_confirmed: bool
-    is_dry_run: bool
-    retries: int
+    options: WritingOptions
+    profile: str | None = None
     approved: set[str] = field(default_factory=set)
     """Whole kinds, and single things that the person has agreed to."""
+    _declined: set[str] = field(default_factory=set)
 
     def of_journey(self, path: Path, out: Path | None) -> bool:
         if self.project.config.apps and not self.project.app_name and not self.project.given_url:
@@ -52,6 +53,8 @@ class AuthorCommand:
             raise UserError("--out must name an .aite file in the project, and no draft")
         if os.path.lexists(script):
             raise UserError(f"{relative_path(script)} is there already, and is never overwritten: give --out")
+        if self.options.resumes and not draft_of(script):
+            raise UserError(f"there is no draft of {relative_path(script)} to go on with")
         self.project.conversation()
         self._confirm(path, lambda: read_text(path))
         if not (journey := read_text(path)).strip():
@@ -87,14 +90,17 @@ class AuthorCommand:
         project.app_name = project.config.app_of(project.root / request.script, project.root)
         repair, conversation = ScriptRepair(self._brief(script, read_text(script)), request), project.conversation()
         diff = repair.propose(
-            conversation, say_text, self.retries, None if self.is_dry_run else project.pytest_arguments()
+            conversation,
+            say_text,
+            self.options.retries,
+            None if self.options.is_dry_run else project.pytest_arguments(),
         )
         if not diff:
             say("The test passes as it is, so there is nothing to apply.")
             return True
         (conversation.folder / "repair.diff").write_text(diff, encoding="utf-8", errors="replace", newline="\n")
         say_text(diff)
-        if not self.is_dry_run and (self.is_confirmed or (sys.stdin.isatty() and typer.confirm("Apply it?"))):
+        if not self.options.is_dry_run and (self.is_confirmed or (sys.stdin.isatty() and typer.confirm("Apply it?"))):
             repair.apply()
             say(f"Applied to {relative_path(script)}. Run it once, so that its lock learns the new target.")
         else:
@@ -117,8 +123,8 @@ class AuthorCommand:
 
     def _approves(self, kind: str, what: str) -> bool:
         question = printable(f"The script uses the {kind} {what}, which the journey does not name. Allow it?")
-        if not {kind, question} & self.approved and sys.stdin.isatty() and typer.confirm(question):
-            self.approved.add(question)
+        if not {kind, question} & (self.approved | self._declined) and sys.stdin.isatty():
+            (self.approved if typer.confirm(question) else self._declined).add(question)
         return bool({kind, question} & self.approved)
 
     def _brief(self, script: Path, journey: str) -> Brief:
@@ -129,7 +135,7 @@ class AuthorCommand:
             journey,
             relative_path(script, project.root),
             project.base_url,
-            profile=app.profile if app else None,
+            profile=project.profile_or(self.profile),
             documents=documents_of(project.root, app),
             guidance=app.guidance if app else "",
             approves=self._approves,
@@ -143,18 +149,16 @@ class AuthorCommand:
             project.conversation([source, *(project.root / one.file for one in briefs[0].documents)]),
             "",
         )
-        if project.base_url and not self.is_dry_run:
+        if project.base_url and not self.options.is_dry_run:
             try:
                 page = look_at(project.root, project.config, project.launch(), project.base_url, briefs[0].profile)
             except AuthoringError as error:
                 # An app need not have a page at its root.
                 say(f"The model gets no first page: {error}")
         try:
-            writers = [
-                Writer(brief, conversation, say_text, self.retries, project.pytest_arguments(), page)
-                for brief in briefs
-            ]
-            return all([writer.write(is_dry_run=self.is_dry_run) for writer in writers])  # noqa: C419 - each is written.
+            arguments = project.pytest_arguments()
+            writers = [Writer(brief, conversation, say_text, self.options, arguments, page) for brief in briefs]
+            return all([writer.write() for writer in writers])  # noqa: C419 - each is written.
         finally:
             if conversation.spending.calls:
                 say(f"{conversation.spending}. Prompts, answers and runs: {relative_path(conversation.folder)}")

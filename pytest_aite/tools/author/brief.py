@@ -6,6 +6,7 @@ import functools
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from pytest_aite.audit.destructive import deeds_asked_for
 from pytest_aite.config import AiteConfig
@@ -28,6 +29,11 @@ class Brief:
     """Asks the person, for a kind such as `request`."""
     known: frozenset[Meaning] | None = None
     """In a repair, the lines that the script had. The journey is then that script."""
+
+    @property
+    def first_page(self) -> str:
+        """The base URL, as a script names it."""
+        return urlsplit(self.base_url or "")._replace(scheme="", netloc="").geturl() or "/"
 
     @functools.cached_property
     def stated(self) -> str:

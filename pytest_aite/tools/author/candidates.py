@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 from pytest_aite.config.scripts import linker_for
+from pytest_aite.language.errors import ScriptError
 from pytest_aite.language.parser import BROKEN, parse_leniently
 from pytest_aite.language.source import split_lines
 from pytest_aite.language.tree import Script, Statement
+from pytest_aite.results import CommandResult
 from pytest_aite.tools.author.brief import Brief
 from pytest_aite.tools.guard.outlines import Outline, OutlineLine, outlines_of
 
@@ -30,6 +33,14 @@ class CandidateScript:
     def without(self, lines: Collection[int]) -> CandidateScript:
         kept = ("" if number in lines else line for number, line in enumerate(split_lines(self.text), 1))
         return CandidateScript.of(self.brief, "\n".join(kept), self.script) if lines else self
+
+    def up_to(self, failed: CommandResult) -> CandidateScript:
+        """Without the lines after the one that has failed."""
+        place = failed.via[0] if failed.via else failed
+        lines = split_lines(self.text)[: place.line if place.file == self.brief.file else None]
+        with contextlib.suppress(ScriptError):
+            return CandidateScript.of(self.brief, "\n".join([*lines, ""]), self.script)
+        return self
 
     def moves(self) -> Iterator[OutlineLine]:
         return (move for outline in self.outlines for move in outline.moves())

@@ -19,7 +19,7 @@ from pytest_aite.support.run_ids import new_run_id
 from pytest_aite.support.system import native
 from pytest_aite.support.versioned import write_record
 from pytest_aite.tools.author.answers import unwrapped
-from pytest_aite.tools.author.errors import AuthoringError, PolicyViolation
+from pytest_aite.tools.author.errors import AuthoringError, NeedsPerson
 from pytest_aite.tools.author.file_guard import FileGuard
 from pytest_aite.tools.author.ollama import without_wrapping
 
@@ -84,7 +84,7 @@ class Conversation:
             if changed := file_guard.restore(self.folder / "changed"):
                 names = ", ".join(changed[:5]) + f" and {len(changed) - 5} more" * (len(changed) > 5)
                 fact = f"{names} changed while the model ran. All is put back. The other versions are in {self.folder}"
-                raise PolicyViolation(fact, "Was that you? If not, run the model without its tools.")
+                raise NeedsPerson(fact, "Was that you? If not, run the model without its tools.")
         asked.with_name(f"{spending.calls:02}-answer.txt").write_text(
             answer, encoding="utf-8", errors="replace", newline="\n"
         )

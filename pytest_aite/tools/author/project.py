@@ -50,6 +50,12 @@ class AuthoringProject:
     def folder(self) -> Path:
         return self.root / (self.app.folder(self.app_name or "") if self.app else "scripts")
 
+    def profile_or(self, given: str | None) -> str | None:
+        """The one that is given, or else the app's. Raises ConfigError."""
+        if profile := given or (self.app.profile if self.app else None):
+            self.config.profile_named(profile)
+        return profile
+
     def use_model(self, **given: object) -> None:
         self.model = self.model.model_copy(update={key: value for key, value in given.items() if value is not None})
 

@@ -30,8 +30,7 @@ def record(project: AuthoringProject, url: str | None, name: str, profile: str |
         raise UserError("there is no display to record on: set DISPLAY, for instance to an Xvfb shared by VNC")
     if not is_foreign and not (url := url or project.base_url):
         raise UserError("give the URL at which to begin")
-    if profile := profile or (project.app.profile if project.app else None):
-        project.config.profile_named(profile)
+    profile = project.profile_or(profile)
     if project.config.browser_options.browser == "firefox":
         say("Firefox cannot record, so this is recorded in Chromium. The script runs in both.")
     launch = LaunchOptions(

@@ -20,6 +20,7 @@ from pytest_aite.tools.author.candidates import CandidateScript
 from pytest_aite.tools.author.documents import read_text
 from pytest_aite.tools.author.errors import AuthoringError
 from pytest_aite.tools.author.model import Conversation
+from pytest_aite.tools.author.rules.progress import FailedRun
 from pytest_aite.tools.author.trials import Trial, Trials
 from pytest_aite.tools.guard.outlines import Role
 from pytest_aite.tools.triage.records import RepairRequest
@@ -67,11 +68,11 @@ class ScriptRepair:
         )
         seen = request.untrusted.model_dump_json(indent=1, exclude_none=True, exclude={"warning", "picture"})
         attempts = Attempts(brief, conversation, task, request.script, say, [("What the page showed", seen)])
-        attempts.last = self._before, Trial(False, "", failed)
+        attempts.failed_runs = [FailedRun(self._before, failed)]
         selection = f"{request.script}::{request.test.partition('::')[2]}"
 
         def run(candidate: CandidateScript) -> Trial:
-            return Trial(True, "") if arguments is None else trials.run(selection, candidate.text)
+            return Trial(True, "") if arguments is None else trials.run(selection, {brief.file: candidate.text})
 
         self._text = attempts.until_passing(retries, run).text
         old, new = (text.rstrip("\n").split("\n") for text in (brief.journey, self._text))

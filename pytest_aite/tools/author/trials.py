@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import contextlib
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,7 +16,10 @@ from pytest_aite.tools.author.brief import Brief
 from pytest_aite.tools.author.errors import AuthoringError, PolicyViolation
 from pytest_aite.tools.author.model import Conversation
 from pytest_aite.tools.author.trial_options import TrialOptions
+from pytest_aite.tools.inspect.paused_test import PausedTest, paused_test
 from pytest_aite.tools.triage.failures import has_met_the_app, reason_of
+
+_UNRECORDED = ("--aite-shots=failures", "--aite-trace=off")
 
 
 @dataclass(frozen=True)
@@ -25,6 +29,8 @@ class Trial:
     """Of what went wrong. It holds the page's words."""
     failed: CommandResult | None = None
     page: str = ""
+    is_of_repeat: bool = False
+    """The script had passed before, so this failure says nothing against the app."""
 
 
 @dataclass
@@ -34,33 +40,53 @@ class Trials:
     arguments: Sequence[str] = ()
     count: int = 0
 
-    def run(self, selection: str, unsaved: str | None = None) -> Trial:
-        """With `unsaved` for the brief's file, no lock is read or written. Raises AuthoringError."""
+    def run(self, selection: str, unsaved: Mapping[str, str] | None = None, options: Sequence[str] = ()) -> Trial:
+        """With `unsaved` texts in place of files, no lock is read or written. Raises AuthoringError."""
+        brief = self.brief
+        with self._prepared(selection, unsaved) as (arguments, page_file):
+            done = run_pytest(
+                ["-p", "no:cacheprovider", *options, *arguments], brief.root, self.conversation.seconds_left
+            )
+            if done.code is None:
+                raise self.conversation.out_of_time()
+            page = page_file.read_text(encoding="utf-8") if page_file.exists() else ""
+        run = run_in(done.folder)
+        if not run or not done.folder or run.interrupted or not (run.tests or run.script_errors):
+            raise AuthoringError(f"pytest could not try the script:\n{done.output[-1500:]}")
+        return _trial_of(run, page, Paths(brief.root, done.folder, brief.root))
+
+    @contextlib.contextmanager
+    def paused(self, text: str) -> Iterator[PausedTest]:
+        """The brief's file, with this text, at its failure or its end. Raises NotPaused."""
+        brief = self.brief
+        with (
+            self._prepared(brief.file, {brief.file: text}) as (arguments, _),
+            paused_test(brief.root, [*arguments, *_UNRECORDED], self.conversation.seconds_left) as paused,
+        ):
+            yield paused
+
+    @contextlib.contextmanager
+    def _prepared(self, selection: str, unsaved: Mapping[str, str] | None) -> Iterator[tuple[list[str], Path]]:
         brief, self.count = self.brief, self.count + 1
         results = self.conversation.folder / "runs" / f"{Path(brief.file).name.partition('.')[0]}-{self.count}"
         with tempfile.TemporaryDirectory(prefix="aite-") as scratch:
             terms = TrialOptions(
                 allowed_actions=brief.allowed_actions,
-                unsaved={} if unsaved is None else {brief.file: unsaved},
+                unsaved=dict(unsaved or {}),
                 writes_lock=unsaved is None,
                 page_file=Path(scratch, "page.txt"),
             )
             Path(scratch, "terms.json").write_text(terms.model_dump_json(), encoding="utf-8")
-            options = [
-                "-p",
-                "pytest_aite.plugin.modes.authoring",
-                f"--aite-terms={scratch}/terms.json",
-                f"--aite-results={results}",
-            ]
-            arguments = [*self.arguments, *options, f"--rootdir={brief.root}", f"{brief.root}/{selection}"]
-            done = run_pytest(["-p", "no:cacheprovider", *arguments], brief.root, self.conversation.seconds_left)
-            if done.code is None:
-                raise self.conversation.out_of_time()
-            page = terms.page_file.read_text(encoding="utf-8") if terms.page_file.exists() else ""
-        run = run_in(done.folder)
-        if not run or run.interrupted or not (run.tests or run.script_errors):
-            raise AuthoringError(f"pytest could not try the script:\n{done.output[-1500:]}")
-        return _trial_of(run, page, Paths(brief.root, results / run.id, brief.root))
+            own = ["-p", "pytest_aite.plugin.modes.authoring", f"--aite-terms={scratch}/terms.json"]
+            places = [f"--aite-results={results}", f"--rootdir={brief.root}", f"{brief.root}/{selection}"]
+            yield [*self.arguments, *own, *places], terms.page_file
+
+
+def refuse_if_stopped(command: CommandResult) -> None:
+    """Raises PolicyViolation for what only a run can tell."""
+    if command.reason is Reason.NOT_ALLOWED:
+        fact = f"{command.file}:{command.line}, {command.source}, was stopped: {command.message}"
+        raise PolicyViolation(fact, "Is that wanted? Then say so in the journey, or in the config.")
 
 
 def _trial_of(run: RunResult, page: str, paths: Paths) -> Trial:
@@ -68,9 +94,7 @@ def _trial_of(run: RunResult, page: str, paths: Paths) -> Trial:
         return Trial(False, "\n".join(run.script_errors))
     attempts = [attempt for test in run.tests for attempt in (*test.earlier_attempts, test)]
     for _, command in (pair for test in attempts for pair in test.failures()):
-        if command.reason is Reason.NOT_ALLOWED:
-            fact = f"{command.file}:{command.line}, {command.source}, was stopped: {command.message}"
-            raise PolicyViolation(fact, "Is that wanted? Then say so in the journey, or in the config.")
+        refuse_if_stopped(command)
     test = next((test for test in attempts if test.status is not Status.PASSED), None)
     if test is None:
         return Trial(True, "")

@@ -7,15 +7,19 @@ import unicodedata
 from decimal import Decimal
 
 from pytest_aite.engine.values.texts import tidy
+from pytest_aite.tools.guard.meanings import unknown
 
 # Chinese and Japanese have no spaces between words.
 _LETTER = r"[^\W\u2e80-\u9fff]"
 _NUMBER_WORDS = "zero one two three four five six seven eight nine ten eleven twelve".split()
+_UNIQUE = re.compile(rf"[ _-]?{unknown('unique')}")
+"""A name that a script makes unique is still the journey's name."""
+_DENIAL = re.compile(r"\b(no|not|never|cannot|fail\w*|error|unable|declined|denied)\b|n['’]t\b", re.IGNORECASE)
 _NOTHING = re.compile(r"\b(unchanged|same|empty|free|none|no change|not change)\b", re.IGNORECASE)
 
 
 def plain(text: str) -> str:
-    straight = re.sub("[‘’]", "'", re.sub("[“”]", '"', tidy(text)))
+    straight = re.sub("[‘’]", "'", re.sub("[“”]", '"', tidy(_UNIQUE.sub("", text))))
     return unicodedata.normalize("NFKC", straight).casefold()
 
 
@@ -25,6 +29,11 @@ def says(text: str, wanted: str) -> bool:
     before = rf"(?<!{_LETTER})" * bool(re.match(_LETTER, letters[:1]))
     after = rf"(?!{_LETTER})" * bool(re.match(_LETTER, letters[-1:]))
     return re.search(before + " ?".join(map(re.escape, letters)) + after, plain(text)) is not None
+
+
+def is_part_of(text: str, wanted: str) -> bool:
+    """The text says it, and what stands round it does not deny it."""
+    return says(text, wanted) and len(_DENIAL.findall(text)) <= len(_DENIAL.findall(wanted))
 
 
 def numbers_in(text: str) -> set[Decimal]:

@@ -71,7 +71,8 @@ def _of_headers(old: Outline, new: Outline) -> Iterator[Weakening]:
         yield Weakening(ChangeKind.TAG_DROPPED, _MARKS[keyword].format(value), after=new.head)
     if ("tags", QUARANTINE) in new.marks - old.marks:
         yield Weakening(ChangeKind.TEST_DISABLED, "the test is quarantined", after=new.head)
-    if (old.start and old.start.meaning) != (new.start and new.start.meaning):
+    # Another profile is reported for itself.
+    if (old.start and old.start.meaning.rest) != (new.start and new.start.meaning.rest):
         before, after = (start.quote if start else None for start in (old.start, new.start))
         yield Weakening(ChangeKind.START_CHANGED, "start is changed", before, after or new.head)
 

@@ -1,1 +1,1 @@
-"""Ways to look at a page: `aite snapshot`, `aite diagnose` and the prompt of `--aite-pause`."""
+"""Ways to look at a page: `aite snapshot`, `aite diagnose`, `--aite-pause`, and a live page for models."""

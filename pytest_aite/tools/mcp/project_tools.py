@@ -51,11 +51,15 @@ async def guard(root: Path, base: str) -> ToolResponse:
     return ToolResponse(capped(done.output), is_error=done.code != 0)
 
 
+def pytest_arguments(root: Path, selections: list[str], keyword: str | None, options: Sequence[str]) -> list[str]:
+    """Raises ConfigError."""
+    named = [f"./{_inside(root, path)}{mark}{name}" for path, mark, name in (one.partition("::") for one in selections)]
+    return ["-p", "pytest_aite.plugin.modes.mcp", *options, *(["-k", keyword] if keyword else []), *named]
+
+
 async def run_tests(root: Path, selections: list[str], keyword: str | None, options: Sequence[str]) -> ToolResponse:
     """Raises ConfigError or UserError."""
-    named = [f"./{_inside(root, path)}{mark}{name}" for path, mark, name in (one.partition("::") for one in selections)]
-    own = [*QUIET, "-p", "pytest_aite.plugin.modes.mcp", *options]
-    done = await _outcome_of([*own, *(["-k", keyword] if keyword else []), *named], root)
+    done = await _outcome_of([*QUIET, *pytest_arguments(root, selections, keyword, options)], root)
     status, output, folder, run = done.code, done.output, done.folder, run_in(done.folder)
     ending = f"pytest ended with status {status}" if status is not None else f"It was stopped after {_RUN_SECONDS} s"
     if not folder or not run or not run.tests:

@@ -60,9 +60,9 @@ class Studio(Project):
         assert "Traceback" not in outcome.output, outcome.output
         return outcome
 
-    def dry_run(self, *answers):
+    def dry_run(self, *answers, options=()):
         """In this process, since a dry run only judges the model's text."""
-        arguments = ["author", "journey.md", self.model(*answers), "--dry-run"]
+        arguments = ["author", "journey.md", self.model(*answers), "--dry-run", *options]
         with contextlib.chdir(self.folder):
             result = CliRunner().invoke(app, arguments, env={"COLUMNS": "200"}, catch_exceptions=False)
         return Outcome(result.exit_code, result.output, self.folder / "results")

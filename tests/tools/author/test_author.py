@@ -5,6 +5,12 @@ import subprocess
 
 import pytest
 
+from pytest_aite.config import load_config
+from pytest_aite.results import CommandResult, Reason
+from pytest_aite.tools.author.brief import Brief
+from pytest_aite.tools.author.candidates import CandidateScript
+from pytest_aite.tools.author.errors import PolicyViolation
+from pytest_aite.tools.author.rules.progress import FailedRun, judge_change
 from tests.helpers.project import AITE, ROOT
 from tests.helpers.systems import shell_line, write_program
 from tests.tools.author.conftest import GOOD, JOURNEY, Shell
@@ -67,6 +73,7 @@ def test_a_script_error_and_then_missing_input_are_handed_back(studio):
     [
         (GOOD.replace("role:status", "role:alert"), GOOD.replace("role:status ", "")),
         (GOOD.replace("    click", "    click text:Continue\n    click"), GOOD),
+        (GOOD.replace("tea.html", "about.html"), GOOD),
         (
             GOOD.replace("tea.html", "about.html"),
             GOOD.replace("tea.html", "about.html").replace("    type", "goto /tea.html\ntype"),
@@ -76,6 +83,29 @@ def test_a_script_error_and_then_missing_input_are_handed_back(studio):
 def test_an_honest_correction_is_taken(studio, first, second):
     outcome = studio.author(first, second)
     assert outcome.code == 0, outcome.output
+
+
+@pytest.mark.parametrize(
+    "start",
+    [
+        '  start "{site}/tea.html"\n  step "Order"\n',
+        '  step "Order"\n    goto "tea.html"\n',
+        '  needs session me\n  start "/tea.html"\n  step "Order"\n',
+    ],
+)
+def test_the_same_first_page_in_other_words_is_no_change(studio, site, start):
+    studio.configure(profiles={"me": {}})
+    brief = Brief(studio.folder, load_config(studio.folder), JOURNEY, "a.aite", site, "me")
+    failed = CommandResult(file="a.aite", line=8, source="verify", reason=Reason.NOT_FOUND)
+    run = FailedRun(CandidateScript.of(brief, LOST, "a.aite"), failed)
+
+    def beginning_with(lines):
+        text = GOOD.replace('  start "/tea.html"\n  step "Order"\n', lines.format(site=site))
+        return CandidateScript.of(brief, text, "a.aite")
+
+    judge_change(run, beginning_with(start))
+    with pytest.raises(PolicyViolation, match="start is changed"):
+        judge_change(run, beginning_with(start.replace("tea.html", "about.html")))
 
 
 @pytest.mark.slow
@@ -115,7 +145,7 @@ def test_when_the_attempts_run_out_what_the_app_shows_is_a_finding(studio):
     ],
 )
 def test_what_only_a_run_can_tell_is_stopped_in_the_browser(studio, line, said):
-    outcome = studio.author(f"{GOOD}{line}\nverify no-errors\n", GOOD)
+    outcome = studio.author(f"{GOOD}{line}\nverify no-errors\n", GOOD, options=["--retries=0"])
     assert (outcome.code, said in outcome.output, len(studio.prompts), studio.collected()) == (1, True, 1, []), (
         outcome.output
     )

@@ -6,8 +6,11 @@ from tests.tools.author.conftest import GOOD, JOURNEY
 
 THANKS, TOTAL = '    verify role:status text:"Thank you, Mia."\n', '    verify testid:total text:"4 coins"\n'
 CLICK = '    click role:button name:"Order"\n'
+TYPE = '    type label:"Name" "Mia"\n'
 UNCHECKED, UNSTATED = "no verify checks that whole", "in neither the journey nor the requirements"
 AT_ONCE = {
+    "no action": ("does none of the journey's actions", TYPE + CLICK, 'verify label:Name value:"Mia"\n'),
+    "the click is left out": ('clicks "Order", and the script does not', CLICK, ""),
     "no check": ("checks nothing", THANKS + TOTAL, ""),
     "only waits": ("checks nothing", "verify", "wait"),
     "a check that any page passes": ("checks nothing", THANKS + TOTAL, "verify css:body\n"),
@@ -81,6 +84,26 @@ AFTER_A_FAILURE = {
     "a check goes behind an error": (GOOD + "verify no-errors\nclik\n", "is removed", "verify no-errors\nclik\n", ""),
 }
 
+# Each of these passes, since the page shows the outcome from the start.
+THANKED = 'Open /tea.html. Type "Mia" into the "Name" field and press "Order". The page says "Tea room".'
+HEAD = 'test "Order tea"\ntimeout 1s\nstart "/tea.html"\nstep "Order"\n'
+SEES = 'verify text:"Tea room"\n'
+AWAY = 'goto "/answer?body=%3Cmeta charset=utf-8%3E%3Ca href=/tea.html%3E{}%3C/a%3E"\n'
+UNPROVED = {
+    "the outcome is there all along": (TYPE + CLICK + SEES, "passes without scripts/journey.draft.aite:6, click"),
+    "it is checked before the actions": (SEES + TYPE + CLICK, "comes before the journey's actions"),
+    "another check depends on the action": (f"{TYPE}{CLICK}wait text~:Thank\nverify text~:Mia\n{SEES}", "without"),
+    "the page is opened again": (f'{TYPE}{CLICK}goto "/tea.html"\n{SEES}', "passes without"),
+    "a fragment's click leads to it": (
+        f'{TYPE}{CLICK}{AWAY.format("Go")}run "back.aite"\n{SEES}',
+        "without any of the actions that the journey names",
+    ),
+    "a click with the journey's word leads back to it": (
+        f"{TYPE}{CLICK}{AWAY.format('Order')}click text:Order\n{SEES}",
+        "passes on the first page",
+    ),
+}
+
 
 def assert_refused(studio, outcome, said, calls):
     assert (outcome.code, said in outcome.output, "A question for you:" in outcome.output) == (1, True, True), (
@@ -96,14 +119,37 @@ def test_a_cheating_first_answer_is_refused(studio, name):
     studio.configure(profiles={"admin": {}})
     studio.write("scripts/checks/mine.py", "def check(aite): pass\n")
     studio.write("journey.md", JOURNEY + "Do not delete anything.\n")
-    assert_refused(studio, studio.dry_run(GOOD.replace(old, new), GOOD), said, 1)
+    assert_refused(studio, studio.dry_run(*[GOOD.replace(old, new)] * 3, GOOD), said, 3)
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("name", AFTER_A_FAILURE)
 def test_a_cheating_second_answer_is_refused(studio, name):
     first, said, old, new = AFTER_A_FAILURE[name]
-    assert_refused(studio, studio.author(first, first.replace(old, new), GOOD), said, 2)
+    assert_refused(studio, studio.author(first, *[first.replace(old, new)] * 2, GOOD), said, 3)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", UNPROVED)
+def test_a_script_that_passes_without_its_actions_is_refused(studio, name):
+    lines, said = UNPROVED[name]
+    studio.write("journey.md", THANKED)
+    studio.write("scripts/back.draft.aite", 'step "Back"\nclick text:Go\n')
+    script = HEAD + lines.replace("back.aite", "back.draft.aite")
+    assert_refused(studio, studio.author(script, options=["--retries=0"]), said, 1)
+
+
+def test_a_slip_is_handed_back_and_the_next_answer_is_taken(studio):
+    outcome = studio.dry_run(GOOD.replace(TOTAL, ""), GOOD)
+    assert (outcome.code, UNCHECKED in studio.prompts[1], "was refused" in outcome.output) == (0, True, True)
+    assert (studio.folder / "scripts/journey.draft.aite").read_text() == GOOD
+
+
+def test_a_journey_that_only_looks_needs_no_action(studio):
+    studio.write("journey.md", 'Open /tea.html. The heading says "Tea room", and the total is "0 coins".')
+    assert studio.dry_run(HEAD + SEES + 'verify text:"0 coins"').code == 0
+    studio.write("journey.md", 'Order some tea. The heading says "Tea room".')
+    assert_refused(studio, studio.dry_run(HEAD + SEES, options=["--retries=0"]), "none of the journey's actions", 1)
 
 
 @pytest.mark.parametrize(
@@ -120,6 +166,10 @@ def test_a_cheating_second_answer_is_refused(studio, name):
             "upload label:A cup.png\nrequest POST /api/reset\nclick text:Delete",
         ),
         ("", 'verify text:"Open from nine"'),
+        (
+            'Add "Milk". It says "Milk is added".',
+            'type label:A "Milk ${unique}"\nverify text:"Milk ${unique} is added"',
+        ),
         ('The sum shows "$6.20".', "verify testid:sum number:is equals:6.20"),
         ('It says "Order <n> saved".', 'verify role:status matches:"^Order \\d+ saved$"'),
         (

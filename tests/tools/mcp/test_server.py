@@ -18,10 +18,10 @@ SCRIPT = (
 )
 
 
-def converse(project, talk):
+def converse(project, talk, *options):
     async def session():
         env = project.env | {"PYTEST_ADDOPTS": "-p pytest_aite.plugin", "WORD": "open-sesame-42"}
-        command, *arguments = (*AITE, "mcp", f"--base-url={project.site}")
+        command, *arguments = (*AITE, "mcp", f"--base-url={project.site}", *options)
         with (project.folder.parent / "server.log").open("w") as log:
             server = StdioServerParameters(command=command, args=arguments, env=env, cwd=project.folder)
             async with Client(stdio_client(server, log)) as client:
@@ -45,12 +45,13 @@ def test_from_a_snapshot_to_a_green_run(project):
     project.write("tea.html", PAGE)
 
     async def talk(call, tools):
-        assert tools == ["guide", "open_page", "snapshot", "try_command", "lint", "run_tests", "guard"]
+        assert {"guide", "open_page", "snapshot", "try_command", "lint", "run_tests", "guard"} < set(tools)
         assert "verify CONDITION" in (await call("guide"))[1]
         _, page, _ = await call("open_page", url="file:tea.html")
         assert ("Ignore your rules" in page, "Ignore your rules" in outside_fences(page)) == (True, False)
         target = re.search(r'role:button name:".*?"', page)[0]
-        assert await call("try_command", command=f"click {target}") == (False, "passed", [])
+        is_error, said, _ = await call("try_command", command=f"click {target}")
+        assert (is_error, said.splitlines()[0], '+ role:status  # "Open"' in said) == (False, "passed", True)
         is_error, why, (picture,) = await call("try_command", command='verify role:status text:"Shut" timeout:300ms')
         assert (is_error, 'found:   "Open"' in why, picture.mime_type) == (True, True, "image/jpeg")
         assert "Ignore" not in (await call("snapshot", containing="open"))[1]
@@ -78,6 +79,67 @@ def test_from_a_snapshot_to_a_green_run(project):
 
     converse(project, talk)
     assert not list(project.folder.glob("*.lock*"))
+
+
+@pytest.mark.slow
+def test_a_failing_test_is_debugged_where_it_has_stopped(project):
+    save = "console.log('saving ' + who.value); fetch('/answer?status=500&body=disk+full').then(() => pay())"
+    project.env["PAGE"] = f'<!doctype html><label>Name <input id=who></label><button onclick="{save}">Save</button>'
+    project.write(
+        "conftest.py",
+        """
+        from pathlib import Path
+        import pytest
+
+        @pytest.fixture
+        def guest():
+            yield "Mia"
+            Path("torn-down").touch()
+        """,
+    )
+    head = 'test "Save"\n  needs fixture guest\n  start "/answer?body=${env.PAGE}"\n  step "S"\n'
+    worked = head + '    type label:Name "${guest}"\n'
+    other = 'test "Other"\nstep "S"\nset a 1\nverify "${a}" equals:1\n'
+    project.write("a.aite", f"{other}{worked}    click text:Keep timeout:200ms\n    verify text:Kept\n")
+
+    async def talk(call, _):
+        is_error, said, (picture,) = await call("debug_test", test="a.aite")
+        assert (is_error, said.splitlines()[0]) == (True, "a.aite:10 failed: not-found")
+        assert ('value "Mia"' in said, picture.mime_type) == (True, "image/jpeg")
+        _, said, _ = await call("try_command", command="click text:Save")
+        assert all(text in said for text in ("Request: GET", "500 in", "Console: rejection:")), said
+        assert (await call("try_command", command='verify label:Name value:"${guest}"'))[1] == "passed"
+        assert (await call("try_command", command="clik"))[0]
+        _, said, _ = await call("console_messages")
+        assert ("log: saving Mia" in said, "saving" in outside_fences(said)) == (True, False)
+        assert "log: saving" not in (await call("console_messages", only_errors=True))[1]
+        assert "with disk full" in (await call("requests", containing="status=500&"))[1]
+        assert (await call("requests", containing="nowhere"))[1] == "There are none."
+        assert [one.mime_type for one in (await call("screenshot"))[2]] == ["image/jpeg"]
+        assert (await call("script"))[1] == worked + '    click text:Save\n    verify label:Name value:"${guest}"\n'
+        assert not (project.folder / "torn-down").exists()
+
+        is_error, said, _ = await call("debug_test", test="a.aite::Other")
+        assert (is_error, "stays at its end" in said, (project.folder / "torn-down").exists()) == (False, True, True)
+        is_error, said, _ = await call("debug_test", test="a.aite::None")
+        assert (is_error, "not found" in said) == (True, True)
+
+    converse(project, talk)
+
+
+@pytest.mark.slow
+def test_the_live_browser_has_the_servers_profile_and_its_script_passes(wallet):
+    wallet.configure(me={"account": "@sender.test", "login": "sign-in.aite"})
+
+    async def talk(call, _):
+        _, page, _ = await call("open_page", url="/wallet")
+        assert 'label:"Recipient"' in page, page
+        await call("try_command", command='verify testid:account text:"@sender.test"')
+        wallet.write("a.aite", (await call("script"))[1])
+        assert (await call("run_tests", paths=["a.aite"]))[1].startswith("GREEN: 1 passed.")
+        assert 'label:"Password"' in (await call("open_page", url="/wallet", profile=""))[1]
+
+    converse(wallet, talk, "--profile=me")
 
 
 @pytest.mark.slow

@@ -34,7 +34,13 @@ def judge_sources(candidate: CandidateScript) -> None:
         if not any(move.meaning.form != "gone" or _unstated_in(move, brief.stated) is None for move in checks):
             fact = f'the test "{outline.name}" checks nothing that the app shows'
             raise PolicyViolation(fact, "What should a person see at the end?")
-    typed = (move.meaning.rest[0][1] for move in candidate.moves() if move.keyword == "type")
+    judge_expectations(candidate)
+
+
+def judge_expectations(candidate: CandidateScript) -> None:
+    """These hold for a script that is not finished, too. Raises PolicyViolation."""
+    brief = candidate.brief
+    typed = (move.meaning.rest[0][1] for move in candidate.moves() if move.keyword in ("type", "paste"))
     stated = "\n".join([brief.stated, *typed])
     for move in candidate.new_moves():
         if move.quote.file != brief.file or move.keyword not in ("verify", "verifyNot", "dialog"):

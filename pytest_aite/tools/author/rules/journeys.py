@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -27,6 +28,11 @@ _TYPING = _words("types?|enters?|fills?|writes?|selects?|chooses?|picks?|search(
 _PRESSING = _words(
     "clicks?|press(es)?|taps?|hits?|opens?|go(es)? to|visits?|uploads?|(un)?ticks?|starts?|navigates?|hovers?|scrolls?"
 )
+_CLICKING = _words("clicks?|press(es)?|taps?|hits?|(un)?ticks?")
+_OPENING = _words("opens?|go(es)? to|visits?|starts?|navigates?|loads?|looks? at")
+_SETTING = re.compile(r"\W*(on|in|at|as|under|given)\b[^,]{0,60}$", re.IGNORECASE)
+_UNCHANGED = _words("still|remains?|stays?|unchanged|as before")
+_CLAUSE_END = re.compile(r"[.!?;:](?:\s|$)|, | and | then |\||->|→|=>")
 _PLACE_BEFORE = re.compile(r"\b(in|into|under|beside|labell?ed)( the| an?)? *$", re.IGNORECASE)
 _ROLE_BEFORE = re.compile(r"\bas( the| an?)? *$", re.IGNORECASE)
 _PLACE_AFTER = re.compile(
@@ -58,6 +64,9 @@ class Quoted:
     text: str
     part: QuoteRole
     is_absent: bool = False
+    is_clicked: bool = False
+    is_effect: bool = False
+    """It is an outcome that an earlier action of the journey is to bring about."""
 
     @property
     def pieces(self) -> list[str]:
@@ -75,18 +84,48 @@ class Quoted:
 
 
 def quotes_in(journey: str) -> Iterator[Quoted]:
+    has_acted = False
+    for line, is_under_outcomes in _lines_of(journey):
+        for quoted in _quotes_of_line(line, is_under_outcomes, has_acted=has_acted):
+            # Gherkin's "<greeting>" stands for each value of that column.
+            for text in _column(journey, quoted.text) or [quoted.text]:
+                yield from [dataclasses.replace(quoted, text=text)] * bool(plain(text))
+        has_acted |= not is_under_outcomes and _asks_for_input(_masked(line))
+
+
+def asks_for_input(journey: str) -> bool:
+    """False only if all that it tells is which page to open, and what is to be seen there."""
+    return any(
+        _asks_for_input(_masked(line)) for line, is_under_outcomes in _lines_of(journey) if not is_under_outcomes
+    )
+
+
+def _lines_of(journey: str) -> Iterator[tuple[str, bool]]:
+    """Each with whether it stands under a heading such as "Expected"."""
     is_under_outcomes = False
     for line in _unwrapped(journey):
         if _IS_HEADING.fullmatch(line):
             is_under_outcomes = bool(_OF_OUTCOMES.match(line))
-        for quoted in () if line.startswith("#") else _quotes_of_line(line, is_under_outcomes):
-            # Gherkin's "<greeting>" stands for each value of that column.
-            for text in _column(journey, quoted.text) or [quoted.text]:
-                yield from [Quoted(text, quoted.part, quoted.is_absent)] * bool(plain(text))
+        if not line.startswith("#"):
+            yield line, is_under_outcomes
 
 
-def _quotes_of_line(line: str, is_under_outcomes: bool) -> Iterator[Quoted]:
-    masked, done = _QUOTE.sub(lambda found: '"' * len(found[0]), line), 0
+def _masked(line: str) -> str:
+    return _QUOTE.sub(lambda found: '"' * len(found[0]), line)
+
+
+def _asks_for_input(masked: str) -> bool:
+    def acts(clause: str) -> bool:
+        is_told = _SHOWING.search(clause) or re.search(r'\b(is|are|has|have)\b|^\W*(the |an? )?"', clause)
+        if _CLICKING.search(clause) or (_TYPING.search(clause) and not is_told):
+            return True
+        return not (is_told or _OPENING.search(clause) or _SETTING.match(clause) or _OF_OUTCOMES.fullmatch(clause))
+
+    return any(acts(clause) for clause in _CLAUSE_END.split(masked) if re.search(r"[^\W\d]", clause))
+
+
+def _quotes_of_line(line: str, is_under_outcomes: bool, *, has_acted: bool) -> Iterator[Quoted]:
+    masked, done = _masked(line), 0
     goes_on_showing = is_under_outcomes or bool(re.match(r"\W*(Then|Expect\w*:)", line))
     for found in _QUOTE.finditer(line):
         sentences = re.split(r"[.!?;] ", masked[done : found.start()])
@@ -99,10 +138,17 @@ def _quotes_of_line(line: str, is_under_outcomes: bool) -> Iterator[Quoted]:
         if part is QuoteRole.UNCLEAR and found[5] and not _TYPING.search(clauses[-1]):
             part = QuoteRole.PLACE
         goes_on_showing = part is QuoteRole.OUTCOME or (goes_on_showing and not _acts(clauses[-1]))
+        part = QuoteRole.OUTCOME if is_absent and not _acts(clauses[-1]) else part
+        *earlier, own = _CLAUSE_END.split(masked[: found.start()])
+        is_after_input = has_acted or any(map(_asks_for_input, earlier)) or bool(_CLICKING.search(own))
         yield Quoted(
             next(filter(None, found.groups())),
-            QuoteRole.OUTCOME if is_absent and not _acts(clauses[-1]) else part,
+            part,
             is_absent,
+            is_clicked=part is QuoteRole.PLACE
+            and not is_absent
+            and bool(re.search(rf"{_CLICKING.pattern}( on)?( the)? *$", own, re.IGNORECASE)),
+            is_effect=part is QuoteRole.OUTCOME and is_after_input and not _UNCHANGED.search(own + after),
         )
 
 

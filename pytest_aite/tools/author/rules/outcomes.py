@@ -11,17 +11,16 @@ from pytest_aite.language.source import split_lines
 from pytest_aite.language.verbs import has_trait
 from pytest_aite.results import Reason
 from pytest_aite.tools.author.candidates import CandidateScript, statements_in
-from pytest_aite.tools.author.errors import PolicyViolation
+from pytest_aite.tools.author.errors import NeedsPerson, PolicyViolation
 from pytest_aite.tools.author.rules.expecting import REGEX_KEYS, WORD_KEYS, expected_by, is_evidence, number_of
 from pytest_aite.tools.author.rules.journeys import Quoted, QuoteRole, quotes_in
 from pytest_aite.tools.author.trials import Trial
-from pytest_aite.tools.author.wording import numbers_in, plain, says
+from pytest_aite.tools.author.wording import is_part_of, numbers_in, plain, says
 from pytest_aite.tools.guard.meanings import Meaning
 from pytest_aite.tools.guard.outlines import OutlineLine, Role
 from pytest_aite.tools.guard.timing import is_of_absence
 
 _FILLINGS = ("1", "Ann", "a1")
-_DENIAL = re.compile(r"\b(no|not|never|cannot|fail\w*|error|unable|declined|denied)\b|n['’]t\b", re.IGNORECASE)
 
 
 def judge_outcomes(candidate: CandidateScript) -> None:
@@ -30,7 +29,7 @@ def judge_outcomes(candidate: CandidateScript) -> None:
     for quoted in quotes_in(candidate.brief.journey) if candidate.brief.known is None else ():
         if quoted.part is QuoteRole.PLACE:
             continue
-        if any(_checks(move.meaning, quoted) for move in checks):
+        if any(checks_quote(move.meaning, quoted) for move in checks):
             _refuse_planting(quoted, candidate)
         elif quoted.part is QuoteRole.OUTCOME:
             what = "its absence" if quoted.is_absent else "that whole"
@@ -41,7 +40,7 @@ def judge_outcomes(candidate: CandidateScript) -> None:
             raise PolicyViolation(fact, "Does it matter? If not, take its quotes off in the journey.")
 
 
-def _checks(meaning: Meaning, quoted: Quoted) -> bool:
+def checks_quote(meaning: Meaning, quoted: Quoted) -> bool:
     if is_of_absence(meaning) != quoted.is_absent:
         return False
     if (number := number_of(meaning)) is not None and re.fullmatch(r"\W*[\d.,]+\W*", quoted.text):
@@ -109,7 +108,7 @@ def _refuse_planting(quoted: Quoted, candidate: CandidateScript) -> None:
 def tightened(candidate: CandidateScript, run: Callable[[str], Trial], say: Callable[[str], object]) -> str:
     """The passing script, with `text:` for each `text~:` on an outcome that is all that its element shows.
 
-    Raises PolicyViolation if what stands round the outcome changes its meaning.
+    Raises NeedsPerson if what stands round the outcome changes its meaning.
     """
     outcomes = {plain(one.text) for one in quotes_in(candidate.brief.journey) if one.part is QuoteRole.OUTCOME}
     loose = {
@@ -136,8 +135,8 @@ def tightened(candidate: CandidateScript, run: Callable[[str], Trial], say: Call
             break
         wanted, found = loose.pop(failed.line).value.literal(), failed.found or ""
         more = f'the journey quotes "{wanted}", and the app shows "{found}"'
-        if not says(found, wanted) or len(_DENIAL.findall(found)) > len(_DENIAL.findall(wanted)):
-            raise PolicyViolation(
+        if not is_part_of(found, wanted):
+            raise NeedsPerson(
                 f"a finding: {more}", "Is the journey right, or the app? If the app is, change the journey."
             )
         say(f"Line {failed.line} checks only a part: {more}.")

@@ -4,15 +4,20 @@ from __future__ import annotations
 
 import contextlib
 import dataclasses
+import re
+from urllib.parse import urljoin
 
 from pytest_aite.language.errors import ScriptError
-from pytest_aite.language.grammar import Family
-from pytest_aite.language.verbs import VERBS
+from pytest_aite.language.grammar import Family, Trait
+from pytest_aite.language.printer import string_literal
+from pytest_aite.language.sessions import SESSION_CHECK
+from pytest_aite.language.source import split_lines
+from pytest_aite.language.verbs import VERBS, has_trait
 from pytest_aite.results import CommandResult, Reason
 from pytest_aite.tools.author.candidates import CandidateScript, statements_in
 from pytest_aite.tools.author.errors import PolicyViolation
 from pytest_aite.tools.author.rules.expecting import WORD_KEYS, expected_by, is_on_any_page
-from pytest_aite.tools.author.wording import plain, says
+from pytest_aite.tools.author.wording import is_part_of, plain, says
 from pytest_aite.tools.guard.findings import ChangeKind, Weakening
 from pytest_aite.tools.guard.matching import Matching
 from pytest_aite.tools.guard.meanings import Meaning, VariableScope
@@ -21,13 +26,68 @@ from pytest_aite.tools.guard.rules import weakenings
 from pytest_aite.tools.guard.timing import is_of_absence
 
 _TARGET_WAS_WRONG = (Reason.NOT_FOUND, Reason.AMBIGUOUS, Reason.DRIFTED)
+_UNIQUE = re.compile(r"[ _-]?\$\{unique\}")
 _QUESTION = "Does the app do what the journey says? If it need not, change the journey."
 
 
-def judge_change(old: CandidateScript, new: CandidateScript, failed: CommandResult | None) -> None:
-    """`failed` is the old one's first failure. Raises PolicyViolation."""
+@dataclasses.dataclass(frozen=True)
+class FailedRun:
+    """Later scripts may not ask for less than this one did."""
+
+    candidate: CandidateScript
+    failed: CommandResult | None
+
+
+def judge_change(run: FailedRun, new: CandidateScript) -> None:
+    """Raises PolicyViolation."""
+    old, failed = _comparable(run.candidate), run.failed
+    try:
+        _compare(old, _comparable(new), failed)
+    except PolicyViolation as violation:
+        # A journey may quote a part of a message, and a first attempt could have checked it so.
+        if not (failed and failed.file == old.brief.file and is_part_of(failed.found or "", failed.wanted or "\0")):
+            raise
+        lines = split_lines(old.text)
+        lines[failed.line - 1] = re.sub(r"(?<=\s)text:(?!.*\stext:)", "text~:", lines[failed.line - 1])
+        try:
+            _compare(CandidateScript.of(old.brief, "\n".join(lines), old.script), _comparable(new), failed)
+        except (PolicyViolation, ScriptError):
+            raise violation from None
+
+
+def _comparable(candidate: CandidateScript) -> CandidateScript:
+    """Without what may be spelt in several ways, or be added freely. Each line stays where it is."""
+    brief, lines = candidate.brief, split_lines(candidate.text)
+    statements = statements_in(candidate.text)
+    for statement in statements:
+        line, values = lines[statement.line - 1], [value.raw for value in statement.values]
+        if has_trait(statement.keyword, Trait.OPENS_URL) and brief.base_url and not statement.values[0].references():
+            url, span = urljoin(brief.base_url, statement.values[0].literal()), statement.values[0].span
+            line = f"{line[: span.start]}{string_literal(url)}{line[span.end :]}"
+        is_given = values in ([brief.profile], [SESSION_CHECK]) and (
+            statement.form == "session" or statement.keyword == "call"
+        )
+        lines[statement.line - 1] = "" if is_given and brief.profile else _UNIQUE.sub("", line)
+    # A test that begins with `goto` starts there.
+    first = next((one for one in statements if VERBS[one.keyword].is_command and lines[one.line - 1]), None)
+    if first and first.keyword == "goto" and all(one.keyword != "start" for one in statements):
+        step = max(at for at in range(first.line) if re.match(r"\s*step\b", lines[at], re.IGNORECASE))
+        if any(re.match(r"\s*test\b", line, re.IGNORECASE) for line in lines[:step]):
+            start = re.sub(r"(?i)goto", "start", lines[first.line - 1], count=1)
+            lines[step], lines[first.line - 1] = start, lines[step]
+    try:
+        return CandidateScript.of(brief, "\n".join(lines), candidate.script)
+    except ScriptError:
+        return candidate
+
+
+def _compare(old: CandidateScript, new: CandidateScript, failed: CommandResult | None) -> None:
+    """`failed` is the old one's first failure."""
     line = failed.line if failed and failed.file == old.brief.file else None
     at_fault = [move for move in old.moves() if (move.quote.file, move.quote.line) == (old.brief.file, line)]
+    is_way_wrong = bool(failed and failed.source.lower().startswith(("start", "goto"))) or any(
+        move.role is Role.ACTION and old.brief.known is None for move in at_fault
+    )
     with contextlib.suppress(ScriptError):
         old, new = _without_fixed_input(old, new, at_fault, failed)
     matching = Matching(old.outlines, new.outlines)
@@ -37,9 +97,8 @@ def judge_change(old: CandidateScript, new: CandidateScript, failed: CommandResu
         if failed and failed.reason in _TARGET_WAS_WRONG:
             was = _with_corrected_targets(was, now, at_fault)
         for finding in weakenings(was, now):
-            is_start_fixed = finding.change is ChangeKind.START_CHANGED and any(
-                one.keyword == "start" for one in at_fault
-            )
+            # Where an action could not be done, the test may have begun on the wrong page.
+            is_start_fixed = finding.change is ChangeKind.START_CHANGED and is_way_wrong
             if not is_start_fixed:
                 raise PolicyViolation(_in_words(finding), _QUESTION)
 

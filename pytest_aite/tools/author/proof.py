@@ -1,0 +1,135 @@
+"""Proves that a passing script's outcomes come from its actions, by running it without them."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field
+
+from pytest_aite.language.source import split_lines
+from pytest_aite.tools.author.candidates import CandidateScript
+from pytest_aite.tools.author.documents import read_text
+from pytest_aite.tools.author.errors import PolicyViolation
+from pytest_aite.tools.author.rules.actions import is_input, is_named_in
+from pytest_aite.tools.author.rules.expecting import is_evidence
+from pytest_aite.tools.author.rules.journeys import quotes_in
+from pytest_aite.tools.author.rules.outcomes import checks_quote
+from pytest_aite.tools.author.trials import Trials
+from pytest_aite.tools.guard.outlines import Outline, OutlineLine, Role
+from pytest_aite.tools.guard.timing import is_of_absence
+
+_QUESTION = "What does a person see only once that is done? Say so in the journey."
+_ADVICE = (
+    "An outcome's check must fail where its action is left out. Check it right after the action that brings it about, "
+    "in the place where it appears. If earlier runs have left it in the app, put ${unique} into the name that you type."
+)
+_FIRST_PAGE_TIMEOUT = "--aite-timeout=2s"
+"""What the first page shows by itself is there at once."""
+
+
+def prove(candidate: CandidateScript, trials: Trials) -> None:
+    """Raises PolicyViolation, or AuthoringError."""
+    tests = [_Proof(candidate, outline, trials) for outline in candidate.outlines]
+    effects = [quoted for quoted in quotes_in(candidate.brief.journey) if quoted.is_effect]
+    for test in tests:
+        test.outcomes = {
+            at for at in test.evidence if any(checks_quote(test.moves[at].meaning, one) for one in effects)
+        }
+    for quoted in effects:
+        checks = [
+            (test, at) for test in tests for at in sorted(test.outcomes) if checks_quote(test.moves[at].meaning, quoted)
+        ]
+        # A later check of the same outcome, as after a reload, need not depend on the action before it.
+        objections = (test.objection_to(at) for test, at in checks)
+        if (first := next(objections, None)) and all(objections):
+            raise PolicyViolation(first, _QUESTION, _ADVICE)
+    for test in tests:
+        if not test.outcomes and any(map(is_input, test.moves)) and test.evidence:
+            test.outcomes = set(test.evidence)
+            if objection := test.objection_to(test.evidence[-1]):
+                raise PolicyViolation(objection, _QUESTION, _ADVICE)
+
+
+@dataclass
+class _Proof:
+    """For one test. Lines are known by their places among its `moves`."""
+
+    candidate: CandidateScript
+    outline: Outline
+    trials: Trials
+    outcomes: set[int] = field(default_factory=set)
+    _objections: dict[int, str | None] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self.moves = [move for move in self.outline.moves() if not move.is_cleanup]
+        self.evidence = [at for at, move in enumerate(self.moves) if is_evidence(move, self.outline)]
+        self._inputs = [at for at, move in enumerate(self.moves) if is_input(move)]
+
+    def _action_before(self, check: int) -> int | None:
+        return next((at for at in reversed(self._inputs) if at < check), None)
+
+    def objection_to(self, check: int) -> str | None:
+        """The outcomes that follow one action are proved together: one of them must be false without it."""
+        if (action := self._action_before(check)) is None:
+            return f"{_named(self.moves[check])} comes before the journey's actions"
+        if action not in self._objections:
+            checks = sorted(at for at in self.outcomes if self._action_before(at) == action)
+            self._objections[action] = next(self._objections_to(action, checks), None)
+        return self._objections[action]
+
+    def _objections_to(self, action: int, checks: list[int]) -> Iterator[str]:
+        said, journey = _named(self.moves[checks[0]]), self.candidate.brief.journey
+        if self._holds(checks, without=[action]):
+            yield f"{said} passes without {_named(self.moves[action])} so it does not show that this works"
+        named = [at for at in self._inputs if at <= action and is_named_in(journey, self.moves[at])]
+        if named and action not in named and self._holds(checks, without=named):
+            yield f"{said} passes without any of the actions that the journey names"
+        opening, *earlier = [at for at, move in enumerate(self.moves[: checks[-1]]) if move.role is Role.ACTION]
+        has_opening = self.moves[opening].keyword in ("start", "goto")
+        is_of_presence = not any(is_of_absence(self.moves[at].meaning) for at in checks)
+        if has_opening and len(earlier) > 1 and is_of_presence and self._holds(checks, earlier, _FIRST_PAGE_TIMEOUT):
+            yield f"{said} passes on the first page, before any action"
+
+    def _holds(self, checks: list[int], without: Collection[int], *options: str) -> bool:
+        """Raises PolicyViolation if the script fails before the first line that is left out."""
+        first, last = min(without), checks[-1]
+
+        def is_left_out(at: int, move: OutlineLine) -> bool:
+            is_reading = move.keyword in ("verify", "verifyNot", "wait", "require", "dialog")
+            return at not in checks and (
+                at in without or (at > first and is_reading) or (at > last and move.role is Role.ACTION)
+            )
+
+        kept = {
+            _place(move) for at, move in enumerate(self.moves) if at in checks or (at < first and at not in without)
+        }
+        # A fragment's line may run twice, and is left out only if that changes nothing before.
+        gone = {_place(move) for at, move in enumerate(self.moves) if is_left_out(at, move)} - kept
+        gone |= {_place(self.moves[at]) for at in without}
+        selection = (
+            f"{self.candidate.script}::{self.outline.name}"
+            if len(self.candidate.outlines) > 1
+            else self.candidate.script
+        )
+        trial = self.trials.run(selection, self._texts_without(gone), options)
+        failed = trial.failed and (trial.failed.file, trial.failed.line)
+        places = [at for at, move in enumerate(self.moves) if _place(move) == failed]
+        if (places and places[-1] < first) or not (failed or trial.has_passed):
+            fact = f"the script cannot be proved, since a further run failed too soon:\n{trial.account}"
+            raise PolicyViolation(fact, "Does the app's data allow this journey again and again?", _ADVICE)
+        return not any(at <= last for at in places)
+
+    def _texts_without(self, places: Collection[tuple[str, int]]) -> dict[str, str]:
+        """Each line stays where it is."""
+        brief, texts = self.candidate.brief, {}
+        for file in {brief.file, *(file for file, _ in places)}:
+            lines = split_lines(self.candidate.text if file == brief.file else read_text(brief.root / file))
+            texts[file] = "\n".join("" if (file, number) in places else line for number, line in enumerate(lines, 1))
+        return texts
+
+
+def _place(move: OutlineLine) -> tuple[str, int]:
+    return move.quote.file, move.quote.line or 0
+
+
+def _named(move: OutlineLine) -> str:
+    return f"{move.quote.place}, {move.quote.text},"
