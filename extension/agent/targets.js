@@ -136,6 +136,7 @@ function markedSelectors(element) {
   });
   const classes = [...element.classList].filter(isWrittenMark).map((word) => `${tag}.${CSS.escape(word)}`);
   const all = [...(isWrittenMark(own) ? [`#${own}`] : []), ...attributes, ...classes.slice(0, 3)];
+  if (is(element, "iframe, canvas, video")) all.push(tag);
   return all.map((css) => [["css", css]]);
 }
 

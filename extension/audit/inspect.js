@@ -158,7 +158,7 @@ function inspect() {
     has_pictures: shown.some(
       (one) => is(one, "img, svg, video, audio, canvas, iframe, object, embed") && !chromeOf(one),
     ),
-    has_picture_as_h1: shown.some((one) => one.localName === "h1" && nameOf(one).trim() !== ""),
+    has_unseen_h1: everyMatch("h1").some((one) => isRendered(one) && isReachable(one) && nameOf(one).trim() !== ""),
     has_frames: shown.some(isFrame),
     skeleton: digestOf([...new Set(shown.map(tagPathOf))].sort().join()),
     anchors: [...new Set(fragments)].filter(hasAnchor),

@@ -223,7 +223,7 @@ class PageFacts(PageSnapshot):
     banners: list[Mention] = []
     footers: list[Mention] = []
     has_pictures: bool = False
-    has_picture_as_h1: bool = False
+    has_unseen_h1: bool = False
     has_frames: bool = False
     skeleton: int = 0
     """The same for pages of one template."""

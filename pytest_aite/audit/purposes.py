@@ -21,8 +21,8 @@ _MORE = _pattern(r"^(next|older|(load|show|view|see) (more|all)|page \d+|\d+$|[â
 
 
 def plain(text: str) -> str:
-    """Without its numbers, which change from row to row and from day to day."""
-    return re.sub(r"\d+", "#", text.casefold())
+    """Without its numbers and unique tokens, which change from row to row and from day to day."""
+    return re.sub(r"[a-z]\d[a-z\d]{6}(?![a-z\d])|\d+", "#", text.casefold())
 
 
 def is_search(control: Control) -> bool:

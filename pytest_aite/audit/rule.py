@@ -37,6 +37,8 @@ class Fault:
     """For a rule that stands for several: which one. It is added to the rule's id."""
     title: str = ""
     """That part's."""
+    is_advice: bool = False
+    """A matter of taste, which the explorer does not report."""
 
 
 Judge = Callable[[Visit], Iterable[Fault]]

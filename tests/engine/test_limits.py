@@ -57,9 +57,9 @@ def test_a_snapshot_shortens_a_long_list_and_goes_on_after_it(project):
     rows = "".join(f"<tr><td>Item {number}<td><button>Add</button>" for number in range(300))
     project.write("a.html", f"<table>{rows}</table><button>Next page</button>")
     assert project.execute([*AITE, "snapshot", "a.html"]).output.splitlines()[-3:] == [
-        'role:button name:"Add" in role:row has:"Item 4"',
+        '    role:button name:"Add" in role:row has:"Item 9"',
+        "  # 290 more items of this list are left out",
         'role:button name:"Next page"',
-        "# 295 items are left out: of a long list, the first 5 are shown",
     ]
 
 

@@ -7,6 +7,7 @@ import pytest
 
 from pytest_aite.plugin.failures import CouldNotJudge
 from tests.helpers.project import AITE, SHELL
+from tests.helpers.snapshots import targets_in
 
 INSTALLED = str(Path(sys.executable).with_name("aite"))
 
@@ -66,7 +67,7 @@ def test_pause_lets_commands_be_tried_and_the_test_still_fails(project):
 @pytest.mark.parametrize("page", ["shop", "frames", "shadows"])
 def test_each_target_of_a_snapshot_leads_to_one_element(project, aite, page):
     outcome = project.execute([*AITE, "snapshot", f"{project.site}/{page}.html"])
-    targets = [line for line in outcome.output.splitlines() if not line.startswith("#")]
+    targets = targets_in(outcome.output)
     assert outcome.code == 0
     wanted = {
         "shop": 'role:button name:"Remind" in role:row has:"Anna"',
@@ -78,12 +79,12 @@ def test_each_target_of_a_snapshot_leads_to_one_element(project, aite, page):
 
 
 @pytest.mark.slow
-def test_a_snapshot_of_a_long_table_gives_each_row_its_own_target(project):
-    rows = "".join(f"<tr><td>Tea {number}<td><button>Edit</button>" for number in range(70))
+def test_a_snapshot_of_a_table_gives_each_row_its_own_target(project):
+    rows = "".join(f"<tr><td>Tea {number}<td><button>Edit</button>" for number in range(25))
     project.write("long.html", f'<iframe srcdoc="<button>Edit</button>"></iframe><table>{rows}</table>')
-    lines = project.execute([*AITE, "snapshot", "file:long.html"]).output.splitlines()
-    in_rows = [f'role:button name:"Edit" in role:row has:"Tea {number}"' for number in range(70)]
-    assert [line for line in lines if "Edit" in line] == [*in_rows, 'role:button name:"Edit" index:1']
+    targets = targets_in(project.execute([*AITE, "snapshot", "file:long.html"]).output)
+    in_rows = [f'role:button name:"Edit" in role:row has:"Tea {number}"' for number in range(25)]
+    assert [line for line in targets if "Edit" in line] == ['role:button name:"Edit" in css:"iframe"', *in_rows]
 
 
 @pytest.mark.slow

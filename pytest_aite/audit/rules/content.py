@@ -62,7 +62,7 @@ def orphaned_label(visit: Visit) -> Iterator[Fault]:
     for label in visit.page.orphaned_labels:
         if label.wanted_id:
             message = f'"{label.text}" is for "{label.wanted_id}", and no field has that id'
-            yield Fault(message, purposes.plain(label.wanted_id), label.id)
+            yield Fault(message, "for", label.id)
         else:
             yield Fault(f'"{label.text}" names no field and holds none', element=label.id, severity=Severity.LOW)
 
@@ -79,7 +79,7 @@ def h1_count(visit: Visit) -> Iterator[Fault]:
     main = [one for one in visit.page.headings if one.level == 1 and not one.is_in_dialog]
     if len(main) > 1:
         yield Fault(f'"{main[1].text}" is a second heading of level 1', "several", main[1].id)
-    elif not main and not visit.page.has_picture_as_h1:
+    elif not main and not visit.page.has_unseen_h1:
         yield Fault("It has no heading of level 1", "none")
 
 

@@ -132,17 +132,21 @@ def keyboard_unreachable(visit: Visit) -> Iterator[Fault]:
     for control in page.controls:
         is_of_set = control.role in ("tab", "radio") and (control.role, control.path) in reached
         is_spared = control.is_in_widget or is_of_set or control.url in reached or not control.name
+        # The keyboard gets to a part of the page without a link to it.
+        is_spared |= (
+            "#" in (control.url or "")
+            and (control.url or "").partition("#")[0] == page.url.partition("#")[0]
+            and not control.leads_nowhere
+        )
         # A field's own chips and buttons are reached with its keys.
         is_spared |= control.is_beside_field and control.tag != "input" and not control.has_handler
         if control.is_focusable or not control.is_enabled or not control.is_reachable or is_spared:
             continue
         if control.tag in ("button", "input", "select", "textarea"):
             if control.text or control.kind != "other":
-                yield Fault(
-                    f"{control.label} has a negative tabindex", purposes.plain(control.label), control.id, Severity.LOW
-                )
+                yield Fault(f"{control.label} has a negative tabindex", f"{control.path}", control.id, Severity.LOW)
         elif control.role or control.has_handler or control.id in proven:
-            yield Fault(f"{control.label} takes clicks and no focus", purposes.plain(control.label), control.id)
+            yield Fault(f"{control.label} takes clicks and no focus", f"{control.path}", control.id)
 
 
 def _dialog_at(step: Action) -> DialogFacts | None:

@@ -22,7 +22,9 @@ _REFUSALS = (400, 401, 403, 409, 422, 429)
 
 def _said(visit: Visit, *kinds: MessageType) -> Iterator[Fault]:
     for message in visit.messages:
-        text = redact_text(message.text.partition("\n")[0]).removeprefix("Uncaught ")
+        # A framework may log a format first, and its words after it.
+        first = re.sub(r"\A(\s*%[sdifoOc])+\s*", "", message.text).partition("\n")[0]
+        text = redact_text(first).removeprefix("Uncaught ")
         if message.kind in kinds and "ResizeObserver loop" not in text and not visit.is_noise(message.source):
             is_foreign = message.source.startswith("http") and not is_same_site(message.source, visit.page.url)
             place = f" ({visit.named(message.source)}:{message.line})" if message.source else ""

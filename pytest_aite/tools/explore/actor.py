@@ -23,7 +23,7 @@ from pytest_aite.engine.observers.audit.auditor import Auditor
 from pytest_aite.engine.observers.audit.idle import Reading, ask_at_length
 from pytest_aite.engine.observers.drawing import with_highlights
 from pytest_aite.engine.runner.runner import TestRunner
-from pytest_aite.engine.standalone import run_command
+from pytest_aite.engine.standalone import UNIQUE, run_command
 from pytest_aite.language.errors import ScriptError
 from pytest_aite.language.printer import string_literal
 from pytest_aite.results import Reason
@@ -98,24 +98,41 @@ class Actor:
             raise ActionFailed(self.history[-1] if self.history else "", failure) from None
 
     async def _install_filter(self, ctx: CommandContext) -> None:
-        ctx.context.test.may_navigate = self.request_filter.lets_navigate
-        ctx.context.test.page_listeners.append(self.request_filter.observe)
         if not self.scope.submits:
             ctx.context.driver.mute_sockets(self.request_filter.note_message)
         await ctx.context.driver.route_all(self.request_filter.route)
+        await self._watch_context(ctx)
+
+    async def _watch_context(self, ctx: CommandContext) -> None:
+        ctx.context.test.may_navigate = self.request_filter.lets_navigate
+        ctx.context.test.page_listeners.append(self.request_filter.observe)
         await ctx.context.update_interception()
 
-    def do(self, command: str) -> None:
+    @contextlib.contextmanager
+    def signed_out(self) -> Iterator[None]:
+        """Meanwhile it acts in an empty context, where it may sign in. Raises ActionFailed or LaunchError."""
+        commands, own = self.commands, self.commands.session
+        with commands.sessions.apart(own) as commands.session:
+            self.request_filter.is_signing_in = True
+            try:
+                commands.sessions.open(commands.session)
+                self.run(self._watch_context)
+                yield
+            finally:
+                self.run(lambda ctx: ctx.context.driver.stop_sending())
+                self.request_filter.is_signing_in, commands.session = False, own
+
+    def do(self, command: str, seconds: float = STEP_SECONDS) -> None:
         """Raises ActionFailed."""
         time.sleep(self.request_filter.delay())
         self.request_filter.has_acted = self.request_filter.has_acted or not command.startswith("goto")
-        self._perform(command)
+        self._perform(command, seconds)
         self._answer_dialogs()
 
-    def _perform(self, command: str) -> None:
+    def _perform(self, command: str, seconds: float = STEP_SECONDS) -> None:
         commands = self.commands
         self.history.append(command)
-        commands.test.timeout = 2 * MIN_LOAD_SECONDS if command.startswith(_LOADING_VERBS) else STEP_SECONDS
+        commands.test.timeout = 2 * MIN_LOAD_SECONDS if command.startswith(_LOADING_VERBS) else seconds
         try:
             failure = run_command(commands, command).failure
         except (ScriptError, ValueError):
@@ -155,6 +172,7 @@ class Actor:
             self._answer_dialogs()
         self.run(self._tidy)
         self.commands.begin_step("")
+        self.commands.variables.renew_unique()
         self.history = []
         self.request_filter.forget()
 
@@ -163,12 +181,12 @@ class Actor:
         await self.kept_storage.forget_the_rest(ctx, self.scope)
         ctx.page.mouse.move(_OFF_THE_PAGE)
 
-    def replay(self, commands: Iterable[str]) -> None:
+    def replay(self, commands: Iterable[str], seconds: float = STEP_SECONDS) -> None:
         """Raises ActionFailed."""
         self.start_clean()
         for command in commands:
             if not command.startswith("dialog"):
-                self.do(command)
+                self.do(command, seconds)
                 # The page that was left may have asked for leave.
                 self.history = self.history[:1] if self.history[1:] == ["dialog accept"] else self.history
 
@@ -180,8 +198,13 @@ class Actor:
 
         self.run(move)
 
-    def abandon_tab(self) -> None:
-        self.run(lambda ctx: ctx.context.keep_one_page(is_new=True))
+    def recover_from(self, failed_action: ActionFailed) -> None:
+        """A tab that is beyond use gives way to a new one. Raises ActionFailed."""
+        if self.is_beyond_use(failed_action.failure):
+            self.run(lambda ctx: ctx.context.keep_one_page(is_new=True))
+
+    def is_beyond_use(self, failure: Failure) -> bool:
+        return failure.is_page_hung or failure.reason in (Reason.CRASHED, Reason.DIALOG) or not self.context.open_pages
 
     def ask(self, question: Callable[[Agent], Awaitable[T]]) -> T:
         return self.run(lambda ctx: ask_at_length(ctx, question))
@@ -189,13 +212,14 @@ class Actor:
     def targets(self, elements: Iterable[int]) -> dict[int, str]:
         """Those for which there is none are left out. Raises ActionFailed."""
         ids = list(dict.fromkeys(elements))
-        found = (
-            self.ask(lambda agent: agent.targets_for(ids, self.commands.options.config.testid_attribute, []))
-            if ids
-            else []
-        )
-        locators = (levels and Locator(tuple(tuple(map(tuple, level)) for level in levels)) for levels in found)
-        return {number: str(locator) for number, locator in zip(ids, locators, strict=True) if locator}
+        testid, unique = self.commands.options.config.testid_attribute, self.commands.variables.unique
+        found = self.ask(lambda agent: agent.targets_for(ids, testid, [unique])) if ids else []
+        pairs = zip(ids, found, strict=True)
+        return {number: self.with_variable(str(Locator.of_levels(levels))) for number, levels in pairs if levels}
+
+    def with_variable(self, command: str) -> str:
+        """With `${unique}` for the token that has been typed since the browser was last clean."""
+        return command.replace(self.commands.variables.unique, UNIQUE)
 
     def picture(self, element: int = 0, label: str = "") -> bytes | None:
         try:

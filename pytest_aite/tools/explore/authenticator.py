@@ -6,15 +6,15 @@ import contextlib
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from urllib.parse import urljoin
 
 from pytest_aite.audit import purposes
 from pytest_aite.audit.facts import Control, PageSnapshot
 from pytest_aite.engine.locators.readiness import not_allowed
 from pytest_aite.engine.standalone import open_page
-from pytest_aite.language.printer import string_literal
 from pytest_aite.report.terminal import headline
 from pytest_aite.support.url_purposes import is_sign_in, names_a_way_back
-from pytest_aite.support.urls import host_in, origin_of
+from pytest_aite.support.urls import host_in, origin_of, parts_of
 from pytest_aite.tools.explore.actor import ActionFailed, Actor, goto
 from pytest_aite.tools.explore.models import ExploreError
 
@@ -55,11 +55,12 @@ def leads_to_sign_in(control: Control) -> bool:
     return control.kind == "other" and _SIGN_IN.search(control.name) is not None and len(control.name) < 40
 
 
-def _wait_for_arrival(landing: PageSnapshot, earlier_headings: set[str]) -> str:
-    """So that a script's next `goto` does not cut the sign-in short."""
-    if heading := next((one.text for one in landing.headings if one.text not in earlier_headings), None):
-        return f"wait role:heading name:{string_literal(heading)} timeout:15s"
-    return 'wait css:"input[type=password]" gone timeout:15s'
+def _waits_for_arrival(landing: str, form: str, password_field: str) -> Iterator[str]:
+    """So that a script's next `goto` does not cut the sign-in short. A heading may greet by the time of day."""
+    yield f"wait {password_field} gone"
+    if parts_of(landing)[:3] != parts_of(form)[:3]:
+        parts = ("[^/]+" if re.search(r"\d", part) else re.escape(part) for part in parts_of(landing).path.split("/"))
+        yield f'wait url matches:"^[^/]+//[^/]+{"/".join(parts)}([?#]|$)"'
 
 
 class Authenticator:
@@ -67,12 +68,14 @@ class Authenticator:
         self.commands: list[str] = []
         """Those that signed in by the form."""
         self.is_signed_in = False
+        self.landing: str | None = None
+        """The URL at which the latest sign-in has ended."""
         self.on_page: Callable[[], object] = lambda: None
         """Hears of each page of the first sign-in by a form."""
         self._actor, self._credentials = actor, credentials
         self._profile = actor.commands.default_profile
         self._door = actor.scope.start
-        self._times_again = 0
+        self._times_again, self._password_field = 0, ""
         actor.kept_storage.keeps_all = self._profile is not None
         actor.request_filter.has_identity = self.has_identity
 
@@ -100,6 +103,7 @@ class Authenticator:
             self._times_again += was_signed_in
             self.is_signed_in = (self._profile is not None and self._by_profile()) or self._by_form()
             if self.is_signed_in:
+                self.landing = self._actor.context.page.url
                 self._actor.run(lambda ctx: self._actor.kept_storage.keep_what_is_there(ctx, self._actor.scope))
 
     @contextlib.contextmanager
@@ -157,6 +161,11 @@ class Authenticator:
         failed = open_page(actor.runner, self._door)
         actor.request_filter.is_running_login = lambda: False
         snapshot = None if failed else self._look()
+        # A sign-in page may show its form to a person who is signed in.
+        if snapshot and self.is_signed_out(snapshot) and is_sign_in(self._door) and not self.is_signed_in:
+            self._door = urljoin(self._door, actor.scope.prefix)
+            actor.replay([goto(self._door)])
+            snapshot = self._look()
         if snapshot and not self.is_signed_out(snapshot) and origin_of(snapshot.url) == origin_of(actor.scope.start):
             return True
         if self._credentials and not session.awaits_check:
@@ -169,7 +178,7 @@ class Authenticator:
         actor, snapshot = self._actor, self._open_door()
         if not self._is_wanted(snapshot):
             return False
-        has_sent_password, headings = False, set[str]()
+        has_sent_password, form = False, snapshot.url
         for _ in range(_MAX_PAGES):
             fields = sign_in_fields(snapshot)
             if has_sent_password and (fields or origin_of(snapshot.url) != origin_of(actor.scope.start)):
@@ -177,9 +186,10 @@ class Authenticator:
             if not self.commands:
                 self.on_page()
             if has_sent_password:
-                self.commands = [*actor.history, _wait_for_arrival(snapshot, headings)]
+                history, waits = list(actor.history), _waits_for_arrival(snapshot.url, form, self._password_field)
+                self.commands = [*history, *(f"{wait} timeout:15s" for wait in waits if self._holds(wait))]
                 return True
-            headings |= {one.text for one in snapshot.headings}
+            form = snapshot.url
             if fields:
                 has_sent_password = self._fill(snapshot, fields)
             elif entrance := next(filter(leads_to_sign_in, snapshot.controls), None):
@@ -193,6 +203,12 @@ class Authenticator:
         )
         raise ExploreError(f"signing in failed: the page at {host_in(snapshot.url)} {cause}.{said}")
 
+    def _holds(self, wait: str) -> bool:
+        with contextlib.suppress(ActionFailed):
+            self._actor.do(f"{wait} timeout:2s")
+            return True
+        return False
+
     def _fill(self, snapshot: PageSnapshot, fields: list[Control]) -> bool:
         """Whether the password was sent."""
         assert self._credentials
@@ -201,7 +217,9 @@ class Authenticator:
             if field.type != "password" and not user:
                 raise ExploreError(f"the sign-in form asks for {field.label}: name its variable with --user-env")
             value = f"${{secret.{password}}}" if field.type == "password" else f"${{env.{user}}}"
-            actor.do(f'type {self._target(field)} "{value}"')
+            target = self._target(field)
+            self._password_field = target if field.type == "password" else self._password_field
+            actor.do(f'type {target} "{value}"')
         buttons = [one for one in snapshot.controls if one.role == "button" and one.group == fields[0].group]
         button = next((one for one in buttons if _ONWARD.match(one.name)), None) or next(
             (one for one in buttons if one.is_submit), None

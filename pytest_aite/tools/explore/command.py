@@ -129,6 +129,7 @@ class ExploreCommand:
             aite_version=importlib.metadata.version("pytest-aite"),
         )
         progress = Progress(found=found, start=url, prefix=prefix, user_env=user, password_env=password)
+        progress.is_prefix_given = bool(options.prefix)
         return progress, self._results / found.id
 
     def _resumed(self) -> tuple[Progress, Path]:
@@ -229,6 +230,7 @@ class ExploreCommand:
         say(
             "",
             f"Findings: {counts}. States: {len(found.states)}.",
+            f"Kinds of page whose controls were used: {len(found.controls_used)}. Journeys: {len(found.journeys)}.",
             f"Not clicked: {len(found.withheld)}. Time: {found.seconds:.0f} s.",
         )
         if self._baseline:
@@ -241,5 +243,5 @@ class ExploreCommand:
             say(f"Commands that could not be done: {len(found.skipped)}. The report lists them.")
         say(*filter(None, [*found.notices, ending_of(found)]))
         say(f"Report: {relative_path(self._folder / 'report.html')}")
-        if found.findings:
+        if any(one.script for one in found.findings):
             say(f"To run the findings' scripts: pytest {relative_path(self._folder / 'findings')}")

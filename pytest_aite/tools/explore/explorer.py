@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
+import dataclasses
 import time
 from collections import Counter
 from collections.abc import Callable
@@ -19,6 +20,7 @@ from pytest_aite.engine.runner.runner import TestRunner
 from pytest_aite.results import Reason
 from pytest_aite.results.network_errors import NetworkErrorKind, kind_of
 from pytest_aite.support.url_purposes import is_sign_in
+from pytest_aite.support.urls import origin_of
 from pytest_aite.tools.explore.actor import ActionFailed, Actor, goto
 from pytest_aite.tools.explore.authenticator import Authenticator, Credentials
 from pytest_aite.tools.explore.families import family_of
@@ -26,8 +28,10 @@ from pytest_aite.tools.explore.finding_log import FindingLog
 from pytest_aite.tools.explore.models import Ending, ExploreError
 from pytest_aite.tools.explore.moving import Mover, SignedOut
 from pytest_aite.tools.explore.progress import Move, Progress
+from pytest_aite.tools.explore.replaying import Replayer
 from pytest_aite.tools.explore.request_filter import RequestFilter
-from pytest_aite.tools.explore.scope import NEEDS_SUBMIT, ExploreScope
+from pytest_aite.tools.explore.scheduling import Scheduler
+from pytest_aite.tools.explore.scope import NEEDS_SUBMIT, ExploreScope, prefix_holding
 from pytest_aite.tools.explore.state_auditor import Attempt, StateAuditor
 
 _REMOTE_RATE = 10.0
@@ -59,30 +63,66 @@ class Explorer:
             self._actor, inspector, progress, finding_log, self._authenticator.has_identity, budgets.max_depth
         )
         self._authenticator.on_page = self._auditor.audit_sign_in
+        self._scheduler = Scheduler(progress)
+        self._replayer = Replayer(self._actor, self._auditor, progress, self._signs_in_again)
         self._asks_for_sign_in = credentials is not None
 
     def explore(self, after_move: Callable[[], object]) -> Ending:
         """Raises ExploreError, RuleError or OSError."""
         progress, found = self._progress, self._progress.found
-        deadline, most = time.monotonic() + self._budgets.max_seconds, len(found.states) + self._budgets.max_states
+        deadline = time.monotonic() + self._budgets.max_seconds
         if self._authenticator.has_identity:
             self._sign_in(None)
         if not found.states and not progress.moves:
-            self._auditor.add(Move(kind="open", name="Open the first page", url=progress.start))
+            self._begin_behind_sign_in()
+            self._auditor.add(Move(kind="open", name="Open the first page", url=progress.first_page or progress.start))
         try:
-            while progress.moves:
-                if len(found.states) >= most or time.monotonic() >= deadline:
-                    return Ending.STATES if len(found.states) >= most else Ending.TIME
-                move = progress.next_move()
-                self._take(move)
-                progress.moves.remove(move)
-                after_move()
+            ending = self._make_moves(deadline, after_move)
+            self._signs_in_again()
+            try:
+                self._replayer.replay_all(after_move)
+            except ExploreError as error:
+                self._finding_log.notice(f"Some findings and journeys have no script, for want of a replay: {error}")
             # A page that we failed to audit must not count as a clean one.
-            if bug := next((one for one in found.skipped if one.reason.startswith(Reason.INTERNAL)), None):
+            bug = next((one for one in found.skipped if one.reason.startswith(Reason.INTERNAL)), None)
+            if bug and ending is Ending.COMPLETE:
                 raise ExploreError(f"{bug.command}: {bug.reason}")
-            return Ending.COMPLETE
+            return ending
         finally:
             self._sum_up()
+
+    def _make_moves(self, deadline: float, after_move: Callable[[], object]) -> Ending:
+        """It stops in time for the replays."""
+        progress, found = self._progress, self._progress.found
+        began, first, most = time.monotonic(), found.moves, len(found.states) + self._budgets.max_states
+        while progress.moves:
+            seconds_of_a_move = (time.monotonic() - began) / max(found.moves - first, 1)
+            if len(found.states) >= most:
+                return Ending.STATES
+            if time.monotonic() + self._replayer.seconds_needed(seconds_of_a_move) >= deadline:
+                return Ending.TIME
+            move = self._scheduler.next_move()
+            self._take(move)
+            progress.moves.remove(move)
+            after_move()
+        return Ending.COMPLETE
+
+    def _begin_behind_sign_in(self) -> None:
+        """Started at a sign-in page, it explores the app to which that leads."""
+        progress, landing = self._progress, self._authenticator.landing
+        if not (landing and is_sign_in(progress.start) and origin_of(landing) == origin_of(progress.start)):
+            return
+        prefix = progress.prefix if progress.is_prefix_given else prefix_holding(progress.prefix, landing)
+        if dataclasses.replace(self._scope, prefix=prefix).holds(landing):
+            progress.first_page = landing
+            self._scope.prefix = progress.prefix = prefix
+            progress.found.prefix = self._finding_log.shown(prefix)
+
+    def _signs_in_again(self) -> bool:
+        is_lost = self._authenticator.has_identity and self._is_signed_out()
+        if is_lost:
+            self._sign_in(None)
+        return is_lost
 
     def _take(self, move: Move) -> None:
         found, family = self._progress.found, family_of(move.url) if move.url else ""
@@ -95,17 +135,19 @@ class Explorer:
             self._finding_log.note_withheld(move.name, NEEDS_SUBMIT, self._url_of(move))
             return
         try:
-            self._try(move, minds_sign_in=self._authenticator.has_identity)
+            is_made = self._try(move, minds_sign_in=self._authenticator.has_identity)
         except SignedOut:
             self._sign_in(move.url or self._actor.context.page.url)
             # If it asks again, that is what this move leads to.
-            self._try(move, minds_sign_in=False)
+            is_made = self._try(move, minds_sign_in=False)
+        self._scheduler.note_made(move, has_used_control=is_made)
         found.moves += 1
         if not found.states:
             raise ExploreError(f"{self._progress.start} cannot be explored: {self._why_no_start()}")
 
-    def _try(self, move: Move, *, minds_sign_in: bool) -> None:
-        attempt, request_filter = Attempt(move, move.state), self._filter
+    def _try(self, move: Move, *, minds_sign_in: bool) -> bool:
+        """False if one of its commands has failed."""
+        attempt, request_filter, is_made = Attempt(move, move.state), self._filter, True
         try:
             Mover(self._actor, self._auditor, self._authenticator, attempt, minds_sign_in).make()
         except ActionFailed as failed_action:
@@ -114,6 +156,7 @@ class Explorer:
             if minds_sign_in and not failed_action.failure.is_page_hung and self._is_signed_out():
                 raise SignedOut from None
             self._recover(attempt, failed_action)
+            is_made = False
         url = self._url_of(move)
         for stopped in (*request_filter.stopped, *request_filter.unnoticed):
             what = f"{stopped.method} {stopped.url}".strip()
@@ -122,6 +165,7 @@ class Explorer:
             )
         for popped_up in request_filter.popped_up:
             self._auditor.add_pop_up(popped_up, move)
+        return is_made
 
     def _url_of(self, move: Move) -> str:
         return next((one.url for one in self._progress.found.states if one.id == move.state), self._progress.start)
@@ -137,9 +181,7 @@ class Explorer:
     def _recover(self, attempt: Attempt, failed_action: ActionFailed) -> None:
         """What kept a command from being done may be a fault itself."""
         actor, failure, request_filter = self._actor, failed_action.failure, self._filter
-        is_beyond_use = (
-            failure.is_page_hung or failure.reason in (Reason.CRASHED, Reason.DIALOG) or not actor.context.open_pages
-        )
+        is_beyond_use = actor.is_beyond_use(failure)
         is_refused = kind_of(failure.network_error) is NetworkErrorKind.REFUSED
         # A write that the page sent by itself is seldom why a command failed, and must not hide the real cause.
         stopped = [one for one in request_filter.stopped if one.follows_action or one.reason != NEEDS_SUBMIT]
@@ -157,8 +199,7 @@ class Explorer:
         try:
             if failure.is_page_hung or (failure.reason is Reason.NAVIGATION and not is_refused and not is_beyond_use):
                 self._auditor.audit_events(attempt, frozen_for=ANSWER_SECONDS * failure.is_page_hung)
-            if is_beyond_use:
-                actor.abandon_tab()
+            actor.recover_from(failed_action)
         except ActionFailed as worse:
             raise ExploreError(f"Chrome cannot go on: {worse}") from None
         if failure.reason is Reason.NAVIGATION and not request_filter.turned_back and not stopped:
@@ -167,7 +208,7 @@ class Explorer:
     def _require_app(self) -> None:
         """Otherwise each move would fail in turn, and the run would seem complete."""
         try:
-            self._actor.replay([goto(self._progress.start)])
+            self._actor.replay([goto(self._progress.first_page or self._progress.start)])
         except ActionFailed as failed_action:
             if not self._filter.turned_back and failed_action.failure.found not in ("401", "403"):
                 raise ExploreError(f"the app has stopped answering: {failed_action.failure.message}") from None
@@ -205,6 +246,8 @@ class Explorer:
             notice(
                 "Forms and other writes were not sent, so a fault that follows one was not seen. --submit sends them."
             )
+        if any(one.is_reproduced is False for one in progress.found.findings):
+            notice("Some findings did not show again on a replay, and so have no script.")
         if progress.too_deep:
             notice("Some controls lie deeper than --max-depth, and were not tried.")
         if self._auditor.has_met_sign_in and not self._authenticator.has_identity:

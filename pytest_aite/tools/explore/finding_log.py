@@ -13,10 +13,8 @@ from pytest_aite.language.printer import string_literal
 from pytest_aite.support.redaction import fit_to_show
 from pytest_aite.support.secrets import Secrets
 from pytest_aite.tools.explore.models import (
-    Activity,
     Exploration,
     Finding,
-    Journey,
     Occurrence,
     Skipped,
     State,
@@ -24,8 +22,6 @@ from pytest_aite.tools.explore.models import (
 )
 
 _MAX_PLACES = 500
-_MAX_JOURNEYS = 25
-"""Of one activity."""
 _MAX_OUTLINE = 200
 _MAX_TEXT = 500
 _ANCHOR = re.compile(r"#(?![/!]).*")
@@ -74,7 +70,6 @@ class FindingLog:
             places=[place],
             steps=self.commands(history),
             is_before_sign_in=self.is_signing_in,
-            script=f"findings/{name}.aite",
             picture=self._filed(f"shots/findings/{name}.png", picture()),
         )
         self.found.findings.append(finding)
@@ -114,12 +109,6 @@ class FindingLog:
     def note_skipped(self, state: str | None, command: str, reason: str) -> None:
         skipped = Skipped(state=state, command=self.shown(command), reason=self.shown(reason))
         self.found.skipped += [skipped] * (skipped not in self.found.skipped)
-
-    def note_journey(self, activity: Activity, name: str, commands: list[str]) -> None:
-        journey = Journey(activity=activity, name=self.shown(name), steps=self.commands(commands))
-        others = [one for one in self.found.journeys if one.activity is activity]
-        if len(others) < _MAX_JOURNEYS and all(one.name != journey.name for one in others):
-            self.found.journeys.append(journey)
 
     def notice(self, text: str) -> None:
         self.found.notices += [self.shown(text)] * (self.shown(text) not in self.found.notices)

@@ -55,8 +55,10 @@ class Finding(Record):
     places: list[Occurrence]
     steps: list[str]
     """The commands that lead to the first place."""
-    script: str
-    """A path from the run's folder, as are those of screenshots."""
+    script: str | None = None
+    """A path from the run's folder, as are those of screenshots. Missing until its steps have shown the fault again."""
+    is_reproduced: bool | None = None
+    """Missing if its steps have not been replayed yet."""
     picture: str | None = None
     is_before_sign_in: bool = False
     is_new: bool | None = None
@@ -130,3 +132,6 @@ class Exploration(Record):
     left_out: dict[str, int] = {}
     """For each template of URLs, how many of its pages were not opened."""
     journeys: list[Journey] = []
+    """Each has passed when it was replayed."""
+    controls_used: dict[str, int] = {}
+    """For each template of URLs, how many moves have used a control of its own on such a page."""

@@ -15,8 +15,8 @@ from pytest_aite.support.credentials import redact_urls
 from pytest_aite.tools.explore.actor import ActionFailed, Actor, goto
 from pytest_aite.tools.explore.authenticator import Authenticator
 from pytest_aite.tools.explore.families import PageFamily, family_of, query_of, template_of
-from pytest_aite.tools.explore.journeys import check_of
-from pytest_aite.tools.explore.models import Activity
+from pytest_aite.tools.explore.journeys import check_of, note_created, offer
+from pytest_aite.tools.explore.models import Activity, Journey
 from pytest_aite.tools.explore.planning import PAUSE
 from pytest_aite.tools.explore.progress import Approach
 from pytest_aite.tools.explore.state_auditor import LINGER_SECONDS, Attempt, StateAuditor
@@ -119,17 +119,16 @@ class Mover:
         has_left = page.document != before.document
         if has_left:
             actor.move_pointer_away()
+        known = self.auditor.progress.families.get(family_of(page.url), PageFamily()).known
+        if move.submits_a_form and page.url not in known and template_of(page.url) != template_of(before.url):
+            note_created(self.auditor.progress, page.url)
         way = self._way_to(page, before)
         commands = list(actor.history)
         page = self.auditor.audit(self.attempt, page, None if move.kind == "sort" and not page.dialogs else way)
         self._count_page(page, before)
         has_dialog = len(page.dialogs) > len(before.dialogs) and not has_left
-        if not self.attempt.has_misbehaved and page.is_html and (check := check_of(before, page)):
-            activity = Activity.DIALOGS if has_dialog and move.activity is Activity.CONTROLS else move.activity
-            place = before.heading or before.title
-            self.auditor.finding_log.note_journey(
-                activity, f"{move.name} in {place}" if place else move.name, [*commands, check]
-            )
+        if not self.attempt.has_misbehaved and page.is_html:
+            self._offer_journey(before, page, commands, has_dialog=has_dialog)
         if move.kind == "cart":
             self._see_cart(page)
         elif has_dialog:
@@ -147,6 +146,14 @@ class Mover:
             and not page.url.endswith("#")
         ):
             self._travel(page, way)
+
+    def _offer_journey(self, before: PageSnapshot, page: PageFacts, commands: list[str], *, has_dialog: bool) -> None:
+        move, actor, log = self._move, self.actor, self.auditor.finding_log
+        if check := check_of(before, page, actor.commands.variables.unique):
+            activity = Activity.DIALOGS if has_dialog and move.activity is Activity.CONTROLS else move.activity
+            place, steps = before.heading or before.title, log.commands([*commands, actor.with_variable(check)])
+            name = log.shown(f"{move.name} in {place}" if place else move.name)
+            offer(self.auditor.progress, Journey(activity=activity, name=name, steps=steps))
 
     def _play(self, commands: list[str]) -> PageFacts:
         document = self.actor.context.page.frames.main.loader

@@ -18,7 +18,7 @@ from pytest_aite.tools.explore.families import query_of, template_of
 from pytest_aite.tools.explore.models import Activity
 from pytest_aite.tools.explore.progress import Move
 from pytest_aite.tools.explore.scope import NEEDS_SUBMIT, ExploreScope
-from pytest_aite.tools.explore.values import NONSENSE, invalid_value, valid_value
+from pytest_aite.tools.explore.values import NONSENSE, invalid_value, literal_of, valid_value
 
 PAUSE = "press Tab"
 """The page is audited after it, since a field may lose its text as it loses the focus."""
@@ -76,15 +76,22 @@ class Planner:
         self._peers = Counter((one.path, one.role) for one in usable)
         self._plain_templates = {template_of(url) for url in self.known_urls if not query_of(url)}
         for control in usable:
+            count = len(self.moves)
             if control.url is not None and not control.leads_nowhere:
                 self._plan_link(control, is_covered=control.id in covered)
             elif control.id not in covered and not self._is_withheld(control):
                 self._plan_control(control)
+            for move in self.moves[count:]:
+                move.is_in_layout = control.is_in_chrome and not control.dialog
+                move.opens_menu = control.is_expanded is False or (control.controls_a_part and not control.is_expanded)
         for group in dict.fromkeys(one.group for one in usable if one.group and one.id not in covered):
             self._plan_form(group)
         for host in page.hover_hosts if not modal else ():
             if self._claim(host):
-                self.moves.append(Move(kind="hover", name=f"Point at {host.label}", target=_at(host)))
+                move = Move(
+                    kind="hover", name=f"Point at {host.label}", target=_at(host), is_in_layout=host.is_in_chrome
+                )
+                self.moves.append(move)
 
     def _is_withheld(self, control: Control) -> bool:
         reason = self.scope.objection_to_control(control, self.page)
@@ -236,7 +243,7 @@ class Planner:
         for one in (one for one in fields[:_MAX_FIELDS] if one.is_blank):
             if one.is_typed_in and not purposes.is_search(one) and (one.is_required or not one.suggests):
                 value = (invalid_value(one) if is_wrong else None) or valid_value(one)
-                commands += [f"type {_at(one)} {string_literal(value)}"] if value else []
+                commands += [f"type {_at(one)} {literal_of(value)}"] if value else []
             elif one.kind == "select":
                 commands += self._options(one)[:1] if one.is_required else []
             elif one.is_checked is False and one.is_required and one.path not in sets and not self._is_withheld(one):

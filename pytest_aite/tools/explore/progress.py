@@ -8,7 +8,7 @@ from pydantic import ConfigDict
 
 from pytest_aite.results import Record
 from pytest_aite.tools.explore.families import PageFamily
-from pytest_aite.tools.explore.models import Activity, Exploration
+from pytest_aite.tools.explore.models import Activity, Exploration, Journey
 
 PROGRESS_FILE = "progress.json"
 
@@ -25,6 +25,9 @@ class Move(Record):
     sequel: list[str] = []
     """What follows if the page is still the same."""
     url: str | None = None
+    is_in_layout: bool = False
+    """Its control is in a header, a footer or a side bar."""
+    opens_menu: bool = False
 
     @property
     def submits_a_form(self) -> bool:
@@ -46,6 +49,9 @@ class Progress(Record):
     found: Exploration
     start: str
     prefix: str
+    is_prefix_given: bool = False
+    first_page: str | None = None
+    """Set if `start` is a sign-in page: the page to which that has led."""
     moves: list[Move] = []
     ways: dict[str, Approach] = {}
     signatures: dict[str, str] = {}
@@ -54,9 +60,12 @@ class Progress(Record):
     """How often each kind of control has been."""
     families: dict[str, PageFamily] = {}
     too_deep: int = 0
+    opened: dict[str, int] = {}
+    """How many pages of each template of URLs have been."""
+    is_turn_of_controls: bool = False
+    created: list[str] = []
+    """The beginnings of URLs that lead to what exploring has created."""
+    journeys: list[Journey] = []
+    """Those that have not been replayed yet."""
     user_env: str | None = None
     password_env: str | None = None
-
-    def next_move(self) -> Move:
-        """Pages come before the controls on them, so that a budget is spread over the whole app."""
-        return min(self.moves, key=lambda move: move.depth + 2 * (move.url is None))

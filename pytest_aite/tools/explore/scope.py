@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import posixpath
+import re
 from dataclasses import dataclass
 from urllib.parse import quote, unquote
 
@@ -19,6 +20,8 @@ from pytest_aite.support.urls import host_of, is_loopback, origin_of, parts_of
 from pytest_aite.tools.explore.models import ExploreError
 
 _DOINGS = {"delete": "delete something", "pay": "pay", "send": "send something", "sign-out": "sign out"}
+_OF_ACCOUNTS = re.compile(r"(/(users?|accounts?|auth\w*|sessions?|identity|members?|sso|oauth2?|-))+/$", re.IGNORECASE)
+"""A sign-in page's folder of such a name holds only a small part of the app."""
 NEEDS_SUBMIT = "it would submit data: give --submit"
 
 
@@ -30,17 +33,24 @@ def as_chrome_spells(url: str) -> str:
 
 
 def usual_prefix(url: str) -> str:
-    """The URL's own path, or the folder of a file or of a sign-in page."""
+    """The URL's own path, the folder of a file, or the app to which a sign-in page belongs."""
     path = parts_of(url).path
-    last = path.rstrip("/").rpartition("/")[2]
-    is_leaf = ("." in last and not path.endswith("/")) or is_sign_in(f"/{last}")
-    return posixpath.dirname(path.rstrip("/")).rstrip("/") + "/" if is_leaf else path
+    last, folder = path.rstrip("/").rpartition("/")[2], posixpath.dirname(path.rstrip("/")).rstrip("/") + "/"
+    if is_sign_in(f"/{last}") or re.search(r"/sessions?/new/?$", path):
+        return _OF_ACCOUNTS.sub("/", folder)
+    return folder if "." in last and not path.endswith("/") else path
 
 
-@dataclass(frozen=True)
+def prefix_holding(prefix: str, url: str) -> str:
+    """The longest beginning of the prefix under which the URL lies."""
+    return posixpath.commonpath([prefix, parts_of(url).path or "/"]).rstrip("/") + "/"
+
+
+@dataclass
 class ExploreScope:
     start: str
     prefix: str
+    """It may widen once, when a sign-in page has led out of it."""
     config: AiteConfig
     submits: bool
     """Otherwise it sends no write, except to sign in."""

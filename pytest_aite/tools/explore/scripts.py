@@ -22,8 +22,7 @@ class ScriptWriter:
 
     def files(self) -> Iterator[tuple[str, str]]:
         """Each one's path from the run's folder, and its text."""
-        for finding in self.found.findings:
-            yield finding.script, self._of_finding(finding)
+        yield from ((one.script, self._of_finding(one)) for one in self.found.findings if one.script)
         for activity in Activity:
             journeys = [one for one in self.found.journeys if one.activity is activity]
             tests = (

@@ -20,10 +20,12 @@ from pytest_aite.tools.explore.actor import Actor
 from pytest_aite.tools.explore.authenticator import sign_in_fields
 from pytest_aite.tools.explore.families import PageFamily, family_of, template_of
 from pytest_aite.tools.explore.finding_log import FindingLog
+from pytest_aite.tools.explore.journeys import note_created
 from pytest_aite.tools.explore.models import Activity
 from pytest_aite.tools.explore.planning import Planner, elements_in, with_targets
 from pytest_aite.tools.explore.progress import Approach, Move, Progress
 from pytest_aite.tools.explore.side_effects import may_follow_from_a_stop, own_messages
+from pytest_aite.tools.explore.values import OWN_DATA
 
 LINGER_SECONDS = 0.5
 """For what a page does on a timer."""
@@ -101,7 +103,7 @@ class StateAuditor:
     def audit(self, attempt: Attempt, page: PageFacts, way: Approach | None = None) -> PageFacts:
         """With a `way`, the page may become a state. Raises ActionFailed, RuleError or OSError."""
         is_new = way is not None and signature_of(page) not in self.progress.signatures
-        visit = self._visit(page, with_axe=is_new)
+        visit = self.visit(page, with_axe=is_new)
         # A template's first page shows what it does on a timer.
         template = f"{template_of(page.url)} {purposes.plain(page.heading)} {len(page.dialogs)}"
         if is_new and template not in self._lingered:
@@ -109,7 +111,7 @@ class StateAuditor:
             # The time that axe-core takes counts as waiting.
             first, page = visit, self.actor.look(PageFacts, LINGER_SECONDS)
             has_changed = (page.document, page.look) != (first.page.document, first.page.look)
-            visit = self._visit(page, with_axe=has_changed)
+            visit = self.visit(page, with_axe=has_changed)
             visit.violations = visit.violations if has_changed else first.violations
         if way and visit.is_ordinary_page and self.actor.scope.holds(page.url):
             self._chart(attempt, page, way, visit)
@@ -126,13 +128,13 @@ class StateAuditor:
         if origin_of(page.url) == origin_of(self.actor.scope.start):
             self.finding_log.is_signing_in = True
             try:
-                self._note(Attempt(Move(kind="form", name="Sign in"), None), self._visit(page, with_axe=True))
+                self._note(Attempt(Move(kind="form", name="Sign in"), None), self.visit(page, with_axe=True))
             finally:
                 self.finding_log.is_signing_in = False
                 # A visitor gets other answers than a user.
                 self.inspector.links.known.clear()
 
-    def _visit(self, page: PageFacts, *, with_axe: bool) -> Visit:
+    def visit(self, page: PageFacts, *, with_axe: bool) -> Visit:
         return self.actor.run(lambda ctx: self.inspector.visit(ctx, self.actor.action_log, page, with_axe=with_axe))
 
     def _note(self, attempt: Attempt, visit: Visit, *, has_picture: bool = True) -> None:
@@ -144,8 +146,10 @@ class StateAuditor:
         for violation in self.inspector.catalogue.judge(visit):
             mark = (violation.id, violation.fault.message)
             is_of_steps = violation.rule.needs == "steps" or violation.id == "frozen-page"
-            if (is_of_steps and mark in attempt.told) or may_follow_from_a_stop(
-                violation, self.actor.request_filter, attempt.began
+            if (
+                self._is_noise(violation, visit.page)
+                or (is_of_steps and mark in attempt.told)
+                or may_follow_from_a_stop(violation, self.actor.request_filter, attempt.began)
             ):
                 continue
             attempt.told.add(mark)
@@ -156,6 +160,11 @@ class StateAuditor:
 
             steps = [*self.actor.history, *_same_outcome(visit)]
             self.finding_log.note_violation(violation, visit.page.url, attempt.state or "", steps, picture)
+
+    def _is_noise(self, violation: RuleViolation, page: PageFacts) -> bool:
+        """A search engine gets past no sign-in, and a page with no link is a tool rather than part of a site."""
+        is_for_crawlers = violation.id.startswith("seo-") and violation.id != "seo-title"
+        return violation.fault.is_advice or (is_for_crawlers and (self.has_identity or not page.links))
 
     def _chart(self, attempt: Attempt, page: PageFacts, way: Approach, visit: Visit) -> None:
         progress, move, signature = self.progress, attempt.move, signature_of(page)
@@ -175,6 +184,9 @@ class StateAuditor:
         state = self.finding_log.new_state(page, attempt.state, move.name, move.depth, self.actor.picture())
         # From here on nothing waits, so Ctrl-C leaves no state without its moves.
         progress.ways[state.id] = way
+        for link in moves:
+            if link.url and OWN_DATA.search(f"{link.name} {link.target}"):
+                note_created(progress, link.url)
         self.add(*(one.model_copy(update={"state": state.id, "depth": move.depth + 1}) for one in moves))
         progress.tried |= {} if is_too_deep else planner.claims()
         progress.too_deep += len(planned) * is_too_deep

@@ -262,10 +262,11 @@ def test_at_a_terminal_a_person_confirms_edits_aborts_and_approves(studio):
     script = GOOD.replace("4 coins", "6 coins") + "request GET /echo\n"
     done = at_a_terminal(studio, "a\n", "journey.md", "--dry-run", studio.model(script))
     assert (done.returncode, "Thank you, Mia." in done.stdout, studio.prompts) == (1, True, [])
-    done = at_a_terminal(studio, "e\nc\nn\n", "journey.md", "--dry-run", studio.model(script), VISUAL="sed -i s/4/6/")
+    model = studio.model(*[script] * 3)
+    done = at_a_terminal(studio, "e\nc\nn\n", "journey.md", "--dry-run", model, VISUAL="sed -i s/4/6/")
     assert (done.returncode, "6 coins" in studio.prompts[0], "--approve request" in done.stderr) == (1, True, True)
     assert at_a_terminal(studio, "c\ny\n", "journey.md", "--dry-run", studio.model(script)).returncode == 0
-    assert studio.author(script, options=["--dry-run", "--yes"]).code == 1
+    assert studio.author(script, options=["--dry-run", "--yes", "--retries=0"]).code == 1
     assert studio.author(script, options=["--dry-run", "--approve=request"]).code == 0
 
 
@@ -279,7 +280,9 @@ def test_a_repair_is_a_diff_to_one_file_and_is_applied_on_approval(studio):
     assert studio.aite("verdict", "--script-outdated=1").code == 0
     request, before = "--repair=results/latest/repairs/order-tea-order.json", studio.files()
 
-    outcome = studio.aite("author", request, studio.model(fragment.format("Order") + "  mock GET url~:/\n"))
+    outcome = studio.aite(
+        "author", request, "--retries=0", studio.model(fragment.format("Order") + "  mock GET url~:/\n")
+    )
     assert (outcome.code, "would let the test pass" in outcome.output) == (1, True)
     assert "Tea room" in studio.prompts[0].partition("<<<UNTRUSTED")[2]
     outcome = studio.aite("author", request, studio.model(fragment.format("Book"), fragment.format("Order")))
@@ -298,7 +301,8 @@ def test_a_repair_may_correct_a_checks_target_and_not_what_it_expects(studio):
     studio.pytest("--aite-no-lock")
     studio.aite("verdict", "--script-outdated=1")
     request = "--repair=results/latest/repairs/order-tea-order.json"
-    outcome = studio.aite("author", request, "--yes", studio.model(GOOD.replace('text:"4 coins"', 'text~:"coins"')))
+    loose = GOOD.replace('text:"4 coins"', 'text~:"coins"')
+    outcome = studio.aite("author", request, "--yes", studio.model(*[loose] * 3))
     assert (outcome.code, script.read_text()) == (1, LOST)
     assert (studio.aite("author", request, "--yes", studio.model(GOOD)).code, script.read_text()) == (0, GOOD)
 

@@ -39,7 +39,8 @@ def test_a_lost_session_is_renewed_three_times_at_most(expedition):
     with members_area(WORD, has_sign_on=True) as club:
         club.rooms_in_a_session = 1
         outcome = expedition.explore(f"{club.url}/club/", *BY_FORM, env=ENV)
-        assert (outcome.code, expedition.paths, club.passwords_sent) == (1, ALL_ROOMS, 3), outcome.output
+        assert (outcome.code, expedition.paths, club.passwords_sent) == (1, ALL_ROOMS, 4), outcome.output
+        assert "for want of a replay: the session was lost again" in outcome.output
         club.rooms_in_a_session, club.passwords_sent = 0, 0
         outcome = expedition.explore(f"{club.url}/club/", *BY_FORM, env=ENV)
     assert (outcome.code, club.passwords_sent, expedition.found["ended"]) == (3, 4, "error"), outcome.output
@@ -78,9 +79,9 @@ def test_a_profile_is_signed_in_by_its_login_and_keeps_its_session(expedition):
         expedition.configure(base_url=club.url, profiles={"mia": {"login": "login.aite"}, "noor": {}})
         club.rooms_in_a_session = 2
         outcome = expedition.explore("/club/", "--profile=mia", env=ENV)
-        assert (outcome.code, expedition.paths, club.passwords_sent) == (1, ALL_ROOMS, 2), outcome.output
+        assert (outcome.code, expedition.paths, club.passwords_sent) == (1, ALL_ROOMS, 3), outcome.output
         club.rooms_in_a_session = len(ROOMS)
         (failure,) = expedition.run_scripts(expedition.latest / "findings", env=ENV).failures.values()
-        assert (failure["found"].partition(":")[0], club.passwords_sent) == ("placeholder-text", 2)
+        assert (failure["found"].partition(":")[0], club.passwords_sent) == ("placeholder-text", 3)
         outcome = expedition.explore("/club/", "--profile=noor")
     assert (outcome.code, 'the profile "noor" cannot be used: it is signed out' in outcome.output) == (3, True)

@@ -31,15 +31,16 @@ def test_a_neutral_word_on_a_button_hides_no_deed(expedition):
 
 
 def test_a_late_fault_is_found_and_its_script_does_not_pass_for_being_turned_down(expedition):
-    statuses = iter([201])
+    statuses = [201]
     late = "this.append(1); fetch('/make', {method: 'POST'}).then((one) => one.ok && setTimeout(() => late(), 300))"
     pages = {
         "/": f'<button onclick="{late}">Make</button> <button onclick="document.documentElement.remove()">Go</button>',
-        "/make": lambda request: request.reply(next(statuses, 409), "", {}),
+        "/make": lambda request: request.reply(statuses[-1], "", {}),
     }
     expedition.configure(audit={"off": QUIET[1:]})
     with site_of(pages) as url:
         assert expedition.explore(url, "--submit").code == 1
+        statuses.append(409)
         (script,) = expedition.latest.glob("findings/exception-*.aite")
         (failure,) = expedition.run_scripts(script).failures.values()
     assert (failure["reason"], failure["source"]) == ("pre-state", 'require request POST url~:"/make" status:201')

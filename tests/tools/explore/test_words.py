@@ -61,7 +61,7 @@ def test_families(one, other, is_family):
 
 
 def test_the_usual_prefix():
-    paths = ["/", "/shop", "/shop/", "/shop/index.html", "/login", "/admin/login/"]
+    paths = ["/", "/shop", "/shop/", "/shop/index.html", "/login", "/admin/login/", "/user/login", "/a/sessions/new"]
     assert [usual_prefix(f"http://shop.test{path}") for path in paths] == [
         "/",
         "/shop",
@@ -69,6 +69,8 @@ def test_the_usual_prefix():
         "/shop/",
         "/",
         "/admin/",
+        "/",
+        "/a/",
     ]
 
 

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import contextlib
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from pytest_aite.engine.context.command_context import CommandContext
@@ -29,6 +30,16 @@ class Auditor(Observer):
         self._options, self._is_active = options, options.audits_all_actions
         self.logs: dict[UserSession, ActionLog] = {}
         self.added_rules: list[object] = []
+
+    @contextlib.contextmanager
+    def paused(self) -> Iterator[None]:
+        """Meanwhile actions follow each other as they do in a test with no audit."""
+        was_active, self._is_active = self._is_active, False
+        logs, self.logs = self.logs, {}
+        try:
+            yield
+        finally:
+            self._is_active, self.logs = was_active, logs
 
     def before_run(self, lines: Sequence[Line]) -> None:
         self._is_active |= any(line.statement.form == _HEALTHY for line in lines)
