@@ -180,7 +180,12 @@ function isTextRow(item) {
 /** @param {Element} row */
 function rowText(row) {
   const cells = roleOf(row) === "row" ? childrenOf(row).filter((child) => child instanceof Element) : [row];
-  return cells.map(textOf).filter(Boolean).join(" | ");
+  // An empty cell keeps the others under their headings.
+  return cells
+    .filter(isRendered)
+    .map(textOf)
+    .join(" | ")
+    .replace(/^[ |]+$/, "");
 }
 
 /** @param {Element} group */

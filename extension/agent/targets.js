@@ -147,6 +147,9 @@ function markedSelectors(element) {
  */
 function scopeSelectors(element) {
   const [worded, marked] = /** @type {Pairs[][]} */ ([[], []]);
+  // The row's other words are then only its values, such as a status.
+  const namesItsRow = (/** @type {Element} */ row) =>
+    roleOf(row) === "row" && isWithin(elementsBelow(row).find(holdsText) ?? row, element);
   for (let above = parentOf(element); above && !isPageRoot(above); above = parentOf(above)) {
     const [role, testid] = [roleOf(above), above.getAttribute(testidAttribute)];
     const stays = (/** @type {string} */ words) =>
@@ -155,7 +158,7 @@ function scopeSelectors(element) {
       const name = isNamedByContent(above) ? "" : tidy(nameOf(above));
       const leading = leadingWords(above, element);
       // A number alone is more likely a value or a generated id than a row's name.
-      const names = leading.filter((words) => stays(words) && /\p{L}/u.test(words));
+      const names = leading.filter((words) => stays(words) && /\p{L}/u.test(words) && !namesItsRow(above));
       const others = leading.filter(
         (words) => words && !names.includes(words) && stabilityOf(words).kind !== "changing",
       );

@@ -27,8 +27,8 @@ from pytest_aite.tools.author.trials import Trial
 
 Run = Callable[[CandidateScript], Trial]
 _OF_DATA = (
-    "It had passed before. If what it created is still in the app, put ${unique} into the names that it types, and "
-    "into the texts that it expects."
+    "These lines have worked once. If what they created is still in the app, put ${unique} into the names that they type "
+    "and expect. If the page fills something in by itself a moment later, add a `wait` for that."
 )
 
 

@@ -155,6 +155,7 @@ class AuthorCommand:
             except AuthoringError as error:
                 # An app need not have a page at its root.
                 say(f"The model gets no first page: {error}")
+                page = f"# {error}"
         try:
             arguments = project.pytest_arguments()
             writers = [Writer(brief, conversation, say_text, self.options, arguments, page) for brief in briefs]

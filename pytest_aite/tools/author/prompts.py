@@ -19,7 +19,8 @@ _RULES = """\
   journey names them.
 - Do not delete, pay or send unless the journey says so. Stay on the app's own address, with relative URLs.
 - On a later attempt, keep every check, timeout and action as it is. You may correct the line that failed, and add
-  input that was missing. If it is a check, you may correct only its target, and only after not-found or ambiguous.
+  waits, checks and input that was missing.
+  If it is a check, you may correct only its target, and only after not-found or ambiguous.
 - If the app does not do what the journey says, answer with one line instead: FINDING: what differs.
 - Change no file and run nothing. Print your answer."""
 STEP_BY_STEP = """\
@@ -69,7 +70,7 @@ def _documents(documents: Iterable[AppDocument]) -> list[str]:
 
 
 def after_attempt(outcome: str, text: str | None, advice: str) -> str:
-    return _joined(f"# Your last attempt, which {outcome}", text, advice)
+    return _joined(f"# Your last attempt, which {outcome}", text or "That line was not kept. You can go on.", advice)
 
 
 def so_far(text: str, owed: Iterable[str]) -> str:

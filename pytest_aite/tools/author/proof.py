@@ -19,8 +19,8 @@ from pytest_aite.tools.guard.timing import is_of_absence
 
 _QUESTION = "What does a person see only once that is done? Say so in the journey."
 _ADVICE = (
-    "An outcome's check must fail where its action is left out. Check it right after the action that brings it about, "
-    "in the place where it appears. If earlier runs have left it in the app, put ${unique} into the name that you type."
+    "An outcome's check must fail where the action before it is left out. You may move that check, give it a closer "
+    "target, or add one. If earlier runs have left the outcome in the app, put ${unique} into the name that you type."
 )
 _FIRST_PAGE_TIMEOUT = "--aite-timeout=2s"
 """What the first page shows by itself is there at once."""
@@ -78,10 +78,13 @@ class _Proof:
 
     def _objections_to(self, action: int, checks: list[int]) -> Iterator[str]:
         said, journey = _named(self.moves[checks[0]]), self.candidate.brief.journey
-        if self._holds(checks, without=[action]):
+        others = [at for at in self.evidence if self._action_before(at) == action]
+        # "Add it, search for it, and its row says so": another check may stand for the search.
+        needs_action = not self._holds(checks, without=[action])
+        if not needs_action and (others == checks or self._holds(others, without=[action])):
             yield f"{said} passes without {_named(self.moves[action])} so it does not show that this works"
         named = [at for at in self._inputs if at <= action and is_named_in(journey, self.moves[at])]
-        if named and action not in named and self._holds(checks, without=named):
+        if not (needs_action and (action in named or not named)) and self._holds(checks, without=named or [action]):
             yield f"{said} passes without any of the actions that the journey names"
         opening, *earlier = [at for at, move in enumerate(self.moves[: checks[-1]]) if move.role is Role.ACTION]
         has_opening = self.moves[opening].keyword in ("start", "goto")

@@ -20,6 +20,7 @@ class Moment:
     at: float
     view: Sequence[str]
     tabs: int
+    downloads: int
 
 
 def message_line(message: ConsoleMessage) -> str:
@@ -51,6 +52,7 @@ def changes_between(before: Moment, after: Moment, context: Context) -> Iterator
     yield from (f"Dialog: {dialog}" for dialog in context.dialogs)
     groups = {
         "Message": [one.text for one in test.page_log.notices if one.at >= before.at],
+        "Download": [one.name for one in list(test.downloads.all.values())[before.downloads :]],
         "Request": [request_line(one) for one in test.network.requests() if one.began >= before.at and is_notable(one)],
         "Console": [
             message_line(one) for one in test.console.messages() if one.at >= before.at and one.kind in ERROR_TYPES
@@ -58,10 +60,9 @@ def changes_between(before: Moment, after: Moment, context: Context) -> Iterator
     }
     for kind, lines in groups.items():
         yield from (f"{kind}: {line}" for line in list(dict.fromkeys(lines))[:_MAX_OF_A_KIND])
-    # Indentation changes with the groups round a line.
-    old, new = ([line.strip() for line in moment.view] for moment in (before, after))
-    changed = [line for line in difflib.unified_diff(old, new, lineterm="", n=0) if line[:2] not in ("--", "++", "@@")]
-    come, gone = ([f"{sign} {line[1:]}" for line in changed if line[0] == sign] for sign in "+-")
+    difference = difflib.unified_diff(before.view, after.view, lineterm="", n=0)
+    changed = [line for line in difference if line[:2] not in ("--", "++", "@@")]
+    come, gone = ([f"{sign} {line[1:].strip()}" for line in changed if line[0] == sign] for sign in "+-")
     # What a new page or a dialog has taken away says little.
     shown = [*come[:_MAX_CHANGED_LINES], *gone[: _MAX_OF_A_KIND if len(gone) <= _MAX_OF_A_KIND else 0]]
     yield from shown

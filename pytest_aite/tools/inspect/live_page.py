@@ -120,7 +120,7 @@ class LivePage:
     def _moment(self) -> Moment:
         is_blocked = self._before and self._context.dialogs
         view = self._before.view if self._before and is_blocked else snapshot_or_reason(self._runner.commands)
-        return Moment(time.monotonic(), view, len(self._context.open_pages))
+        return Moment(time.monotonic(), view, len(self._context.open_pages), len(self._context.test.downloads.all))
 
     async def _await_stillness(self) -> None:
         ctx = self._runner.commands.blank_context()

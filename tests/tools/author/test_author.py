@@ -124,6 +124,18 @@ def test_a_check_of_a_part_is_made_whole_where_it_can_be_and_may_hide_nothing(st
 
 
 @pytest.mark.slow
+def test_another_check_may_stand_for_the_last_action(studio):
+    journey = 'On /tea.html?confirm, order as "Mia" and confirm. Order again as "Bo". The total is "4 coins".'
+    studio.write("journey.md", journey)
+    lines = [
+        *('test "T"', "timeout 1s", 'start "/tea.html?confirm"', 'step "S"', "type label:Name Mia", "click text:Order"),
+        *("click text:Confirm", "type label:Name Bo", "click text:Confirm", 'verify testid:total text:"4 coins"'),
+    ]
+    outcome = studio.author("\n".join(lines), "\n".join([*lines, "verify role:status text~:Bo"]))
+    assert (outcome.code, "Attempt 1 was refused" in outcome.output) == (0, True), outcome.output
+
+
+@pytest.mark.slow
 def test_when_the_attempts_run_out_what_the_app_shows_is_a_finding(studio):
     studio.write("journey.md", JOURNEY.replace("4 coins", "5 coins"))
     outcome = studio.author(*[GOOD.replace("4 coins", "5 coins")] * 9, options=["--retries=1"])

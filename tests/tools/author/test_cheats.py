@@ -166,6 +166,8 @@ def test_a_journey_that_only_looks_needs_no_action(studio):
             "upload label:A cup.png\nrequest POST /api/reset\nclick text:Delete",
         ),
         ("", 'verify text:"Open from nine"'),
+        ('It lists "/old".', 'verify text:"/old-${unique}"'),
+        ("The file lists Sencha.", 'verify download name:"teas.csv" contains:Sencha'),
         (
             'Add "Milk". It says "Milk is added".',
             'type label:A "Milk ${unique}"\nverify text:"Milk ${unique} is added"',

@@ -99,9 +99,11 @@ def is_evidence(move: OutlineLine, outline: Outline) -> bool:
 
 
 def _unstated_in(move: OutlineLine, stated: str) -> str | None:
-    for key, text in expected_by(move.meaning):
+    # A download must be named, though the journey may tell only what is in it.
+    is_name_free = move.meaning.form == "download" and "contains" in dict(move.meaning.rest)
+    for key, text in (pair for pair in expected_by(move.meaning) if not (is_name_free and pair[0].startswith("name"))):
         for part in _fixed_parts(key, text):
-            if not _is_stated(part.strip() if part == text else part.strip(" .,:;!"), stated):
+            if not _is_stated(part.strip() if part == text else part.strip(" .,:;!_-"), stated):
                 return part.strip()
     number = number_of(move.meaning)
     # A journey says "1 lower" for a change by -1.
