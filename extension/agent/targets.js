@@ -274,7 +274,9 @@ function placeName(element) {
   const dialog = closest(element, (above) => /^(alert)?dialog$/.test(roleOf(above)));
   const isHeading = (/** @type {Element} */ other) => roleOf(other) === "heading" && isVisible(other);
   const headings = elementsBelow(dialog ?? document).filter(isHeading);
-  const heading = headings.find((other) => other.localName === "h1") ?? headings[0];
-  const name = (dialog && tidy(nameOf(dialog))) || (heading && textOf(heading));
+  // A page's main heading may be for screen readers only.
+  const main = elementsBelow(dialog ?? document).find((other) => other.localName === "h1" && isRendered(other));
+  const heading = headings.find((other) => other.localName === "h1") ?? main ?? headings[0];
+  const name = (dialog && tidy(nameOf(dialog))) || (heading && (textOf(heading) || tidy(nameOf(heading))));
   return name && name.length <= MAX_TARGET_WORDS ? name : location.protocol.startsWith("http") ? location.pathname : "";
 }

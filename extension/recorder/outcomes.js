@@ -1,6 +1,7 @@
 // What an action has brought about, as checks that fail where it brings about nothing.
 
 const MAX_SHOWN_TEXTS = 1500;
+const MAX_OUTCOMES = 10;
 
 function textHolders() {
   return elementsBelow(document).filter((element) => holdsText(element) && !isField(element));
@@ -13,9 +14,9 @@ function shownTexts() {
 }
 
 /**
- * Each is a selector's key and its value. The most telling come first.
+ * The most telling come first.
  * @param {string[]} before The texts that were shown.
- * @returns {{messages: [string, string][], texts: [string, string][], gone: string[]}}
+ * @returns {{messages: Levels[], texts: Levels[], gone: string[]}}
  */
 function outcomeSince(before) {
   const earlier = before.join("\n");
@@ -30,16 +31,30 @@ function outcomeSince(before) {
     const [text, { kind, parts }] = [textOf(holder), stabilityOf(textOf(holder))];
     // A message may end in links, such as "View live".
     const own = childrenOf(holder).find((child) => child instanceof Text && child.data.trim().length > MIN_STABLE_PART);
+    const endsInLinks = /[.!]$/.test(tidy(own?.textContent ?? "")) && elementsBelow(holder).some(isControl);
     const part = (kind === "stable" ? [tidy(own?.textContent ?? "")] : parts).find(
       (one) => one && !earlier.includes(one),
     );
-    if (kind === "stable" && text.length <= MAX_TARGET_WORDS && !elementsBelow(holder).some(isControl))
-      return [["text", text]];
+    if (kind === "stable" && text.length <= MAX_TARGET_WORDS && !endsInLinks) return [["text", text]];
     if (part && part.length <= 2 * MAX_TARGET_WORDS && text.includes(part)) return [["text~", part]];
     return kind === "counting" && text.length <= MAX_TARGET_WORDS ? [["text", text]] : [];
   };
   const isMessage = (/** @type {Element} */ holder) =>
-    !closest(holder, isControl) && closest(holder, (above) => is(above, NOTICES) && noticeText(above) !== "") !== null;
+    closest(holder, (above) => is(above, NOTICES) && noticeText(above) !== "") !== null;
+  /**
+   * A message may name what was saved, whether or not it is in the list.
+   * @type {(holder: Element) => Levels[]}
+   */
+  const apartFromMessages = (holder) => {
+    const scopes = [
+      [],
+      ...scopeSelectors(holder)
+        .worded.filter((scope) => scope.length === 1)
+        .map((scope) => [scope]),
+    ];
+    const options = checkOfText(holder).flatMap((pair) => scopes.map((scope) => [...scope, [pair]]));
+    return options.filter((levels) => !matchesOf(levels, recordingRules(true)).some(isMessage)).slice(0, 1);
+  };
   const rank = (/** @type {Element} */ holder) =>
     Number(chromeOf(holder) !== null) * 4 +
     Number(stabilityOf(textOf(holder)).kind !== "stable") * 3 -
@@ -52,12 +67,16 @@ function outcomeSince(before) {
     stabilityOf(text).kind === "stable" &&
     !now.includes(foldCase(text));
   return {
-    messages: fresh.filter(isMessage).flatMap(checkOfText).slice(0, 5),
+    messages: fresh
+      .filter((one) => isMessage(one) && !closest(one, isControl))
+      .flatMap(checkOfText)
+      .slice(0, MAX_OUTCOMES)
+      .map((pair) => [[pair]]),
     texts: fresh
       .filter((one) => !isMessage(one))
       .sort((one, other) => rank(one) - rank(other))
-      .flatMap(checkOfText)
-      .slice(0, 20),
-    gone: before.filter(isGone).slice(0, 20),
+      .slice(0, MAX_OUTCOMES)
+      .flatMap(apartFromMessages),
+    gone: before.filter(isGone).slice(0, MAX_OUTCOMES),
   };
 }

@@ -14,6 +14,8 @@ const MAX_SLIDER_HEIGHT = 80;
 /** @type {UsedWidget | null} */
 let usedWidget = null;
 let widgetUses = 0;
+/** `select` replaces a selection, so it names the earlier choices that still show. @type {WeakMap<Element, string[]>} */
+const chosenLabels = new WeakMap();
 
 /** @param {Element} element */
 function slidersRound(element) {
@@ -79,7 +81,9 @@ function recordWidgetValue() {
   const label = offered.find((one) => shown.includes(one) || shown.join(", ") === one);
   if (label === undefined) return;
   const isList = listsOf(dropDown.widget).some((list) => ariaOf(list, "aria-multiselectable") === "true");
-  const values = tags.includes(label) ? tags : isList && shown.includes(label) ? shown : [label];
+  const kept = (chosenLabels.get(dropDown.widget) ?? []).filter((one) => one !== label && shown.includes(one));
+  const values = tags.includes(label) ? tags : isList && !is(dropDown.widget, "input") ? shown : [...kept, label];
+  chosenLabels.set(dropDown.widget, values);
   [usedWidget.offered, clickedField, typing] = [[], null, null];
   record({ verb: "select", values, replaces_parts: true, ...dropDown.subject });
 }

@@ -170,10 +170,10 @@ class PageView(TypedDict):
 
 
 class ShownOutcome(TypedDict):
-    """What has come or gone since an action. A text that has come is a selector's key and its value."""
+    """What has come or gone since an action."""
 
-    messages: list[list[str]]
-    texts: list[list[str]]
+    messages: list[Levels]
+    texts: list[Levels]
     gone: list[str]
 
 

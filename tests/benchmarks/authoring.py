@@ -39,7 +39,7 @@ def set_up(project, app):
 def passes(project, url, script):
     options = [
         f"--aite-base-url={url}",
-        "--aite-freeze",
+        "--aite-no-lock",
         "--aite-trace=off",
         "--aite-shots=failures",
         "--aite-no-probes",

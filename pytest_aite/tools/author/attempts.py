@@ -27,8 +27,8 @@ from pytest_aite.tools.author.trials import Trial
 
 Run = Callable[[CandidateScript], Trial]
 _OF_DATA = (
-    "These lines have worked once. If what they created is still in the app, put ${unique} into the names that they type "
-    "and expect. If the page fills something in by itself a moment later, add a `wait` for that."
+    "These lines have worked once. If what they created is still in the app, put ${unique} into the names that "
+    "they type and expect. If the page fills something in by itself a moment later, add a `wait` for that."
 )
 
 

@@ -18,9 +18,9 @@ _RULES = """\
 - Use no `mock`, `skip` or `xfail`. Use `request`, `upload`, fixtures and environment variables only if the
   journey names them.
 - Do not delete, pay or send unless the journey says so. Stay on the app's own address, with relative URLs.
-- On a later attempt, keep every check, timeout and action as it is. You may correct the line that failed, and add
-  waits, checks and input that was missing.
-  If it is a check, you may correct only its target, and only after not-found or ambiguous.
+- On a later attempt, keep every check, timeout and action as it is. You may add waits, checks and input that was
+  missing, and correct the line that failed. Of a check, you may correct only its target, and only after not-found or
+  ambiguous.
 - If the app does not do what the journey says, answer with one line instead: FINDING: what differs.
 - Change no file and run nothing. Print your answer."""
 STEP_BY_STEP = """\

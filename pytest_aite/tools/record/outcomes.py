@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from pytest_aite.browser.agent_types import ShownOutcome
+from pytest_aite.engine.context.locator import Locator
 from pytest_aite.language.printer import string_literal
 from pytest_aite.tools.record.draft import DraftLine
 
@@ -24,11 +25,7 @@ class OutcomeWatch:
             return
         messages = [one for one in now["messages"] if one in last["messages"]]
         if messages and line.verb in _MAY_BE_ANSWERED:
-            line.message = _selector(*messages[0])
-        come = [_selector(*one) for one in now["texts"] if one in last["texts"]]
-        gone = [f"{_selector('text', text)} gone" for text in now["gone"] if text in last["gone"]]
+            line.message = str(Locator.of_levels(messages[0]))
+        come = [str(Locator.of_levels(one)) for one in now["texts"] if one in last["texts"]]
+        gone = [f"text:{string_literal(text)} gone" for text in now["gone"] if text in last["gone"]]
         line.outcome = next(iter([*come, *gone]), "")
-
-
-def _selector(key: str, value: str) -> str:
-    return f"{key}:{string_literal(value)}"

@@ -271,6 +271,17 @@ def test_drags_sliders_selects_rich_text_and_paste_replay_and_the_outcome_is_che
     assert (failed.has_passed, "Saved" in failed.account) == (False, True)
 
 
+def test_a_message_that_names_the_new_row_does_not_stand_in_for_it(project):
+    add = "note.innerHTML = 'Added <a href=#>Tea</a> now'; rows.innerHTML = '<tr><td>Tea'"
+    markup = f'<!doctype html><p id=note role=status></p><button onclick="{add}">Add</button><table id=rows></table>'
+    with recorded(project, f"/answer?body={quote(markup)}") as person:
+        person.click("role:button")
+    assert [line.strip() for line in person.store.script.read_text().splitlines()[-2:]] == [
+        'verify text:"Added Tea now"',
+        'verify text:"Tea" in role:row',
+    ]
+
+
 def test_frames_tabs_and_the_browsers_own_buttons(project, site):
     with recorded(project, "/recording.html?framed") as person:
         main = person.page
