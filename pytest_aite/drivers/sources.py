@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import json
 
 from pytest_aite.support.agent_files import SOURCE, read_manifest
 
@@ -10,6 +11,15 @@ PAGE_WORLD = ("page-internals.js", "page-permissions.js", "page-drops.js")
 """What every browser needs in the page's own world."""
 CLOCK = 'globalThis[Symbol.for("aite.clock")]'
 """What page-clock.js leaves in the page's own world."""
+OWN_STATUS = "performance.getEntriesByType('navigation')[0]?.responseStatus"
+
+
+def clock_start(offset_ms: int, advanced_ms: float) -> str:
+    return f"{CLOCK}.start({offset_ms}, {advanced_ms});"
+
+
+def locale_script(locale: str) -> str:
+    return f"(() => {{\n{source_of('page-locale.js')}\nkeepLocale({json.dumps(locale)});\n}})();"
 
 
 @functools.cache

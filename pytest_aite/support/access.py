@@ -49,6 +49,12 @@ class Access:
     def is_own(self, url: str) -> bool:
         return normal_origin(url) in self.origins
 
+    def credentials_for(self, url: str, *, is_of_proxy: bool) -> Credentials | None:
+        """The answer to a challenge."""
+        if is_of_proxy:
+            return self.proxy.credentials if self.proxy else None
+        return self.credentials if self.is_own(url) else None
+
     def headers_for(self, url: str) -> dict[str, str]:
         return dict(self.headers) if self.is_own(url) else {}
 
@@ -71,6 +77,11 @@ def _tls_context(ca_file: Path | None, ignores_errors: bool) -> ssl.SSLContext:
 
 
 @functools.cache
+def encoded_authorities(ca_file: Path | None) -> list[str]:
+    """In base64, as browsers take them."""
+    return [base64.b64encode(one).decode() for one in authorities_in(ca_file)] if ca_file else []
+
+
 def authorities_in(ca_file: Path) -> list[bytes]:
     """As DER. Raises OSError or ValueError."""
     from cryptography import x509

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import base64
 import contextlib
 import json
 import shutil
@@ -13,7 +12,7 @@ from pytest_aite.browser.process import LaunchOptions
 from pytest_aite.drivers.chromium.app_command import app_command
 from pytest_aite.drivers.chromium.finding import is_named_as_shell
 from pytest_aite.drivers.snaps import snap_of
-from pytest_aite.support.access import ProxyRoute, authorities_in
+from pytest_aite.support.access import ProxyRoute, encoded_authorities
 from pytest_aite.support.files import replace_file
 from pytest_aite.support.system import native
 from pytest_aite.support.system.host import IS_WINDOWS
@@ -155,7 +154,7 @@ def prepare_profile(profile: Path, ca_file: Path | None = None) -> None:
     with contextlib.suppress(FileNotFoundError, ValueError):
         kept = dict(json.loads(path.read_bytes()))
     ours = {name: kept.get(name, {}) | one if isinstance(one, dict) else one for name, one in _PREFERENCES.items()}
-    authorities = [base64.b64encode(one).decode() for one in authorities_in(ca_file)] if ca_file else []
+    authorities = encoded_authorities(ca_file)
     ours["certificates"] = kept.get("certificates", {}) | {"ca_certificates": authorities}
     replace_file(path, json.dumps(kept | ours).encode(), is_only_writer=True)
     forget_tabs(profile)

@@ -7,7 +7,7 @@ import asyncio
 from mycdp import page, runtime
 
 from pytest_aite.drivers.chromium.connection import Json, Session
-from pytest_aite.drivers.sources import CLOCK, source_of
+from pytest_aite.drivers.sources import CLOCK, clock_start, source_of
 
 
 class Clock:
@@ -43,7 +43,7 @@ class Clock:
         return list(map(self._catch_up, self._worlds))
 
     def _start(self) -> str:
-        return f"{CLOCK}.start({self._offset_ms}, {self._advanced_ms})"
+        return clock_start(self._offset_ms, self._advanced_ms)
 
     def _catch_up(self, world: str) -> asyncio.Future[None]:
         call = f"{CLOCK}?.advanceTo({self._advanced_ms})"

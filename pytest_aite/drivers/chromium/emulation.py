@@ -10,7 +10,7 @@ from mycdp import browser, emulation, network, page, runtime
 from pytest_aite.browser.emulation import Emulation
 from pytest_aite.drivers.chromium.connection import CdpCommand
 from pytest_aite.drivers.chromium.settings import ContextSettings
-from pytest_aite.drivers.sources import source_of
+from pytest_aite.drivers.sources import locale_script
 from pytest_aite.language.devices import Device
 
 _TOUCH_POINTS = 5
@@ -43,9 +43,7 @@ def of_any_session(settings: ContextSettings) -> Iterator[CdpCommand]:
 
 def of_pop_up(wanted: Emulation) -> Iterator[CdpCommand]:
     if wanted.locale:
-        source = source_of("page-locale.js")
-        call = f"(() => {{\n{source}\nkeepLocale({json.dumps(wanted.locale)});\n}})()"
-        yield page.add_script_to_evaluate_on_new_document(call)
+        yield page.add_script_to_evaluate_on_new_document(locale_script(wanted.locale))
 
 
 def of_shared_worker(settings: ContextSettings) -> Iterator[CdpCommand]:

@@ -85,8 +85,7 @@ def held_request(session: Session, paused: Json, settings: ContextSettings) -> R
 def answer_challenge(session: Session, params: Json, settings: ContextSettings) -> None:
     """Credentials that were refused are not tried again, so the page gets the refusal."""
     access, source = settings.options.access, params["authChallenge"].get("source", "Server")
-    of_server = access.credentials if access.is_own(params["request"]["url"]) else None
-    credentials = (access.proxy and access.proxy.credentials) if source == "Proxy" else of_server
+    credentials = access.credentials_for(params["request"]["url"], is_of_proxy=source == "Proxy")
     if credentials and (key := (params["requestId"], source)) not in settings.challenged:
         settings.challenged.add(key)
         answer = fetch.AuthChallengeResponse("ProvideCredentials", *credentials)

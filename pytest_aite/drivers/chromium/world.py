@@ -16,13 +16,13 @@ from pytest_aite.browser.errors import AgentError, AgentGone, PageClosed, Protoc
 from pytest_aite.drivers.chromium.closed_roots import hand_over_closed_roots, pass_node
 from pytest_aite.drivers.chromium.connection import Json, Session
 from pytest_aite.drivers.futures import mapped
+from pytest_aite.drivers.sources import OWN_STATUS
 
 if TYPE_CHECKING:
     from pytest_aite.drivers.chromium.bridge import Bridge
 
 _FIRST_DETOUR_SECONDS = 0.03
 _NEXT_DETOUR_SECONDS = 0.25
-_OWN_STATUS = "performance.getEntriesByType('navigation')[0]?.responseStatus"
 
 
 class World:
@@ -72,7 +72,7 @@ class World:
         return self.session.tell(runtime.evaluate("0", unique_context_id=self.unique_id, user_gesture=True))
 
     def response_status(self) -> asyncio.Future[int | None]:
-        return mapped(self.run(_OWN_STATUS), lambda result: result["result"].get("value") or None)
+        return mapped(self.run(OWN_STATUS), lambda result: result["result"].get("value") or None)
 
     async def evaluate(self, expression: str) -> Any:
         return await evaluate_in(self.session, expression, self.unique_id)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import asyncio
-import base64
 import json
 import secrets
 
@@ -19,7 +18,7 @@ from pytest_aite.drivers.firefox.page import FirefoxPage
 from pytest_aite.drivers.firefox.process import FirefoxProcess
 from pytest_aite.drivers.firefox.shared_settings import SharedSettings
 from pytest_aite.drivers.sources import PAGE_WORLD, source_of
-from pytest_aite.support.access import authorities_in
+from pytest_aite.support.access import encoded_authorities
 from pytest_aite.support.system.host import has_display
 
 FIRST_VERSION = 153
@@ -86,9 +85,7 @@ class FirefoxBrowser:
             raise LaunchError(
                 f"{launch.program} is Firefox {self.version}.", f"Upgrade it to {FIRST_VERSION} or newer."
             )
-        authorities = (
-            [base64.b64encode(one).decode() for one in authorities_in(launch.ca_file)] if launch.ca_file else []
-        )
+        authorities = encoded_authorities(launch.ca_file)
         self._tab_of_workers = await self.privileged.start(self.process.modules, secret, authorities)
         channels = [channel(sandbox.AGENT_CHANNEL), channel(sandbox.DOCUMENT_CHANNEL)]
         downloads = {"type": "allowed", "destinationFolder": str(self.process.downloads)}

@@ -15,7 +15,7 @@ from pytest_aite.browser.network.routes import Interception, RequestHeld, Route
 from pytest_aite.browser.storage_state import Cookie
 from pytest_aite.drivers.firefox import cookies
 from pytest_aite.drivers.firefox.connection import BidiConnection, Json
-from pytest_aite.drivers.firefox.emulation import clock_start, commands_for, privileged_settings
+from pytest_aite.drivers.firefox.emulation import commands_for, privileged_settings, start_of_clock
 from pytest_aite.drivers.firefox.interception import BidiRoute, answer_challenge
 from pytest_aite.drivers.firefox.network_events import RequestEvents
 from pytest_aite.drivers.firefox.ordering import OrderedEvents
@@ -173,7 +173,7 @@ class FirefoxContext:
         return [self.show(), *changes]
 
     def _start_clock(self, source: str = "") -> asyncio.Future[Json]:
-        script = f"() => {{\n{source}\n{clock_start(self._options.emulation, self._advanced_ms)}}}"
+        script = f"() => {{\n{source}\n{start_of_clock(self._options.emulation, self._advanced_ms)}}}"
         self._scripts.append(self._configure("script.addPreloadScript", functionDeclaration=script))
         return self._scripts[-1]
 

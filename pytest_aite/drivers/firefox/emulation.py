@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Iterator
 from urllib.parse import urlsplit
 
@@ -11,7 +10,7 @@ from pytest_aite.browser.emulation import Emulation
 from pytest_aite.browser.errors import Unsupported
 from pytest_aite.drivers.firefox.connection import Json
 from pytest_aite.drivers.firefox.preferences import Preferences
-from pytest_aite.drivers.sources import CLOCK, source_of
+from pytest_aite.drivers.sources import clock_start, locale_script, source_of
 from pytest_aite.language.devices import Device
 from pytest_aite.support.access import ProxyRoute
 
@@ -36,9 +35,9 @@ def privileged_settings(options: ContextOptions, version: str, advanced_ms: floa
     wanted, access = options.emulation, options.access
     in_workers = source_of("firefox/page-sockets.js")
     if wanted.clock_offset is not None:
-        in_workers += f"{source_of('page-clock.js')}\n{clock_start(wanted, advanced_ms)}"
+        in_workers += f"{source_of('page-clock.js')}\n{start_of_clock(wanted, advanced_ms)}"
     if wanted.locale:
-        in_workers += f"(() => {{\n{source_of('page-locale.js')}\nkeepLocale({json.dumps(wanted.locale)});\n}})();"
+        in_workers += locale_script(wanted.locale)
     return {
         "preferences": _preferences(options, version),
         "headers": {"origins": sorted(access.origins), "headers": access.headers},
@@ -46,8 +45,8 @@ def privileged_settings(options: ContextOptions, version: str, advanced_ms: floa
     }
 
 
-def clock_start(wanted: Emulation, advanced_ms: float) -> str:
-    return f"{CLOCK}.start({round((wanted.clock_offset or 0) * 1000)}, {advanced_ms});\n"
+def start_of_clock(wanted: Emulation, advanced_ms: float) -> str:
+    return clock_start(round((wanted.clock_offset or 0) * 1000), advanced_ms)
 
 
 def _preferences(options: ContextOptions, version: str) -> Preferences:

@@ -44,8 +44,7 @@ class BidiRoute:
 def answer_challenge(connection: BidiConnection, params: Json, access: Access, tried: set[tuple[str, int]]) -> None:
     """Credentials that were refused are not tried again, so the page gets the refusal."""
     key, status = params["request"]["request"], params["response"]["status"]
-    of_server = access.credentials if access.is_own(params["request"]["url"]) else None
-    credentials = (access.proxy and access.proxy.credentials) if status == 407 else of_server
+    credentials = access.credentials_for(params["request"]["url"], is_of_proxy=status == 407)
     if credentials and (key, status) not in tried:
         tried.add((key, status))
         given = {"type": "password", "username": credentials[0], "password": credentials[1]}

@@ -14,12 +14,11 @@ from pytest_aite.browser.errors import AgentError, AgentGone, ProtocolError, Uns
 from pytest_aite.drivers.firefox.connection import BidiConnection, Json
 from pytest_aite.drivers.firefox.ordering import OrderedEvents
 from pytest_aite.drivers.futures import mapped
-from pytest_aite.drivers.sources import agent_source, source_of
+from pytest_aite.drivers.sources import OWN_STATUS, agent_source, source_of
 
 NAME = "pytest-aite"
 AGENT_CHANNEL, DOCUMENT_CHANNEL = "agent", "document"
 NEXT_TASK = "new Promise((resolve) => aiteFirefox.nextTask(resolve))"
-_OWN_STATUS = "performance.getEntriesByType('navigation')[0]?.responseStatus"
 
 
 def preload_script(secret: str) -> str:
@@ -70,7 +69,7 @@ class Sandbox:
         return mapped(self.run("aiteFirefox.activate()", self._by_name), lambda _: None)
 
     def response_status(self) -> asyncio.Future[int | None]:
-        return mapped(self.run(_OWN_STATUS), lambda result: result["result"].get("value") or None)
+        return mapped(self.run(OWN_STATUS), lambda result: result["result"].get("value") or None)
 
     async def evaluate(self, expression: str) -> Any:
         return plain(await value_of(self.run(expression)))
