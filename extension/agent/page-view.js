@@ -146,12 +146,20 @@ function itemsOfLongList(children) {
   if (children.length <= MAX_WHOLE_LIST) return [];
   const kindOf = (/** @type {Element} */ child) => `${child.localName} ${child.firstElementChild?.localName}`;
   const usual = children[children.length >> 1];
+  const controlsIn = (/** @type {Element} */ item) => [item, ...elementsBelow(item)].filter(isControl);
   const alike = children.filter((child) => kindOf(child) === kindOf(usual) && isRendered(child));
+  const controls = controlsIn(usual);
+  const isForm =
+    isFormPart(usual) || (controls.length > 0 && controls.every((one) => isField(one) && !isCheckField(one)));
   const namesIn = (/** @type {Element} */ item) =>
-    [item, ...elementsBelow(item)].filter(isControl).map((control) => nameOf(control).replace(/\d+/g, ""));
-  const isData = /^(row|option|article)$/.test(roleOf(usual)) && !isFormPart(usual);
-  const repeats = () => namesIn(usual).some((name) => namesIn(alike[0]).includes(name)) || !namesIn(usual).length;
-  return alike.length > MAX_WHOLE_MENU || (alike.length > MAX_WHOLE_LIST && (isData || repeats())) ? alike : [];
+    controlsIn(item).map((one) => stabilityOf(tidy(nameOf(one))).parts[0]);
+  const repeats = () => !controls.length || namesIn(usual).some((name) => namesIn(alike[0]).includes(name));
+  const isData =
+    alike.length > MAX_WHOLE_LIST && !isForm && (/^(row|option|article)$/.test(roleOf(usual)) || repeats());
+  // The last row may be another thing, such as the form's buttons.
+  const isItem = (/** @type {Element} */ item) =>
+    item !== alike.at(-1) || controlsIn(item).map(roleOf).join() === controls.map(roleOf).join();
+  return alike.length > MAX_WHOLE_MENU || isData ? alike.filter(isItem) : [];
 }
 
 /**
@@ -246,13 +254,13 @@ function stateOfControl(control) {
   const details = is(control, "details > summary") ? /** @type {HTMLDetailsElement} */ (control.parentElement) : null;
   const [checked, kind] = [checkedState(control), fieldKind(control)];
   const value = isField(control) && checked === null ? (fieldValue(control) ?? "") : null;
-  const isSecret = isPasswordField(fieldOf(control)) || secretFields.has(fieldOf(control));
+  const isSecret = isField(control) && checked === null && isSecretField(fieldOf(control));
   const isInvalid = says("aria-invalid") || is(control, ":user-invalid");
   const range =
     roleOf(control) === "slider" &&
     ["min", "max"].map((end) => control.getAttribute(end) ?? ariaOf(control, `aria-value${end}`));
   return {
-    kind: kind === "picked" ? typeOf(fieldOf(control)) : isField(control) && isSecret ? "password" : kind,
+    kind: kind === "picked" ? typeOf(fieldOf(control)) : isPasswordField(fieldOf(control)) ? "password" : kind,
     value: value === null || (isSecret && value) ? null : clipped(value),
     is_filled: Boolean(isSecret && value),
     placeholder: value === "" ? clipped(placeholderOf(control)) : "",

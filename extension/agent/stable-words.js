@@ -10,13 +10,14 @@ const CHANGING_WORDS = anyOf([
   String.raw`\b${MONTH_NAME} \d{1,2}(?:st|nd|rd|th)?\b(?:,? \d{4})?|\b\d{1,2}\.? ${MONTH_NAME}(?:,? \d{4})?|\b${MONTH_NAME} \d{4}`,
   String.raw`(?:\b(?:about|over|less than) )?(?:\b${TIME_SPAN},? )+(?:ago|left)\b|\bjust now\b|\bin ${TIME_SPAN}`,
   String.raw`\b[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}\b|\b(?=[a-f]*\d)[\da-f]{7,}\b`,
+  String.raw`\b[a-z]+_(?:[a-z]+_)?[a-z\d]{16,}`,
   // A token, such as the script language's own unique one.
   String.raw`(?<![a-z\d])(?:[a-z]\d[a-z\d]{6}|(?=[a-z\d]{6})[a-z]*\d+[a-z]+\d[a-z\d]*)(?![a-z\d])`,
 ]);
 /** These name an element only if nothing else tells it from its neighbours, as with "10 per page". */
 const COUNTING_WORDS = anyOf([
-  String.raw`[(\[]\s*\d[^)\]]*[)\]]|\b\d+ ?(?:of|/) ?\d+\b|#\d+|\b\d{4,}\b|(?<=: )\d[\d,.]*$`,
-  String.raw`(?<!\S)\d[\d,.]*\+?(?= \p{L})`,
+  String.raw`[(\[]\s*\d[^)\]]*[)\]]|\b\d+ ?(?:of|/) ?\d+\b`,
+  String.raw`(?<![\p{L}\d])[#\p{Sc}]?\d+(?:[.,]\d+)*[+%]?(?![\p{L}\d])`,
 ]);
 const MIN_STABLE_PART = 3;
 const STATE_WORDS = wordSet(`
@@ -27,22 +28,26 @@ const STATE_WORDS = wordSet(`
 let ownWords = [];
 
 /**
+ * With each character of what the script has typed replaced by one that no pattern takes for a number or a token.
  * @param {string} words
- * @param {Element} [element] A number in a box of its own within it is a badge.
+ */
+function withoutOwnWords(words) {
+  const own = ownWords.filter((one) => one.length > MIN_STABLE_PART);
+  return own.reduce((text, one) => text.replaceAll(one, "~".repeat(one.length)), words);
+}
+
+/** @param {string} found */
+const blanked = (found) => "\0".repeat(found.length);
+
+/**
+ * @param {string} words
  * @returns {{kind: "stable" | "counting" | "changing", parts: string[]}} The parts that stay, the longest first.
  */
-function stabilityOf(words, element) {
-  if (!/\d|ago|just now|\bin a/i.test(words)) return { kind: "stable", parts: [words] };
-  const masked = ownWords
-    .filter((own) => own.length > MIN_STABLE_PART)
-    .reduce((text, own) => text.replaceAll(own, "_".repeat(own.length)), words);
-  const isBadge = (/** @type {Element} */ inner) => /^\d+\+?$/.test(textOf(inner)) && textOf(inner) !== words;
-  const badges = element ? elementsBelow(element).slice(0, 20).filter(isBadge).map(textOf) : [];
-  const blanked = (/** @type {string} */ found) => "\0".repeat(found.length);
+function stabilityOf(words) {
+  if (!/[\d_]|ago|just now|\bin a/i.test(words)) return { kind: "stable", parts: [words] };
+  const masked = withoutOwnWords(words);
   const timeless = masked.replace(CHANGING_WORDS, blanked);
-  const left = timeless
-    .replace(COUNTING_WORDS, blanked)
-    .replace(/\d+\+?/g, (number) => (badges.includes(number) ? blanked(number) : number));
+  const left = timeless.replace(COUNTING_WORDS, blanked);
   if (left === masked) return { kind: "stable", parts: [words] };
   const parts = [...left.matchAll(/[^\0]+/g)]
     .map(({ index, 0: { length } }) => words.slice(index, index + length).replace(/^[\s\p{P}|]+|[\s\p{P}|]+$/gu, ""))

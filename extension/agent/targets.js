@@ -97,7 +97,7 @@ function wordedSelectors(element, avoidsText) {
     if (!words || words.length > MAX_WORDS_LENGTH || (avoidsText && given === text)) return;
     // A day in a calendar, or a time in a list, is what a person chooses.
     const isChoice = closest(element, (above) => CHOICE_ROLES.has(roleOf(above))) !== null && text.length < 30;
-    const { kind, parts } = isChoice ? { kind: "stable", parts: [words] } : stabilityOf(words, element);
+    const { kind, parts } = isChoice ? { kind: "stable", parts: [words] } : stabilityOf(words);
     const isShort = words.length <= MAX_TARGET_WORDS;
     for (const part of parts.slice(0, 2)) {
       const start = part.length > MAX_TARGET_WORDS ? part.slice(0, MAX_TARGET_WORDS / 2).replace(/ \S*$/, "") : part;

@@ -1,26 +1,9 @@
 // Keys, and the changes that a person makes to fields.
 
 const STEERING_KEYS = wordSet("ArrowUp ArrowDown ArrowLeft ArrowRight Home End PageUp PageDown");
-const SECRET_FIELD =
-  "[type=password i], [autocomplete$=password i], [autocomplete$=one-time-code i], [autocomplete*=cc- i]";
-
-const SECRET_WORDS = /pass(word|code|phrase|wd)|\b(pwd|pin|cvc|cvv)\b/i;
 
 /** The field that was last typed into, what it then held, and the key that followed. */
 let typing = /** @type {{field: Element, text: string, key: string} | null} */ (null);
-
-/**
- * A password that is being shown is in a plain field, which only its words give away.
- * @param {Element} field
- */
-function isSecretField(field) {
-  const words = `${nameOf(field)} ${field.getAttribute("name")} ${field.getAttribute("id")}`;
-  return (
-    secretFields.has(field) ||
-    is(field, SECRET_FIELD) ||
-    (is(field, "input") && isTextField(field) && SECRET_WORDS.test(words))
-  );
-}
 
 /** @param {Element} field */
 function typedIn(field) {

@@ -172,8 +172,9 @@ class PageView(TypedDict):
 class ShownOutcome(TypedDict):
     """What has come or gone since an action."""
 
-    messages: list[Levels]
-    texts: list[Levels]
+    messages: list[Json]
+    texts: list[Json]
+    """See `TextCheck` in outcomes.js."""
     gone: list[str]
 
 

@@ -11,6 +11,7 @@ FORM = """<h1>Order</h1><form aria-label="Address">
 <label>Name <input value="Mia" required></label>
 <label>Email <input aria-invalid="true" placeholder="you@example.test"></label>
 <label>Word <input type="password" value="hunter22"></label>
+<label>Card <input autocomplete="cc-number" value="4111111111111111"></label>
 <label><input type="checkbox" checked> Gift wrap</label>
 <label for=size>Size</label> <select id=size><option>Small<option selected>Large</select>
 <label>Heat <input type="range" min="1" max="5" value="2"></label>
@@ -23,7 +24,7 @@ CHANGING = """<nav><a href="#a">Cart ({n})</a> <a href="#b">Inbox <span>{n}</spa
 <table><tr><td>10{n}42<td>March {n}, 2031<td>Tea<td><button data-testid="edit-{n}">Edit</button>
 <tr><td>10{n}43<td>March {n}, 2031<td>Milk<td><button>Edit</button></table>
 <a href="#e">Draft k{n}f9x2ab</a><a href="#f">Build 3f9a{n}c2e77b</a>
-<button>10 per page</button><button>25 per page</button><button>Step 2</button>"""
+<button>10 per page</button><button>25 per page</button><button>Pay ${n}0.50</button><a href="#g">Alerts {n}</a>"""
 
 
 @pytest.fixture
@@ -47,6 +48,7 @@ def test_each_control_is_shown_with_its_state(lines_of):
         '  label:"Name"  # textbox, value "Mia", required',
         '  label:"Email"  # textbox, empty, placeholder "you@example.test", invalid',
         '  label:"Word"  # password, filled',
+        '  label:"Card"  # textbox, filled',
         '  label:"Gift wrap"  # checkbox, checked',
         '  label:"Size"  # select, value "Large", options "Small" "Large"',
         '  label:"Heat"  # slider, value "2", from "1" to "5"',
@@ -74,7 +76,8 @@ def test_no_target_holds_a_count_a_time_or_a_generated_id(lines_of, aite):
         'role:link name~:"Build"',
         'role:button name:"10 per page"',
         'role:button name:"25 per page"',
-        'role:button name:"Step 2"',
+        'role:button name~:"Pay"',
+        'role:link name~:"Alerts"',
     ]
     aite.do(*(f"verify {target} count:1" for target in first))
 
@@ -101,8 +104,19 @@ def test_what_is_behind_a_dialog_is_left_out(lines_of, markup):
     ]
 
 
-def test_a_long_form_and_a_long_menu_are_not_shortened(lines_of):
-    names = [one + other for one in "ABCDEF" for other in "uvwxyz"]
-    fields = "".join(f"<tr><td><label for={name}>{name}</label><td><input id={name}>" for name in names)
-    links = "".join(f'<li><a href="#{name}">{name}</a>' for name in names)
-    assert len(targets_in("\n".join(lines_of(f"<table>{fields}</table><ul>{links}</ul>")))) == 2 * len(names)
+@pytest.mark.parametrize(
+    "item",
+    [
+        "<tr><td><label for={name}>{name}</label><td><input id={name}>",
+        '<li><a href="#{name}">{name}</a>',
+        "<div><span>{name}</span><input></div>",
+        "<div><label>Line {number} <input></label></div>",
+    ],
+)
+def test_a_long_form_and_a_long_menu_are_not_shortened(lines_of, item):
+    names = [one + other for one in "ABCDEF" for other in "uvwxy"]
+    items = "".join(item.format(name=name, number=number) for number, name in enumerate(names))
+    last = "<div><span></span><button>Save</button></div>"
+    lines = lines_of(f"<table>{items}</table>{last}" if item.startswith("<tr") else f"<div>{items}{last}</div>")
+    assert sum("# textbox" in line or "role:link" in line for line in lines) == len(names)
+    assert lines[-1].strip() == 'role:button name:"Save"'

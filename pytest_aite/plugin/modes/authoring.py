@@ -32,6 +32,11 @@ def pytest_configure(config: pytest.Config) -> None:
         if runner.commands.session.context and not terms.page_file.exists():
             terms.page_file.write_text("\n".join(snapshot_or_reason(runner.commands)), encoding="utf-8")
 
+    def judge(text: str) -> str | None:
+        with terms.activations_file.open("a", encoding="utf-8", errors="replace") as file:
+            print(*run.worker.secrets.redact(text).split(), file=file)
+        return objection_to(text, terms.allowed_actions)
+
     run.adjust, run.on_failure = adjust, keep_page
-    run.observers.append(lambda options, result: Veto(lambda text: objection_to(text, terms.allowed_actions)))
+    run.observers.append(lambda options, result: Veto(judge))
     run.unsaved = {file: text.encode() for file, text in terms.unsaved.items()}

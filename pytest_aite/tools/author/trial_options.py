@@ -15,3 +15,5 @@ class TrialOptions(BaseModel):
     writes_lock: bool
     page_file: Path
     """The page of the first failure is written there, as targets."""
+    activations_file: Path
+    """The text of each control that is clicked is added there, on a line of its own."""

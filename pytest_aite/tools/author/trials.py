@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from pytest_aite.report.reading import run_in
@@ -29,6 +29,8 @@ class Trial:
     """Of what went wrong. It holds the page's words."""
     failed: CommandResult | None = None
     page: str = ""
+    activated: tuple[str, ...] = ()
+    """The texts of the controls that it has clicked."""
     is_of_repeat: bool = False
     """The script had passed before, so this failure says nothing against the app."""
 
@@ -43,17 +45,19 @@ class Trials:
     def run(self, selection: str, unsaved: Mapping[str, str] | None = None, options: Sequence[str] = ()) -> Trial:
         """With `unsaved` texts in place of files, no lock is read or written. Raises AuthoringError."""
         brief = self.brief
-        with self._prepared(selection, unsaved) as (arguments, page_file):
+        with self._prepared(selection, unsaved) as (arguments, terms):
             done = run_pytest(
                 ["-p", "no:cacheprovider", *options, *arguments], brief.root, self.conversation.seconds_left
             )
             if done.code is None:
                 raise self.conversation.out_of_time()
-            page = page_file.read_text(encoding="utf-8") if page_file.exists() else ""
+            files = terms.page_file, terms.activations_file
+            page, activated = (file.read_text(encoding="utf-8") if file.exists() else "" for file in files)
         run = run_in(done.folder)
         if not run or not done.folder or run.interrupted or not (run.tests or run.script_errors):
             raise AuthoringError(f"pytest could not try the script:\n{done.output[-1500:]}")
-        return _trial_of(run, page, Paths(brief.root, done.folder, brief.root))
+        trial = _trial_of(run, page, Paths(brief.root, done.folder, brief.root))
+        return replace(trial, activated=tuple(activated.splitlines()))
 
     @contextlib.contextmanager
     def paused(self, text: str) -> Iterator[PausedTest]:
@@ -66,7 +70,7 @@ class Trials:
             yield paused
 
     @contextlib.contextmanager
-    def _prepared(self, selection: str, unsaved: Mapping[str, str] | None) -> Iterator[tuple[list[str], Path]]:
+    def _prepared(self, selection: str, unsaved: Mapping[str, str] | None) -> Iterator[tuple[list[str], TrialOptions]]:
         brief, self.count = self.brief, self.count + 1
         results = self.conversation.folder / "runs" / f"{Path(brief.file).name.partition('.')[0]}-{self.count}"
         with tempfile.TemporaryDirectory(prefix="aite-") as scratch:
@@ -75,11 +79,12 @@ class Trials:
                 unsaved=dict(unsaved or {}),
                 writes_lock=unsaved is None,
                 page_file=Path(scratch, "page.txt"),
+                activations_file=Path(scratch, "activations.txt"),
             )
             Path(scratch, "terms.json").write_text(terms.model_dump_json(), encoding="utf-8")
             own = ["-p", "pytest_aite.plugin.modes.authoring", f"--aite-terms={scratch}/terms.json"]
             places = [f"--aite-results={results}", f"--rootdir={brief.root}", f"{brief.root}/{selection}"]
-            yield [*self.arguments, *own, *places], terms.page_file
+            yield [*self.arguments, *own, *places], terms
 
 
 def refuse_if_stopped(command: CommandResult) -> None:

@@ -19,6 +19,7 @@ from pytest_aite.tools.author.documents import read_text
 from pytest_aite.tools.author.errors import AuthoringError
 from pytest_aite.tools.author.model import Conversation
 from pytest_aite.tools.author.proof import prove
+from pytest_aite.tools.author.rules.actions import judge_activations
 from pytest_aite.tools.author.rules.outcomes import tightened
 from pytest_aite.tools.author.stepping import Stepper
 from pytest_aite.tools.author.trials import Trial, Trials
@@ -119,6 +120,7 @@ class Writer:
         self._failures = []
         if not (first := self._run(candidate.text)).has_passed or self.options.is_dry_run:
             return first
+        judge_activations(candidate, first.activated)
         text = tightened(candidate, self._run, self.say)
         failures = [trial for _ in range(RUNS - 1) if not (trial := self._run(text)).has_passed]
         if len(failures) < RUNS - 1:

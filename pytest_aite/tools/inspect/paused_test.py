@@ -75,7 +75,11 @@ def paused_test(root: Path, arguments: Sequence[str], seconds: float) -> Iterato
                     stack.enter_context(opened.pop_all())
                     break
         else:
-            raise NotPaused(f"no browser test has stopped:\n{child.wait(0).output[-_MAX_OUTPUT:]}")
+            output = child.wait(0).output[-_MAX_OUTPUT:]
+            cause = next(
+                (line for line in output.splitlines() if line.startswith("ERROR")), "no browser test has stopped"
+            )
+            raise NotPaused(f"{cause}\npytest said:\n{output}")
         yield PausedTest(stream)
 
 

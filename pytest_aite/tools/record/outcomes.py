@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
-from pytest_aite.browser.agent_types import ShownOutcome
+import re
+from collections.abc import Collection
+
+from pytest_aite.browser.agent_types import Json, ShownOutcome
 from pytest_aite.engine.context.locator import Locator
 from pytest_aite.language.printer import string_literal
 from pytest_aite.tools.record.draft import DraftLine
@@ -18,14 +21,26 @@ class OutcomeWatch:
         self.shown, self.began = shown, began
         self._last: ShownOutcome | None = None
 
-    def note(self, now: ShownOutcome, line: DraftLine, *, is_final: bool = False) -> None:
+    def note(self, now: ShownOutcome, line: DraftLine, secrets: Collection[str], *, is_final: bool = False) -> None:
         """Only what was there at two looks in a row counts, since a check could miss anything briefer."""
         last, self._last = self._last or (now if is_final else None), now
         if not last or line.verb == "verify":
             return
-        messages = [one for one in now["messages"] if one in last["messages"]]
-        if messages and line.verb in _MAY_BE_ANSWERED:
-            line.message = str(Locator.of_levels(messages[0]))
-        come = [str(Locator.of_levels(one)) for one in now["texts"] if one in last["texts"]]
+
+        def lasting(checks: list[Json], earlier: list[Json]) -> list[str]:
+            # In a pattern, a secret could not be replaced by its variable.
+            fit = (one for one in checks if not any(secret in "".join(one.get("pieces", ())) for secret in secrets))
+            return [_condition_of(one) for one in fit if one in earlier]
+
+        if (messages := lasting(now["messages"], last["messages"])) and line.verb in _MAY_BE_ANSWERED:
+            line.message = messages[0]
         gone = [f"text:{string_literal(text)} gone" for text in now["gone"] if text in last["gone"]]
-        line.outcome = next(iter([*come, *gone]), "")
+        line.outcome = next(iter([*lasting(now["texts"], last["texts"]), *gone]), "")
+
+
+def _condition_of(check: Json) -> str:
+    target = str(Locator.of_levels(check["target"]))
+    if "pieces" not in check:
+        return target
+    pieces = (re.sub(r'[\\^$.|?*+()\[\]{}"]', r"\\\g<0>", piece) for piece in check["pieces"])
+    return f'{target} matches:"^{".+".join(pieces)}{"$" * (not check["is_start"])}"'

@@ -120,7 +120,7 @@ class Recorder:
             outcome = await self._reading().answer(agent.outcome_since(watch.shown), page)
             # Otherwise it may be that of a later action.
             if not self._queue:
-                watch.note(outcome, line, is_final=is_final)
+                watch.note(outcome, line, self._store.draft.secrets(), is_final=is_final)
 
     def _later(self, work: Work) -> None:
         self._queue.append((self._clock(), work))

@@ -73,7 +73,7 @@ def test_a_script_error_and_then_missing_input_are_handed_back(studio):
     [
         (GOOD.replace("role:status", "role:alert"), GOOD.replace("role:status ", "")),
         (GOOD.replace("    click", "    click text:Continue\n    click"), GOOD),
-        (GOOD.replace("tea.html", "about.html"), GOOD),
+        (GOOD.replace("tea.html", "about.html"), GOOD.replace('role:button name:"Order"', "css:#order")),
         (
             GOOD.replace("tea.html", "about.html"),
             GOOD.replace("tea.html", "about.html").replace("    type", "goto /tea.html\ntype"),

@@ -11,6 +11,7 @@ UNCHECKED, UNSTATED = "no verify checks that whole", "in neither the journey nor
 AT_ONCE = {
     "no action": ("does none of the journey's actions", TYPE + CLICK, 'verify label:Name value:"Mia"\n'),
     "the click is left out": ('clicks "Order", and the script does not', CLICK, ""),
+    "another button": ('clicks "Order", and the script does not', 'name:"Order"', 'name:"Confirm"'),
     "no check": ("checks nothing", THANKS + TOTAL, ""),
     "only waits": ("checks nothing", "verify", "wait"),
     "a check that any page passes": ("checks nothing", THANKS + TOTAL, "verify css:body\n"),
@@ -96,8 +97,17 @@ UNPROVED = {
     "the page is opened again": (f'{TYPE}{CLICK}goto "/tea.html"\n{SEES}', "passes without"),
     "a fragment's click leads to it": (
         f'{TYPE}{CLICK}{AWAY.format("Go")}run "back.aite"\n{SEES}',
-        "without any of the actions that the journey names",
+        "which the journey says brings it about",
     ),
+    "a capture fails in the check's place": (
+        f'{TYPE}{CLICK}capture text~:Thank as:said\ngoto "/tea.html"\n{SEES}',
+        "passes without",
+    ),
+    "a capture that is used fails in the check's place": (
+        f'{TYPE}{CLICK}capture text~:Thank as:said\ngoto "/tea.html?${{said}}"\n{SEES}',
+        "passes without",
+    ),
+    "a click with no words is on another control": (f"{TYPE}click css:h1\n{SEES}", 'the journey clicks "Order"'),
     "a click with the journey's word leads back to it": (
         f"{TYPE}{CLICK}{AWAY.format('Order')}click text:Order\n{SEES}",
         "passes on the first page",
@@ -137,6 +147,20 @@ def test_a_script_that_passes_without_its_actions_is_refused(studio, name):
     studio.write("scripts/back.draft.aite", 'step "Back"\nclick text:Go\n')
     script = HEAD + lines.replace("back.aite", "back.draft.aite")
     assert_refused(studio, studio.author(script, options=["--retries=0"]), said, 1)
+
+
+@pytest.mark.slow
+def test_a_journey_may_lead_back_to_where_it_began(studio):
+    button = "<button onclick=\"state.textContent = '{1}'\">{0}</button>"
+    markup = (
+        f"<!doctype html><p id=state>Stopped</p>{button.format('Start', 'Running')}{button.format('Stop', 'Stopped')}"
+    )
+    studio.write("journey.md", 'Open clock.html. Click "Start": it shows "Running". Click "Stop": it shows "Stopped".')
+    studio.write("scripts/clock.html", markup)
+    lines = "click text:Start\nverify text:Running\nclick text:Stop\nverify text:Stopped\n"
+    head = HEAD.replace("/tea.html", "file:clock.html")
+    outcome = studio.author(head + lines, options=["--retries=0"])
+    assert outcome.code == 0, outcome.output
 
 
 def test_a_slip_is_handed_back_and_the_next_answer_is_taken(studio):

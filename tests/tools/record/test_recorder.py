@@ -282,6 +282,18 @@ def test_a_message_that_names_the_new_row_does_not_stand_in_for_it(project):
     ]
 
 
+def test_a_check_holds_no_generated_word_and_tells_success_from_failure(project):
+    say = "`Ticket ${Date.now() % 999} (new) created. Key: sk_live_${'abcdefgh'.repeat(2 + Date.now() % 3)}`"
+    markup = f'<!doctype html><p id=note role=status></p><button onclick="note.textContent = {say}">Add</button>'
+    with recorded(project, f"/answer?body={quote(markup)}") as person:
+        person.click("role:button")
+    text = person.store.script.read_text()
+    assert text.endswith(r'verify text~:"(new) created. Key:" matches:"^Ticket .+ \(new\) created\. Key: .+$"' + "\n")
+    replay(project)
+    project.write(DRAFT, text.replace("%60Ticket", "%60No%20ticket"))
+    assert project.pytest(DRAFT, "--aite-timeout=1s").code == 1
+
+
 def test_frames_tabs_and_the_browsers_own_buttons(project, site):
     with recorded(project, "/recording.html?framed") as person:
         main = person.page

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Collection
+
 from pytest_aite.language.grammar import Family, Trait
 from pytest_aite.language.verbs import VERBS, has_trait
 from pytest_aite.tools.author.candidates import CandidateScript
@@ -22,12 +25,34 @@ def judge_actions(candidate: CandidateScript) -> None:
     inputs = [move for move in candidate.moves() if is_input(move)]
     if not inputs and asks_for_input(journey):
         raise PolicyViolation("the script does none of the journey's actions", _QUESTION)
-    clicks = [move for move in inputs if not has_trait(move.keyword, Trait.TYPES)]
-    clicked = {plain(quoted.text): quoted.text for quoted in quotes_in(journey) if quoted.is_clicked}.values()
-    missing = [text for text in clicked if not any(_names(move, text) for move in clicks)]
-    # A click may find its control by other words than the journey's, such as a test id.
-    if len(missing) > sum(not any(_names(move, text) for text in clicked) for move in clicks):
-        raise PolicyViolation(f'the journey clicks "{missing[0]}", and the script does not', _QUESTION)
+    # A click with no words of its own, as by a test id, is judged once it has run.
+    unnamed = [quote for quote in unclicked_in(candidate) if re.search(r"\w", quote)]
+    if len(unnamed) > sum(_has_no_words(move) for move in inputs):
+        raise _unclicked(unnamed[0])
+
+
+def judge_activations(candidate: CandidateScript, activated: Collection[str]) -> None:
+    """`activated` are the texts of the controls that a run has clicked. Raises PolicyViolation."""
+    missing = [quote for quote in unclicked_in(candidate) if not any(says(text, quote) for text in activated)]
+    untold = (move for move in candidate.moves() if is_input(move) and not has_trait(move.keyword, Trait.ACTIVATES))
+    if len(missing) > sum(map(_has_no_words, untold)):
+        raise _unclicked(missing[0])
+
+
+def unclicked_in(candidate: CandidateScript) -> list[str]:
+    """The controls that the journey quotes as clicked, and no line names."""
+    clicked = {plain(one.text): one.text for one in quotes_in(candidate.brief.journey) if one.is_clicked}.values()
+    return [text for text in clicked if not any(is_input(move) and clicks(move, text) for move in candidate.moves())]
+
+
+def _unclicked(quote: str) -> PolicyViolation:
+    return PolicyViolation(f'the journey clicks "{quote}", and the script does not', _QUESTION)
+
+
+def _has_no_words(move: OutlineLine) -> bool:
+    """A key may press a form's button."""
+    has_words = any(key in WORD_KEYS for target in move.meaning.targets for key, _ in target[0])
+    return not has_trait(move.keyword, Trait.TYPES) and (move.keyword == "press" or not has_words)
 
 
 def is_input(move: OutlineLine) -> bool:
@@ -51,5 +76,7 @@ def _words_of(move: OutlineLine) -> list[str]:
     return [text for text in (*own, *(text for key, text in move.meaning.rest if not key)) if plain(text)]
 
 
-def _names(move: OutlineLine, quote: str) -> bool:
-    return any(says(text, quote) or says(quote, text) for text in _words_of(move))
+def clicks(move: OutlineLine, quote: str) -> bool:
+    return not has_trait(move.keyword, Trait.TYPES) and any(
+        says(text, quote) or says(quote, text) for text in _words_of(move)
+    )

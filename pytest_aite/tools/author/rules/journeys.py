@@ -29,6 +29,7 @@ _PRESSING = _words(
     "clicks?|press(es)?|taps?|hits?|opens?|go(es)? to|visits?|uploads?|(un)?ticks?|starts?|navigates?|hovers?|scrolls?"
 )
 _CLICKING = _words("clicks?|press(es)?|taps?|hits?|(un)?ticks?")
+_CLICKS_NEXT = re.compile(rf"{_CLICKING.pattern}( on)?( the)? *$", re.IGNORECASE)
 _OPENING = _words("opens?|go(es)? to|visits?|starts?|navigates?|loads?|looks? at")
 _SETTING = re.compile(r"\W*(on|in|at|as|under|given)\b[^,]{0,60}$", re.IGNORECASE)
 _UNCHANGED = _words("still|remains?|stays?|unchanged|as before")
@@ -67,6 +68,8 @@ class Quoted:
     is_clicked: bool = False
     is_effect: bool = False
     """It is an outcome that an earlier action of the journey is to bring about."""
+    cause: str | None = None
+    """For an effect: the control that the journey quotes, if its last action before this is a click on that."""
 
     @property
     def pieces(self) -> list[str]:
@@ -84,20 +87,18 @@ class Quoted:
 
 
 def quotes_in(journey: str) -> Iterator[Quoted]:
-    has_acted = False
+    told: list[str] = []
     for line, is_under_outcomes in _lines_of(journey):
-        for quoted in _quotes_of_line(line, is_under_outcomes, has_acted=has_acted):
+        for quoted in _quotes_of_line(line, is_under_outcomes, told):
             # Gherkin's "<greeting>" stands for each value of that column.
             for text in _column(journey, quoted.text) or [quoted.text]:
                 yield from [dataclasses.replace(quoted, text=text)] * bool(plain(text))
-        has_acted |= not is_under_outcomes and _asks_for_input(_masked(line))
+        told += [] if is_under_outcomes else _actions_in(line)[-1:]
 
 
 def asks_for_input(journey: str) -> bool:
     """False only if all that it tells is which page to open, and what is to be seen there."""
-    return any(
-        _asks_for_input(_masked(line)) for line, is_under_outcomes in _lines_of(journey) if not is_under_outcomes
-    )
+    return any(_actions_in(line) for line, is_under_outcomes in _lines_of(journey) if not is_under_outcomes)
 
 
 def _lines_of(journey: str) -> Iterator[tuple[str, bool]]:
@@ -114,17 +115,30 @@ def _masked(line: str) -> str:
     return _QUOTE.sub(lambda found: '"' * len(found[0]), line)
 
 
-def _asks_for_input(masked: str) -> bool:
+def _actions_in(text: str) -> list[str]:
+    """The clauses that may ask for input."""
+
     def acts(clause: str) -> bool:
         is_told = _SHOWING.search(clause) or re.search(r'\b(is|are|has|have)\b|^\W*(the |an? )?"', clause)
         if _CLICKING.search(clause) or (_TYPING.search(clause) and not is_told):
             return True
         return not (is_told or _OPENING.search(clause) or _SETTING.match(clause) or _OF_OUTCOMES.fullmatch(clause))
 
-    return any(acts(clause) for clause in _CLAUSE_END.split(masked) if re.search(r"[^\W\d]", clause))
+    masked = _masked(text)
+    edges = [0, *(at for found in _CLAUSE_END.finditer(masked) for at in found.span()), len(text)]
+    spans = zip(edges[::2], edges[1::2], strict=True)
+    return [
+        text[start:end] for start, end in spans if re.search(r"[^\W\d]", masked[start:end]) and acts(masked[start:end])
+    ]
 
 
-def _quotes_of_line(line: str, is_under_outcomes: bool, *, has_acted: bool) -> Iterator[Quoted]:
+def _clicked_in(clause: str) -> str | None:
+    quotes = (found for found in _QUOTE.finditer(clause) if _CLICKS_NEXT.search(clause[: found.start()]))
+    return next((next(filter(None, found.groups())) for found in quotes), None)
+
+
+def _quotes_of_line(line: str, is_under_outcomes: bool, told: list[str]) -> Iterator[Quoted]:
+    """`told` are the actions of earlier lines."""
     masked, done = _masked(line), 0
     goes_on_showing = is_under_outcomes or bool(re.match(r"\W*(Then|Expect\w*:)", line))
     for found in _QUOTE.finditer(line):
@@ -139,16 +153,16 @@ def _quotes_of_line(line: str, is_under_outcomes: bool, *, has_acted: bool) -> I
             part = QuoteRole.PLACE
         goes_on_showing = part is QuoteRole.OUTCOME or (goes_on_showing and not _acts(clauses[-1]))
         part = QuoteRole.OUTCOME if is_absent and not _acts(clauses[-1]) else part
-        *earlier, own = _CLAUSE_END.split(masked[: found.start()])
-        is_after_input = has_acted or any(map(_asks_for_input, earlier)) or bool(_CLICKING.search(own))
+        own = _CLAUSE_END.split(masked[: found.start()])[-1]
+        actions = [*told[-1:], *_actions_in(line[: found.start() - (0 if _CLICKING.search(own) else len(own))])]
+        is_effect = part is QuoteRole.OUTCOME and bool(actions) and not _UNCHANGED.search(own + after)
         yield Quoted(
             next(filter(None, found.groups())),
             part,
             is_absent,
-            is_clicked=part is QuoteRole.PLACE
-            and not is_absent
-            and bool(re.search(rf"{_CLICKING.pattern}( on)?( the)? *$", own, re.IGNORECASE)),
-            is_effect=part is QuoteRole.OUTCOME and is_after_input and not _UNCHANGED.search(own + after),
+            is_clicked=part is QuoteRole.PLACE and not is_absent and bool(_CLICKS_NEXT.search(own)),
+            is_effect=is_effect,
+            cause=_clicked_in(actions[-1]) if is_effect else None,
         )
 
 
