@@ -250,7 +250,7 @@ NEAR_MISSES = {
         "<label>Size <select onchange=\"document.title = 'Done'\"><option>Small<option>Large</select></label>",
         ['click text:"Large"'],
         '"Large" is an option of a closed drop-down',
-        ['select role:combobox name:"Size" "Large"'],
+        ['select label:"Size" "Large"'],
     ),
     "a dialog": (
         f"""<button {DONE}>Save</button><dialog id=news aria-label=News><button onclick=news.close()>Close</button>
