@@ -116,7 +116,8 @@ function wordedSelectors(element, avoidsText) {
   if (!holdsValue && isControl(element)) for (const label of labelTexts(element)) add("label", tidy(label));
   if (!isProse) addTestid();
   if (/^(alert|status|tooltip)$/.test(role)) found.stable.push([["role", role]]);
-  if ((!holdsValue || isCheckField(element)) && !/^(alert)?dialog$/.test(role)) add("text", text);
+  const holdsMuch = isPageRoot(element) || /^((alert)?dialog|main|form|navigation|table)$/.test(role);
+  if ((!holdsValue || isCheckField(element)) && !holdsMuch) add("text", text);
   if (isFrame(element) && name && stabilityOf(name).kind === "stable")
     found.stable.push([["css", `iframe[title=${JSON.stringify(name)}]`]]);
   return found;

@@ -42,11 +42,11 @@ async def snapshot(ctx: CommandContext, own_words: Sequence[str] = (), kept: Seq
 
 
 @dataclass
-class _Entry:
+class _SnapshotLine:
     frame: FrameResult
     facts: Json
     depth: int
-    holder: _Entry | None
+    holder: _SnapshotLine | None
     """That of its frame."""
     locator: Locator | None = None
 
@@ -82,14 +82,14 @@ class _Snapshot:
         head = f"# {top.answer['title'] or '(no title)'} at {top.answer['url']}"
         return [head, *(line for line in lines if line.strip()), *(f"# {note}" for note in notes)]
 
-    def _entries(self, frame: FrameResult, holder: _Entry | None) -> Iterator[_Entry]:
+    def _entries(self, frame: FrameResult, holder: _SnapshotLine | None) -> Iterator[_SnapshotLine]:
         children = {child.holder["id"]: child for child in frame.children if child.holder}
         for facts in self._views[frame.agent.name]["entries"]:
-            yield (entry := _Entry(frame, facts, facts["depth"] + (holder.depth + 1 if holder else 0), holder))
+            yield (entry := _SnapshotLine(frame, facts, facts["depth"] + (holder.depth + 1 if holder else 0), holder))
             if facts["kind"] == "frame" and facts["id"] in children:
                 yield from self._entries(children[facts["id"]], entry)
 
-    async def _try_on_all_frames(self, entries: list[_Entry]) -> bool:
+    async def _try_on_all_frames(self, entries: list[_SnapshotLine]) -> bool:
         """Whether there was time for all."""
         # A frame's own target comes first, since it may be the scope of others.
         frames = [[entry] for entry in entries if entry.facts["kind"] == "frame"]
@@ -104,7 +104,7 @@ class _Snapshot:
             return False
         return True
 
-    async def _choose(self, entry: _Entry) -> None:
+    async def _choose(self, entry: _SnapshotLine) -> None:
         own, candidates = entry.facts["id"], entry.candidates
         scope = entry.holder and entry.holder.locator
         in_frame = [Locator((*scope.levels, *one.levels)) for one in candidates[:1]] if scope else []

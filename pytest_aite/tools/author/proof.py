@@ -31,7 +31,7 @@ _FIRST_PAGE_TIMEOUT = "--aite-timeout=2s"
 
 def prove(candidate: CandidateScript, trials: Trials) -> None:
     """Raises PolicyViolation, or AuthoringError."""
-    tests = [_Proof(candidate, outline, trials) for outline in candidate.outlines]
+    tests = [_ScriptProof(candidate, outline, trials) for outline in candidate.outlines]
     effects = [quoted for quoted in quotes_in(candidate.brief.journey) if quoted.is_effect]
     for test in tests:
         test.outcomes = {
@@ -53,7 +53,7 @@ def prove(candidate: CandidateScript, trials: Trials) -> None:
 
 
 @dataclass
-class _Proof:
+class _ScriptProof:
     """For one test. Lines are known by their places among its `moves`."""
 
     candidate: CandidateScript
