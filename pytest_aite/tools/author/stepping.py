@@ -88,11 +88,7 @@ class Stepper:
 
     def begin(self, text: str) -> bool:
         """Runs a script in a fresh browser, and keeps its lines up to the first that fails. True if none does."""
-        judge_lines(self.brief, text)
-        try:
-            candidate = self._judged(text)
-        except ScriptError as error:
-            self.log.append(str(error))
+        if (candidate := self._candidate_of(text)) is None:
             return False
         self.close()
         try:
@@ -106,6 +102,15 @@ class Stepper:
             self._note_failure(candidate.up_to(failed), failed)
         self._save()
         return not failed
+
+    def _candidate_of(self, text: str) -> CandidateScript | None:
+        """None for a script error, which goes to the log. Raises PolicyViolation."""
+        judge_lines(self.brief, text)
+        try:
+            return self._judged(text)
+        except ScriptError as error:
+            self.log.append(str(error))
+            return None
 
     def _first_text(self, headers: list[str]) -> str:
         brief, given = self.brief, " ".join(headers)
@@ -126,11 +131,7 @@ class Stepper:
             self.lines[len(self.lines) - is_empty :] = [*[""] * (not is_empty), f"  {line}"]
             return True
         text = f"{self.text}    {line}\n"
-        judge_lines(self.brief, text)
-        try:
-            candidate = self._judged(text)
-        except ScriptError as error:
-            self.log.append(str(error))
+        if (candidate := self._candidate_of(text)) is None:
             return False
         if statement and VERBS[statement.keyword].family is not Family.CHECK:
             self._judge_while_owing(text)
