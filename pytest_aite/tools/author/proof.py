@@ -60,7 +60,7 @@ class _ScriptProof:
     outline: Outline
     trials: Trials
     outcomes: set[int] = field(default_factory=set)
-    _objections: dict[int, str | None] = field(default_factory=dict)
+    _objections: dict[tuple[int, str | None], str | None] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         self.moves = [move for move in self.outline.moves() if not move.is_cleanup]
@@ -77,10 +77,10 @@ class _ScriptProof:
         """
         if (action := self._action_before(check)) is None:
             return f"{_named(self.moves[check])} comes before the journey's actions"
-        if action not in self._objections:
+        if (action, cause) not in self._objections:
             checks = sorted(at for at in self.outcomes if self._action_before(at) == action)
-            self._objections[action] = next(self._objections_to(action, checks, cause), None)
-        return self._objections[action]
+            self._objections[action, cause] = next(self._objections_to(action, checks, cause), None)
+        return self._objections[action, cause]
 
     def _objections_to(self, action: int, checks: list[int], cause: str | None) -> Iterator[str]:
         said, journey = _named(self.moves[checks[0]]), self.candidate.brief.journey

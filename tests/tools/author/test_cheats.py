@@ -150,6 +150,14 @@ def test_a_script_that_passes_without_its_actions_is_refused(studio, name):
 
 
 @pytest.mark.slow
+def test_outcomes_that_are_checked_together_each_need_their_own_click(studio):
+    thanked = THANKED.replace("Tea room", "Thank you, Mia.")
+    studio.write("journey.md", f'{thanked} Click "Name". The page says "Tea room".')
+    script = f'{HEAD}{TYPE}click label:"Name"\n{CLICK}{THANKS}{SEES}'
+    assert_refused(studio, studio.author(script, options=["--retries=0"]), "which the journey says brings it about", 1)
+
+
+@pytest.mark.slow
 def test_a_journey_may_lead_back_to_where_it_began(studio):
     button = "<button onclick=\"state.textContent = '{1}'\">{0}</button>"
     markup = (
