@@ -121,7 +121,7 @@ function onPress(event) {
     clickedField = { subject, shown: new WeakSet(elementsBelow(document).filter(isUsable)) };
     return;
   }
-  const held = event.button === 1 ? ["Control"] : heldDuring(event);
+  const held = event.button === 1 ? ["ControlOrMeta"] : heldDuring(event);
   const at = isInText || hasPlaces(element) ? pointIn(element, event) : null;
   if (event.button === 0 && !held.length) beginPress(element, event, at !== null);
   recordActivation(element, event.button === 2 ? "rightClick" : "click", held, at);

@@ -1,5 +1,7 @@
 // Rich-text editors. Their text does not tell its formatting, so what a person does in one is recorded key by key.
 
+const SHORTCUT_MODIFIER = navigator.platform.startsWith("Mac") ? "Meta" : "Control";
+
 /** The editor whose focus and caret the lines so far have set. @type {Element | null} */
 let placedEditor = null;
 /** The characters typed since any other input. The first in an empty editor name it. */
@@ -80,6 +82,6 @@ function onRichKey(editor, event, key, held) {
   if (isCommand && /^[vrtwnp+=0-]$/i.test(key)) return;
   if (key === "Backspace" && !held.length && textRun?.editor === editor && textRun.text)
     return recordTextRun([...textRun.text].slice(0, -1).join(""));
-  const modifiers = heldDuring(event).map((name) => (name === "Control" || name === "Meta" ? "ControlOrMeta" : name));
-  recordInRichText(editor, { verb: "press", key, held: [...new Set(modifiers)], is_needed: true });
+  const modifiers = heldDuring(event).map((name) => (name === SHORTCUT_MODIFIER ? "ControlOrMeta" : name));
+  recordInRichText(editor, { verb: "press", key, held: modifiers, is_needed: true });
 }

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from pytest_aite.browser import events
+from pytest_aite.support.files import remove_file
 
 _MEGABYTE = 2**20
 _KEPT_FREE_BYTES = 10 * _MEGABYTE
@@ -51,7 +52,7 @@ class Downloads:
                 download.state, download.size = "canceled", 0
                 download.cancel()
         if download.refusal and event.state == "completed":
-            download.path.unlink(missing_ok=True)
+            remove_file(download.path)
 
     def _judge(self, download: Download, to_come: int) -> None:
         if sum(one.size for one in self.all.values()) > self.limit_mb * _MEGABYTE:

@@ -5,10 +5,11 @@ from __future__ import annotations
 import functools
 import threading
 from http import HTTPStatus
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from http.server import SimpleHTTPRequestHandler
 from pathlib import Path
 from typing import Any, BinaryIO
 
+from pytest_aite.support.loopback_server import LoopbackServer
 from pytest_aite.support.system.host import IS_WINDOWS, content_type
 from pytest_aite.support.urls import host_of, is_loopback
 
@@ -45,7 +46,7 @@ def _is_utf8(path: Path) -> bool:
     return True
 
 
-class _Server(ThreadingHTTPServer):
+class _Server(LoopbackServer):
     request_queue_size = 128
 
     def handle_error(self, request: Any, client_address: Any) -> None:
@@ -58,9 +59,7 @@ class FileServers:
 
     def origin_of(self, folder: Path) -> str:
         if folder not in self._servers:
-            server = self._servers[folder] = _Server(
-                ("127.0.0.1", 0), functools.partial(_Handler, directory=str(folder))
-            )
+            server = self._servers[folder] = _Server(functools.partial(_Handler, directory=str(folder)))
             threading.Thread(target=server.serve_forever, args=(0.05,), name="pytest-aite files", daemon=True).start()
         return f"http://127.0.0.1:{self._servers[folder].server_port}"
 

@@ -39,6 +39,10 @@ _TOPICS = {
 
 
 class _Commands(TyperGroup):
+    def main(self, *args: Any, **options: Any) -> Any:
+        # On Windows it would expand `*`, `~` and `$NAME` in every argument, also in a test's id or a pattern.
+        return super().main(*args, **options, windows_expand_args=False)
+
     def invoke(self, ctx: Any) -> Any:
         try:
             return super().invoke(ctx)

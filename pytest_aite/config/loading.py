@@ -18,6 +18,7 @@ from pytest_aite.config.models import AiteConfig, ConfigError, GitLab, Profile
 from pytest_aite.config.servers import WebServer
 from pytest_aite.support.child_pytest import GITLAB_TOKEN
 from pytest_aite.support.credentials import is_credential_name
+from pytest_aite.support.system.host import has_folder
 from pytest_aite.support.text import did_you_mean, encoding_of, quote, refuse_half_characters
 
 CONFIG_FILE = "aite.config.json"
@@ -70,7 +71,7 @@ def load_config(folder: Path) -> AiteConfig:
         if (other := owners.setdefault(profile.folder(name, folder), name)) != name:
             raise ConfigError(f"{place}: the profiles {quote(other)} and {quote(name)} have the same folder")
     programs = {"chrome": config.chrome, "firefox": config.firefox}
-    paths = {key: str(folder / Path(name).expanduser()) for key, name in programs.items() if name and "/" in name}
+    paths = {key: str(folder / Path(name).expanduser()) for key, name in programs.items() if name and has_folder(name)}
     return config.model_copy(update=paths) if paths else config
 
 

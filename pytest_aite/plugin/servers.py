@@ -158,10 +158,9 @@ class Servers:
             for name, value in os.environ.items()
             if name != GITLAB_TOKEN and not name.startswith(_OF_PYTEST)
         }
-        # pytest's own environment need not be activated. Python would hold back what it prints to a file.
         usual = {
-            "PATH": f"{os.environ.get('PATH', '')}{os.pathsep}{Path(sys.executable).parent}",
-            "PYTHONUNBUFFERED": "1",
+            "PATH": search_path(self._root),
+            "PYTHONUNBUFFERED": "1",  # Python would hold back what it prints to a file.
             "PYTHONIOENCODING": "utf-8",  # As the log is read, so that each secret in it is found.
         }
         own = expanded({name: str(value) for name, value in server.env.items()}, "server", self._secrets)
@@ -205,3 +204,10 @@ def are_needed(config: AiteConfig, base_url: str | None, urls: Collection[str] |
 def _place(url: str) -> str:
     """localhost and 127.0.0.1 are one."""
     return normal_origin(url).replace(host_in(url), "localhost") if is_loopback(host_in(url)) else normal_origin(url)
+
+
+def search_path(project: Path) -> str:
+    """pytest's own environment need not be activated. If it is the project's, it comes before the system's."""
+    own, given = Path(sys.executable).parent, os.environ.get("PATH", "")
+    is_first = own.is_relative_to(project) and "VIRTUAL_ENV" not in os.environ
+    return f"{own}{os.pathsep}{given}" if is_first else f"{given}{os.pathsep}{own}"

@@ -33,7 +33,12 @@ def replace_file(path: Path, data: bytes, *, is_only_writer: bool = False) -> No
             partial.chmod(stat.S_IMODE(path.stat().st_mode))
         native.retry_while_open(lambda: partial.replace(path))
     finally:
-        partial.unlink(missing_ok=True)
+        remove_file(partial)
+
+
+def remove_file(path: Path) -> None:
+    """If it is there. Raises OSError."""
+    native.retry_while_open(lambda: path.unlink(missing_ok=True))
 
 
 def create_file(folder: Path, stem: str, suffix: str, data: bytes) -> Path:

@@ -1,3 +1,4 @@
+import errno
 import socketserver
 import threading
 import time
@@ -5,8 +6,9 @@ import time
 import pytest
 
 from fixtures.faults import dead_port
+from pytest_aite.diagnosis.probe_results import NetworkPath
 from pytest_aite.diagnosis.probe_targets import ProbeTarget
-from pytest_aite.diagnosis.probes import ProbeSettings, probe
+from pytest_aite.diagnosis.probes import ProbeSettings, connecting, probe
 from pytest_aite.diagnosis.probes.budget import Budget
 from pytest_aite.diagnosis.probes.chrome_settings import is_proxied, mapped
 
@@ -28,6 +30,17 @@ def test_a_host_behind_a_proxy_is_not_probed(monkeypatch, tmp_path):
     assert not is_proxied("https://far.test/", ("--no-proxy-server",))
     (reading,) = probe([ProbeTarget("https://far.test/")], ProbeSettings(tmp_path, RULES)).hosts
     assert (reading.unprobed, reading.system) == ("it is reached through a proxy", None)
+
+
+def test_a_refusal_is_waited_for_as_long_as_windows_takes_to_report_it(monkeypatch):
+    def refuse_late(address, timeout):
+        raise ConnectionRefusedError(errno.ECONNREFUSED, "refused") if timeout > 2.1 else TimeoutError
+
+    monkeypatch.setattr(connecting, "IS_WINDOWS", True)
+    monkeypatch.setattr(connecting.socket, "create_connection", refuse_late)
+    way = NetworkPath("127.0.0.1", 81)
+    connecting.walk(way, ("127.0.0.1", "::1"), ProbeTarget("http://localhost:81/"), Budget(float("inf")))
+    assert way.connect.error == "ERR_CONNECTION_REFUSED"
 
 
 @pytest.mark.slow

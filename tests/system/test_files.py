@@ -10,6 +10,7 @@ from datetime import UTC, datetime
 import psutil
 import pytest
 
+from pytest_aite.browser.downloads import Download
 from pytest_aite.browser.errors import LaunchError
 from pytest_aite.browser.profiles import ProfileLock, user_of
 from pytest_aite.browser.stored_sign_in import stored_sign_in
@@ -20,6 +21,7 @@ from pytest_aite.report.reading import read_run
 from pytest_aite.report.store import write_report, write_run
 from pytest_aite.results import RunResult
 from pytest_aite.support.files import create_file, replace_file, slug_of
+from pytest_aite.support.secrets import Secrets
 from pytest_aite.support.system import native
 from pytest_aite.support.system.file_locks import FileLock
 from pytest_aite.support.system.host import IS_WINDOWS
@@ -78,6 +80,30 @@ def test_a_file_is_replaced_though_a_reader_has_it_open_for_a_moment(tmp_path):
     replace_file(file, b"new\n")
     closing.join()
     assert (file.read_bytes(), list(tmp_path.iterdir())) == (b"new\n", [file])
+
+
+def downloaded(artifacts, state):
+    artifacts.downloads.mkdir(parents=True, exist_ok=True)
+    (artifacts.downloads / state).write_bytes(b"rows")
+    return Download("a.csv", artifacts.downloads / state, print, state)
+
+
+def test_downloads_are_named_or_removed_though_a_scanner_has_them_open_for_a_moment(tmp_path):
+    artifacts = Artifacts(tmp_path, "a.aite::T", "a.aite")
+    downloads = [downloaded(artifacts, state) for state in ("canceled", "completed")]
+    for number, download in enumerate(downloads, 1):
+        (closing := threading.Timer(0.1 * number, download.path.open("rb").close)).start()
+    kept = artifacts.keep_downloads(downloads, Secrets())
+    closing.join()
+    assert [tmp_path / one for one in kept] == list(artifacts.downloads.iterdir()) == [artifacts.downloads / "a.csv"]
+
+
+@only_on_windows
+def test_a_download_that_cannot_be_renamed_is_kept_as_it_is(tmp_path):
+    artifacts = Artifacts(tmp_path, "a.aite::T", "a.aite")
+    download = downloaded(artifacts, "completed")
+    with download.path.open("rb"):
+        assert [tmp_path / one for one in artifacts.keep_downloads([download], Secrets())] == [download.path]
 
 
 def write(results, name):

@@ -1,15 +1,19 @@
 """Commands, paths and programs, as each system writes them."""
 
 import json
+import socket
 import subprocess
 import sys
+from http.server import BaseHTTPRequestHandler
 from pathlib import Path
 
 import pytest
 
 from pytest_aite.browser.errors import LaunchError
 from pytest_aite.drivers.chromium import finding
-from pytest_aite.support.system import host
+from pytest_aite.plugin.servers import search_path
+from pytest_aite.support.loopback_server import LoopbackServer
+from pytest_aite.support.system import host, native
 from tests.helpers.systems import only_on_windows, shell_line, write_program
 
 
@@ -86,3 +90,28 @@ def test_on_macos_chrome_is_sought_among_the_applications_before_edge(monkeypatc
     assert finding.find_chrome(None, None) == installed[0]
     installed.append("~/Applications/Google Chrome.app/Contents/MacOS/Google Chrome")
     assert finding.find_chrome(None, None) == installed[1]
+
+
+def test_a_programs_path_and_arguments_may_hold_what_a_shell_would_take_for_its_own(tmp_path):
+    program = write_program(tmp_path / "R&D" / "npm", "import sys; print(sys.argv[1])")
+    with native.start_apart([str(program), "/?a=1&b=2"], stdin=subprocess.DEVNULL, stdout=subprocess.PIPE) as process:
+        assert process.stdout.read().strip() == b"/?a=1&b=2"
+
+
+@pytest.mark.parametrize(
+    ("environment", "activated", "is_first"),
+    [("shop/.venv", None, True), ("shop/.venv", "other", False), ("pipx", None, False)],
+)
+def test_a_server_gets_the_projects_python_before_the_systems(tmp_path, monkeypatch, environment, activated, is_first):
+    own, of_system = (write_program(tmp_path / folder / "bin" / "python") for folder in (environment, "system"))
+    monkeypatch.setattr(sys, "executable", str(own))
+    monkeypatch.setenv("PATH", str(of_system.parent))
+    monkeypatch.setenv("VIRTUAL_ENV", activated) if activated else monkeypatch.delenv("VIRTUAL_ENV", raising=False)
+    found = host.find_program("python", search_path=search_path(tmp_path / "shop"))
+    assert Path(found) == (own if is_first else of_system)
+
+
+def test_a_loopback_server_looks_no_name_up_and_takes_no_port_that_is_in_use(monkeypatch):
+    monkeypatch.delattr(socket, "getfqdn")
+    with LoopbackServer(BaseHTTPRequestHandler) as first, pytest.raises(OSError, match=r"in use|10048"):
+        LoopbackServer(BaseHTTPRequestHandler, first.server_port)

@@ -78,6 +78,12 @@ def test_ids_and_stored_paths_have_slashes_and_aite_run_gives_pytests_status(pro
     assert [b"\r\n" in one for one in stored] == [False, False]
 
 
+def test_arguments_reach_pytest_as_they_were_given(project):
+    project.write("a.aite", PASSES.replace('"T"', '"Tier $"') + PASSES.replace('"T"', '"Tier $$ %PATH%"'))
+    outcome = project.execute([*AITE, "run", "a.aite::Tier $$ %PATH%", f"--aite-base-url={project.site}"])
+    assert outcome.statuses == {"Tier $$ %PATH%": "passed"}, outcome.output
+
+
 def test_output_that_is_not_utf_8_gets_escapes_and_keeps_its_lines(project):
     project.write("a.aite", 'test "茶 T"\nstep "S"\nset a "茶"\nverify "${a}" equals:"x"\n')
     project.write("b.aite", 'test "T"\nstep "S"\n茶\n')

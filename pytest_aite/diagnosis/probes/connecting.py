@@ -18,10 +18,13 @@ from pytest_aite.diagnosis.probes.budget import Budget
 from pytest_aite.diagnosis.probes.machine import route_to
 from pytest_aite.results.network_errors import NetworkError, NetworkErrorKind, kind_of
 from pytest_aite.support.access import Access
+from pytest_aite.support.system.host import IS_WINDOWS
 from pytest_aite.support.urls import host_in, parts_of, request_target
 
 STEP_SECONDS = 2.0
 _MAX_ADDRESSES = 2
+_WINDOWS_CONNECT_SECONDS = 2.25
+"""Windows reports a refused connection only once it has tried again for 2 s."""
 
 
 def walk(way: NetworkPath, addresses: tuple[str, ...], target: ProbeTarget, budget: Budget) -> None:
@@ -54,10 +57,11 @@ def _connect(way: NetworkPath, addresses: tuple[str, ...], budget: Budget) -> so
     """One address of each family is tried, as a browser falls back from one to the other."""
     by_family = {":" in address: address for address in reversed(addresses)}
     tried = sorted(by_family.values(), key=addresses.index)[:_MAX_ADDRESSES]
+    seconds = _WINDOWS_CONNECT_SECONDS if IS_WINDOWS else STEP_SECONDS / len(tried)
     for address in tried:
         began = time.monotonic()
         try:
-            line = socket.create_connection((address, way.port), budget.left(STEP_SECONDS / len(tried)))
+            line = socket.create_connection((address, way.port), budget.left(seconds))
         except OSError as error:
             # That one family has no route says less than what the other met.
             if way.connect is None or kind_of(way.connect.error) is NetworkErrorKind.UNREACHABLE:

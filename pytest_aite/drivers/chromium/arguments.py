@@ -77,6 +77,8 @@ _DISABLED_FEATURES = (
     "PaintHolding,DeferRendererTasksAfterInput",
     # A new frame host for each document, which no page can tell.
     "RenderDocument",
+    # On macOS, a copy of the whole app, which a killed Chrome leaves behind.
+    "MacAppCodeSignClone",
 )
 _ENABLED_FEATURES = ("CDPScreenshotNewSurface",)  # A screenshot takes two frames instead of three.
 _OURS_ALONE = (
@@ -131,8 +133,8 @@ def command_line(launch: LaunchOptions, profile: Path, *, is_for_person: bool = 
         *([] if launch.headed or launch.has_touch else [_MOUSE]),
         # Chrome refuses to run its sandbox as root.
         *(["--no-sandbox"] if native.is_root() else []),
-        # Edge may otherwise start itself again, without the pipes.
-        *(["--edge-skip-compat-layer-relaunch"] if IS_WINDOWS else []),
+        # Without these, Edge or an administrator's Chrome starts itself again, and loses the pipes.
+        *(["--edge-skip-compat-layer-relaunch", "--do-not-de-elevate"] if IS_WINDOWS else []),
         *(["--ignore-certificate-errors"] if launch.ignores_https_errors else []),
         *(
             map("{}={}".format, ("--proxy-server", "--proxy-bypass-list"), proxy_settings(launch.proxy))

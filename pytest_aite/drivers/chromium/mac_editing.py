@@ -11,6 +11,9 @@ _MOVES = {
     "Meta+ArrowRight": "moveToRightEndOfLine",
     "Meta+ArrowUp": "moveToBeginningOfDocument",
     "Meta+ArrowDown": "moveToEndOfDocument",
+    # These do nothing on a Mac. They let `ControlOrMeta+Home` mean the same on every system.
+    "Meta+Home": "moveToBeginningOfDocument",
+    "Meta+End": "moveToEndOfDocument",
     "Control+a": "moveToBeginningOfParagraph",
     "Control+e": "moveToEndOfParagraph",
     "Control+b": "moveBackward",

@@ -25,6 +25,7 @@ from pytest_aite.drivers.firefox.shared_settings import SharedSettings
 from pytest_aite.drivers.futures import all_done, mapped
 from pytest_aite.drivers.sources import CLOCK, source_of
 from pytest_aite.results.records import ResourceType
+from pytest_aite.support.system import native
 
 _NEXT_TASK = """new Promise((done) => {
   const { port1, port2 } = new MessageChannel();
@@ -124,7 +125,7 @@ class FirefoxContext:
         if state == "completed":
             try:
                 self._downloads[key].parent.mkdir(parents=True, exist_ok=True)
-                shutil.move(path, self._downloads[key])
+                native.retry_while_open(lambda: shutil.move(path, self._downloads[key]))
             except OSError:
                 state = "canceled"
         self.emit(events.DownloadProgressed(key, state, download["received"], download["total"]))

@@ -11,8 +11,9 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 from pytest_aite.browser.downloads import Download
-from pytest_aite.support.files import not_a_device
+from pytest_aite.support.files import not_a_device, remove_file
 from pytest_aite.support.secrets import Secrets
+from pytest_aite.support.system import native
 from pytest_aite.support.system.file_locks import FileLock
 from pytest_aite.support.text import encoding_of
 
@@ -69,15 +70,22 @@ class Artifacts:
         """Gives each its name. One that is unfinished or holds a secret is not kept."""
         kept = []
         for download in downloads:
-            download.path.with_suffix(".crdownload").unlink(missing_ok=True)
+            remove_file(download.path.with_suffix(".crdownload"))
             if download.state != "completed" or not download.path.exists() or _holds_secret(download.path, secrets):
-                download.path.unlink(missing_ok=True)
+                remove_file(download.path)
                 continue
-            name = _file_name(secrets.redact(download.name))
-            names = (self.downloads / (f"{number}-{name}" if number > 1 else name) for number in itertools.count(1))
-            path = download.path.rename(next(path for path in names if not path.exists()))
+            path = self._rename(download.path, _file_name(secrets.redact(download.name)))
             kept.append(path.relative_to(self._run_folder).as_posix())
         return kept
+
+    def _rename(self, download: Path, name: str) -> Path:
+        names = (self.downloads / (f"{number}-{name}" if number > 1 else name) for number in itertools.count(1))
+        wanted = next(path for path in names if not path.exists())
+        try:
+            return native.retry_while_open(lambda: download.rename(wanted))
+        except OSError:
+            # On Windows the path may be too long, or a virus scanner may still have the file open.
+            return download
 
 
 def _holds_secret(path: Path, secrets: Secrets) -> bool:

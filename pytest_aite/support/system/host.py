@@ -39,9 +39,13 @@ def quote_argument(text: str) -> str:
     return '"' + re.sub(r'(\\+)(?="|\Z)', r"\1\1", text).replace('"', '""') + '"'
 
 
+def has_folder(program: str) -> bool:
+    return "/" in program or os.sep in program
+
+
 def find_program(name: str, folder: Path = Path(), search_path: str | None = None) -> str | None:
     """A name with a folder in it is taken from `folder`. On Windows it may leave out an ending such as .cmd."""
-    if "/" in name or os.sep in name:
+    if has_folder(name):
         name = str((folder / Path(name).expanduser()).absolute())
     # npm comes with both npm.cmd and a shell script `npm`, which `which` may give and Windows cannot run.
     endings = os.environ.get("PATHEXT", ".EXE").lower().split(";") if IS_WINDOWS else []

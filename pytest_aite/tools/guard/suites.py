@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import os
 import posixpath
 import re
 import tempfile
@@ -99,8 +100,10 @@ class Suite:
                 with contextlib.suppress(OSError):
                     (folder / name).parent.mkdir(parents=True, exist_ok=True)
                     (folder / name).write_bytes(self.files.tree.read(name))
+            prefix = f"{folder}{os.sep}"
             try:
                 config = load_config(folder)
             except ConfigError as error:
-                raise ConfigError(str(error).replace(f"{folder}/", "")) from None
-        return config.model_copy(update={"chrome": config.chrome and config.chrome.removeprefix(f"{folder}/")})
+                raise ConfigError(str(error).replace(prefix, "")) from None
+        programs = {"chrome": config.chrome, "firefox": config.firefox}
+        return config.model_copy(update={key: path and path.removeprefix(prefix) for key, path in programs.items()})

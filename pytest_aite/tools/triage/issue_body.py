@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import functools
-import shlex
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -15,6 +14,7 @@ from pytest_aite.results import CommandResult, Status, StepResult
 from pytest_aite.support import markdown
 from pytest_aite.support.credentials import is_credential_name, redact_text
 from pytest_aite.support.markdown import literal
+from pytest_aite.support.system.host import quote_argument
 from pytest_aite.tools.triage.failures import FailedTest
 
 MAX_COMMANDS = 150
@@ -41,7 +41,7 @@ class IssueBody:
         opening = f"The test {literal(test.name)} failed{' again' * is_comment}, on {run.started:%Y-%m-%d at %H:%M %Z}."
         steps = "\n".join(self._steps())
         given = [one for one in self.failed.options() if self.has_page_content or "base-url" not in one]
-        command = shlex.join(["pytest", test.id, *given])
+        command = " ".join(map(quote_argument, ["pytest", test.id, *given]))
         paragraphs = [
             opening,
             "\n".join(f"- **{name}:** {value}" for name, value in self._facts() if value),

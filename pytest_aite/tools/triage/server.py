@@ -11,8 +11,7 @@ import sys
 import time
 from collections.abc import Callable, Sequence
 from http import HTTPStatus
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from socketserver import TCPServer
+from http.server import BaseHTTPRequestHandler
 from typing import Any
 from urllib.parse import parse_qs, unquote, urlsplit
 
@@ -20,6 +19,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 
 from pytest_aite.report.gallery import Gallery
 from pytest_aite.support.errors import UserError
+from pytest_aite.support.loopback_server import LoopbackServer
 from pytest_aite.tools.triage.failures import FailedTest
 from pytest_aite.tools.triage.html import render_page, view_of
 from pytest_aite.tools.triage.records import Verdict, VerdictKind
@@ -51,20 +51,15 @@ class _BadRequest(Exception):
         self.status = status
 
 
-class VerdictServer(ThreadingHTTPServer):
+class VerdictServer(LoopbackServer):
     """The token is in the URL and in a header. A cookie would go to every port of this machine."""
 
     def __init__(self, service: VerdictService, failures: Sequence[FailedTest], port: int = 0) -> None:
         """Raises OSError."""
-        super().__init__(("127.0.0.1", port), _VerdictHandler)
+        super().__init__(_VerdictHandler, port)
         self.service, self.failures, self.token = service, failures, secrets.token_urlsafe(32)
         self.on_verdict: Callable[[FailedTest, Verdict], object] = lambda failed, verdict: None
         self.url = f"http://127.0.0.1:{self.server_port}/?token={self.token}"
-
-    def server_bind(self) -> None:
-        # HTTPServer would look its own name up.
-        TCPServer.server_bind(self)
-        self.server_port = self.socket.getsockname()[1]
 
     def shutdown_request(self, request: Any) -> None:
         """Closing with a refused body unread would reset the connection, and the refusal would be lost."""

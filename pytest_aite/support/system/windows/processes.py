@@ -22,6 +22,7 @@ import win32api
 import win32con
 import win32job
 
+from pytest_aite.support.system.host import quote_argument
 from pytest_aite.support.system.windows.errors import as_os_errors
 from pytest_aite.support.system.windows.stopping import accept_termination, terminate, wait_for
 
@@ -58,6 +59,9 @@ def start_apart(
     **options: Any,
 ) -> subprocess.Popen[bytes]:
     """It inherits `handles` under the same numbers."""
+    if not isinstance(command, str) and command[0].lower().endswith((".bat", ".cmd")):
+        # cmd runs it, and would take a bare `&` in a path or a URL for its own.
+        command, options["shell"] = " ".join(map(quote_argument, command)), True
     for handle in handles:
         os.set_handle_inheritable(handle, True)
     if line:
