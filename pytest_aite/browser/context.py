@@ -18,6 +18,7 @@ from pytest_aite.browser.scope import TestScope
 from pytest_aite.support.urls import origin_of
 
 _DIALOG_SECONDS = 5.0
+_BROWSER_SECONDS = 3.0
 _MAX_STRAY_DIALOGS = 5
 _COPYING = ("write", "writeText", "copy", "cut")
 
@@ -132,6 +133,14 @@ class Context:
     async def is_page_hung(self) -> bool:
         with contextlib.suppress(BrowserError):
             return await self.page.is_hung()
+        return False
+
+    async def is_browser_hung(self) -> bool:
+        """No page's process has a part in reading cookies."""
+        try:
+            await asyncio.wait_for(self.driver.cookies(), _BROWSER_SECONDS)
+        except (BrowserError, TimeoutError) as error:
+            return isinstance(error, TimeoutError)
         return False
 
     async def stop_scripts(self) -> None:

@@ -39,6 +39,7 @@ class Symptom:
     has_waited_out: bool = True
     """It failed at its deadline, so more time might have helped."""
     is_page_hung: bool = False
+    is_browser_hung: bool = False
     look_alike: str | None = None
     """A target on the page that resembles the missing one."""
     lacks_download: bool = False

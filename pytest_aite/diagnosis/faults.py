@@ -136,7 +136,7 @@ def is_slow(request: RequestRecord, evidence: Evidence) -> bool:
     symptom, headers = evidence.symptom, request.headers
     ended = symptom.ended if request.ended is None else request.ended
     wait = max(symptom.ended - symptom.began, MIN_SLOW_SECONDS)
-    if not symptom.has_waited_out:
+    if not symptom.has_waited_out or symptom.is_browser_hung:
         return False
     if is_subject(request, evidence) and request.ended is None and request.status is None:
         return True
@@ -248,6 +248,8 @@ def symptom_faults(evidence: Evidence) -> Iterator[LayerFinding]:
         yield LayerFinding(Layer.BROWSER, LayerState.FAILED, "the page's process crashed")
     elif symptom.reason is Reason.CONNECTION_LOST:
         yield LayerFinding(Layer.BROWSER, LayerState.FAILED, "the browser went away", Blame.MACHINE)
+    elif symptom.is_browser_hung:
+        yield LayerFinding(Layer.BROWSER, LayerState.FAILED, "the browser itself stopped answering", Blame.MACHINE)
     elif symptom.reason is Reason.INTERNAL:
         yield LayerFinding(Layer.PAGE, LayerState.NOT_CHECKED, "a bug in pytest-aite cut the command short")
     elif symptom.download_refusal:

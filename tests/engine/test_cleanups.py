@@ -137,7 +137,7 @@ def test_a_request_is_sent_with_the_cookies_of_a_lost_browser(aite, app, number)
     started = psutil.Process(chrome_of(aite).process.watched.pid).children(recursive=True)
     browser = next(one for one in started if re.search("chrom|firefox", one.exe().rpartition("/")[2]))
     try:
-        with pytest.raises(Exception, match=r"connection-lost|timeout"):
+        with pytest.raises(Exception, match=r"(?s)^likely browser \(this machine\).*(connection-lost|timeout)"):
             app.run(
                 f'click text:"Sign in"\nverify text:"Never"\n{REMOVE}',
                 lambda: (time.sleep(0.3), os.kill(browser.pid, signal.Signals[number])),

@@ -12,7 +12,9 @@ const BURST_MS = 100;
 
 // No window is either 0, the largest number of 64 bits, or the name of a kind of worker.
 const isWindowId = (id) => id > 0 && id < 2 ** 64;
-const isOfWeb = (source) => /^(https?|blob):/.test(source);
+// A worker's script may call itself anything, as webpack's do.
+const isOfWeb = (owner, source) =>
+  /^(https?|blob):/.test(source) || (/Worker$/.test(owner) && !/^(resource|chrome|moz-[a-z]+):/.test(source));
 
 /** @param {(message: object, innerWindowId: number | null) => void} report Null is for a shared or a service worker. */
 export function watchConsole(report) {
@@ -20,7 +22,7 @@ export function watchConsole(report) {
   const tell = (owner, kind, describe, source, line) => {
     if (Date.now() - burst.at > BURST_MS) burst = { at: Date.now(), counts: {} };
     burst.counts[kind] = (burst.counts[kind] ?? 0) + 1;
-    if (burst.counts[kind] > MAX_IN_BURST || !(isWindowId(owner) || isOfWeb(source))) return;
+    if (burst.counts[kind] > MAX_IN_BURST || !(isWindowId(owner) || isOfWeb(owner, source))) return;
     report(
       { kind, text: describe().slice(0, MAX_TEXT).toWellFormed(), source, line },
       isWindowId(owner) ? owner : null,

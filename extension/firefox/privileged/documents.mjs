@@ -3,6 +3,7 @@
 
 import { watchConsole } from "resource://aite/console.mjs";
 import { dragCalls, listenForDrags } from "resource://aite/drags.mjs";
+import { refusalOf } from "resource://aite/refusals.mjs";
 import { watchWorkers } from "resource://aite/workers.mjs";
 
 const ANNOUNCED_TYPES = new Set(
@@ -32,10 +33,9 @@ export function start() {
     "inner-window-destroyed",
   );
   Services.obs.addObserver(noteOpening, "http-on-opening-request");
-  for (const topic of ["http-on-failed-opening-request", "http-on-stop-request"]) {
-    Services.obs.addObserver(noteBlocked, topic);
-    Services.obs.addObserver(noteArrival, topic);
-  }
+  for (const topic of ["http-on-failed-opening-request", "http-on-stop-request"])
+    Services.obs.addObserver(noteEnd, topic);
+  Services.obs.addObserver(forgetFields, "document-element-inserted");
   watchWorkers();
   watchConsole((message, innerWindowId) => {
     const tab = tabs.get(innerWindowId);
@@ -58,25 +58,29 @@ function noteOpening(subject) {
 }
 
 /**
- * The main process reports a response's end before the page has got it.
+ * The main process reports a response's end before the page has got it, and perhaps refused it.
  * @param {nsISupports} subject
  */
-function noteArrival(subject) {
-  const { loadInfo, originalURI } = subject.QueryInterface(Ci.nsIChannel);
+function noteEnd(subject) {
+  const { loadInfo, URI, originalURI } = subject.QueryInterface(Ci.nsIChannel);
+  const reason = refusalOf(subject);
+  if (reason) tell(loadInfo.innerWindowID, { type: "refused", url: URI.specIgnoringRef, reason });
   if (ANNOUNCED_TYPES.has(loadInfo.externalContentPolicyType))
     tell(loadInfo.innerWindowID, { type: "arrival", url: originalURI.specIgnoringRef });
 }
 
 /**
- * To the main process, a response that CORS withholds looks sound.
- * @param {nsISupports} subject
+ * After a reload Firefox would fill the fields in as they were, and a form that saves nothing would seem to work.
+ * @param {Document} document
  */
-function noteBlocked(subject) {
-  const { loadInfo, URI } = subject.QueryInterface(Ci.nsIChannel);
-  const isReason = (name) =>
-    name.startsWith("BLOCKING_REASON_") && Ci.nsILoadInfo[name] === loadInfo.requestBlockingReason;
-  const reason = loadInfo.requestBlockingReason && Object.keys(Ci.nsILoadInfo).find(isReason);
-  if (reason) tell(loadInfo.innerWindowID, { type: "blocked", url: URI.specIgnoringRef, reason });
+function forgetFields(document) {
+  const shell = document.defaultView?.docShell;
+  const state = shell?.loadType & Ci.nsIDocShell.LOAD_CMD_RELOAD && shell.layoutHistoryState;
+  for (const key of state?.hasStates ? state.getKeys() : []) {
+    const scrolling = [{}, {}, {}, {}];
+    state.getPresState(key, ...scrolling);
+    state.addNewPresState(key, ...scrolling.map(({ value }) => value));
+  }
 }
 
 /** @param {CustomEvent} event From document.js. */

@@ -3,6 +3,7 @@
 import { Preferences } from "resource://gre/modules/Preferences.sys.mjs";
 import { watchConsole } from "resource://aite/console.mjs";
 import { watchDownloads, cancelDownload } from "resource://aite/downloads.mjs";
+import { watchCors } from "resource://aite/refusals.mjs";
 import { watchRequests, releaseTab, bypassWorkers, useHeaders, breakNavigation } from "resource://aite/requests.mjs";
 
 const { NavigableManager } = ChromeUtils.importESModule("chrome://remote/content/shared/NavigableManager.sys.mjs");
@@ -40,6 +41,7 @@ export async function start(window, tellDriver, { secret, authorities }) {
   Services.obs.addObserver((report) => hangs.delete(report.QueryInterface(Ci.nsIHangReport)), "clear-hang-report");
   watchConsole((message, innerWindowId) => innerWindowId || tell({ type: "worker-message", ...message }));
   watchRequests(window.gBrowser, (url) => tell({ type: "waiting", url }));
+  watchCors((refusal) => tell({ type: "cors", ...refusal }));
   await watchDownloads((download, context) => tell({ type: "download", context: idOf(context), ...download }));
   return idOf(window.gBrowser.selectedBrowser.browsingContext);
 }

@@ -20,7 +20,7 @@ from pytest_aite.drivers.chromium.process import ChromeProcess
 from pytest_aite.drivers.chromium.sandbox import sandbox_fix, sandbox_refusal
 from pytest_aite.drivers.chromium.settings import ContextSettings
 from pytest_aite.drivers.chromium.workers import KINDS, Worker, keep_running
-from pytest_aite.support.system.host import has_display
+from pytest_aite.drivers.starting import why_not_started
 
 _SHELL = "HeadlessChrome"
 FIRST_VERSION_FOR_EXTENSION = 146
@@ -85,10 +85,7 @@ class ChromiumBrowser:
             cause = "its extension did not connect in time" if self.loader.bridge else "it did not answer in time"
         else:
             cause = "it ended at once" if isinstance(error, ConnectionLost) else str(error)
-        if self.process.launch.headed and not has_display():
-            cause = "there is no display for its window: set DISPLAY, or run it with no window"
-        program, said = self.process.launch.program, self.process.last_words()
-        return f"{program} could not be started: {cause}." + (f" It said:\n{said}" if said else "")
+        return why_not_started(self.process.launch, cause, self.process.log())
 
     @property
     def name(self) -> str:

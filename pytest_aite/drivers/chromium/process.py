@@ -15,7 +15,7 @@ from pytest_aite.drivers.chromium.arguments import (
 )
 from pytest_aite.drivers.chromium.finding import is_named_as_shell
 from pytest_aite.drivers.chromium.shell_trust import home_that_trusts
-from pytest_aite.drivers.snaps import snap_of
+from pytest_aite.drivers.starting import make_scratch
 from pytest_aite.support.system import native
 from pytest_aite.support.system.host import IS_WINDOWS
 from pytest_aite.support.system.watched_process import WatchedProcess
@@ -28,17 +28,6 @@ EXTENSION_FOLDER = "aite-extension"
 def _is_short_enough(temp: str) -> bool:
     """Except on Windows, Chrome makes a socket below its temporary folder. A socket's path holds about 100 bytes."""
     return IS_WINDOWS or len(temp) <= _MAX_TEMP_PATH
-
-
-def _make_scratch(launch: LaunchOptions) -> Path:
-    temp = tempfile.gettempdir()
-    snap = snap_of(shutil.which(launch.program) or launch.program)
-    parent = snap.folder if snap else Path(temp if _is_short_enough(temp) else "/tmp")
-    try:
-        parent.mkdir(parents=True, exist_ok=True)
-        return Path(tempfile.mkdtemp(prefix="aite-", dir=parent))
-    except OSError as error:
-        raise LaunchError(f"Chrome's temporary folder cannot be made in {parent}: {error.strerror}") from None
 
 
 def _environment(scratch: Path) -> dict[str, str]:
@@ -55,7 +44,8 @@ class ChromeProcess:
     def __init__(self, launch: LaunchOptions) -> None:
         command_line(launch, Path())  # Refuse bad arguments before anything is made.
         self.launch = launch
-        self.scratch = _make_scratch(launch)
+        temp = tempfile.gettempdir()
+        self.scratch = make_scratch(launch.program, Path(temp if _is_short_enough(temp) else "/tmp"))
         profile = launch.profile or self.scratch / "profile"
         if launch.profile and is_named_as_shell(launch.program):
             # It would drop the session cookies that a person has signed in for.
@@ -77,9 +67,6 @@ class ChromeProcess:
 
     def log(self) -> str:
         return self.watched.log()
-
-    def last_words(self) -> str:
-        return "\n".join(self.log().strip().splitlines()[-8:])
 
     def stop(self) -> None:
         """Returns once Chrome has gone and the scratch folder with it."""

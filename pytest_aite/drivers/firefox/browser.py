@@ -18,12 +18,11 @@ from pytest_aite.drivers.firefox.page import FirefoxPage
 from pytest_aite.drivers.firefox.process import FirefoxProcess
 from pytest_aite.drivers.firefox.shared_settings import SharedSettings
 from pytest_aite.drivers.sources import PAGE_WORLD, source_of
+from pytest_aite.drivers.starting import why_not_started
 from pytest_aite.support.access import encoded_authorities
-from pytest_aite.support.system.host import has_display
 
 FIRST_VERSION = 153
 _POLL_SECONDS = 0.02
-_SPAWN_SECONDS = 1.0
 _EVENTS = ["browsingContext", "network", "script", "input"]
 _PROMPTS = {"default": "ignore", "beforeUnload": "ignore", "file": "dismiss"}
 
@@ -57,21 +56,12 @@ class FirefoxBrowser:
             raise
         except (BrowserError, OSError) as error:
             cause = "it did not answer in time" if isinstance(error, TimeoutError) else str(error)
-            if launch.headed and not has_display():
-                cause = "there is no display for its window: set DISPLAY, or run it with no window"
-            said = "\n".join(self.process.watched.log().strip().splitlines()[-8:])
-            raise LaunchError(
-                f"{launch.program} could not be started: {cause}." + f" It said:\n{said}" * bool(said)
-            ) from None
+            raise LaunchError(why_not_started(launch, cause, self.process.watched.log())) from None
 
     async def _await_port(self) -> int:
-        loop = asyncio.get_running_loop()
-        has_run, limit = False, loop.time() + _SPAWN_SECONDS
         while not (port := self.process.port()):
-            is_running = self.process.watched.is_running()
-            if not is_running and (has_run or (loop.time() > limit and self.process.watched.log())):
+            if not self.process.watched.is_running():
                 raise OSError("it ended at once")
-            has_run |= is_running
             await asyncio.sleep(_POLL_SECONDS)
         return port
 
@@ -164,7 +154,11 @@ class FirefoxBrowser:
             case "crash" if page:
                 page.note_crash()
             case "waiting" if context:
-                context.note_waiting(message["url"])
+                for requests in context.requests:
+                    requests.note_waiting(message["url"])
+            case "cors" if context:
+                for requests in context.requests:
+                    requests.explain_cors(message["url"], message["reason"], is_preflight=message["is_preflight"])
             case "download":
                 # One whose context has gone must not count for the next test.
                 if owner := self._contexts.get(

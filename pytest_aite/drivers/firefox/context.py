@@ -112,9 +112,9 @@ class FirefoxContext:
             is_asked = is_navigation or self._interception is Interception.REQUESTS
             ordered.emit(RequestHeld(route)) if is_asked else route.resume()
 
-    def note_waiting(self, url: str) -> None:
-        for requests in (self._worker_requests, *(page.requests for page in self.pages.values())):
-            requests.note_waiting(url)
+    @property
+    def requests(self) -> list[RequestEvents]:
+        return [self._worker_requests, *(page.requests for page in self.pages.values())]
 
     def follow_download(self, download: Json) -> None:
         """From privileged/downloads.mjs."""

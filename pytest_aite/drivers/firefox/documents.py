@@ -5,7 +5,7 @@ from __future__ import annotations
 import asyncio
 import itertools
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from pytest_aite.browser import events
 from pytest_aite.browser.driver import AgentEnded, AgentReady
@@ -37,6 +37,8 @@ class FollowedFrame:
     """The latest that has started, also once it is over."""
     sandbox: Sandbox | None = None
     is_announced: bool = False
+    assets: set[str] = field(default_factory=set)
+    """The URLs of the images, scripts and stylesheets that its document has asked for."""
 
 
 class PageDocuments:
@@ -125,7 +127,7 @@ class PageDocuments:
     def _commit(self, frame: str, url: str) -> None:
         state, is_error_page = self.frames[frame], url.startswith(_ERROR_PAGES)
         navigation = state.pending or (state.last if is_error_page else None) or Navigation(next(_loaders), url)
-        state.loader, state.pending = navigation.loader, None
+        state.loader, state.pending, state.assets = navigation.loader, None, set()
         url = navigation.url if is_error_page else url
         self._events.emit(events.NavigationCommitted(frame, url, state.loader, frame == self._main, is_error_page))
         if state.sandbox:

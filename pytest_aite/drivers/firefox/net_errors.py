@@ -1,4 +1,4 @@
-"""The kind of each of Firefox's network errors."""
+"""The kind of each of Firefox's network errors, and Chrome's names for its reasons to block a request."""
 
 from __future__ import annotations
 
@@ -26,9 +26,19 @@ _PATTERNS = {
     NetworkErrorKind.TLS: "SSL_ERROR_.*|.*MODULE_SECURITY.*|NS_ERROR_NET_INADEQUATE_SECURITY",
     NetworkErrorKind.TOO_MANY_REDIRECTS: "NS_ERROR_REDIRECT_LOOP",
     NetworkErrorKind.BROKEN_RESPONSE: "NS_ERROR_(CORRUPTED_CONTENT|INVALID_CONTENT_ENCODING|NET_HTTP[23]_.*)",
-    NetworkErrorKind.WITHHELD: "NS_ERROR_(XFO_VIOLATION|CSP_.*|DOM_CO[A-Z]P_FAILED)",
+    NetworkErrorKind.WITHHELD: "NS_ERROR_(XFO_VIOLATION|CSP_.*|DOM_CO[A-Z]P_FAILED|DOM_BAD_URI)",
     NetworkErrorKind.UNSAFE_PORT: "NS_ERROR_PORT_ACCESS_NOT_ALLOWED",
     NetworkErrorKind.BLOCKED: "NS_ERROR_CONTENT_BLOCKED",
+}
+_BLOCKS = {"BLOCKING_REASON_CONTENT_POLICY": "csp", "BLOCKING_REASON_MIXED_BLOCKED": "mixed-content"}
+_CORS_CAUSES = {
+    "MISSINGALLOWORIGIN": "MissingAllowOriginHeader",
+    "ALLOWORIGINNOTMATCHINGORIGIN": "AllowOriginMismatch",
+    "NOTSUPPORTINGCREDENTIALS": "WildcardOriginNotAllowed",
+    "MISSINGALLOWCREDENTIALS": "InvalidAllowCredentials",
+    "PREFLIGHTDIDNOTSUCCEED": "PreflightInvalidStatus",
+    "METHODNOTFOUND": "MethodDisallowedByPreflightResponse",
+    "MISSINGALLOWHEADERFROMPREFLIGHT": "HeaderDisallowedByPreflightResponse",
 }
 
 
@@ -37,3 +47,16 @@ def network_error(name: str) -> NetworkError:
     """From a name such as `NS_ERROR_CONNECTION_REFUSED`."""
     kinds = (kind for kind, pattern in _PATTERNS.items() if re.fullmatch(pattern, name))
     return NetworkError.named(name, next(kinds, NetworkErrorKind.OTHER))
+
+
+def block_in(reason: str) -> str | None:
+    return next((name for prefix, name in _BLOCKS.items() if reason.startswith(prefix)), None)
+
+
+def cors_cause(reason: str, *, is_preflight: bool = False) -> str | None:
+    name = reason.removeprefix("BLOCKING_REASON_CORS")
+    # Firefox also says this of a cross-origin request that has failed in the network.
+    if name == "DIDNOTSUCCEED":
+        return None
+    cause = _CORS_CAUSES.get(name, name.capitalize())
+    return f"Preflight{cause}" if is_preflight and "Preflight" not in cause else cause

@@ -13,7 +13,7 @@ from pytest_aite.browser.network.routes import HeldRequest
 from pytest_aite.drivers.firefox.arrivals import Arrivals
 from pytest_aite.drivers.firefox.connection import BidiConnection, Json, bytes_in, text_in
 from pytest_aite.drivers.firefox.documents import Navigation, PageDocuments
-from pytest_aite.drivers.firefox.net_errors import network_error
+from pytest_aite.drivers.firefox.net_errors import block_in, cors_cause, network_error
 from pytest_aite.drivers.firefox.ordering import OrderedEvents, QueueEntry
 from pytest_aite.drivers.futures import mapped
 from pytest_aite.results.network_errors import NetworkErrorKind
@@ -37,16 +37,8 @@ _BY_DESTINATION = {
     "manifest": ResourceType.MANIFEST,
     "report": ResourceType.CSP_REPORT,
 }
-_BLOCKS = {"CONTENT_POLICY": "csp", "MIXED_BLOCKED": "mixed-content"}
-_CORS_CAUSES = {
-    "CORSMISSINGALLOWORIGIN": "MissingAllowOriginHeader",
-    "CORSALLOWORIGINNOTMATCHINGORIGIN": "AllowOriginMismatch",
-    "CORSNOTSUPPORTINGCREDENTIALS": "WildcardOriginNotAllowed",
-    "CORSMISSINGALLOWCREDENTIALS": "InvalidAllowCredentials",
-    "CORSPREFLIGHTDIDNOTSUCCEED": "PreflightInvalidStatus",
-    "CORSMETHODNOTFOUND": "MethodDisallowedByPreflightResponse",
-    "CORSMISSINGALLOWHEADERFROMPREFLIGHT": "HeaderDisallowedByPreflightResponse",
-}
+_ASSETS = (ResourceType.IMAGE, ResourceType.SCRIPT, ResourceType.STYLESHEET)
+_CROSS_ORIGIN = "NS_ERROR_DOM_BAD_URI"
 
 
 @dataclass
@@ -67,6 +59,7 @@ class RequestEvents:
         self._open: dict[str, FollowedRequest] = {}
         self._recent = deque[events.RequestStarted](maxlen=_MAX_REMEMBERED)
         self._expected: defaultdict[str, deque[QueueEntry]] = defaultdict(deque)
+        self._cross_origin_failures: dict[str, events.RequestStarted] = {}
         self._gesture_until = 0.0
         self.arrivals = Arrivals()
 
@@ -79,12 +72,18 @@ class RequestEvents:
         self._expected[url].append(self._events.reserve())
         self.arrivals.expect(url)
 
-    def begin(self, params: Json) -> HeldRequest:
+    def begin(self, params: Json) -> HeldRequest | None:
+        """None if a document only uses an asset again."""
         sent, frame = params["request"], params["context"]
         key, url, headers = sent["request"], sent["url"].partition("#")[0], headers_in(sent)
         before, kind = self._open.get(key), _type_of(params, headers)
         navigation, loader = before.navigation if before else None, ""
         if self._documents:
+            assets = self._documents.frames[frame].assets
+            # What never leaves the page's process, as a hit in its memory cache, has no Connection header.
+            if url in assets and kind in _ASSETS and "Connection" not in headers and not params["isBlocked"]:
+                return None
+            assets.update([url] if kind in _ASSETS else ())
             if kind is ResourceType.DOCUMENT:
                 navigation = navigation or self._documents.navigation_for_request(frame, url)
                 navigation.url = url
@@ -139,25 +138,33 @@ class RequestEvents:
             request.is_sent = True
             self._events.emit(events.RequestSent(request.started.id, request.started.headers))
 
-    def note_blocked(self, frame: str, url: str, reason: str) -> None:
-        """The page's own process has refused it, with one of nsILoadInfo's reasons."""
-        reason = reason.removeprefix("BLOCKING_REASON_")
-        block = next((name for prefix, name in _BLOCKS.items() if reason.startswith(prefix)), None)
-        cors = _CORS_CAUSES.get(reason, reason.removeprefix("CORS").lower()) if reason.startswith("CORS") else None
+    def note_refusal(self, frame: str, url: str, reason: str) -> None:
+        """The page's own process has refused it. The reason is from privileged/refusals.mjs."""
+        if block := block_in(reason):
+            place = self._place_of(url)
+            blocked = events.RequestStarted(f"blocked-{id(place)}", "GET", url, ResourceType.FETCH, frame=frame)
+            self._events.fill(place, blocked)
+            error = network_error("NS_ERROR_CONTENT_BLOCKED")
+            self._events.emit(events.RequestFailed(blocked.id, error, blocked.type, block))
+            return
         started = next((one for one in reversed(self._recent) if one.url == url and one.preflight_of is None), None)
-        if started and cors:
-            # Another block of that URL is about another request.
+        is_error = reason.startswith("NS_")
+        if started and (is_error or "CORS" in reason):
+            # Another refusal of that URL is about another request.
             self._recent.remove(started)
-        if block:
-            started = events.RequestStarted(
-                f"blocked-{id(place := self._place_of(url))}", "GET", url, ResourceType.FETCH
-            )
-            started.frame = frame
-            self._events.fill(place, started)
-        # Firefox also says this of a cross-origin request that has failed in the network.
-        if started and (block or cors) and reason != "CORSDIDNOTSUCCEED":
-            error = network_error("NS_ERROR_CONTENT_BLOCKED" if block else "NS_ERROR_DOM_BAD_URI")
-            self._events.emit(events.RequestFailed(started.id, error, started.type, block, cors))
+            if is_error:
+                self._events.emit(events.RequestFailed(started.id, network_error(reason), started.type))
+            else:
+                self._fail_by_cors(started, cors_cause(reason))
+
+    def explain_cors(self, url: str, reason: str, *, is_preflight: bool) -> None:
+        """Firefox's main process gives the cause of a failure that it has just reported."""
+        if started := self._cross_origin_failures.pop(url, None):
+            self._fail_by_cors(started, cors_cause(reason, is_preflight=is_preflight))
+
+    def _fail_by_cors(self, started: events.RequestStarted, cause: str | None) -> None:
+        if cause:
+            self._events.emit(events.RequestFailed(started.id, network_error(_CROSS_ORIGIN), started.type, None, cause))
 
     def _place_of(self, url: str) -> QueueEntry:
         places = self._expected.pop(url, deque())
@@ -221,6 +228,8 @@ class RequestEvents:
                 self._documents.abort(started.frame)
                 return
             request.navigation.error = error
+        if name == _CROSS_ORIGIN and started.preflight_of is None:
+            self._cross_origin_failures[started.url] = started
         self._events.emit(events.RequestFailed(started.id, error, started.type))
 
     def _read(self, key: str, part: str) -> asyncio.Future[bytes]:

@@ -105,8 +105,8 @@ class FirefoxPage:
                 self.requests.expect(message["url"])
             case "arrival":
                 self.requests.arrivals.note(message["url"])
-            case "blocked":
-                self.requests.note_blocked(frame, message["url"], message["reason"])
+            case "refused":
+                self.requests.note_refusal(frame, message["url"], message["reason"])
             case "message":
                 self.events.emit(console_events.reported(message))
             case "handled":

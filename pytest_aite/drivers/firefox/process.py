@@ -12,7 +12,7 @@ from pathlib import Path
 from pytest_aite.browser.errors import LaunchError
 from pytest_aite.browser.process import LaunchOptions
 from pytest_aite.drivers.firefox.preferences import user_js
-from pytest_aite.drivers.snaps import snap_of
+from pytest_aite.drivers.starting import make_scratch
 from pytest_aite.support.agent_files import SOURCE
 from pytest_aite.support.system.watched_process import WatchedProcess
 
@@ -27,13 +27,7 @@ _ENVIRONMENT = {
 class FirefoxProcess:
     def __init__(self, launch: LaunchOptions) -> None:
         """Raises LaunchError."""
-        self.launch, snap = launch, snap_of(launch.program)
-        try:
-            if snap:
-                snap.folder.mkdir(parents=True, exist_ok=True)
-            scratch = Path(tempfile.mkdtemp(prefix="aite-", dir=snap.folder if snap else None))
-        except OSError as error:
-            raise LaunchError(f"Firefox's temporary folder cannot be made: {error}") from None
+        self.launch, scratch = launch, make_scratch(launch.program, Path(tempfile.gettempdir()))
         self._profile, self.downloads = scratch / "profile", scratch / "downloads"
         self.modules = self._profile / "chrome" / "aite"
         """Of all the profile, only the folder `chrome` can be read by a content process."""

@@ -206,6 +206,7 @@ class CommandRunner:
         """A command that only waited, as for a page to load, has not found out why nothing came."""
         if outcome.failure and outcome.began is not None and (context := outcome.ctx.session.context):
             outcome.is_page_hung = outcome.failure.is_page_hung or self._pool.run(context.is_page_hung())
+            outcome.is_browser_hung = outcome.is_page_hung and self._pool.run(context.is_browser_hung())
 
     def _context_for(self, line: Line, result: CommandResult, slots: Sequence[LockSlot]) -> CommandContext:
         """Raises Failure."""

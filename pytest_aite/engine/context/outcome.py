@@ -40,6 +40,7 @@ class Outcome:
     began: float | None = None
     """None if the command was refused before anything was done."""
     is_page_hung: bool = False
+    is_browser_hung: bool = False
     evidence: Evidence | None = None
     """As it was at the moment of the failure."""
     highlights: Highlights | None = None

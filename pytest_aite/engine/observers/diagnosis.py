@@ -116,5 +116,6 @@ def _message(outcome: Outcome) -> str:
 def _with_hang(outcome: Outcome) -> Evidence | None:
     evidence = outcome.evidence
     if evidence and outcome.is_page_hung:
-        return replace(evidence, symptom=replace(evidence.symptom, is_page_hung=True))
+        symptom = replace(evidence.symptom, is_page_hung=True, is_browser_hung=outcome.is_browser_hung)
+        return replace(evidence, symptom=symptom)
     return evidence

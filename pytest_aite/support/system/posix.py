@@ -126,8 +126,10 @@ def _kill_group(leader: int) -> None:
 def is_browser_running(watchdog: int, scratch: Path) -> bool:
     import psutil
 
+    is_starting = not (scratch / "browser.started").exists()
     with contextlib.suppress(psutil.Error):
-        return any(one.status() != psutil.STATUS_ZOMBIE for one in psutil.Process(watchdog).children())
+        own = psutil.Process(watchdog)
+        return any(one.status() != psutil.STATUS_ZOMBIE for one in ([own] if is_starting else own.children()))
     return False
 
 

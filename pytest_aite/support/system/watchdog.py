@@ -26,6 +26,7 @@ def keep(scratch: str, pipe: int, command: list[str]) -> None:
     browser = None
     try:
         browser = _spawn(scratch, pipe, command)
+        os.close(os.open(f"{scratch}/browser.started", os.O_CREAT, 0o600))
         # The runner writes a byte when it is done. If it dies, the read ends too, and only a pipe tells the browser.
         order = os.read(0, 1)
         if order == b"q" or (not order and pipe >= 0):

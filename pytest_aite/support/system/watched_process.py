@@ -37,7 +37,7 @@ class WatchedProcess:
         """All its processes are below this one."""
 
     def is_running(self) -> bool:
-        """On Linux and macOS it is also false in the moment before the browser has been started."""
+        """Also while it is still being started."""
         return native.is_browser_running(self.pid, self.scratch)
 
     def log(self) -> str:

@@ -1,6 +1,7 @@
 """Firefox is found, keeps to itself, and leaves nothing behind."""
 
 import json
+import shutil
 import socketserver
 import subprocess
 import threading
@@ -55,11 +56,12 @@ def test_preferences_that_firefox_cannot_hold_are_refused(monkeypatch, given):
         firefox_launch(AiteConfig())
 
 
-def test_a_firefox_that_ends_at_once_is_reported_with_its_words(project, tmp_path):
-    program = write_program(tmp_path / "firefox", "raise SystemExit('No profile for you')")
+@pytest.mark.parametrize("words", ["No profile for you", ""])
+def test_a_firefox_that_ends_at_once_is_reported_with_its_words(project, tmp_path, words):
+    program = write_program(tmp_path / "firefox", f"raise SystemExit({words!r})") if words else shutil.which("false")
     project.write("a.aite", SCRIPT)
     outcome = project.pytest("--aite-browser=firefox", f"--aite-firefox={program}")
-    assert (outcome.code, "ended at once" in outcome.output, "No profile for you" in outcome.output) == (1, True, True)
+    assert (outcome.code, "ended at once" in outcome.output, words in outcome.output) == (1, True, True)
 
 
 def test_the_doctor_checks_firefox_and_fails_only_if_it_is_used(project):

@@ -4,6 +4,7 @@ import contextlib
 import json
 import threading
 import time
+from urllib.parse import quote
 
 import pytest
 from websockets.sync.server import serve
@@ -123,3 +124,9 @@ def test_going_offline_ends_an_open_socket(aite, tmp_path, opener):
         aite.use(browser="firefox")
         aite.do('goto "file:${page}"', "wait text:Got", "click text:Send", "verify text:Got!", page=tmp_path / "a.html")
         aite.do("offline", "click text:Send", "verifyNot text:Got!! timeout:500ms")
+
+
+def test_a_redirect_that_the_page_takes_by_hand_has_not_failed(aite):
+    script = "fetch('/answer?op=save&status=302&h=Location: /echo', {redirect: 'manual'})"
+    aite.use(browser="firefox")
+    aite.do(f'goto "/answer?body={quote(f"<script>{script}</script>")}"\nverify request GET url~:"op=save&"')

@@ -1,5 +1,10 @@
+from urllib.parse import quote
+
 import pytest
 
+from tests.engine.trust.conftest import url_of
+
+SVG = '<svg xmlns="http://www.w3.org/2000/svg" width="5" height="5"/>'
 BUTTON = '<button onclick="%s">Go</button><p id=out></p>'
 POST = "{method: 'POST'}"
 STARTS = {
@@ -39,6 +44,29 @@ def test_a_workers_requests_are_mocked_and_counted(judge, kind):
 def test_a_workers_error_counts(judge, kind):
     page = worker_page(kind, "() => { console.error('no stock'); return 'Done' }")
     judge(page, "wait text:Ready", "click role:button", "wait text:Done", "verify no-errors  # mismatch: no stock")
+
+
+@pytest.mark.parametrize("kind", ["shared", "service"])
+def test_a_workers_error_counts_under_any_source_url(judge, kind):
+    page = worker_page(kind, r"() => eval(`console.error('no stock'); 'Done'\n//# sourceURL=webpack://app/a.js`)")
+    judge(page, "wait text:Ready", "click role:button", "wait text:Done", "verify no-errors  # mismatch: no stock")
+
+
+def test_an_image_that_was_preloaded_is_one_request(judge):
+    shown = "document.body.append(Object.assign(new Image(), {src: href, onload: () => out.append('Shown')}))"
+    image = "/answer?op=pixel&h=Content-Type: image/svg%2Bxml&h=Cache-Control: max-age=99&body=" + quote(SVG)
+    preload = f"const first = Object.assign(new Image(), {{src: href = '{image}', onload: () => {shown}}})"
+    judge(BUTTON % preload, "click role:button", "wait text:Shown", 'verify request GET url~:"op=pixel" count:1')
+
+
+@pytest.mark.parametrize("kind", ["page", "dedicated"])
+@pytest.mark.parametrize(("method", "cause"), [("GET", "missing allow origin"), ("PUT", "preflight missing allow")])
+def test_a_cors_failure_has_its_cause(each_browser, aite, kind, method, cause):
+    call = f"() => fetch(origin.replace('127.0.0.1', 'localhost') + '/answer', {{method: '{method}'}}).catch(() => 1)"
+    page = worker_page(kind, call) if kind in STARTS else BUTTON % f"({call})()"
+    with pytest.raises(AssertionError, match=rf"^likely browser .* CORS \({cause}"):
+        aite.do(f'goto "{url_of(page)}"', "click role:button\nverify text:Saved timeout:1s")
+    aite.result.steps.clear()
 
 
 @pytest.mark.parametrize("kind", STARTS)
@@ -86,6 +114,14 @@ CASES = {
         BUTTON % f"fetch('/hang-up', {POST}).catch(() => {{}})",
         "click role:button",
         'verify request POST url~:"/hang-up" count:1 timeout:1s  # mismatch: ERR_EMPTY_RESPONSE|NS_ERROR_NET_RESET',
+    ),
+    "a body that cannot be decoded": (
+        BUTTON % "api('op=save&h=Content-Encoding: gzip&body=this is no gzip').catch(() => out.append('Lost'))",
+        *("click role:button", "wait text:Lost", 'verify request GET url~:"op=save"  # mismatch: _CONTENT_'),
+    ),
+    "a redirect that the page has forbidden": (
+        BUTTON % "api('op=save&status=302&h=Location: /echo', {redirect: 'error'}).catch(() => out.append('Lost'))",
+        *("click role:button", "wait text:Lost", 'verify request GET url~:"op=save" timeout:1s  # mismatch: _FAILED'),
     ),
     "a redirect to a 500": (
         BUTTON % f"api('op=save&status=307&h=Location: /answer?status=500', {POST})",

@@ -105,3 +105,15 @@ COPY = """<input autofocus onkeydown="this.value = 'heard'" onpaste="this.value 
 def test_the_clipboard_is_empty_until_this_test_copies(judge, turn):
     lines = ['verify clipboard equals:""', "click text:Copy", 'verify clipboard equals:"A1\\nB2"', "click css:input"]
     judge(COPY, *lines, "verify clipboard contains:B2", 'verify css:input value:""')
+
+
+FORM = """<input aria-label=Name value=Old><input type=checkbox aria-label=Mail><div style="height: 3000px"></div>
+    <button onclick="location.reload()">Save</button><script>onload = () => document.body.append(
+    performance.getEntriesByType('navigation')[0].type, ' at ', scrollY ? 'the end' : 'the top')</script>"""
+
+
+@pytest.mark.parametrize("again", ["reload", "click text:Save"])
+def test_a_reload_keeps_the_scrolling_and_nothing_that_was_entered(judge, again):
+    entering = 'type label:Name "Mia"', "check label:Mail", "hover text:Save"
+    checks = 'verify text~:"reload at the end"', "verify label:Name value:Old", "verifyNot label:Mail checked"
+    judge(FORM, *entering, again, *checks)
