@@ -9,6 +9,8 @@ function joinFirefox(tellDriver, secret) {
   /** documents.mjs adds to these. @type {Record<string, Function>} */
   const calls = {
     tell: tellDriver,
+    /** @param {string} text */
+    type: (text) => new Promise((then, fail) => calls.typeKeys(text, then, fail)),
     /** @param {string[]} paths A page cannot read what privileged code has put into a drag. */
     async dragFiles(paths) {
       const data = new DataTransfer();
@@ -34,4 +36,5 @@ function joinFirefox(tellDriver, secret) {
   globalThis.navigation?.addEventListener("navigate", noteNavigation);
   addEventListener("rejectionhandled", ({ reason }) => tell({ type: "handled", text: String(reason) }));
   addEventListener("securitypolicyviolation", noteViolation, true);
+  calls.startAgent();
 }

@@ -41,7 +41,8 @@ _TOPICS = {
 class _Commands(TyperGroup):
     def main(self, *args: Any, **options: Any) -> Any:
         # On Windows it would expand `*`, `~` and `$NAME` in every argument, also in a test's id or a pattern.
-        return super().main(*args, **options, windows_expand_args=False)
+        options["windows_expand_args"] = False
+        return super().main(*args, **options)
 
     def invoke(self, ctx: Any) -> Any:
         try:

@@ -3,6 +3,7 @@
 
 import { watchConsole } from "resource://aite/console.mjs";
 import { dragCalls, listenForDrags } from "resource://aite/drags.mjs";
+import { typeText } from "resource://aite/keys.mjs";
 import { refusalOf } from "resource://aite/refusals.mjs";
 import { watchWorkers } from "resource://aite/workers.mjs";
 
@@ -10,6 +11,11 @@ const ANNOUNCED_TYPES = new Set(
   ["FETCH", "XMLHTTPREQUEST", "SCRIPT", "BEACON"].map((name) => Ci.nsIContentPolicy[`TYPE_${name}`]),
 );
 
+/** The driver writes it. */
+const AGENT = "resource://aite/agent.js";
+
+/** For all documents, once it is ready. @type {PrecompiledScript | null} */
+let compiledAgent = null;
 /** By inner window id. @type {Map<number, (text: string) => void>} */
 const channels = new Map();
 /** The browser id of each window's tab. @type {Map<number, number>} */
@@ -24,6 +30,7 @@ function tell(innerWindowId, message) {
 }
 
 export function start() {
+  ChromeUtils.compileScript(AGENT).then((script) => (compiledAgent = script));
   Services.obs.addObserver((tab) => {
     tab.addEventListener(Services.cpmm.sharedData.get("aite:secret"), join, true, true);
     listenForDrags(tab, (window) => tell(window.windowGlobalChild.innerWindowId, { type: "drag" }));
@@ -89,12 +96,18 @@ function join(event) {
   const [window, given] = [event.target, Cu.waiveXrays(event.detail)];
   channels.set(window.windowGlobalChild.innerWindowId, given.tell);
   tabs.set(window.windowGlobalChild.innerWindowId, window.browsingContext.browserId);
-  for (const [name, call] of Object.entries({ ...callsFor(window), ...dragCalls(window) }))
+  for (const [name, call] of Object.entries({
+    ...callsFor(window, Cu.getGlobalForObject(given)),
+    ...dragCalls(window),
+  }))
     given[name] = Cu.exportFunction(call, given);
 }
 
-/** @param {Window} window */
-function callsFor(window) {
+/**
+ * @param {Window} window
+ * @param {object} sandbox
+ */
+function callsFor(window, sandbox) {
   return {
     shadowRootOf(element) {
       // The insides of an <input> or a <video> are the browser's own.
@@ -108,6 +121,11 @@ function callsFor(window) {
       const [left, top] = [x + (width - visualViewport.width) / 2, y + (height - visualViewport.height) / 2];
       utils.scrollToVisual(scrollX + left, scrollY + top, utils.UPDATE_TYPE_MAIN_THREAD, utils.SCROLL_MODE_INSTANT);
     },
+    startAgent: () =>
+      void (compiledAgent
+        ? compiledAgent.executeInGlobal(sandbox)
+        : Services.scriptloader.loadSubScript(AGENT, sandbox)),
+    typeKeys: (text, then, fail) => void typeText(window, text).then(then, (error) => fail(String(error))),
     activate: () => window.document.notifyUserGestureActivation(),
     command: (name, text) => window.windowUtils.sendContentCommandEvent(name, null, text),
     /** The console's messages reach its listeners in a task of their own. */

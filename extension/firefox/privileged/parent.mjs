@@ -5,6 +5,7 @@ import { watchConsole } from "resource://aite/console.mjs";
 import { watchDownloads, cancelDownload } from "resource://aite/downloads.mjs";
 import { watchCors } from "resource://aite/refusals.mjs";
 import { watchRequests, releaseTab, bypassWorkers, useHeaders, breakNavigation } from "resource://aite/requests.mjs";
+import { quietWindow } from "resource://aite/window.mjs";
 
 const { NavigableManager } = ChromeUtils.importESModule("chrome://remote/content/shared/NavigableManager.sys.mjs");
 
@@ -17,17 +18,15 @@ let replacedPreferences = [];
 /**
  * @param {Window} window
  * @param {(text: string) => void} tellDriver
- * @param {{secret: string, authorities: string[]}} options
+ * @param {{secret: string, authorities: string[], is_headed: boolean}} options
  */
-export async function start(window, tellDriver, { secret, authorities }) {
+export async function start(window, tellDriver, { secret, authorities, is_headed }) {
   const tell = (message) => tellDriver(JSON.stringify(message));
   Services.ppmm.sharedData.set("aite:secret", secret);
   Services.ppmm.sharedData.flush();
   Services.ppmm.loadProcessScript("resource://aite/process-script.js", true);
   tabs = window.gBrowser;
-  // A shortcut would take the focus out of the page, which then ignores Enter.
-  for (const keys of window.document.querySelectorAll("keyset:not(#devtoolsKeyset)"))
-    keys.setAttribute("disabled", "true");
+  quietWindow(window, is_headed);
   Services.ppmm.addMessageListener("aite:worker", ({ data }) => tell({ type: "worker-message", ...data }));
   Services.ppmm.addMessageListener("aite:late", ({ data: { tab, ...message } }) =>
     tell({ type: "late-message", context: idOf(BrowsingContext.getCurrentTopByBrowserId(tab)), ...message }),

@@ -76,7 +76,9 @@ class FirefoxBrowser:
                 f"{launch.program} is Firefox {self.version}.", f"Upgrade it to {FIRST_VERSION} or newer."
             )
         authorities = encoded_authorities(launch.ca_file)
-        self._tab_of_workers = await self.privileged.start(self.process.modules, secret, authorities)
+        self._tab_of_workers = await self.privileged.start(
+            self.process.modules, secret, authorities, is_headed=launch.headed
+        )
         channels = [channel(sandbox.AGENT_CHANNEL), channel(sandbox.DOCUMENT_CHANNEL)]
         downloads = {"type": "allowed", "destinationFolder": str(self.process.downloads)}
         await asyncio.gather(

@@ -77,11 +77,19 @@ class BidiInput:
         async with self._turn:
             await ready
             try:
+                if text := "" if self._held else _text_of(actions):
+                    await self._type(text)
+                    return
                 for action in actions:
                     await self._add(action)
                 await self._flush()
             finally:
                 self._unsent = []
+
+    async def _type(self, text: str) -> None:
+        result = await self._run(f"aiteFirefox.type({json.dumps(text)})")
+        if result["type"] == "exception":
+            raise ProtocolError(result["exceptionDetails"]["text"])
 
     async def _add(self, action: InputAction) -> None:
         match action:
@@ -159,3 +167,11 @@ class BidiInput:
         for source, group in itertools.groupby(unsent, lambda pair: pair[0]):
             actions = [{**_SOURCES[source], "id": source, "actions": [action for _, action in group]}]
             await self._connection.send("input.performActions", context=self._page, actions=actions)
+
+
+def _text_of(actions: Sequence[InputAction]) -> str:
+    """Empty unless each is the plain key of a printable character."""
+    keys = [one.key for one in actions if isinstance(one, Stroke) and not one.held and not one.is_insertion]
+    return (
+        "".join(keys) if len(keys) == len(actions) and all(len(key) == 1 and key.isprintable() for key in keys) else ""
+    )

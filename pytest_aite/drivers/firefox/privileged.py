@@ -30,11 +30,11 @@ class Privileged:
         self._connection = connection
         self._target: Json = {}
 
-    async def start(self, modules: Path, secret: str, authorities: list[str]) -> str:
+    async def start(self, modules: Path, secret: str, authorities: list[str], *, is_headed: bool) -> str:
         """Gives the id of the first tab, under which the requests of shared and service workers are reported."""
         tree = await self._connection.send("browsingContext.getTree", maxDepth=0, **{"moz:scope": "chrome"})
         self._target = {"context": tree["contexts"][0]["context"], "sandbox": "aite"}
-        given = {"folder": f"{modules.as_uri()}/", "secret": secret, "authorities": authorities}
+        given = {"folder": f"{modules.as_uri()}/", "secret": secret, "authorities": authorities, "is_headed": is_headed}
         return str(await self._run(_START, given, channel(CHANNEL)))
 
     def call(self, name: str, *values: object) -> asyncio.Future[Any]:

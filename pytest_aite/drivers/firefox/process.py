@@ -12,6 +12,7 @@ from pathlib import Path
 from pytest_aite.browser.errors import LaunchError
 from pytest_aite.browser.process import LaunchOptions
 from pytest_aite.drivers.firefox.preferences import user_js
+from pytest_aite.drivers.firefox.sandbox import agent_script
 from pytest_aite.drivers.starting import make_scratch
 from pytest_aite.support.agent_files import SOURCE
 from pytest_aite.support.system.watched_process import WatchedProcess
@@ -40,6 +41,7 @@ class FirefoxProcess:
         try:
             shutil.copytree(SOURCE / "firefox" / "privileged", self.modules, copy_function=shutil.copyfile)
             self.modules.chmod(0o700)
+            (self.modules / "agent.js").write_text(agent_script(), encoding="utf-8")
             self.downloads.mkdir()
             (self._profile / "user.js").write_text(user_js(launch), encoding="utf-8")
             self.watched = WatchedProcess(command, scratch, {**os.environ, **_ENVIRONMENT})

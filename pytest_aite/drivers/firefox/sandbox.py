@@ -22,14 +22,17 @@ NEXT_TASK = "new Promise((resolve) => aiteFirefox.nextTask(resolve))"
 
 
 def preload_script(secret: str) -> str:
-    joining = (
-        f"{source_of('firefox/document.js', 'firefox/node-classes.js')}\njoinFirefox(tellDriver, {json.dumps(secret)});"
-    )
+    joining = f"{source_of('firefox/document.js')}\njoinFirefox(tellDriver, {json.dumps(secret)});"
+    return f"(tellRunner, tellDriver) => {{\nglobalThis.tellRunner = tellRunner;\n{joining}}}"
+
+
+def agent_script() -> str:
+    """The preload script starts it. Firefox would compile a preload script anew for each document."""
     agent = agent_source()
     classes = sorted(set(re.findall(r"instanceof (\w*Element|Node|ShadowRoot|Text)\b", agent)))
     given = ", ".join(f"quickClass({name})" for name in classes)
     running = f"(({', '.join(classes)}, getComputedStyle) => {{\n{agent}}})({given}, getComputedStyle);"
-    return f"(tellRunner, tellDriver) => {{\nglobalThis.tellRunner = tellRunner;\n{joining}\n{running}}}"
+    return f"(() => {{\n{source_of('firefox/node-classes.js')}\n{running}\n}})();"
 
 
 class Sandbox:
