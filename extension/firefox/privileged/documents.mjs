@@ -69,20 +69,20 @@ function noteOpening(subject) {
  * @param {nsISupports} subject
  */
 function noteEnd(subject) {
-  const { loadInfo, URI, originalURI } = subject.QueryInterface(Ci.nsIChannel);
+  const { loadInfo, URI, originalURI, requestMethod: method } = subject.QueryInterface(Ci.nsIHttpChannel);
   const reason = refusalOf(subject);
-  if (reason) tell(loadInfo.innerWindowID, { type: "refused", url: URI.specIgnoringRef, reason });
+  if (reason) tell(loadInfo.innerWindowID, { type: "refused", method, url: URI.specIgnoringRef, reason });
   if (ANNOUNCED_TYPES.has(loadInfo.externalContentPolicyType))
     tell(loadInfo.innerWindowID, { type: "arrival", url: originalURI.specIgnoringRef });
 }
 
 /**
- * After a reload Firefox would fill the fields in as they were, and a form that saves nothing would seem to work.
+ * After a reload or a refresh Firefox would fill the fields in again, and a form that saves nothing would seem to work.
  * @param {Document} document
  */
 function forgetFields(document) {
   const shell = document.defaultView?.docShell;
-  const state = shell?.loadType & Ci.nsIDocShell.LOAD_CMD_RELOAD && shell.layoutHistoryState;
+  const state = shell && !(shell.loadType & Ci.nsIDocShell.LOAD_CMD_HISTORY) && shell.layoutHistoryState;
   for (const key of state?.hasStates ? state.getKeys() : []) {
     const scrolling = [{}, {}, {}, {}];
     state.getPresState(key, ...scrolling);

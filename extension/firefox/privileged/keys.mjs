@@ -17,7 +17,8 @@ export async function typeText(window, text) {
         const level = utils.microTaskLevel;
         utils.microTaskLevel = 0;
         try {
-          send(keyData.getData(character), window);
+          const key = keyData.getData(character);
+          send({ ...key, shiftKey: key.shifted }, window);
         } finally {
           utils.microTaskLevel = level;
         }

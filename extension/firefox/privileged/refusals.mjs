@@ -1,4 +1,4 @@
-// What Firefox refuses of a response that has come. To WebDriver BiDi such a request looks sound, or fails with no cause.
+// Why Firefox has refused a response. To WebDriver BiDi such a request looks sound, or fails with no cause.
 
 /**
  * The name of one of nsILoadInfo's reasons, or of an error. Ask once the channel has stopped.

@@ -89,6 +89,7 @@ class PageDocuments:
         state = self.frames[frame]
         if not (state.sandbox and state.sandbox.realm == realm):
             self._end_sandbox(state)
+            state.assets.clear()
             state.sandbox, state.is_announced = Sandbox(self._connection, self._events, frame, realm), False
             if not state.pending:
                 self._announce(frame)
@@ -127,7 +128,7 @@ class PageDocuments:
     def _commit(self, frame: str, url: str) -> None:
         state, is_error_page = self.frames[frame], url.startswith(_ERROR_PAGES)
         navigation = state.pending or (state.last if is_error_page else None) or Navigation(next(_loaders), url)
-        state.loader, state.pending, state.assets = navigation.loader, None, set()
+        state.loader, state.pending = navigation.loader, None
         url = navigation.url if is_error_page else url
         self._events.emit(events.NavigationCommitted(frame, url, state.loader, frame == self._main, is_error_page))
         if state.sandbox:

@@ -138,16 +138,16 @@ class RequestEvents:
             request.is_sent = True
             self._events.emit(events.RequestSent(request.started.id, request.started.headers))
 
-    def note_refusal(self, frame: str, url: str, reason: str) -> None:
+    def note_refusal(self, frame: str, method: str, url: str, reason: str) -> None:
         """The page's own process has refused it. The reason is from privileged/refusals.mjs."""
         if block := block_in(reason):
             place = self._place_of(url)
-            blocked = events.RequestStarted(f"blocked-{id(place)}", "GET", url, ResourceType.FETCH, frame=frame)
+            blocked = events.RequestStarted(f"blocked-{id(place)}", method, url, ResourceType.FETCH, frame=frame)
             self._events.fill(place, blocked)
             error = network_error("NS_ERROR_CONTENT_BLOCKED")
             self._events.emit(events.RequestFailed(blocked.id, error, blocked.type, block))
             return
-        started = next((one for one in reversed(self._recent) if one.url == url and one.preflight_of is None), None)
+        started = next((one for one in reversed(self._recent) if (one.method, one.url) == (method, url)), None)
         is_error = reason.startswith("NS_")
         if started and (is_error or "CORS" in reason):
             # Another refusal of that URL is about another request.

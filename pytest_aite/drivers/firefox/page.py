@@ -106,7 +106,7 @@ class FirefoxPage:
             case "arrival":
                 self.requests.arrivals.note(message["url"])
             case "refused":
-                self.requests.note_refusal(frame, message["url"], message["reason"])
+                self.requests.note_refusal(frame, message["method"], message["url"], message["reason"])
             case "message":
                 self.events.emit(console_events.reported(message))
             case "handled":

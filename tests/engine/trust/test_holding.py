@@ -181,6 +181,11 @@ CASES = {
 }
 
 
+def test_capitals_and_signs_are_typed_with_shift(judge, each_browser):
+    page = """<input aria-label=Note onkeypress="out.append(event.key, +event.shiftKey)"><p id=out></p>"""
+    judge(page, 'type label:Note "aB!"', 'verify css:p text:"a0B1!1"')
+
+
 @pytest.mark.parametrize("case", CASES)
 def test_a_control_holds_what_was_asked_for(judge, each_browser, case):
     if each_browser == "firefox" and "EditContext" in case:

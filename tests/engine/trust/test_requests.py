@@ -123,6 +123,20 @@ CASES = {
         BUTTON % "api('op=save&status=302&h=Location: /echo', {redirect: 'error'}).catch(() => out.append('Lost'))",
         *("click role:button", "wait text:Lost", 'verify request GET url~:"op=save" timeout:1s  # mismatch: _FAILED'),
     ),
+    "a refused request beside a sound one to the same URL": (
+        BUTTON
+        % (
+            "const it = 'op=save&wait=100&status=302&h=Location: /echo';"
+            "Promise.allSettled([api(it, {method: 'POST', redirect: 'error'}), api(it)]).then(() => out.append('Over'))"
+        ),
+        *("click role:button", "wait text:Over", 'verify request GET url~:"op=save"'),
+        'verify request POST url~:"op=save" timeout:1s  # mismatch: _FAILED',
+    ),
+    "a cached stylesheet is asked for again after a reload": (
+        # The page's own URL holds its markup, and must not match.
+        '<link rel=stylesheet href="/answer?op=l&#111;ok&h=Content-Type: text/css&h=Cache-Control: max-age=99"><p>Shop',
+        *("reload", 'verify request GET url~:"/answer?op=look" count:1'),
+    ),
     "a redirect to a 500": (
         BUTTON % f"api('op=save&status=307&h=Location: /answer?status=500', {POST})",
         "click role:button",

@@ -117,3 +117,9 @@ def test_a_reload_keeps_the_scrolling_and_nothing_that_was_entered(judge, again)
     entering = 'type label:Name "Mia"', "check label:Mail", "hover text:Save"
     checks = 'verify text~:"reload at the end"', "verify label:Name value:Old", "verifyNot label:Mail checked"
     judge(FORM, *entering, again, *checks)
+
+
+def test_a_refresh_keeps_nothing_that_was_entered(judge):
+    page = """<input aria-label=Name value=Old><p id=out></p><script>out.append(name ? 'Again' : 'First')</script>
+        <button onclick="window.name = 1; out.innerHTML = '<meta http-equiv=refresh content=0>'">Save</button>"""
+    judge(page, 'type label:Name "Mia"', "click text:Save", "wait text:Again", "verify label:Name value:Old")
